@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(warpsan VERSION 0.1.0 DESCRIPTION "A race detector for CUDA programs" LANGUAGES CXX)
+
+option(WARPSAN_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(WARPSAN_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Toolchain)
+include(Dependencies)
+include(DeviceImages)
+
+add_subdirectory(shadow)
+add_subdirectory(device)
+add_subdirectory(host)
+add_subdirectory(examples)
+if(WARPSAN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

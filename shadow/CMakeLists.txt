@@ -1,0 +1,1 @@
+add_library(warpsan_shadow INTERFACE)

@@ -1,0 +1,36 @@
+// What the machine code says about one instruction, beyond what its callback says.
+
+#ifndef WARPSAN_SHADOW_INSTRUCTION_H_
+#define WARPSAN_SHADOW_INSTRUCTION_H_
+
+#include <cstdint>
+
+namespace warpsan {
+
+inline constexpr uint32_t kInstructionBytes = 16;
+
+// Which threads an access is atomic with.
+enum class Strength : uint8_t {
+  kWeak,      // A plain load or store.
+  kBlock,     // An atomic, or an atomic load or store, at block scope.
+  kDevice,    // The same at any wider scope.
+  kVolatile,  // As kDevice, but written as `volatile`, or compiled so that it may have been.
+};
+
+struct InstructionTraits {
+  Strength strength : 2 = Strength::kWeak;
+  // A compare-and-swap in a loop, or the load that seeds one. Such a load has the strength of its
+  // compare-and-swap, and the pair may be wider than the element that the source names.
+  bool in_cas_loop : 1 = false;
+  // A load that a loop repeats until another thread changes the word.
+  bool polled : 1 = false;
+  // The first instruction of a function. The compiler also uses CALL as a plain jump.
+  bool function_entry : 1 = false;
+
+  friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
+};
+static_assert(sizeof(InstructionTraits) == 1);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_INSTRUCTION_H_

@@ -1,0 +1,15 @@
+add_library(warpsan_cubin STATIC
+  callees.cc
+  code_scan.cc
+  control_flow.cc
+  cubin.cc
+  data_flow.cc
+  debug_reader.cc
+  elf_file.cc
+  kernel_name.cc
+  line_table.cc
+  loop_idioms.cc
+  machine_instruction.cc
+  operands.cc
+  ptx_strengths.cc)
+target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

@@ -1,0 +1,158 @@
+#include "host/cubin/kernel_name.h"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+
+namespace warpsan {
+namespace {
+
+constexpr size_t kHeadlineLength = 100;
+constexpr size_t kNone = std::string_view::npos;
+
+bool IsIdentifierCharacter(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+// Takes a decimal length, and then that many characters, off the front.
+std::optional<std::string_view> TakeCounted(std::string_view& text) {
+  size_t length = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), length);
+  const std::string_view rest = text.substr(end - text.data());
+  if (error != std::errc() || length == 0 || length > rest.size()) return std::nullopt;
+  text = rest.substr(length);
+  return rest.substr(0, length);
+}
+
+std::string_view WithoutDecoration(std::string_view name) {
+  if (const size_t callee = name.find('$', 1); name.starts_with('$') && callee != kNone) {
+    name.remove_prefix(callee + 1);
+  }
+  // With -rdc, a static function is __nv_static_<length>_<its unit, of that length>_<name>.
+  constexpr std::string_view kStatic = "__nv_static_";
+  if (name.starts_with(kStatic)) {
+    std::string_view rest = name.substr(kStatic.size());
+    if (TakeCounted(rest) && rest.size() > 2) return rest.substr(2);
+  }
+  return name;
+}
+
+// The C++ runtime refuses names longer than 1,024 characters. Their qualified name comes first,
+// and is plain up to the first template argument.
+std::string Outline(std::string_view mangled) {
+  std::string_view rest = mangled.substr(2);
+  const bool nested = rest.starts_with('N');
+  rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of("NKL")));
+  std::string name;
+  while (const std::optional<std::string_view> part = TakeCounted(rest)) {
+    if (!name.empty()) name += "::";
+    name += part->starts_with("_GLOBAL__N") ? "(anonymous namespace)" : *part;
+    if (!nested) break;
+    if (rest.starts_with('L')) rest.remove_prefix(1);
+  }
+  if (name.empty() || rest.empty()) return std::string(mangled);
+  return name + (rest.starts_with('I') ? "<...>(...)" : "(...)");
+}
+
+std::string WithoutInternalNamespaces(std::string_view name) {
+  std::string result;
+  for (size_t at = 0; at < name.size();) {
+    size_t end = at;
+    while (end < name.size() && IsIdentifierCharacter(name[end])) ++end;
+    if (name.substr(at).starts_with("_INTERNAL_") && name.substr(end).starts_with("::")) {
+      at = end + 2;
+    } else {
+      result += name.substr(at, end + 1 - at);
+      at = end + 1;
+    }
+  }
+  return result;
+}
+
+// The length of `operator<`, `operator()`, `operator new` and the like at `at`, or 0. Their
+// brackets pair with nothing and their spaces part nothing.
+size_t OperatorLength(std::string_view name, size_t at) {
+  constexpr std::string_view kOperator = "operator";
+  if (!name.substr(at).starts_with(kOperator)) return 0;
+  if (at > 0 && IsIdentifierCharacter(name[at - 1])) return 0;
+  size_t end = at + kOperator.size();
+  if (name.substr(end).starts_with("()")) return kOperator.size() + 2;
+  end = std::min(name.size(), name.find_first_not_of("<>=-", end));
+  return end - at + (name.substr(end).starts_with(' ') ? 1 : 0);
+}
+
+// The index after the word or bracketed group that starts at `at`. Inside parentheses, `<` and `>`
+// may be comparisons.
+size_t EndOfToken(std::string_view name, size_t at) {
+  int angles = 0;
+  int others = 0;
+  do {
+    if (const size_t length = OperatorLength(name, at); length > 0) {
+      at += length;
+      continue;
+    }
+    const char c = name[at++];
+    if (c == '(' || c == '{' || c == '[') ++others;
+    if (c == ')' || c == '}' || c == ']') --others;
+    if (others == 0 && c == '<') ++angles;
+    if (others == 0 && c == '>') --angles;
+  } while (at < name.size() && (angles > 0 || others > 0));
+  return at;
+}
+
+// Where the parameter list starts: the last group in parentheses.
+size_t FindParameters(std::string_view name) {
+  size_t start = kNone;
+  for (size_t at = 0; at < name.size(); at = EndOfToken(name, at)) {
+    if (name[at] == '(') start = at;
+  }
+  return start;
+}
+
+std::string_view WithoutReturnType(std::string_view name) {
+  const size_t parameters = FindParameters(name);
+  // Only a template's return type is mangled.
+  if (parameters == kNone || !name.substr(0, parameters).ends_with('>')) return name;
+  size_t start = 0;
+  for (size_t at = 0; at < parameters; at = EndOfToken(name, at)) {
+    if (name[at] == ' ' && !name.substr(at).starts_with(" const::")) start = at + 1;
+  }
+  return name.substr(start);
+}
+
+std::string CollapseTemplateArguments(std::string_view name) {
+  std::string result;
+  for (size_t at = 0; at < name.size();) {
+    const bool arguments = name[at] == '<';
+    const size_t end =
+        arguments ? EndOfToken(name, at) : at + std::max<size_t>(1, OperatorLength(name, at));
+    result += arguments ? "<...>" : name.substr(at, end - at);
+    at = end;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string Demangle(std::string_view mangled) {
+  std::string name(WithoutDecoration(mangled));
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&std::free)> readable(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return WithoutInternalNamespaces(readable ? readable.get() : Outline(name));
+}
+
+std::string ShortName(std::string_view mangled) {
+  std::string name(WithoutReturnType(Demangle(mangled)));
+  if (name.size() > kHeadlineLength) name = CollapseTemplateArguments(name);
+  const size_t parameters = FindParameters(name);
+  if (name.size() > kHeadlineLength && parameters != kNone)
+    name.replace(parameters, kNone, "(...)");
+  return name;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,22 @@
+// Readable names for device functions.
+
+#ifndef WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
+#define WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
+
+#include <string>
+#include <string_view>
+
+namespace warpsan {
+
+// The name as the source spells it, without the namespaces that nvcc invents for `static`
+// functions. `$kernel$callee` gives the callee. A name that is not mangled comes back unchanged.
+// One of more than 1,024 characters gives only its outline, `at::native::kernel<...>(...)`.
+std::string Demangle(std::string_view mangled);
+
+// The name for a headline: no return type and, where it would pass about 100 characters, template
+// arguments collapsed to `<...>` and then parameters to `(...)`.
+std::string ShortName(std::string_view mangled);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CUBIN_KERNEL_NAME_H_

@@ -1,0 +1,143 @@
+#include "host/cubin/loop_idioms.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <vector>
+
+namespace warpsan {
+namespace {
+
+// Unoptimized code takes some 30 instructions to load one word.
+constexpr size_t kMaxPollInstructions = 256;
+constexpr int kMaxPeelDistance = 32;
+
+// After the pointer's two registers.
+constexpr int kExpectedValueArgument = 6;
+
+struct CompareAndSwap {
+  int index;  // Of the instruction, or of the call that leads to it.
+  Place expected;
+  Strength strength;
+};
+
+std::optional<CompareAndSwap> CompareAndSwapAt(const ControlFlow& flow, Callees& callees,
+                                               int index) {
+  const MachineInstruction& instruction = flow.code()[index];
+  if (instruction.access() == AccessKind::kCompareAndSwap) {
+    const auto expected = static_cast<int>(instruction.Field(32, 8));
+    return CompareAndSwap{index, Place::Register(expected), instruction.strength()};
+  }
+  if (!flow.IsRealCall(index)) return std::nullopt;
+  const std::optional<Strength> strength = callees.EffectsAt(index).compare_and_swap;
+  if (!strength) return std::nullopt;
+  return CompareAndSwap{index, Place::Register(kExpectedValueArgument), *strength};
+}
+
+// The loads that the expected value is made of, if each retry renews it from the swap's result or
+// by loading again. One that stays the same, as a hash table's mark for an empty slot does, was
+// not read from the word.
+std::vector<int> SeedsOf(DataFlow& flow, const CompareAndSwap& swap, const Loop& loop) {
+  std::vector<int> seeds;
+  bool renewed = false;
+  std::set<int> seen;
+  std::vector<int> pending = flow.WritersOf(swap.expected, swap.index).inside;
+  while (!pending.empty()) {
+    const int index = pending.back();
+    pending.pop_back();
+    if (!seen.insert(index).second) continue;
+    const AccessKind access = flow.control().code()[index].access();
+    if (access == AccessKind::kLoad) seeds.push_back(index);
+    if (index == swap.index || access != AccessKind::kNone) {
+      renewed |= Contains(loop, index);
+      continue;
+    }
+    for (const Place value : flow.operands(index).values) {
+      const std::vector<int> writers = flow.WritersOf(value, index).inside;
+      pending.insert(pending.end(), writers.begin(), writers.end());
+    }
+  }
+  if (!renewed) seeds.clear();
+  return seeds;
+}
+
+bool OnlyReads(const ControlFlow& flow, Callees& callees, const Loop& loop) {
+  return std::ranges::none_of(loop, [&](int index) {
+    return flow.IsRealCall(index) ? callees.EffectsAt(index).stores_or_waits
+                                  : StoresOrWaits(flow.code()[index]);
+  });
+}
+
+// The compiler may put the first turn of a poll before the loop.
+std::optional<int> PeeledCopyOf(DataFlow& flow, int load, const Loop& loop) {
+  const absl::Span<const MachineInstruction> code = flow.control().code();
+  const auto same_address = [&](int other) {
+    const Places& address = flow.operands(load).selectors;
+    return code[other].Field(40, 24) == code[load].Field(40, 24) &&
+           flow.operands(other).selectors == address &&
+           std::ranges::all_of(address, [&](Place place) {
+             return flow.WritersOf(place, other) == flow.WritersOf(place, load);
+           });
+  };
+  for (int i = loop.front() - 1; i >= std::max(0, loop.front() - kMaxPeelDistance); --i) {
+    if (StoresOrWaits(code[i])) break;
+    if (code[i].opcode() == code[load].opcode() && code[i].strength() == code[load].strength() &&
+        same_address(i)) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+void MarkPollsIn(DataFlow& flow, const Loop& loop, absl::Span<InstructionTraits> traits) {
+  const ControlFlow& control = flow.control();
+  const std::set<int> slice = flow.ExitSlice(loop);
+  // Unoptimized code reloads a loop's bound on every turn. So a load that is known to be plain
+  // polls only if nothing but a change in memory can end the loop.
+  const bool only_memory_ends_it = std::ranges::all_of(
+      control.ExitsOf(loop), [&](int exit) { return flow.HasInvariantSources(exit, loop); });
+  for (const int index : slice) {
+    const MachineInstruction& load = control.code()[index];
+    if (load.access() != AccessKind::kLoad || control.LoopAround(index) != &loop) continue;
+    const bool plain = load.space() != AddressSpace::kShared && load.strength() == Strength::kWeak;
+    if ((plain && !only_memory_ends_it) || !flow.HasInvariantSources(index, loop)) continue;
+    traits[index].polled = true;
+    if (const std::optional<int> copy = PeeledCopyOf(flow, index, loop))
+      traits[*copy].polled = true;
+  }
+}
+
+}  // namespace
+
+void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
+                             absl::Span<InstructionTraits> traits) {
+  const ControlFlow& control = flow.control();
+  for (int i = 0; i < static_cast<int>(traits.size()); ++i) {
+    const Loop* loop = control.LoopAround(i);
+    const std::optional<CompareAndSwap> swap =
+        loop == nullptr ? std::nullopt : CompareAndSwapAt(control, callees, i);
+    if (!swap) continue;
+    traits[i].in_cas_loop = !control.code()[i].IsCall();
+    // A loop that goes on whatever the swap returned retries nothing.
+    if (!flow.ExitSlice(*loop).contains(i)) continue;
+    for (const int seed : SeedsOf(flow, *swap, *loop)) {
+      traits[seed].in_cas_loop = true;
+      if (traits[seed].strength != Strength::kDevice) traits[seed].strength = swap->strength;
+    }
+  }
+}
+
+void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<InstructionTraits> traits) {
+  const ControlFlow& control = flow.control();
+  std::set<const Loop*> seen;
+  for (int i = 0; i < static_cast<int>(traits.size()); ++i) {
+    const Loop* loop = control.LoopAround(i);
+    if (loop == nullptr || control.code()[i].access() != AccessKind::kLoad) continue;
+    if (loop->size() <= kMaxPollInstructions && seen.insert(loop).second &&
+        OnlyReads(control, callees, *loop)) {
+      MarkPollsIn(flow, *loop, traits);
+    }
+  }
+}
+
+}  // namespace warpsan

@@ -1,0 +1,22 @@
+// Loops in which a load means more than its opcode says.
+
+#ifndef WARPSAN_HOST_CUBIN_LOOP_IDIOMS_H_
+#define WARPSAN_HOST_CUBIN_LOOP_IDIOMS_H_
+
+#include "absl/types/span.h"
+#include "host/cubin/callees.h"
+#include "host/cubin/data_flow.h"
+#include "shadow/instruction.h"
+
+namespace warpsan {
+
+// Sets `in_cas_loop`, and gives each load that seeds a compare-and-swap the latter's strength.
+void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
+                             absl::Span<InstructionTraits> traits);
+
+// Sets `polled`.
+void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<InstructionTraits> traits);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CUBIN_LOOP_IDIOMS_H_

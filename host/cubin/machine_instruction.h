@@ -1,0 +1,195 @@
+// The encoding of one instruction, sm_75 to sm_121. Fields that most instructions share:
+//
+//   0..8 opcode   9..11 operand form   12..15 guard predicate   16..23 destination register
+//   24..31 source A   32..63 a register, an immediate or a constant   64..71 another register
+//   72..104 modifiers, among them 81..86 destination and 87..90 source predicates
+
+#ifndef WARPSAN_HOST_CUBIN_MACHINE_INSTRUCTION_H_
+#define WARPSAN_HOST_CUBIN_MACHINE_INSTRUCTION_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/types/span.h"
+#include "shadow/instruction.h"
+
+namespace warpsan {
+
+// Named as nvdisasm prints them. Arithmetic with kUniformDatapath added works on uniform registers.
+enum class Opcode : uint16_t {
+  kMov = 0x002,
+  kP2r = 0x003,
+  kR2p = 0x004,
+  kCs2r = 0x005,
+  kVote = 0x006,
+  kSel = 0x007,
+  kFsel = 0x008,
+  kFmnmx = 0x009,
+  kFsetp = 0x00b,
+  kIsetp = 0x00c,
+  kIadd3 = 0x010,
+  kLea = 0x011,
+  kLop3 = 0x012,
+  kIabs = 0x013,
+  kPrmt = 0x016,
+  kImnmx = 0x017,
+  kShf = 0x019,
+  kSgxt = 0x01a,
+  kPlop3 = 0x01c,
+  kFmul = 0x020,
+  kFadd = 0x021,
+  kImad = 0x024,
+  kImadWide = 0x025,
+  kDmul = 0x028,
+  kDadd = 0x029,
+  kDsetp = 0x02a,
+  kDfma = 0x02b,
+  kElect = 0x02f,
+  kHadd2 = 0x030,
+  kHmul2 = 0x032,
+  kHsetp2 = 0x034,
+  kIadd = 0x035,  // From sm_120; HFMA2.MMA before.
+  kViadd = 0x036,
+  kI2fp = 0x045,
+  kVimnmx = 0x048,
+  kVoteu = 0x086,
+  kUldc = 0x0b9,
+  kUflo = 0x0bd,
+  kUpopc = 0x0bf,
+  kR2ur = 0x0ca,
+  kFlo = 0x100,
+  kFchk = 0x102,
+  kF2i = 0x105,
+  kI2f = 0x106,
+  kPopc = 0x109,
+  kF2fWide = 0x110,
+  kI2fWide = 0x112,
+  kNop = 0x118,
+  kS2r = 0x119,
+  kDepbar = 0x11a,
+  kEndCollective = 0x11b,
+  kB2r = 0x11c,
+  kBar = 0x11d,
+  kBsync = 0x141,
+  kCallAbs = 0x143,
+  kCallRel = 0x144,
+  kBra = 0x147,
+  kBrx = 0x149,
+  kExit = 0x14d,
+  kLepc = 0x14e,
+  kRet = 0x150,
+  kBmovToRegister = 0x155,
+  kBrxu = 0x158,
+  kNanosleep = 0x15d,
+  kLd = 0x180,
+  kLdg = 0x181,
+  kLdc = 0x182,
+  kLdl = 0x183,
+  kLds = 0x184,
+  kSt = 0x185,
+  kStg = 0x186,
+  kStl = 0x187,
+  kSts = 0x188,
+  kShfl = 0x189,
+  kAtom = 0x18a,
+  kAtomCas = 0x18b,
+  kAtoms = 0x18c,
+  kAtomsCas = 0x18d,
+  kRed = 0x18e,
+  kCctl = 0x18f,
+  kMembar = 0x192,
+  kMatch = 0x1a1,
+  kAtomFloat = 0x1a2,
+  kAtomgFloat = 0x1a3,
+  kRedFloat = 0x1a6,
+  kSyncs = 0x1a7,
+  kAtomg = 0x1a8,
+  kAtomgCas = 0x1a9,
+  kQspc = 0x1aa,
+  kErrbar = 0x1ab,
+  kLdcu = 0x1ac,
+  kLdgsts = 0x1ae,
+  kArrives = 0x1b0,
+  kSyncsUniform = 0x1b2,
+  kUtmaldg = 0x1b4,
+  kUtmastg = 0x1b5,
+  kUtmaredg = 0x1b6,
+  kUblkcp = 0x1ba,
+  kUblkred = 0x1bb,
+  kStas = 0x1bd,
+  kRedas = 0x1be,
+  kR2urBeforeSm90 = 0x1c2,
+  kS2ur = 0x1c3,
+  kRedux = 0x1c4,
+  kUcgabar = 0x1c7,
+  kUtccp = 0x1e7,
+  kUtcmma = 0x1ea,
+  kHgmma = 0x1f0,
+  kIgmma = 0x1f1,
+  kBgmma = 0x1f2,
+  kQgmma = 0x1f3,
+};
+inline constexpr uint16_t kUniformDatapath = 0x080;
+
+enum class AccessKind : uint8_t { kNone, kLoad, kStore, kAtomic, kCompareAndSwap };
+enum class AddressSpace : uint8_t { kGeneric, kGlobal, kShared };
+enum class FenceScope : uint8_t { kBlock, kDevice, kVirtualChannel };
+
+bool IsKnownArchitecture(int architecture);
+
+class MachineInstruction {
+ public:
+  // `bytes` points to kInstructionBytes of them.
+  MachineInstruction(const uint8_t* bytes, int architecture);
+
+  // At most 64 bits.
+  uint64_t Field(int first, int bits) const {
+    const uint64_t from_first =
+        first >= 64 ? high_ >> (first - 64) : low_ >> first | high_ << 1 << (63 - first);
+    return from_first & ~uint64_t{0} >> (64 - bits);
+  }
+  int64_t SignedField(int first, int bits) const;
+  bool Bit(int index) const { return Field(index, 1) != 0; }
+
+  int architecture() const { return architecture_; }
+  Opcode opcode() const { return static_cast<Opcode>(Field(0, 9)); }
+  int form() const { return static_cast<int>(Field(9, 3)); }
+  bool guarded() const { return Field(12, 4) != 7; }
+
+  // Of global, shared and generic memory, through registers. The rest apply only to those.
+  AccessKind access() const;
+  AddressSpace space() const;
+  // Plain and strong shared loads and stores are encoded alike, and count as plain.
+  Strength strength() const;
+
+  bool IsCall() const { return opcode() == Opcode::kCallAbs || opcode() == Opcode::kCallRel; }
+  // For a branch, call, return or exit: whether it may be passed over.
+  bool IsConditional() const;
+  // For BRA and CALL.REL to a label: how many instructions lie from the next one to the target.
+  std::optional<int64_t> RelativeTarget() const;
+
+  FenceScope fence_scope() const;  // MEMBAR.
+
+  // For BAR. Without a count in a register, a count of 0 means the whole block.
+  bool IsBarrierArrive() const { return Field(77, 2) == 1; }
+  bool HasBarrierCountInRegister() const { return form() == 1 || form() == 4; }
+  // Whether that register holds the barrier's index too, with the count in its upper half.
+  bool PacksBarrierIndexAndCount() const { return form() == 1; }
+  uint32_t barrier_thread_count() const { return static_cast<uint32_t>(Field(42, 12)); }
+
+  bool UsesMbarrier() const;
+  bool WritesSurface() const;
+
+ private:
+  uint64_t low_;
+  uint64_t high_;
+  int architecture_;
+};
+
+// Bytes after the last whole instruction are ignored.
+std::vector<MachineInstruction> Decode(absl::Span<const uint8_t> code, int architecture);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CUBIN_MACHINE_INSTRUCTION_H_

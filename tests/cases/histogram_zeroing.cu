@@ -1,0 +1,35 @@
+// The first warp may still be zeroing the bins when the second starts to count.
+// expect: error plain-vs-atomic shared A B
+
+#include "tests/cases/device_array.h"
+#include "tests/cases/harness.h"
+
+namespace cases::histogram_zeroing {
+
+constexpr int kThreads = 64;
+constexpr int kBins = 8;
+
+template <bool kFixed>
+__global__ void Count(const int* in, int* out) {
+  __shared__ int bins[kBins];
+  const int t = threadIdx.x;
+  if (t < kBins) {
+    bins[t] = 0;  // [A]
+  }
+  if (kFixed) __syncthreads();
+  atomicAdd(&bins[in[t] % kBins], 1);  // [B]
+  __syncthreads();
+  if (t < kBins) out[t] = bins[t];
+}
+
+template <bool kFixed>
+bool Run() {
+  const auto in = Iota(kThreads);
+  const DeviceArray<int> out(kBins);
+  Count<kFixed><<<1, kThreads>>>(in.get(), out.get());
+  return out.HoldsOnly(kThreads / kBins);
+}
+
+const Case kCase(__FILE__, Run<false>, Run<true>);
+
+}  // namespace cases::histogram_zeroing

@@ -1,0 +1,38 @@
+include(GpuPrograms)
+
+set(output ${PROJECT_BINARY_DIR}/benchmarks)
+
+warpsan_add_gpu_program(workloads
+  SOURCES
+    main.cc
+    kernels/gather.cu
+    kernels/gemm.cu
+    kernels/histogram.cu
+    kernels/radix_sort.cu
+    kernels/reduction.cu
+    kernels/saxpy.cu
+    kernels/scan.cu
+    kernels/small_launches.cu
+    kernels/stencil.cu
+    kernels/transpose.cu
+  HEADERS check_cuda.h device_vector.h random_values.h workload.h
+  ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
+  OPTIONS -O3 -lineinfo)
+set_target_properties(workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${output})
+
+# No rpath: `run` points the loader at the library of the compute-sanitizer that it compares with.
+find_library(WARPSAN_SANITIZER_LIBRARY sanitizer-public HINTS ${WARPSAN_SANITIZER_INCLUDE}/.. REQUIRED)
+warpsan_add_patches(empty_patches empty_patches.cu kEmptyPatches)
+add_library(empty_callbacks MODULE empty_callbacks.cc)
+target_link_libraries(empty_callbacks PRIVATE
+  empty_patches deps::sanitizer ${WARPSAN_SANITIZER_LIBRARY})
+target_link_options(empty_callbacks PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+set_target_properties(empty_callbacks PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${output}
+  SKIP_BUILD_RPATH ON)
+
+configure_file(run ${output}/run COPYONLY)
+
+install(TARGETS workloads empty_callbacks DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(PROGRAMS run DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,50 @@
+// A histogram with private bins for each block: shared atomics at random addresses.
+
+#include <memory>
+#include <vector>
+
+#include "benchmarks/device_vector.h"
+#include "benchmarks/random_values.h"
+#include "benchmarks/workload.h"
+
+namespace benchmarks {
+namespace {
+
+constexpr int kBins = kThreads;
+constexpr int kGridBlocks = 512;
+
+__global__ void Count(const int* in, int* bins) {
+  __shared__ int block_bins[kBins];
+  const int t = threadIdx.x;
+  block_bins[t] = 0;
+  __syncthreads();
+  for (int i = blockIdx.x * kThreads + t; i < kElements; i += kGridBlocks * kThreads) {
+    atomicAdd(&block_bins[in[i]], 1);
+  }
+  __syncthreads();
+  atomicAdd(&bins[t], block_bins[t]);
+}
+
+class Histogram : public Workload {
+ public:
+  void Reset() override { bins_.Zero(); }
+
+  void Launch() override { Count<<<kGridBlocks, kThreads>>>(in_.get(), bins_.get()); }
+
+  bool IsRight() const override {
+    std::vector<int> expected(kBins);
+    for (const int bin : host_in_) ++expected[bin];
+    return bins_.ToHost() == expected;
+  }
+
+ private:
+  const std::vector<int> host_in_ = RandomValues<int>(kElements, kBins);
+  DeviceVector<int> in_{host_in_};
+  DeviceVector<int> bins_{kBins};
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> MakeHistogram() { return std::make_unique<Histogram>(); }
+
+}  // namespace benchmarks

@@ -1,0 +1,51 @@
+// CUB's radix sort: several launches of library code with scattered shared and global stores.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cub/device/device_radix_sort.cuh>
+#include <memory>
+#include <vector>
+
+#include "benchmarks/device_vector.h"
+#include "benchmarks/random_values.h"
+#include "benchmarks/workload.h"
+
+namespace benchmarks {
+namespace {
+
+size_t ScratchBytes() {
+  size_t bytes = 0;
+  uint32_t* const none = nullptr;
+  CHECK_CUDA(cub::DeviceRadixSort::SortKeys(nullptr, bytes, none, none, kElements));
+  return bytes;
+}
+
+class RadixSort : public Workload {
+ public:
+  void Reset() override { out_.Zero(); }
+
+  void Launch() override {
+    size_t bytes = scratch_.bytes();
+    CHECK_CUDA(
+        cub::DeviceRadixSort::SortKeys(scratch_.get(), bytes, in_.get(), out_.get(), kElements));
+  }
+
+  bool IsRight() const override {
+    std::vector<uint32_t> expected = host_in_;
+    std::sort(expected.begin(), expected.end());
+    return out_.ToHost() == expected;
+  }
+
+ private:
+  const std::vector<uint32_t> host_in_ = RandomValues<uint32_t>(kElements, uint64_t{1} << 32);
+  DeviceVector<uint32_t> in_{host_in_};
+  DeviceVector<uint32_t> out_{kElements};
+  DeviceVector<char> scratch_{ScratchBytes()};
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> MakeRadixSort() { return std::make_unique<RadixSort>(); }
+
+}  // namespace benchmarks

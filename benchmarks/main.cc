@@ -1,0 +1,144 @@
+// Times workloads by the host's clock, so that whatever a tool does before the synchronization
+// returns is counted.
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "benchmarks/check_cuda.h"
+#include "benchmarks/workload.h"
+
+namespace benchmarks {
+namespace {
+
+constexpr int kBadUsage = 2;
+constexpr int kNoGpu = 77;
+
+constexpr char kUsage[] = R"(usage: workloads [--runs N] [NAME...]
+       workloads --list | --device | --help
+
+Runs each named workload, or all of them, once to warm up and N times (default 3) under the clock.
+Prints NAME MEDIAN_MS for each. --list prints the names, and --device the GPU's.
+Exits with 1 if a result is wrong, and with 77 if there is no GPU.
+)";
+
+struct Entry {
+  const char* name;
+  std::unique_ptr<Workload> (*make)();
+};
+
+constexpr Entry kEntries[] = {
+    {"saxpy", MakeSaxpy},          {"gemm", MakeGemm},
+    {"reduction", MakeReduction},  {"transpose", MakeTranspose},
+    {"histogram", MakeHistogram},  {"stencil", MakeStencil},
+    {"gather", MakeGather},        {"scan", MakeScan},
+    {"radix_sort", MakeRadixSort}, {"small_launches", MakeSmallLaunches},
+};
+
+struct Options {
+  int runs = 3;
+  std::vector<Entry> entries;
+};
+
+// Says what is wrong if it returns nothing.
+std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
+  Options options;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i] == "--runs") {
+      const std::string_view text = ++i < arguments.size() ? arguments[i] : "";
+      const auto [end, error] = std::from_chars(text.begin(), text.end(), options.runs);
+      if (error != std::errc() || end != text.end() || options.runs < 1) {
+        std::fputs("workloads: --runs needs a positive number\n", stderr);
+        return std::nullopt;
+      }
+      continue;
+    }
+    const Entry* entry = std::ranges::find(kEntries, arguments[i], &Entry::name);
+    if (entry == std::end(kEntries)) {
+      std::fprintf(stderr, "workloads: '%s' is no option or workload\n%s", arguments[i].data(),
+                   kUsage);
+      return std::nullopt;
+    }
+    options.entries.push_back(*entry);
+  }
+  if (options.entries.empty()) options.entries.assign(std::begin(kEntries), std::end(kEntries));
+  return options;
+}
+
+bool HasGpu() {
+  int count = 0;
+  const cudaError_t result = cudaGetDeviceCount(&count);
+  if (result == cudaErrorNoDevice || result == cudaErrorInsufficientDriver ||
+      result == cudaErrorStubLibrary) {
+    std::fprintf(stderr, "workloads: no usable GPU: %s\n", cudaGetErrorString(result));
+    return false;
+  }
+  CheckCuda(result, "cudaGetDeviceCount");
+  return count > 0;
+}
+
+int PrintDevice() {
+  if (!HasGpu()) return kNoGpu;
+  cudaDeviceProp properties;
+  CHECK_CUDA(cudaGetDeviceProperties(&properties, 0));
+  std::puts(properties.name);
+  return EXIT_SUCCESS;
+}
+
+double TimeOneRun(Workload& workload) {
+  workload.Reset();
+  CHECK_CUDA(cudaDeviceSynchronize());
+  const auto start = std::chrono::steady_clock::now();
+  workload.Launch();
+  CHECK_CUDA(cudaGetLastError());
+  CHECK_CUDA(cudaDeviceSynchronize());
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+double MedianMilliseconds(Workload& workload, int runs) {
+  TimeOneRun(workload);  // Loading and patching the module are paid once, so they are left out.
+  std::vector<double> times(runs);
+  for (double& time : times) time = TimeOneRun(workload);
+  std::ranges::sort(times);
+  return (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+}
+
+int Main(const std::vector<std::string_view>& arguments) {
+  const std::string_view only = arguments.size() == 1 ? arguments[0] : "";
+  if (only == "--help") {
+    std::fputs(kUsage, stdout);
+    return EXIT_SUCCESS;
+  }
+  if (only == "--list") {
+    for (const Entry& entry : kEntries) std::puts(entry.name);
+    return EXIT_SUCCESS;
+  }
+  if (only == "--device") return PrintDevice();
+
+  const std::optional<Options> options = Parse(arguments);
+  if (!options) return kBadUsage;
+  if (!HasGpu()) return kNoGpu;
+  for (const Entry& entry : options->entries) {
+    const std::unique_ptr<Workload> workload = entry.make();
+    const double milliseconds = MedianMilliseconds(*workload, options->runs);
+    if (!workload->IsRight()) {
+      std::fprintf(stderr, "workloads: %s computed a wrong result\n", entry.name);
+      return EXIT_FAILURE;
+    }
+    std::printf("%s %.4f\n", entry.name, milliseconds);
+    std::fflush(stdout);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace benchmarks
+
+int main(int argc, char** argv) { return benchmarks::Main({argv + 1, argv + argc}); }

@@ -41,6 +41,7 @@ enum class Opcode : uint16_t {
   kFadd = 0x021,
   kImad = 0x024,
   kImadWide = 0x025,
+  kImadHigh = 0x027,
   kDmul = 0x028,
   kDadd = 0x029,
   kDsetp = 0x02a,

@@ -125,6 +125,8 @@ class OperandReader {
         return true;
       case kR2ur:
       case kR2urBeforeSm90:
+        WritePredicate();
+        [[fallthrough]];
       case kRedux:
         ReadA();
         Register(out_.writes, kDestination, true);
@@ -232,6 +234,7 @@ class OperandReader {
       case kLop3:
       case kImad:
       case kImadWide:
+      case kImadHigh:
         WritePredicate();
         ReadPredicate();
         break;
@@ -280,6 +283,7 @@ class OperandReader {
         // Only these calls keep to the convention. How many arguments there are is not known.
         out_.writes = {Place::Register(kFirstArgument), Place::Register(kFirstArgument + 1)};
         out_.values = {Place::Register(kFirstArgument)};
+        out_.selectors.push_back(Place::Register(kFirstArgument + 1));
         return;
       default:
         if (opcode < kFlo || opcode >= kNop) return;

@@ -1,0 +1,79 @@
+#include <gmock/gmock.h>
+
+#include "tests/cubin/fixture.h"
+
+namespace warpsan {
+namespace {
+
+class FeaturesTest : public CubinTest {
+ protected:
+  static void ExpectExactly(const CodeFeatures& expected,
+                            std::initializer_list<const char*> kernels) {
+    for (const char* kernel : kernels) EXPECT_EQ(FeaturesOf(kernel), expected) << kernel;
+  }
+};
+
+TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
+  ExpectExactly({},
+                {"ordinary", "divergent_barrier", "prints", "barrier_index_alone", "surface_read"});
+}
+
+TEST_P(FeaturesTest, Fences) {
+  ExpectExactly({.block_fence = true}, {"fence_block"});
+  // From sm_90, -G puts a block's fence before each wider one.
+  const bool doubled = GetParam().debug() && GetParam().architecture >= 90;
+  ExpectExactly({.block_fence = doubled, .device_fence = true},
+                {"fence_device", "fence_system", "release_device"});
+}
+
+TEST_P(FeaturesTest, NamedBarriers) {
+  ExpectExactly({.barrier_arrive = true}, {"barrier_arrive"});
+  ExpectExactly({.barrier_thread_counts = {64, 96, 1024}}, {"barrier_counts"});
+  ExpectExactly({.barrier_thread_counts = {128}}, {"barrier_index_in_register"});
+  ExpectExactly({.barrier_count_in_register = true},
+                {"barrier_count_in_register", "barrier_both_in_registers"});
+}
+
+TEST_P(FeaturesTest, SurfacesAndHeap) {
+  ExpectExactly({.surface_write = true}, {"surface_write", "surface_reduce"});
+  ExpectExactly({.device_heap = true}, {"heap_allocate", "heap_free", "heap_new"});
+}
+
+TEST_P(FeaturesTest, AsynchronousOperations) {
+  const int architecture = GetParam().architecture;
+  if (architecture < 80) GTEST_SKIP() << "this GPU has none";
+  ExpectExactly({.async_copy = true}, {"async_copy"});
+  // Before sm_90 an arrival releases by a fence of its own.
+  ExpectExactly({.block_fence = architecture < 90, .mbarrier = true}, {"mbarrier_arrive"});
+  EXPECT_TRUE(FeaturesOf("mbarrier_async_arrive").mbarrier);
+  if (architecture < 90) return;
+  ExpectExactly({.cluster = true}, {"cluster_barrier"});
+  ExpectExactly({.bulk_copy = true},
+                {"bulk_copy", "bulk_reduce", "bulk_tensor_load", "bulk_tensor_store",
+                 "bulk_tensor_reduce", "bulk_store_async", "bulk_reduce_async"});
+  if (architecture > 100 || (architecture == 90 && GetParam().debug())) return;
+  ExpectExactly({.async_mma = true}, {"mma_half", "mma_byte", "mma_quarter", "mma_bit"});
+  if (architecture == 100) ExpectExactly({.async_mma = true}, {"mma_copy"});
+}
+
+INSTANTIATE_TEST_SUITE_P(, FeaturesTest, testing::ValuesIn(BuildsOf({"features"})), BuildName);
+
+using LinkedFeaturesTest = FeaturesTest;
+
+TEST_P(LinkedFeaturesTest, DeviceLaunch) {
+  EXPECT_TRUE(FeaturesOf("parent").device_launch);
+  ExpectExactly({}, {"child"});
+}
+
+INSTANTIATE_TEST_SUITE_P(, LinkedFeaturesTest, testing::ValuesIn(BuildsOf({"linked"})), BuildName);
+
+TEST(CodeFeaturesTest, MergeUnites) {
+  CodeFeatures features = {.block_fence = true, .barrier_thread_counts = {64, 128}};
+  features.Merge({.barrier_thread_counts = {32, 64}, .unknown_architecture = true});
+  EXPECT_EQ(features, (CodeFeatures{.block_fence = true,
+                                    .barrier_thread_counts = {32, 64, 128},
+                                    .unknown_architecture = true}));
+}
+
+}  // namespace
+}  // namespace warpsan

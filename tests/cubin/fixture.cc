@@ -1,0 +1,83 @@
+#include "tests/cubin/fixture.h"
+
+#include <fstream>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+
+#include "absl/strings/str_cat.h"
+
+namespace warpsan {
+
+std::string Build::path() const {
+  return absl::StrCat(WARPSAN_CUBIN_DIRECTORY, "/", fixture, ".", architecture, ".", mode,
+                      ".cubin");
+}
+
+std::ostream& operator<<(std::ostream& out, const Build& build) {
+  return out << build.fixture << "_sm" << build.architecture << "_" << build.mode;
+}
+
+std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
+  std::vector<Build> builds;
+  for (const std::string& fixture : fixtures) {
+    if (fixture == "linked") {
+      builds.insert(builds.end(), {{fixture, 75, "O3"}, {fixture, 90, "G"}, {fixture, 120, "O3"}});
+      continue;
+    }
+    for (const int architecture : {75, 80, 90, 100, 120}) {
+      for (const char* mode : {"O3", "G"}) builds.push_back({fixture, architecture, mode});
+    }
+  }
+  return builds;
+}
+
+std::string BuildName(const testing::TestParamInfo<Build>& info) {
+  return testing::PrintToString(info.param);
+}
+
+std::string ReadFile(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  std::ostringstream contents;
+  contents << file.rdbuf();
+  return contents.str();
+}
+
+const Cubin& Load(const Build& build) {
+  static std::map<std::string, std::unique_ptr<Cubin>> loaded;
+  std::unique_ptr<Cubin>& cubin = loaded[build.path()];
+  if (cubin == nullptr) cubin = Cubin::Parse(ReadFile(build.path())).value();
+  return *cubin;
+}
+
+const CubinFunction& FunctionNamed(const Cubin& cubin, std::string_view name) {
+  const CubinFunction* function = cubin.Find(name);
+  if (function == nullptr) throw std::runtime_error("no function " + std::string(name));
+  return *function;
+}
+
+CodeFeatures CubinTest::FeaturesOf(std::string_view kernel) {
+  CodeFeatures features;
+  for (const CubinFunction* function : cubin().Reachable(Function(kernel))) {
+    features.Merge(ScanFunction(cubin(), *function).features);
+  }
+  return features;
+}
+
+std::vector<Access> CubinTest::AccessesOf(std::string_view kernel, AccessKind kind) {
+  std::vector<Access> accesses;
+  for (const CubinFunction* function : cubin().Reachable(Function(kernel))) {
+    const FunctionScan scan = ScanFunction(cubin(), *function);
+    const std::vector<MachineInstruction> code = Decode(function->code, cubin().architecture());
+    for (uint32_t i = 0; i < code.size(); ++i) {
+      if (code[i].access() == kind) {
+        accesses.push_back({function, i * kInstructionBytes, scan.traits.at(i)});
+      }
+    }
+  }
+  return accesses;
+}
+
+}  // namespace warpsan

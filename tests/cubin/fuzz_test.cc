@@ -1,0 +1,68 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <random>
+
+#include "host/cubin/kernel_name.h"
+#include "host/cubin/line_table.h"
+#include "tests/cubin/fixture.h"
+
+namespace warpsan {
+namespace {
+
+constexpr int kRounds = 400;
+
+// Damages a few bytes that lie close together, so that each table in turn is hit hard.
+std::string Mutate(std::string image, std::mt19937& random) {
+  const size_t centre = random() % image.size();
+  const size_t spread = size_t{16} << random() % 8;
+  for (uint32_t count = 1 + random() % 16; count > 0; --count) {
+    char& byte = image[(centre + random() % spread) % image.size()];
+    const std::array<uint64_t, 4> choices = {0, 0xff, random(),
+                                             static_cast<uint8_t>(byte) ^ 1U << random() % 8};
+    byte = static_cast<char>(choices[random() % choices.size()]);
+  }
+  if (random() % 50 == 0) image.resize(centre);
+  return image;
+}
+
+void ReadEverything(const Cubin& cubin) {
+  const LineTable lines(cubin);
+  for (const CubinFunction& function : cubin.functions()) {
+    ASSERT_EQ(cubin.Reachable(function).at(0), &function);
+    ASSERT_EQ(ScanFunction(cubin, function).traits.size(),
+              function.code.size() / kInstructionBytes);
+    for (uint32_t offset = 0; offset < function.code.size(); offset += 29 * kInstructionBytes) {
+      const std::vector<SourceFrame> frames = lines.FramesAt(function, offset);
+      if (frames.empty()) continue;
+      ASSERT_EQ(frames.back().function, cubin.SymbolAt(function, offset));
+      ASSERT_LE(ShortName(frames[0].function).size(), 3 * Demangle(frames[0].function).size());
+    }
+  }
+}
+
+using FuzzTest = CubinTest;
+
+TEST_P(FuzzTest, DamagedImagesAreRefusedOrRead) {
+  const std::string image = ReadFile(GetParam().path());
+  // The seed is 0 unless --gtest_random_seed gives another.
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));
+  int accepted = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    const absl::StatusOr<std::unique_ptr<Cubin>> cubin = Cubin::Parse(Mutate(image, random));
+    if (!cubin.ok()) continue;
+    ++accepted;
+    ASSERT_NO_FATAL_FAILURE(ReadEverything(**cubin)) << "round " << round;
+  }
+  EXPECT_GT(accepted, kRounds / 2);
+  EXPECT_LT(accepted, kRounds);
+}
+
+INSTANTIATE_TEST_SUITE_P(, FuzzTest,
+                         testing::Values(Build{"accesses", 90, "O3"}, Build{"accesses", 75, "G"},
+                                         Build{"calls", 80, "O3"}, Build{"calls", 90, "G"},
+                                         Build{"features", 120, "O3"}, Build{"linked", 75, "O3"}),
+                         BuildName);
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,55 @@
+#include "host/cubin/kernel_name.h"
+
+#include <gtest/gtest.h>
+
+#include "absl/strings/str_cat.h"
+
+namespace warpsan {
+namespace {
+
+// A mangled class name of that many letters.
+std::string Type(size_t length) { return absl::StrCat(length, std::string(length, 'T')); }
+
+TEST(DemangleTest, GivesTheFullName) {
+  EXPECT_EQ(Demangle("_Z11reduce_rowsPfi"), "reduce_rows(float*, int)");
+  EXPECT_EQ(Demangle("_ZN2ns4scanIiEEvPT_"), "void ns::scan<int>(int*)");
+}
+
+TEST(DemangleTest, LeavesOtherNamesAlone) {
+  for (const char* name :
+       {"", "i", "triton_poi_fused_0", "_Z", "_Z99short", "$", "__nv_static_9"}) {
+    EXPECT_EQ(Demangle(name), name);
+    EXPECT_EQ(ShortName(name), name);
+  }
+}
+
+TEST(DemangleTest, DropsWhatNvccAdds) {
+  EXPECT_EQ(Demangle("_ZN38_INTERNAL_a7163b07_8_calls_cu_da525d4f8OutlinedEPi"), "Outlined(int*)");
+  EXPECT_EQ(Demangle("$_Z6kernelv$_Z6calleei"), "callee(int)");
+  EXPECT_EQ(Demangle("$__internal_0_$__cuda_sm20_div_s64"), "__cuda_sm20_div_s64");
+  EXPECT_EQ(Demangle("__nv_static_29__a7163b07_8_calls_cu_da525d4f__Z6kernelPi"), "kernel(int*)");
+  EXPECT_EQ(Demangle("_ZN13MY_INTERNAL_x1fEv"), "MY_INTERNAL_x::f()");
+}
+
+TEST(DemangleTest, OutlinesANameThatIsTooLong) {
+  EXPECT_EQ(ShortName("_ZN2at6native6kernelI" + Type(3000) + "EEvi").substr(0, 23),
+            "at::native::kernel<...>");
+}
+
+TEST(ShortNameTest, DropsTheReturnType) {
+  EXPECT_EQ(ShortName("_Z11reduce_rowsPfi"), "reduce_rows(float*, int)");
+  EXPECT_EQ(ShortName("_ZN2ns4scanIjEESt4pairIiiEPT_"), "ns::scan<unsigned int>(unsigned int*)");
+  EXPECT_EQ(ShortName("_ZN12_GLOBAL__N_11kIiEEvv"), "(anonymous namespace)::k<int>()");
+  EXPECT_EQ(ShortName("_ZltIiEbT_S0_"), "operator< <int>(int, int)");
+  EXPECT_EQ(ShortName("_ZNK1FclIiEEvT_"), "F::operator()<int>(int) const");
+  EXPECT_EQ(ShortName("_Z1kIZ4mainEUliE_EvT_"), "k<main::{lambda(int)#1}>(main::{lambda(int)#1})");
+}
+
+TEST(ShortNameTest, CollapsesTemplateArgumentsAndThenParameters) {
+  EXPECT_EQ(ShortName("_Z1kI" + Type(120) + "EvSt4pairIiiEf"), "k<...>(std::pair<...>, float)");
+  EXPECT_EQ(ShortName("_Z1kI" + Type(120) + "EvT_"), "k<...>(...)");
+  EXPECT_EQ(ShortName("_Z1k" + Type(120)), "k(...)");
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,214 @@
+// The decoder and the line table against NVIDIA's disassembler, instruction by instruction.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "host/cubin/line_table.h"
+#include "host/cubin/operands.h"
+#include "tests/cubin/fixture.h"
+
+namespace warpsan {
+namespace {
+
+struct Listed {
+  std::string text;  // Without the guard.
+  std::string guard;
+  std::vector<std::string> frames;  // "file:line", innermost first; empty if as before.
+};
+
+struct Listing {
+  std::vector<Listed> instructions;
+  std::map<std::string, int> labels;
+};
+
+std::string Between(const std::string& text, const std::string& open, const std::string& close) {
+  const size_t start = text.find(open) + open.size();
+  return text.substr(start, text.find(close, start) - start);
+}
+
+std::string Disassemble(const std::string& path) {
+  const std::string command = "'" WARPSAN_NVDISASM "' -c -gi '" + path + "'";
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), &pclose);
+  std::string output;
+  std::array<char, 4096> buffer;
+  while (pipe && fgets(buffer.data(), buffer.size(), pipe.get()) != nullptr)
+    output += buffer.data();
+  return output;
+}
+
+std::map<std::string, Listing> ListFunctions(const std::string& path) {
+  std::map<std::string, Listing> functions;
+  Listing* function = nullptr;
+  Listed next;
+  const std::string output = Disassemble(path);
+  for (const absl::string_view raw : absl::StrSplit(output, '\n')) {
+    const std::string line(absl::StripAsciiWhitespace(raw));
+    if (line.starts_with(".section\t.text.")) function = &functions[Between(line, ".text.", ",")];
+    if (function == nullptr) continue;
+    if (line.starts_with("//## File")) {
+      const std::filesystem::path file = Between(line, "\"", "\"");
+      next.frames.push_back(file.lexically_normal().string() + ":" + Between(line, "line ", " "));
+    } else if (line.ends_with(':')) {
+      function->labels[line.substr(0, line.size() - 1)] =
+          static_cast<int>(function->instructions.size());
+    } else if (line.starts_with("/*") && line.ends_with(';')) {
+      next.text = std::string(absl::StripAsciiWhitespace(Between(line, "*/", ";")));
+      if (next.text.starts_with('@')) {
+        next.guard = Between(next.text, "@", " ");
+        next.text.erase(0, next.guard.size() + 2);
+      }
+      function->instructions.push_back(std::exchange(next, {}));
+    }
+  }
+  return functions;
+}
+
+std::string MnemonicOf(const std::string& text) { return text.substr(0, text.find_first_of(". ")); }
+
+bool IsOneOf(const std::string& text, std::initializer_list<std::string_view> mnemonics) {
+  return std::ranges::find(mnemonics, MnemonicOf(text)) != mnemonics.end();
+}
+
+AccessKind AccessOf(const std::string& text) {
+  if (IsOneOf(text, {"LD", "LDG", "LDS"})) return AccessKind::kLoad;
+  if (IsOneOf(text, {"ST", "STG", "STS"})) return AccessKind::kStore;
+  if (!IsOneOf(text, {"ATOM", "ATOMG", "ATOMS", "RED", "REDG"})) return AccessKind::kNone;
+  return absl::StrContains(text, ".CAS") ? AccessKind::kCompareAndSwap : AccessKind::kAtomic;
+}
+
+Strength StrengthOf(const std::string& text) {
+  if (absl::StrContains(text, "STRONG.SM") || absl::StrContains(text, "STRONG.CTA")) {
+    return Strength::kBlock;
+  }
+  const bool atomic = AccessOf(text) != AccessKind::kLoad && AccessOf(text) != AccessKind::kStore;
+  if (atomic || absl::StrContains(text, "STRONG.GPU")) return Strength::kDevice;
+  return absl::StrContains(text, "STRONG.SYS") ? Strength::kVolatile : Strength::kWeak;
+}
+
+std::set<std::string> RegistersIn(const std::string& text) {
+  std::set<std::string> names;
+  for (const absl::string_view word : absl::StrSplit(text, absl::ByAnyChar(" ,.![]+-~|"))) {
+    const absl::string_view name = absl::StripPrefix(word, "U");
+    if (name.size() > 1 && (name[0] == 'R' || name[0] == 'P') &&
+        std::all_of(name.begin() + 1, name.end(), absl::ascii_isdigit)) {
+      names.emplace(word);
+    }
+  }
+  return names;
+}
+
+std::set<std::string> NamesOf(const Places& places) {
+  constexpr std::array<const char*, 4> kPrefixes = {"R", "UR", "P", "UP"};
+  std::set<std::string> names;
+  for (const Place place : places) {
+    if (place.kind == Place::Kind::kStackWord) continue;
+    names.insert(absl::StrCat(kPrefixes.at(static_cast<int>(place.kind)), place.index));
+  }
+  return names;
+}
+
+// The first operand is written, and the others are all that is read or written besides.
+void CompareOperands(const MachineInstruction& instruction, const Listed& listed) {
+  const std::string& text = listed.text;
+  if (!IsOneOf(text, {"MOV",   "UMOV",   "SEL",    "USEL",  "ISETP", "UISETP", "FSETP", "IADD",
+                      "IADD3", "UIADD3", "VIADD",  "IMAD",  "UIMAD", "LEA",    "ULEA",  "LOP3",
+                      "ULOP3", "PLOP3",  "UPLOP3", "SHF",   "USHF",  "PRMT",   "SGXT",  "FADD",
+                      "FMUL",  "FFMA",   "DADD",   "DSETP", "VOTE",  "VOTEU",  "S2R",   "S2UR",
+                      "R2UR",  "LDC",    "LDS",    "POPC",  "IABS",  "IMNMX",  "VIMNMX"})) {
+    return;
+  }
+  const Operands operands = OperandsOf(instruction);
+  const std::set<std::string> all = RegistersIn(listed.guard + " " + text);
+  const std::set<std::string> first = RegistersIn(text.substr(0, text.find(',')));
+  std::set<std::string> decoded = NamesOf(operands.values);
+  decoded.merge(NamesOf(operands.selectors));
+  EXPECT_TRUE(std::ranges::includes(all, decoded)) << "reads too much: " << text;
+  EXPECT_TRUE(std::ranges::includes(NamesOf(operands.writes), first))
+      << "misses a result: " << text;
+  decoded.merge(NamesOf(operands.writes));
+  EXPECT_TRUE(std::ranges::includes(decoded, all)) << "misses an operand: " << text;
+  const bool wide = IsOneOf(text, {"DADD"}) || absl::StrContains(text, ".64") ||
+                    absl::StrContains(text, ".128") || absl::StrContains(text, ".WIDE");
+  EXPECT_TRUE(wide || decoded == all) << "writes too much: " << text;
+  if (IsOneOf(text, {"MOV", "IADD", "LDS"}) && !first.empty()) {
+    EXPECT_TRUE(!wide || operands.writes.size() > 1) << "misses the upper word: " << text;
+  }
+}
+
+void CompareKinds(const MachineInstruction& instruction, const std::string& text) {
+  EXPECT_EQ(instruction.access(), AccessOf(text)) << text;
+  if (AccessOf(text) != AccessKind::kNone) {
+    EXPECT_EQ(instruction.strength(), StrengthOf(text)) << text;
+    EXPECT_EQ(instruction.space() == AddressSpace::kShared, MnemonicOf(text).ends_with('S'))
+        << text;
+  }
+  EXPECT_EQ(instruction.opcode() == Opcode::kMembar, IsOneOf(text, {"MEMBAR"})) << text;
+  EXPECT_EQ(instruction.opcode() == Opcode::kBar, IsOneOf(text, {"BAR"})) << text;
+  EXPECT_EQ(instruction.opcode() == Opcode::kBra, IsOneOf(text, {"BRA"})) << text;
+  EXPECT_EQ(instruction.opcode() == Opcode::kExit, IsOneOf(text, {"EXIT"})) << text;
+  EXPECT_EQ(instruction.IsCall(), IsOneOf(text, {"CALL"})) << text;
+  EXPECT_EQ(instruction.WritesSurface(), IsOneOf(text, {"SUST", "SUATOM", "SURED"})) << text;
+  EXPECT_EQ(instruction.UsesMbarrier(),
+            IsOneOf(text, {"SYNCS", "ARRIVES"}) || text.starts_with("ATOMS.ARRIVE"))
+      << text;
+}
+
+class NvdisasmTest : public CubinTest {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(WARPSAN_NVDISASM)) GTEST_SKIP() << "nvdisasm is not installed";
+  }
+
+  static void CompareLines(const LineTable& lines, const CubinFunction& function, int index,
+                           const Listed& listed) {
+    if (listed.frames.empty()) return;
+    std::vector<std::string> frames;
+    for (const SourceFrame& frame : lines.FramesAt(function, index * kInstructionBytes)) {
+      frames.push_back(absl::StrCat(frame.file, ":", frame.line));
+    }
+    // nvdisasm does not read the callers that -G records.
+    if (GetParam().debug()) frames.resize(1);
+    EXPECT_EQ(frames, listed.frames) << function.name << " " << listed.text;
+  }
+};
+
+TEST_P(NvdisasmTest, Agrees) {
+  const std::map<std::string, Listing> listings = ListFunctions(GetParam().path());
+  ASSERT_EQ(listings.size(), cubin().functions().size());
+  const LineTable lines(cubin());
+  for (const auto& [name, listing] : listings) {
+    const std::vector<MachineInstruction> code =
+        Decode(Function(name).code, cubin().architecture());
+    ASSERT_EQ(code.size(), listing.instructions.size()) << name;
+    for (int i = 0; i < static_cast<int>(code.size()); ++i) {
+      const Listed& listed = listing.instructions[i];
+      CompareKinds(code[i], listed.text);
+      CompareOperands(code[i], listed);
+      CompareLines(lines, Function(name), i, listed);
+      if (const std::optional<int64_t> distance = code[i].RelativeTarget()) {
+        EXPECT_EQ(i + 1 + *distance, listing.labels.at(Between(listed.text, "`(", ")")));
+        const bool always = listed.guard.empty() && (listed.text.starts_with("BRA `") ||
+                                                     listed.text.starts_with("CALL.REL.NOINC `"));
+        EXPECT_EQ(code[i].IsConditional(), !always) << listed.text;
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
+                         testing::ValuesIn(BuildsOf({"accesses", "features", "linked"})),
+                         BuildName);
+
+}  // namespace
+}  // namespace warpsan

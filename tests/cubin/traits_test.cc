@@ -1,0 +1,146 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/cubin/ptx_strengths.h"
+#include "tests/cubin/fixture.h"
+
+namespace warpsan {
+namespace {
+
+using enum Strength;
+using enum AccessKind;
+using testing::ElementsAre;
+
+class TraitsTest : public CubinTest {
+ protected:
+  static std::set<Strength> StrengthsOf(std::string_view kernel, AccessKind kind) {
+    std::set<Strength> strengths;
+    for (const Access& access : AccessesOf(kernel, kind)) {
+      const Strength strength = access.traits.strength;
+      strengths.insert(strength);
+    }
+    return strengths;
+  }
+
+  // One letter for each of the kernel's loads, in code order: `s` if it seeds a compare-and-swap,
+  // `p` if it is polled, else `-`.
+  static std::string LoadsOf(std::string_view kernel) {
+    std::string letters;
+    for (const Access& load : AccessesOf(kernel, kLoad)) {
+      if (load.traits.in_cas_loop) {
+        EXPECT_TRUE(load.traits.strength == kDevice) << kernel;
+        letters += 's';
+      } else {
+        letters += load.traits.polled ? 'p' : '-';
+      }
+    }
+    return letters;
+  }
+};
+
+TEST_P(TraitsTest, LoadsAndStoresHaveTheirStrength) {
+  for (const auto& [kernel, strength] : {std::pair{"plain", kWeak},
+                                         {"streaming", kWeak},
+                                         {"volatile_global", kVolatile},
+                                         {"volatile_shared", kVolatile},
+                                         {"relaxed_block", kBlock},
+                                         {"relaxed_device", kDevice},
+                                         {"relaxed_system", kVolatile},
+                                         {"ordered_shared", kBlock},
+                                         {"relaxed_shared", kDevice}}) {
+    EXPECT_THAT(StrengthsOf(kernel, kLoad), ElementsAre(strength)) << kernel;
+    EXPECT_THAT(StrengthsOf(kernel, kStore), ElementsAre(strength)) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, AtomicsHaveTheirScope) {
+  EXPECT_THAT(StrengthsOf("atomic_block", kAtomic), ElementsAre(kBlock));
+  for (const char* kernel : {"atomic_device", "atomic_system", "atomic_shared"}) {
+    EXPECT_THAT(StrengthsOf(kernel, kAtomic), ElementsAre(kDevice)) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, BuiltInAtomicsIncludeTheirSeed) {
+  for (const char* kernel : {"cas_shared_float", "cas_shared_double", "cas_shared_long", "cas_half",
+                             "cas_shared_half", "cas_bfloat"}) {
+    const std::vector<Access> swaps = AccessesOf(kernel, kCompareAndSwap);
+    const std::string loads = LoadsOf(kernel);
+    ASSERT_FALSE(swaps.empty()) << kernel;
+    for (const Access& swap : swaps) {
+      EXPECT_TRUE(swap.traits.in_cas_loop && swap.traits.strength == kDevice) << kernel;
+    }
+    // With -G the other loads are of the stack, or for a pointer into local memory.
+    EXPECT_GE(std::ranges::count(loads, 's'), swaps.size()) << kernel << " " << loads;
+    EXPECT_TRUE(GetParam().debug() || loads.find('-') == std::string::npos) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, HandWrittenLoopsIncludeTheirSeed) {
+  for (const char* kernel :
+       {"cas_by_hand", "cas_by_hand_shared", "cas_float_max", "cas_reloading"}) {
+    EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("s+")) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, OtherLoadsNearASwapStayPlain) {
+  EXPECT_THAT(LoadsOf("beside_float_add"), testing::StartsWith("-s"));
+  EXPECT_THAT(LoadsOf("beside_by_hand"), testing::AnyOf("--s", "-s-"));
+  for (const char* kernel : {"single_cas", "swap_each_element", "hash_insert"}) {
+    EXPECT_THAT(StrengthsOf(kernel, kLoad), ElementsAre(kWeak)) << kernel;
+  }
+  EXPECT_FALSE(AccessesOf("single_cas", kCompareAndSwap).at(0).traits.in_cas_loop);
+}
+
+TEST_P(TraitsTest, FindsPolls) {
+  for (const char* kernel : {"poll_shared", "poll_sleeping", "poll_bounded", "poll_acquire",
+                             "poll_either", "poll_both", "poll_by_vote", "poll_each_round"}) {
+    EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("p+")) << kernel;
+    EXPECT_TRUE(FeaturesOf(kernel).polls_shared_memory) << kernel;
+  }
+  EXPECT_EQ(LoadsOf("poll_global"), "p");
+  // With -G every load is generic.
+  EXPECT_EQ(FeaturesOf("poll_global").polls_shared_memory, GetParam().debug());
+}
+
+TEST_P(TraitsTest, OrdinaryLoopsPollNothing) {
+  for (const char* kernel : {"loop_sum", "loop_search", "loop_chase", "loop_bisect",
+                             "loop_bound_in_memory", "loop_sampling", "loop_with_barrier"}) {
+    EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("-+")) << kernel;
+    EXPECT_FALSE(FeaturesOf(kernel).polls_shared_memory) << kernel;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, TraitsTest, testing::ValuesIn(BuildsOf({"accesses"})), BuildName);
+
+using NoLineInformationTest = TraitsTest;
+
+TEST_P(NoLineInformationTest, SharedAccessesSeemPlainButPollsAreFound) {
+  EXPECT_THAT(StrengthsOf("volatile_shared", kLoad), ElementsAre(kWeak));
+  EXPECT_THAT(StrengthsOf("volatile_global", kLoad), ElementsAre(kVolatile));
+  EXPECT_EQ(LoadsOf("poll_shared"), "p");
+  EXPECT_EQ(LoadsOf("cas_shared_float"), "s");
+}
+
+INSTANTIATE_TEST_SUITE_P(, NoLineInformationTest, testing::Values(Build{"accesses", 90, "bare"}),
+                         BuildName);
+
+using LinkedTraitsTest = TraitsTest;
+
+TEST_P(LinkedTraitsTest, ReadsThePtxOfTheRightUnit) {
+  EXPECT_THAT(StrengthsOf("child", kLoad), ElementsAre(kVolatile));
+}
+
+INSTANTIATE_TEST_SUITE_P(, LinkedTraitsTest, testing::ValuesIn(BuildsOf({"linked"})), BuildName);
+
+TEST(StrengthOfPtxTest, ReadsOnlyLoadsAndStores) {
+  EXPECT_EQ(StrengthOfPtx("@%p1 st.volatile.shared.u32 \t[%r1], %r2;"), kVolatile);
+  EXPECT_EQ(StrengthOfPtx("{.reg .b32 t;ld.acquire.cluster.shared::cta.b32 t,[%r1];}"), kDevice);
+  EXPECT_EQ(StrengthOfPtx("ld.relaxed.cta.u32 %r1, [%rd1];"), kBlock);
+  EXPECT_EQ(StrengthOfPtx("ld.shared::cta.u32 %r1, [my.volatile];"), kWeak);
+  EXPECT_EQ(StrengthOfPtx("mbarrier.test_wait.acquire.cta.shared.b64 p, [%r1], %rd1;"), kWeak);
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -18,7 +18,7 @@ using enum Opcode;
 
 void SortDistinct(std::vector<uint32_t>& values) {
   std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 // With -G every EXIT follows a MEMBAR.SC.VC, which is there for the debugger.

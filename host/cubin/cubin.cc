@@ -119,8 +119,9 @@ void Cubin::ReadReferences(bool has_call_graph) {
     }
   }
   for (CubinFunction& function : functions_) {
-    std::ranges::sort(function.callees);
-    function.callees.erase(std::ranges::unique(function.callees).begin(), function.callees.end());
+    std::vector<const ElfSymbol*>& callees = function.callees;
+    std::ranges::sort(callees);
+    callees.erase(std::unique(callees.begin(), callees.end()), callees.end());
   }
 }
 

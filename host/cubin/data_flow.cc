@@ -20,11 +20,31 @@ bool ReadsClock(const MachineInstruction& instruction) {
   return instruction.opcode() == Opcode::kCs2r && instruction.Field(72, 8) != kZeroRegister;
 }
 
-// IMAD.MOV: zero times zero, plus the source.
+// The compiler spreads moves over its pipelines: IMAD and HFMA2 add their source to 0 * 0.
 bool IsMove(const MachineInstruction& instruction) {
-  if (instruction.opcode() == Opcode::kMov) return true;
-  return instruction.opcode() == Opcode::kImad && instruction.Field(24, 8) == kZeroRegister &&
-         (instruction.form() == 2 || (instruction.form() == 1 && !instruction.Bit(75)));
+  const Opcode opcode = instruction.opcode();
+  if (opcode == Opcode::kMov) return true;
+  if (instruction.Field(24, 8) != kZeroRegister) return false;
+  if (instruction.form() == 2) {
+    return opcode == Opcode::kImad || opcode == Opcode::kHfma2 ||
+           (opcode == Opcode::kIadd && instruction.architecture() < 100);
+  }
+  return opcode == Opcode::kImad && instruction.form() == 1 &&
+         !instruction.Bit(75);  // Not negated.
+}
+
+// `word` is 1 for the upper half of a 64-bit result.
+std::optional<uint64_t> ConstantWrittenBy(const MachineInstruction& instruction, int word) {
+  if (instruction.opcode() == Opcode::kCs2r && !ReadsClock(instruction)) return 0;
+  if (!IsMove(instruction)) return std::nullopt;
+  const int form = instruction.form();
+  if (instruction.opcode() == Opcode::kMov && form == 2) {  // MOV.64
+    return instruction.Field(word == 0 ? 24 : 56, 32);
+  }
+  if (form == 2 || form == 4) return instruction.Field(32, 32);
+  const int source = instruction.opcode() == Opcode::kMov ? 32 : 64;
+  if (form == 1 && instruction.Field(source, 8) == kZeroRegister) return 0;
+  return std::nullopt;
 }
 
 // SHF.L.U32 by an immediate.
@@ -155,17 +175,14 @@ std::optional<uint32_t> DataFlow::ConstantIn(Place place, int reader) {
     if (writers.outside || writers.inside.size() != 1) break;
     reader = writers.inside.front();
     const MachineInstruction& writer = flow_.code()[reader];
-    if (IsLeftShift(writer)) {
-      shift += writer.Field(32, 32);
-    } else if (!IsMove(writer) || operands(reader).writes.size() != 1) {
-      break;
-    } else if (writer.form() == 2 || writer.form() == 4) {
-      return static_cast<uint32_t>(writer.Field(32, 32) << shift);
+    const int word = place.index - operands(reader).writes.front().index;
+    if (const std::optional<uint64_t> constant = ConstantWrittenBy(writer, word)) {
+      return static_cast<uint32_t>(*constant << shift);
     }
     const Places& values = operands(reader).values;
-    if (values.empty()) return writer.form() == 1 ? std::optional(0U) : std::nullopt;
-    if (values.size() > 1) break;
-    place = values.front();
+    if (values.size() != 1 || !(IsMove(writer) || IsLeftShift(writer))) break;
+    if (IsLeftShift(writer)) shift += writer.Field(32, 32);
+    place = {values.front().kind, values.front().index + word};
   }
   return std::nullopt;
 }

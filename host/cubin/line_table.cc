@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <iterator>
 #include <mutex>
 #include <optional>
@@ -18,6 +17,14 @@ SourceFrame Frame(const char* function, const char* file, int line) {
 }
 
 uint32_t SectionOf(const InlinedCall& call) { return call.begin.section; }
+
+template <typename T, typename Projection>
+absl::Span<const T> InSection(const std::vector<T>& sorted, uint32_t section,
+                              Projection section_of) {
+  const auto first = std::ranges::lower_bound(sorted, section, {}, section_of);
+  const auto last = std::ranges::upper_bound(sorted, section, {}, section_of);
+  return absl::MakeConstSpan(sorted).subspan(first - sorted.begin(), last - first);
+}
 
 }  // namespace
 
@@ -48,7 +55,7 @@ class LineTable::Index {
   std::vector<SourceFrame> FramesInLineTable(CodeAddress address) const {
     std::vector<SourceFrame> frames;
     for (const LineSequence& sequence :
-         std::ranges::equal_range(sequences_, address.section, {}, &LineSequence::section)) {
+         InSection(sequences_, address.section, &LineSequence::section)) {
       if (address.offset < sequence.rows.front().offset || address.offset >= sequence.end) continue;
       const LineRow* row = &*std::prev(
           std::ranges::upper_bound(sequence.rows, address.offset, {}, &LineRow::offset));
@@ -64,8 +71,7 @@ class LineTable::Index {
   // With -G the line table gives only the innermost line.
   void AddInlinedCallers(CodeAddress address, std::vector<SourceFrame>& frames) const {
     int inner_depth = 0;
-    for (const InlinedCall& call :
-         std::ranges::equal_range(calls_, address.section, {}, SectionOf)) {
+    for (const InlinedCall& call : InSection(calls_, address.section, SectionOf)) {
       if (address.offset < call.begin.offset || address.offset >= call.end) continue;
       // Each unit that was linked may describe the same function.
       if (std::exchange(inner_depth, call.depth) == call.depth) continue;
@@ -82,8 +88,8 @@ class LineTable::Index {
 };
 
 LineTable::LineTable(const Cubin& cubin) : index_(std::make_unique<Index>(cubin)) {}
-LineTable::LineTable(LineTable&&) noexcept = default;
-LineTable& LineTable::operator=(LineTable&&) noexcept = default;
+LineTable::LineTable(LineTable&& other) noexcept = default;
+LineTable& LineTable::operator=(LineTable&& other) noexcept = default;
 LineTable::~LineTable() = default;
 
 std::vector<SourceFrame> LineTable::FramesAt(const CubinFunction& function, uint32_t offset) const {

@@ -25,8 +25,8 @@ class LineTable {
  public:
   // `cubin` must outlive the table.
   explicit LineTable(const Cubin& cubin);
-  LineTable(LineTable&&) noexcept;
-  LineTable& operator=(LineTable&&) noexcept;
+  LineTable(LineTable&& other) noexcept;
+  LineTable& operator=(LineTable&& other) noexcept;
   ~LineTable();
 
   // Innermost first, then each inlined caller with the line of its call. Empty without line

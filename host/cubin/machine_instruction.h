@@ -48,6 +48,7 @@ enum class Opcode : uint16_t {
   kDfma = 0x02b,
   kElect = 0x02f,
   kHadd2 = 0x030,
+  kHfma2 = 0x031,
   kHmul2 = 0x032,
   kHsetp2 = 0x034,
   kIadd = 0x035,  // From sm_120; HFMA2.MMA before.

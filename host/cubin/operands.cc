@@ -195,6 +195,13 @@ class OperandReader {
         ReadPredicate(77);
         return Predicate(out_.selectors, 68, uniform_ || in_.Bit(67));
       case kSel:
+        if (has_wide_integers && in_.form() == 3) {  // SEL.64 of two registers.
+          Write(2);
+          ReadPredicate();
+          ReadA();
+          return Register(out_.values, kSourceB, uniform_);
+        }
+        [[fallthrough]];
       case kFsel:
       case kFmnmx:
       case kImnmx:

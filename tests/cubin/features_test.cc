@@ -18,6 +18,10 @@ TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
                 {"ordinary", "divergent_barrier", "prints", "barrier_index_alone", "surface_read"});
 }
 
+TEST_P(FeaturesTest, ADivergentBarrierStillSpansTheBlock) {
+  ExpectExactly({.polls_shared_memory = GetParam().debug()}, {"barrier_after_poll"});
+}
+
 TEST_P(FeaturesTest, Fences) {
   ExpectExactly({.block_fence = true}, {"fence_block"});
   // From sm_90, -G puts a block's fence before each wider one.

@@ -1,7 +1,7 @@
 # Device code that is loaded as data: Sanitizer API patches.
 
 # The Sanitizer API splices a patch into the kernel's own code, so each GPU gets an exact image.
-set(WARPSAN_PATCH_ARCHITECTURES 75 80 86 87 89 90 100 103 110 120 121
+set(WARPSAN_PATCH_ARCHITECTURES 75 80 86 87 88 89 90 100 103 110 120 121
     CACHE STRING "GPUs that the patches are built for")
 
 # warpsan_add_patches(TARGET SOURCE SYMBOL) makes a position-independent library that defines

@@ -1,1 +1,58 @@
 add_subdirectory(cubin)
+
+# warpsan_host_library(FOLDER SOURCES ... LIBRARIES ...) makes warpsan_FOLDER of that folder's files.
+function(warpsan_host_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  list(TRANSFORM arg_SOURCES PREPEND ${folder}/)
+  add_library(warpsan_${folder} STATIC ${arg_SOURCES})
+  target_link_libraries(warpsan_${folder} PUBLIC ${arg_LIBRARIES})
+endfunction()
+
+set_source_files_properties(report/json_format.cc cli/options.cc PROPERTIES
+  COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
+
+warpsan_host_library(base SOURCES output_file.cc LIBRARIES deps::absl)
+warpsan_host_library(protocol SOURCES channel.cc LIBRARIES warpsan_shadow)
+set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
+warpsan_host_library(engine
+  SOURCES cpu_processor.cc engine.cc warp_event.cc workspace.cc
+  LIBRARIES warpsan_base warpsan_shadow)
+warpsan_host_library(gpu
+  SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
+  LIBRARIES warpsan_analysis warpsan_engine)
+warpsan_host_library(report
+  SOURCES diagnosis.cc findings.cc json_format.cc printer.cc report.cc source_files.cc
+          text_format.cc vocabulary.cc
+  LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)
+warpsan_host_library(check
+  SOURCES allocation_map.cc call_path.cc code_catalog.cc context_check.cc launch_gaps.cc module.cc
+          process_check.cc
+  LIBRARIES warpsan_cubin warpsan_engine warpsan_report)
+warpsan_host_library(recording
+  SOURCES entry_codec.cc record_codec.cc recording_file.cc replay.cc
+  LIBRARIES deps::zstd warpsan_check)
+warpsan_host_library(collector
+  SOURCES client.cc collector.cc command.cc gpu_set.cc process_feed.cc rendezvous.cc
+  LIBRARIES deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording)
+
+add_executable(warpsan cli/installation.cc cli/main.cc cli/options.cc cli/reporter.cc)
+target_link_libraries(warpsan PRIVATE CLI11::CLI11 warpsan_collector)
+
+# It shares a process with the application, so it links none of our libraries' dependencies and
+# exports one symbol.
+add_library(warpsan_inject MODULE
+  inject/collector_link.cc inject/cuda_api.cc inject/injection.cc inject/mapped_ring.cc
+  inject/tracker.cc)
+target_link_libraries(warpsan_inject PRIVATE
+  deps::sanitizer Threads::Threads ${CMAKE_DL_LIBS} warpsan_patches warpsan_protocol)
+target_link_options(warpsan_inject PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
+add_dependencies(warpsan warpsan_inject)
+
+# Lets the build tree work with a toolkit that lacks the Sanitizer API. It is not installed.
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${WARPSAN_SANITIZER_INCLUDE}/../libsanitizer-public.so
+  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libsanitizer-public.so SYMBOLIC)
+
+install(TARGETS warpsan RUNTIME DESTINATION bin COMPONENT warpsan)
+install(TARGETS warpsan_inject LIBRARY DESTINATION lib/warpsan COMPONENT warpsan)

@@ -5,10 +5,8 @@
 
 #ifdef __CUDACC__
 #define WARPSAN_HD __host__ __device__ __forceinline__
-#define WARPSAN_HD_COLD __host__ __device__ __noinline__ inline
 #else
 #define WARPSAN_HD inline
-#define WARPSAN_HD_COLD inline
 #endif
 
 #endif  // WARPSAN_SHADOW_PORTABLE_H_

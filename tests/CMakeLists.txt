@@ -1,13 +1,34 @@
 include(GoogleTest)
 
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+
 # warpsan_add_test(NAME SOURCES ... LIBRARIES ...) makes a GoogleTest program and registers its tests.
 function(warpsan_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 
 add_subdirectory(cases)
 add_subdirectory(cubin)
 add_subdirectory(programs)
+
+add_library(test_support STATIC support/checked_run.cc support/process.cc)
+target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_json)
+add_dependencies(test_support warpsan)
+
+add_library(test_engines STATIC engine/engine_run.cc engine/oracle.cc engine/random_program.cc)
+target_link_libraries(test_engines PUBLIC warpsan_engine)
+
+warpsan_add_test(engine_test
+  SOURCES engine/oracle_agreement_test.cc
+  LIBRARIES test_engines)
+
+warpsan_add_test(gpu_test
+  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/programs_test.cc
+  LIBRARIES test_engines test_support warpsan_gpu)
+add_dependencies(gpu_test cases_debug cases_optimized example_reduce programs programs_without_lines)
+install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,102 @@
+#include "device/analysis.h"
+
+#include <algorithm>
+#include <bit>
+#include <cub/device/device_radix_sort.cuh>
+
+#include "shadow/worker.h"
+
+namespace warpsan {
+namespace {
+
+constexpr uint32_t kThreads = 256;
+constexpr uint32_t kWorkersPerBlock = 4;
+// The analysis waits on memory, so it gains more from warps than it loses to a few spills.
+constexpr uint32_t kWorkerBlocksPerProcessor = 6;
+
+constexpr uint32_t BlocksFor(uint32_t items, uint32_t each) { return (items + each - 1) / each; }
+
+__device__ uint32_t GridIndex() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+__global__ void SweepKernel(const __grid_constant__ Pass pass) {
+  if (GridIndex() < pass.pool.chunks) SweepChunk(pass, GridIndex());
+}
+
+__global__ void FindHoleKernel(const __grid_constant__ Pass pass) {
+  if (GridIndex() < pass.batch.claimed) FindHole(pass, GridIndex());
+}
+
+__global__ void SortKeyKernel(const __grid_constant__ Pass pass, uint64_t* keys, uint32_t* order) {
+  const uint32_t index = GridIndex();
+  if (index >= pass.batch.claimed) return;
+  keys[index] = SortKey(pass, index);
+  order[index] = index;
+}
+
+__global__ void FindSegmentKernel(const __grid_constant__ Pass pass) {
+  if (GridIndex() < pass.batch.claimed) FindSegment(pass, GridIndex());
+}
+
+__global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProcessor)
+    WorkerKernel(const __grid_constant__ Pass pass, uint32_t workers) {
+  // Workers with low ids get the work of a small batch, so those are spread over the blocks.
+  const uint32_t id = threadIdx.x / kLanes * gridDim.x + blockIdx.x;
+  if (id < workers) Worker(pass, id).Run();
+}
+
+}  // namespace
+
+cudaError_t GetSortScratchBytes(uint32_t records, size_t& bytes) {
+  cub::DoubleBuffer<uint64_t> keys;
+  cub::DoubleBuffer<uint32_t> order;
+  return cub::DeviceRadixSort::SortPairs(nullptr, bytes, keys, order, records);
+}
+
+cudaError_t GetResidentWorkers(uint32_t& workers) {
+  int device = 0;
+  int processors = 0;
+  int blocks = 0;
+  cudaError_t error = cudaGetDevice(&device);
+  if (error == cudaSuccess) {
+    error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
+  }
+  if (error == cudaSuccess) {
+    error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, WorkerKernel,
+                                                          kWorkersPerBlock * kLanes, 0);
+  }
+  workers = std::min(processors * blocks * kWorkersPerBlock, kMaxWorkers);
+  return error;
+}
+
+cudaError_t EnqueueSweep(const Pass& pass, cudaStream_t stream) {
+  SweepKernel<<<BlocksFor(pass.pool.chunks, kThreads), kThreads, 0, stream>>>(pass);
+  return cudaGetLastError();
+}
+
+cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t stream) {
+  const uint32_t records = pass.batch.claimed;
+  const uint32_t blocks = BlocksFor(records, kThreads);
+  FindHoleKernel<<<blocks, kThreads, 0, stream>>>(pass);
+  SortKeyKernel<<<blocks, kThreads, 0, stream>>>(pass, space.keys[0], space.order[0]);
+
+  cub::DoubleBuffer<uint64_t> keys(space.keys[0], space.keys[1]);
+  cub::DoubleBuffer<uint32_t> order(space.order[0], space.order[1]);
+  size_t scratch_bytes = space.scratch_bytes;
+  const auto key_bits = static_cast<int>(std::bit_width(pass.ignored_key));
+  const cudaError_t error = cub::DeviceRadixSort::SortPairs(space.scratch, scratch_bytes, keys,
+                                                            order, records, 0, key_bits, stream);
+  if (error != cudaSuccess) return error;
+  pass.keys = keys.Current();
+  pass.order = order.Current();
+
+  FindSegmentKernel<<<blocks, kThreads, 0, stream>>>(pass);
+  return cudaGetLastError();
+}
+
+cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream) {
+  const uint32_t blocks = BlocksFor(workers, kWorkersPerBlock);
+  WorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
+  return cudaGetLastError();
+}
+
+}  // namespace warpsan

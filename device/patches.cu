@@ -1,0 +1,142 @@
+// The callbacks that the Sanitizer API patches into the application's kernels. They record and
+// decide nothing. A launch that is not being checked has null callback data.
+
+#include <sanitizer_patching.h>
+
+#include <cstdint>
+
+#include "device/record_writer.cuh"
+#include "shadow/fingerprint.h"
+#include "shadow/record.h"
+
+namespace warpsan {
+namespace {
+
+// In a cluster, the bits above these hold the block's rank.
+constexpr uint32_t kSharedOffsetMask = (1U << 24) - 1;
+
+__device__ __forceinline__ SanitizerPatchResult RecordEvent(void* data, Operation operation,
+                                                            uint64_t pc, uint64_t argument = 0) {
+  if (data != nullptr) RecordWriter(data, __activemask()).WriteEvent(operation, pc, argument);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+__device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool shared, uint64_t pc,
+                                                             uint64_t address, uint32_t size,
+                                                             uint32_t flags, const void* detail) {
+  const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
+  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
+  if (data == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0 ||
+      (!reads && !writes)) {
+    return SANITIZER_PATCH_SUCCESS;
+  }
+  const RecordWriter writer(data, __activemask());
+  // A store comes with its value, and a load that the compiler widened with the bytes that it uses.
+  const Operation operation = !writes                      ? Operation::kLoad
+                              : reads || detail == nullptr ? Operation::kAtomic
+                                                           : Operation::kStore;
+  // Blackwell's 32-byte accesses take two records.
+  const uint32_t part = min(size, kMaxAccessBytes);
+#pragma unroll 1
+  for (uint32_t offset = 0; offset < size; offset += part) {
+    uint32_t word = AllBytes(part);
+    if (operation == Operation::kStore) {
+      word = FingerprintOf(static_cast<const char*>(detail) + offset, part);
+    } else if (operation == Operation::kLoad && detail != nullptr) {
+      word &= *static_cast<const uint32_t*>(detail) >> offset;
+    }
+    writer.WriteAccess(operation, shared, pc, address + offset, part, word);
+#if __CUDA_ARCH__ < 1000
+    break;
+#endif
+  }
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+// Lane 8m + r stores row r of matrix m, whose words are register m of lanes 4r to 4r + 3. A
+// transposed store moves other elements, but two such stores of one matrix still agree.
+__device__ __forceinline__ Fingerprint FingerprintOfRow(const uint32_t* registers, uint32_t count) {
+  constexpr int kRows = 8;
+  constexpr int kWordsInRow = 4;
+  const int lane = ThisLane();
+  uint32_t row[kWordsInRow] = {};
+  for (uint32_t matrix = 0; matrix < count; ++matrix) {
+#pragma unroll
+    for (int i = 0; i < kWordsInRow; ++i) {
+      const uint32_t word =
+          __shfl_sync(kAllLanes, registers[matrix], lane % kRows * kWordsInRow + i);
+      if (lane / kRows == matrix) row[i] = word;
+    }
+  }
+  return FingerprintOf(row, sizeof(row));
+}
+
+}  // namespace
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanGlobalAccess(
+    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* detail) {
+  return RecordAccess(data, false, pc, reinterpret_cast<uint64_t>(address), size, flags, detail);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanSharedAccess(
+    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* detail) {
+  const uint64_t offset = reinterpret_cast<uint64_t>(address) & kSharedOffsetMask;
+  return RecordAccess(data, true, pc, offset, size, flags, detail);
+}
+
+// ldmatrix and stmatrix: each of the first eight lanes for each matrix names a 16-byte row.
+extern "C" __device__ __noinline__ SanitizerPatchResult
+WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/, uint32_t flags,
+                    uint32_t count, const void* registers) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  const LaneMask rows = active & (count >= 4 ? kAllLanes : LanesBelow(static_cast<int>(8 * count)));
+  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
+  uint32_t word = AllBytes(kMaxAccessBytes);
+  if (writes) {
+    const auto* words = static_cast<const uint32_t*>(registers);
+    word = active == kAllLanes ? FingerprintOfRow(words, count) : FingerprintOf(words, 4);
+  }
+  if (HasLane(rows, ThisLane())) {
+    RecordWriter(data, rows)
+        .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
+                     address & kSharedOffsetMask, kMaxAccessBytes, word);
+  }
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBarrierPassed(
+    void* data, uint64_t pc, uint32_t /*index*/, uint32_t threads, uint32_t /*flags*/) {
+  // A barrier of part of the block is no epoch. The collector knows of it from the machine code.
+  if (threads != 0 && threads < blockDim.x * blockDim.y * blockDim.z)
+    return SANITIZER_PATCH_SUCCESS;
+  return RecordEvent(data, Operation::kBarrier, pc);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanWarpSyncPassed(void* data,
+                                                                              uint64_t pc,
+                                                                              uint32_t mask) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  // Tiles of one warp may pass one instruction together, each with its own mask.
+  const LaneMask active = __activemask();
+  RecordWriter(data, __match_any_sync(active, mask)).WriteEvent(Operation::kWarpSync, pc, mask);
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanExit(void* data, uint64_t pc) {
+  return RecordEvent(data, Operation::kExit, pc);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanCall(void* data, uint64_t pc,
+                                                                    uint64_t target,
+                                                                    uint32_t /*flags*/) {
+  return RecordEvent(data, Operation::kCall, pc, CompactPc(target));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanReturn(void* data, uint64_t pc) {
+  return RecordEvent(data, Operation::kReturn, pc);
+}
+
+}  // namespace warpsan

@@ -1,0 +1,149 @@
+// Appends records to the ring from inside a patch. Only the lanes that run the patched instruction
+// are here, and they leave together.
+//
+// No fence orders a record's parts. The analysis runs in another context, and the GPU completes a
+// context's writes before it switches away; the collector refuses GPUs that run contexts at once.
+
+#ifndef WARPSAN_DEVICE_RECORD_WRITER_CUH_
+#define WARPSAN_DEVICE_RECORD_WRITER_CUH_
+
+#include <cstdint>
+#include <cstring>
+
+#include "shadow/record.h"
+#include "shadow/ring.h"
+
+namespace warpsan {
+
+class RecordWriter {
+ public:
+  // `callback_data` is not null. `lanes` all call this, and each method, together.
+  __device__ __forceinline__ RecordWriter(const void* callback_data, LaneMask lanes)
+      : data_(reinterpret_cast<uint64_t>(callback_data)), lanes_(lanes) {}
+
+  __device__ __forceinline__ void WriteEvent(Operation operation, uint64_t pc,
+                                             uint64_t argument) const {
+    Record record = Start(operation, pc);
+    record.address = argument;
+    RingPosition position;
+    if (Claim(0, position)) Commit(record, position);
+  }
+
+  // `data` is each lane's fingerprint for a store, and otherwise the bytes used.
+  __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
+                                              uint64_t address, uint32_t size,
+                                              uint32_t data) const {
+    Record record = Start(operation, pc);
+    record.shared = shared;
+    record.size_log = __ffs(static_cast<int>(size)) - 1;
+    record.data = data;
+    if (operation == Operation::kStore) {
+      record.listed_values = __any_sync(lanes_, data != __shfl_sync(lanes_, data, leader()));
+    }
+    const AddressForm form = Compress(address, record);
+    record.form = static_cast<uint32_t>(form);
+
+    RingPosition position;
+    if (!Claim(record.payload_units(), position)) return;
+    const RingView ring = view();
+    if (form == AddressForm::kOffsets) {
+      *ring.Payload<int32_t>(position.payload, ThisLane()) =
+          static_cast<int32_t>(address - record.address);
+    } else if (form == AddressForm::kAbsolute) {
+      *ring.Payload<uint64_t>(position.payload, ThisLane()) = address;
+    }
+    if (record.listed_values != 0) {
+      *ring.Payload<Fingerprint>(position.payload + record.address_units(), ThisLane()) = data;
+    }
+    __syncwarp(lanes_);
+    Commit(record, position);
+  }
+
+ private:
+  __device__ __forceinline__ RingHeader* header() const { return RingOfCallbackData(data_); }
+  __device__ __forceinline__ RingView view() const { return {header(), header()->capacity}; }
+  __device__ __forceinline__ int leader() const { return FirstLane(lanes_); }
+
+  __device__ __forceinline__ Record Start(Operation operation, uint64_t pc) const {
+    Record record{};
+    record.pc = CompactPc(pc);
+    record.lanes = lanes_;
+    record.block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    record.launch = LaunchTag(data_);
+    record.warp = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / kLanes;
+    record.operation = static_cast<uint32_t>(operation);
+    return record;
+  }
+
+  // Sets the record's address and stride.
+  __device__ __forceinline__ AddressForm Compress(uint64_t address, Record& record) const {
+    record.address = __shfl_sync(lanes_, address, leader());
+    const auto offset = static_cast<int32_t>(address - record.address);
+    if (__any_sync(lanes_, record.address + offset != address)) return AddressForm::kAbsolute;
+
+    // Only the leader's next lane is tried for the stride, which spares a division.
+    const int next = HasLane(lanes_ >> 1, leader()) ? leader() + 1 : leader();
+    const auto stride = static_cast<int16_t>(__shfl_sync(lanes_, offset, next) >> record.size_log);
+    const int step = stride * static_cast<int>(record.size());
+    if (__any_sync(lanes_, offset != (ThisLane() - leader()) * step)) return AddressForm::kOffsets;
+    record.address -= leader() * step;
+    record.stride = stride;
+    return AddressForm::kAffine;
+  }
+
+  // Takes the next place in the ring and waits until it is free. False if recording has stopped.
+  __device__ __forceinline__ bool Claim(uint32_t payload_units, RingPosition& position) const {
+    AtomicWord ticket = 0;
+    bool has_room = true;
+    if (ThisLane() == leader()) {
+      ticket = atomicAdd(&header()->cursor, AtomicWord{payload_units} << 32 | 1);
+      // The cached tail may be old, which only errs toward waiting.
+      has_room = view().HasRoom(Split(ticket), header()->tail) || WaitForRoom(Split(ticket));
+    }
+    position = Split(__shfl_sync(lanes_, ticket, leader()));
+    return __all_sync(lanes_, has_room);
+  }
+
+  __device__ __forceinline__ static RingPosition Split(AtomicWord word) {
+    return {static_cast<uint32_t>(word), static_cast<uint32_t>(word >> 32)};
+  }
+
+  __device__ __forceinline__ bool WaitForRoom(RingPosition position) const {
+    constexpr uint32_t kNapNanoseconds = 20'000;
+    constexpr uint32_t kNapsBetweenSignals = 64;
+    volatile RingHeader* ring = header();
+    for (uint32_t naps = 0; ring->stopped == 0; ++naps) {
+      const AtomicWord tail = *reinterpret_cast<volatile AtomicWord*>(&header()->tail);
+      if (view().HasRoom(position, Split(tail))) return true;
+      // Host memory is slow to reach, so thousands of waiting warps take turns.
+      if ((naps + position.record) % kNapsBetweenSignals == 0) {
+        volatile RingSignals* signals = ring->signals;
+        signals->full = 1;
+        if (signals->stop != 0) ring->stopped = 1;
+      }
+      __nanosleep(kNapNanoseconds);
+    }
+    return false;
+  }
+
+  __device__ __forceinline__ void Commit(Record record, RingPosition position) const {
+    if (ThisLane() == leader()) {
+      const RingView ring = view();
+      record.payload = position.payload;
+      record.lap = ring.LapOf(position.record);
+      uint4 halves[2];
+      memcpy(halves, &record, sizeof(record));
+      auto* slot = reinterpret_cast<uint4*>(ring.RecordAt(position.record));
+      __stcg(slot, halves[0]);
+      __stcg(slot + 1, halves[1]);
+    }
+    __syncwarp(lanes_);
+  }
+
+  uint64_t data_;
+  LaneMask lanes_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_DEVICE_RECORD_WRITER_CUH_

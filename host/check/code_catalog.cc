@@ -1,0 +1,56 @@
+#include "host/check/code_catalog.h"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "host/check/call_path.h"
+
+namespace warpsan {
+
+absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinFunction& function) {
+  if (const auto known = first_indices_.find(&function); known != first_indices_.end()) {
+    return known->second;
+  }
+  WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first,
+                           workspace_.AddInstructions(module.Scan(function).traits));
+  first_indices_[&function] = first;
+  functions_[first] = {&module, &function};
+  return first;
+}
+
+absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& event) {
+  WARPSAN_ASSIGN_OR_RETURN(KernelCode code, module.FindKernel(event.name));
+  std::vector<CodeRange> ranges;
+  for (const FunctionAddress& address : event.functions) {
+    const CubinFunction* function = module.cubin().Find(address.name);
+    if (function == nullptr) return absl::NotFoundError("a module lacks function " + address.name);
+    WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first, FirstIndexOf(module, *function));
+    const auto instructions = static_cast<uint32_t>(module.Scan(*function).traits.size());
+    ranges.push_back({CompactPc(address.pc), instructions, first});
+  }
+  std::ranges::sort(ranges, {}, &CodeRange::pc);
+  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_range, workspace_.AddRanges(ranges));
+  return Kernel{.name = event.name,
+                .module_id = event.module,
+                .architecture = module.cubin().architecture(),
+                .features = std::move(code.features),
+                .first_range = first_range,
+                .range_count = static_cast<uint32_t>(ranges.size())};
+}
+
+absl::StatusOr<const CallPath*> CodeCatalog::PathOf(Site site) {
+  if (const auto known = paths_.find(site); known != paths_.end()) return &known->second;
+  std::vector<Frame> frames;
+  for (Site rest = site; rest != kNoCaller;) {
+    WARPSAN_ASSIGN_OR_RETURN(const CalledSite call, workspace_.Split(rest));
+    const auto& [first, function] = *std::prev(functions_.upper_bound(call.code));
+    std::ranges::move(
+        function.module->FramesAt(*function.code, (call.code - first) * kInstructionBytes),
+        std::back_inserter(frames));
+    rest = call.caller;
+  }
+  return &(paths_[site] = SplitAtUserFrame(std::move(frames)));
+}
+
+}  // namespace warpsan

@@ -1,0 +1,56 @@
+// Gives one engine the code of the kernels that are launched, and maps its sites back to source.
+
+#ifndef WARPSAN_HOST_CHECK_CODE_CATALOG_H_
+#define WARPSAN_HOST_CHECK_CODE_CATALOG_H_
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "host/base/status.h"
+#include "host/check/events.h"
+#include "host/check/module.h"
+#include "host/engine/workspace.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+struct Kernel {
+  std::string name;
+  uint64_t module_id;
+  int architecture;
+  CodeFeatures features;
+  uint32_t first_range;
+  uint32_t range_count;
+};
+
+class CodeCatalog {
+ public:
+  explicit CodeCatalog(Workspace& workspace) : workspace_(workspace) {}
+
+  // `module` outlives the catalog.
+  absl::StatusOr<Kernel> Add(Module& module, const KernelLoaded& event);
+
+  // The result lives as long as the catalog.
+  absl::StatusOr<const CallPath*> PathOf(Site site);
+
+ private:
+  struct Function {
+    const Module* module;
+    const CubinFunction* code;
+  };
+
+  absl::StatusOr<CodeIndex> FirstIndexOf(Module& module, const CubinFunction& function);
+
+  Workspace& workspace_;
+  absl::flat_hash_map<const CubinFunction*, CodeIndex> first_indices_;
+  std::map<CodeIndex, Function> functions_;  // By their first index.
+  absl::node_hash_map<Site, CallPath> paths_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_CODE_CATALOG_H_

@@ -1,0 +1,140 @@
+#include "host/check/context_check.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "host/check/launch_gaps.h"
+
+namespace warpsan {
+namespace {
+
+// From Hopper on, the system keeps the first kilobyte of a block's shared memory for itself.
+ReportedMemory DescribeShared(uint64_t address, int architecture) {
+  const uint64_t reserved = architecture >= 90 ? 1024 : 0;
+  return {.kind = MemoryKind::kShared,
+          .address = address,
+          .offset = address - std::min(address, reserved)};
+}
+
+bool IsPossibleShape(const Launched& event) {
+  const auto within = [](const Dim3& dim, uint64_t limit) {
+    const uint64_t area = uint64_t{dim.x} * dim.y;
+    return area <= limit && dim.volume() != 0 && dim.volume() <= limit;
+  };
+  return within(event.grid, std::numeric_limits<uint32_t>::max()) &&
+         within(event.block, uint64_t{kMaxWarps} * kLanes);
+}
+
+}  // namespace
+
+ContextCheck::ContextCheck(std::unique_ptr<Workspace> workspace, int process,
+                           const AllocationMap& allocations, Findings& findings)
+    : engine_(std::move(workspace)),
+      catalog_(engine_.workspace()),
+      process_(process),
+      allocations_(allocations),
+      findings_(findings) {}
+
+absl::Status ContextCheck::AddKernel(Module& module, const KernelLoaded& event) {
+  WARPSAN_ASSIGN_OR_RETURN(Kernel kernel, catalog_.Add(module, event));
+  kernels_[event.kernel] = std::make_shared<const Kernel>(std::move(kernel));
+  return absl::OkStatus();
+}
+
+void ContextCheck::RemoveKernelsOf(uint64_t module) {
+  absl::erase_if(kernels_, [&](const auto& entry) { return entry.second->module_id == module; });
+}
+
+absl::Status ContextCheck::Begin(const Launched& event) {
+  const auto found = kernels_.find(event.kernel);
+  if (found == kernels_.end()) return absl::NotFoundError("a launch names an unknown kernel");
+  const Kernel& kernel = *found->second;
+  const uint32_t tag = LaunchTag(event.number);
+  if (launches_.contains(tag)) {
+    return absl::OutOfRangeError("a launch was still open 16,777,216 launches later");
+  }
+  if (!IsPossibleShape(event)) {
+    findings_.AddLaunch(kernel.name, {Gap::kNoRecords});
+    return absl::OkStatus();
+  }
+  LaunchGaps gaps = FindGaps(kernel.features, event);
+  engine_.Begin({.tag = tag,
+                 .blocks = static_cast<uint32_t>(event.grid.volume()),
+                 .threads_per_block = static_cast<uint32_t>(event.block.volume()),
+                 .first_range = kernel.first_range,
+                 .range_count = kernel.range_count,
+                 .unmodelled = gaps.unmodelled});
+  launches_[tag] = {event, found->second, std::move(gaps.gaps)};
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
+  WARPSAN_ASSIGN_OR_RETURN(Analysis analysis, engine_.Analyze(batch));
+  // The table's order is arbitrary. This one makes the first report of a pair its earliest
+  // launch's.
+  std::ranges::sort(analysis.hazards, {}, [](const Hazard& hazard) {
+    return std::tuple(hazard.launch, std::min(hazard.first.site, hazard.second.site),
+                      std::max(hazard.first.site, hazard.second.site));
+  });
+  for (const Hazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
+  Conclude(analysis.ended);
+  // The records of a launch that was given up keep coming, and are accounted for with it.
+  if (analysis.strays != 0 && !abandoned_a_launch_) {
+    findings_.AddFailure("some records belong to no running block of a known launch");
+  }
+  return analysis;
+}
+
+absl::Status ContextCheck::Add(const Hazard& hazard) {
+  OpenLaunch& launch = launches_.at(hazard.launch);
+  const Launched& event = launch.event;
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* first, catalog_.PathOf(hazard.first.site));
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* second, catalog_.PathOf(hazard.second.site));
+  Findings::Key key = Findings::KeyOf(*first, *second);
+  if (hazard.kind == HazardKind::kUndecided) {
+    launch.gaps.insert(Gap::kUndecided);
+    findings_.AddUndecided(std::move(key));
+    return absl::OkStatus();
+  }
+  const auto describe = [&](const HazardSide& side, const CallPath& path) {
+    return ReportedAccess{side.type, event.grid.At(side.block), event.block.At(side.thread), path};
+  };
+  const bool is_new = launch.reported.emplace(std::move(key), LevelOf(hazard.kind)).second;
+  findings_.Add({.kind = hazard.kind,
+                 .relation = hazard.relation,
+                 .kernel = launch.kernel->name,
+                 .accesses = {describe(hazard.first, *first), describe(hazard.second, *second)},
+                 .memory = hazard.shared
+                               ? DescribeShared(hazard.address, launch.kernel->architecture)
+                               : allocations_.Describe(hazard.address, event.number),
+                 .launch = {process_, event.number, event.grid, event.block},
+                 .count = std::max<uint64_t>(hazard.count, 1),
+                 .launches = is_new ? 1U : 0U});
+  return absl::OkStatus();
+}
+
+void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
+  using How = EndedLaunch::How;
+  for (const EndedLaunch& end : ended) {
+    auto node = launches_.extract(end.tag);
+    std::set<Gap>& gaps = node.mapped().gaps;
+    if (end.how == How::kNoRecords) gaps = {Gap::kNoRecords};
+    if (end.how == How::kCutShort) gaps.insert(Gap::kCutShort);
+    if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
+    if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
+    if (end.clock_overflowed) gaps.insert(Gap::kTooManyBarriers);
+    abandoned_a_launch_ |= end.how == How::kAbandoned;
+    findings_.AddLaunch(node.mapped().kernel->name, gaps);
+  }
+}
+
+std::optional<uint64_t> ContextCheck::OldestOpenLaunch() const {
+  std::optional<uint64_t> oldest;
+  for (const auto& [tag, launch] : launches_) {
+    oldest = std::min(oldest.value_or(launch.event.number), launch.event.number);
+  }
+  return oldest;
+}
+
+}  // namespace warpsan

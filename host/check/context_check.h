@@ -1,0 +1,66 @@
+// The check of one CUDA context: feeds its engine, and turns what comes back into findings.
+
+#ifndef WARPSAN_HOST_CHECK_CONTEXT_CHECK_H_
+#define WARPSAN_HOST_CHECK_CONTEXT_CHECK_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "host/base/status.h"
+#include "host/check/allocation_map.h"
+#include "host/check/code_catalog.h"
+#include "host/check/events.h"
+#include "host/engine/engine.h"
+#include "host/report/findings.h"
+
+namespace warpsan {
+
+class ContextCheck {
+ public:
+  // The references, and the modules that are added, outlive the check.
+  ContextCheck(std::unique_ptr<Workspace> workspace, int process, const AllocationMap& allocations,
+               Findings& findings);
+
+  absl::Status AddKernel(Module& module, const KernelLoaded& event);
+  void RemoveKernelsOf(uint64_t module);
+  absl::Status Begin(const Launched& event);
+
+  // The result's hazards and ended launches have gone into the findings.
+  absl::StatusOr<Analysis> Analyze(const Batch& batch);
+
+  // Accounts for the launches that are still open.
+  void End() { Conclude(engine_.EndAll()); }
+
+  size_t open_launches() const { return launches_.size(); }
+  std::optional<uint64_t> OldestOpenLaunch() const;
+
+ private:
+  struct OpenLaunch {
+    Launched event;
+    std::shared_ptr<const Kernel> kernel;
+    std::set<Gap> gaps;
+    absl::flat_hash_set<std::pair<Findings::Key, Level>> reported;
+  };
+
+  absl::Status Add(const Hazard& hazard);
+  void Conclude(const std::vector<EndedLaunch>& ended);
+
+  Engine engine_;
+  CodeCatalog catalog_;
+  int process_;
+  const AllocationMap& allocations_;
+  Findings& findings_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
+  absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
+  bool abandoned_a_launch_ = false;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_CONTEXT_CHECK_H_

@@ -1,0 +1,84 @@
+// What an application process does on the host, as far as the check needs to know. Events come from
+// the injected library or from a recording. Ids are unique within the process.
+
+#ifndef WARPSAN_HOST_CHECK_EVENTS_H_
+#define WARPSAN_HOST_CHECK_EVENTS_H_
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "host/base/dim3.h"
+#include "host/report/vocabulary.h"
+
+namespace warpsan {
+
+struct ContextStarted {
+  uint64_t context = 0;
+};
+
+// No more of its records will come.
+struct ContextEnded {
+  uint64_t context = 0;
+};
+
+// Sent only for a module that has a kernel launched.
+struct ModuleLoaded {
+  uint64_t module = 0;
+  std::string cubin;
+};
+
+struct ModuleUnloaded {
+  uint64_t module = 0;
+};
+
+struct FunctionAddress {
+  std::string name;
+  uint64_t pc = 0;
+};
+
+// Precedes a kernel's first launch.
+struct KernelLoaded {
+  uint64_t context = 0;
+  uint64_t module = 0;
+  uint64_t kernel = 0;
+  std::string name;                        // Mangled.
+  std::vector<FunctionAddress> functions;  // Itself and what it may call.
+};
+
+struct Launched {
+  uint64_t context = 0;
+  uint64_t kernel = 0;
+  uint64_t number = 0;  // Counts the process's launches from 1, skipped ones too.
+  Dim3 grid;
+  Dim3 block;
+  uint32_t cluster_size = 1;
+};
+
+// A launch that runs without recording.
+struct LaunchSkipped {
+  std::string name;
+  Gap reason = Gap::kToolFailed;
+};
+
+struct Allocated {
+  uint64_t address = 0;
+  uint64_t size = 0;
+  MemoryKind kind = MemoryKind::kUnknown;
+};
+
+struct Freed {
+  uint64_t address = 0;
+};
+
+struct CheckFailed {
+  std::string message;
+};
+
+using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
+                           Launched, LaunchSkipped, Allocated, Freed, CheckFailed>;
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_EVENTS_H_

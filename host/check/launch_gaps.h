@@ -1,0 +1,24 @@
+// What a launch's code and shape put beyond the analysis.
+
+#ifndef WARPSAN_HOST_CHECK_LAUNCH_GAPS_H_
+#define WARPSAN_HOST_CHECK_LAUNCH_GAPS_H_
+
+#include <set>
+
+#include "host/check/events.h"
+#include "host/cubin/code_scan.h"
+#include "host/report/vocabulary.h"
+#include "shadow/launch.h"
+
+namespace warpsan {
+
+struct LaunchGaps {
+  std::set<Gap> gaps;
+  UnmodelledSync unmodelled = UnmodelledSync::kNone;
+};
+
+LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_LAUNCH_GAPS_H_

@@ -1,0 +1,39 @@
+#include "host/check/module.h"
+
+#include "host/cubin/kernel_name.h"
+
+namespace warpsan {
+
+absl::StatusOr<std::unique_ptr<Module>> Module::Parse(std::string image) {
+  WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Cubin> cubin, Cubin::Parse(std::move(image)));
+  return std::unique_ptr<Module>(new Module(std::move(cubin)));
+}
+
+const FunctionScan& Module::Scan(const CubinFunction& function) {
+  const auto [entry, is_new] = scans_.try_emplace(&function);
+  if (is_new) entry->second = ScanFunction(*cubin_, function);
+  return entry->second;
+}
+
+absl::StatusOr<KernelCode> Module::FindKernel(const std::string& name) {
+  const CubinFunction* kernel = cubin_->Find(name);
+  if (kernel == nullptr)
+    return absl::NotFoundError("its module has no code for " + ShortName(name));
+  KernelCode code = {cubin_->Reachable(*kernel)};
+  for (const CubinFunction* function : code.functions)
+    code.features.Merge(Scan(*function).features);
+  return code;
+}
+
+std::vector<Frame> Module::FramesAt(const CubinFunction& function, uint32_t offset) const {
+  std::vector<Frame> frames;
+  for (const SourceFrame& frame : lines_.FramesAt(function, offset)) {
+    frames.push_back({ShortName(frame.function), frame.file, frame.line, offset, true});
+  }
+  if (frames.empty()) frames.push_back({.offset = offset});
+  frames.back().function = ShortName(cubin_->SymbolAt(function, offset));
+  frames.back().inlined = false;
+  return frames;
+}
+
+}  // namespace warpsan

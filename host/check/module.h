@@ -1,0 +1,46 @@
+// A loaded cubin, with what has been worked out about it.
+
+#ifndef WARPSAN_HOST_CHECK_MODULE_H_
+#define WARPSAN_HOST_CHECK_MODULE_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "host/base/status.h"
+#include "host/cubin/code_scan.h"
+#include "host/cubin/cubin.h"
+#include "host/cubin/line_table.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+struct KernelCode {
+  std::vector<const CubinFunction*> functions;  // The kernel and what it may call.
+  CodeFeatures features;                        // Of all of them.
+};
+
+class Module {
+ public:
+  static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image);
+
+  const Cubin& cubin() const { return *cubin_; }
+  const FunctionScan& Scan(const CubinFunction& function);
+  absl::StatusOr<KernelCode> FindKernel(const std::string& name);
+
+  // The instruction's frame and those that it is inlined into, innermost first. Never empty.
+  std::vector<Frame> FramesAt(const CubinFunction& function, uint32_t offset) const;
+
+ private:
+  explicit Module(std::unique_ptr<Cubin> cubin) : cubin_(std::move(cubin)), lines_(*cubin_) {}
+
+  std::unique_ptr<Cubin> cubin_;
+  LineTable lines_;
+  absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_MODULE_H_

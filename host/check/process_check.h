@@ -1,0 +1,75 @@
+// The check of one application process. A live run and a replay differ only in where its events and
+// records come from, and in the processor.
+
+#ifndef WARPSAN_HOST_CHECK_PROCESS_CHECK_H_
+#define WARPSAN_HOST_CHECK_PROCESS_CHECK_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "host/base/status.h"
+#include "host/check/allocation_map.h"
+#include "host/check/context_check.h"
+#include "host/check/events.h"
+#include "host/check/module.h"
+#include "host/report/findings.h"
+
+namespace warpsan {
+
+class ProcessCheck {
+ public:
+  using WorkspaceFactory =
+      std::function<absl::StatusOr<std::unique_ptr<Workspace>>(uint64_t context)>;
+
+  // `findings` outlives the check.
+  ProcessCheck(int process, WorkspaceFactory make_workspace, Findings& findings)
+      : process_(process), make_workspace_(std::move(make_workspace)), findings_(findings) {}
+
+  // An event that fails changes nothing.
+  absl::Status Handle(const Event& event);
+
+  absl::StatusOr<Analysis> Analyze(uint64_t context, const Batch& batch);
+
+  // For a loaded module.
+  absl::StatusOr<KernelCode> FindKernel(uint64_t module, const std::string& name);
+
+  size_t OpenLaunches(uint64_t context) const;
+
+  // Ends the contexts that have not ended.
+  void End();
+
+ private:
+  absl::Status On(const ContextStarted& event);
+  absl::Status On(const ContextEnded& event);
+  absl::Status On(const ModuleLoaded& event);
+  absl::Status On(const ModuleUnloaded& event);
+  absl::Status On(const KernelLoaded& event);
+  absl::Status On(const Launched& event);
+  absl::Status On(const LaunchSkipped& event);
+  absl::Status On(const Allocated& event);
+  absl::Status On(const Freed& event);
+  absl::Status On(const CheckFailed& event);
+
+  absl::StatusOr<ContextCheck*> FindContext(uint64_t context) const;
+  absl::StatusOr<Module*> FindModule(uint64_t module) const;
+
+  int process_;
+  WorkspaceFactory make_workspace_;
+  Findings& findings_;
+  AllocationMap allocations_;
+  uint64_t last_launch_ = 0;
+
+  // By the size and hash of their image, so that loading one again and again costs nothing.
+  std::map<std::pair<size_t, size_t>, std::unique_ptr<Module>> modules_;
+  absl::flat_hash_map<uint64_t, Module*> loaded_;
+  std::map<uint64_t, std::unique_ptr<ContextCheck>> contexts_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CHECK_PROCESS_CHECK_H_

@@ -1,0 +1,38 @@
+#include "host/cli/reporter.h"
+
+#include <iostream>
+
+#include "host/report/json_format.h"
+
+namespace warpsan {
+
+Reporter::Reporter(const ReportOptions& options)
+    : options_(options),
+      findings_(SourceFiles(options.source_roots)),
+      printer_(findings_, std::cerr, options.level, options.colour) {}
+
+absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(const ReportOptions& options) {
+  std::unique_ptr<Reporter> reporter(new Reporter(options));
+  if (options.json.has_value()) {
+    WARPSAN_ASSIGN_OR_RETURN(reporter->json_, OutputFile::Create(*options.json));
+  }
+  return reporter;
+}
+
+int Reporter::Finish(int program_status) {
+  const auto conclude = [&]() -> RunResult {
+    const Summary summary = findings_.Summarize();
+    return {summary, program_status, ExitStatus(summary, program_status, options_.exit)};
+  };
+  if (json_ != nullptr) {
+    absl::Status status =
+        json_->Append(FormatJson(findings_.reports(), options_.level, conclude()));
+    if (status.ok()) status = json_->Commit();
+    if (!status.ok()) findings_.AddFailure(std::string(status.message()));
+  }
+  const RunResult result = conclude();
+  printer_.Finish(result.summary);
+  return result.exit_status;
+}
+
+}  // namespace warpsan

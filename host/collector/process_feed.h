@@ -1,0 +1,50 @@
+// Passes one live process's events and records to its check, and to the recording if there is one.
+
+#ifndef WARPSAN_HOST_COLLECTOR_PROCESS_FEED_H_
+#define WARPSAN_HOST_COLLECTOR_PROCESS_FEED_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "host/base/status.h"
+#include "host/check/events.h"
+#include "host/check/process_check.h"
+#include "host/engine/warp_event.h"
+#include "host/gpu/device_ring.h"
+#include "host/recording/recording_file.h"
+
+namespace warpsan {
+
+class ProcessFeed {
+ public:
+  // `recording` may be null. It and `findings` outlive the feed.
+  ProcessFeed(uint64_t source, int process, Findings& findings, RecordingWriter* recording);
+
+  ProcessCheck& check() { return check_; }
+  const ProcessCheck& check() const { return check_; }
+
+  // An event that fails becomes a failure of the check, and the result is false.
+  bool Emit(Event event);
+  void Fail(const absl::Status& status);
+
+  bool StartContext(uint64_t context, std::unique_ptr<Workspace> workspace);
+
+  // Analyses a batch of `ring`, and releases what it took. Returns how many records that was.
+  absl::StatusOr<uint32_t> Consume(uint64_t context, DeviceRing& ring, const Batch& batch);
+
+ private:
+  absl::Status Record(uint64_t context, const DeviceRing& ring, const Batch& batch,
+                      RingPosition end);
+
+  uint64_t source_;
+  int process_;
+  RecordingWriter* recording_;
+  std::unique_ptr<Workspace> next_workspace_;
+  ProcessCheck check_;
+  std::unique_ptr<HostRing> mirror_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_COLLECTOR_PROCESS_FEED_H_

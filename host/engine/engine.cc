@@ -1,0 +1,93 @@
+#include "host/engine/engine.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace warpsan {
+
+using How = EndedLaunch::How;
+
+void Engine::Begin(const LaunchState& launch) {
+  launches_.insert(std::ranges::upper_bound(launches_, launch.tag, {}, &LaunchState::tag), launch);
+}
+
+template <typename HowOf>
+void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
+  std::erase_if(launches_, [&](const LaunchState& launch) {
+    const std::optional<How> end = how(launch);
+    if (end.has_value()) {
+      ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.ran_unknown_code,
+                       launch.clock_overflowed});
+    }
+    return end.has_value();
+  });
+}
+
+absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
+  Analysis analysis = {.end = batch.tail};
+  if (batch.claimed == 0) return analysis;
+  uint64_t keys = 0;
+  for (LaunchState& launch : launches_)
+    launch.first_key = std::exchange(keys, keys + launch.blocks);
+  WARPSAN_RETURN_IF_ERROR(workspace_->StartBatch(batch, std::max<uint64_t>(keys, 1)));
+
+  for (;;) {
+    WARPSAN_ASSIGN_OR_RETURN(const PassResult result, workspace_->RunPass(launches_));
+    analysis.records = result.batch.length;
+    analysis.end = result.batch.end;
+    analysis.strays = result.batch.strays;
+    analysis.hazards.insert(analysis.hazards.end(), result.hazards.begin(), result.hazards.end());
+    for (LaunchState& launch : launches_) launch.forget_global = false;
+
+    const size_t ended_before = analysis.ended.size();
+    EndIf(analysis.ended, [](const LaunchState& launch) {
+      return launch.finished_blocks >= launch.blocks ? std::optional(How::kFinished) : std::nullopt;
+    });
+    const PassStatus& status = result.pass;
+    if (!status.pool_empty && !status.hazards_full && !status.too_many_open_blocks) return analysis;
+    WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));
+  }
+}
+
+// From the cheapest remedy to the most drastic. Forgetting accesses can hide a race, but never
+// invents one; forgetting a block's barriers could, so its whole launch is given up instead.
+absl::Status Engine::MakeRoom(const PassStatus& status, bool launches_ended, Analysis& analysis) {
+  if (status.progressed) just_forgot_ = false;
+  if (launches_ended) return absl::OkStatus();
+  if (status.pool_empty) {
+    WARPSAN_ASSIGN_OR_RETURN(const bool grew, workspace_->GrowPool());
+    if (grew || (!status.progressed && ForgetGlobalShadows())) return absl::OkStatus();
+  }
+  if (!status.progressed) Abandon(analysis);
+  return absl::OkStatus();
+}
+
+bool Engine::ForgetGlobalShadows() {
+  bool forgot = false;
+  for (LaunchState& launch : launches_) {
+    // If the last remedy was this one, and no record has been analysed since, it did not help.
+    if (launch.global.directory == 0 || just_forgot_) continue;
+    launch.global = {};
+    launch.forget_global = forgot = true;
+    forgetful_.insert(launch.tag);
+  }
+  just_forgot_ = forgot;
+  return forgot;
+}
+
+void Engine::Abandon(Analysis& analysis) {
+  const bool any_started = std::ranges::any_of(launches_, &LaunchState::started);
+  EndIf(analysis.ended, [&](const LaunchState& launch) {
+    return launch.started || !any_started ? std::optional(How::kAbandoned) : std::nullopt;
+  });
+}
+
+std::vector<EndedLaunch> Engine::EndAll() {
+  std::vector<EndedLaunch> ended;
+  EndIf(ended, [](const LaunchState& launch) {
+    return std::optional(launch.started ? How::kCutShort : How::kNoRecords);
+  });
+  return ended;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,75 @@
+// Drives the analysis of one context's records: follows its launches from start to end, and decides
+// what to do when a pass runs out of room.
+
+#ifndef WARPSAN_HOST_ENGINE_ENGINE_H_
+#define WARPSAN_HOST_ENGINE_ENGINE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "host/base/status.h"
+#include "host/engine/workspace.h"
+#include "shadow/pass.h"
+
+namespace warpsan {
+
+struct EndedLaunch {
+  enum class How {
+    kFinished,
+    kCutShort,  // Some threads never exited.
+    kNoRecords,
+    kAbandoned,  // The state of its running blocks did not fit in memory.
+  };
+
+  uint32_t tag;
+  How how;
+  bool forgot_accesses;  // Its shadow of global memory did not fit, and was started anew.
+  bool ran_unknown_code;
+  bool clock_overflowed;
+};
+
+struct Analysis {
+  uint32_t records = 0;  // How many were taken from the batch.
+  RingPosition end{};    // The tail after them.
+  uint32_t strays = 0;
+  std::vector<Hazard> hazards;
+  std::vector<EndedLaunch> ended;
+};
+
+class Engine {
+ public:
+  explicit Engine(std::unique_ptr<Workspace> workspace) : workspace_(std::move(workspace)) {}
+
+  Workspace& workspace() { return *workspace_; }
+  size_t open_launches() const { return launches_.size(); }
+
+  // `launch` has the host's fields set, but for first_key. No open launch has its tag.
+  void Begin(const LaunchState& launch);
+
+  // Analyses the batch up to its first hole. Every launch with a record in it must have begun.
+  absl::StatusOr<Analysis> Analyze(const Batch& batch);
+
+  // Ends the open launches: no more records will come.
+  std::vector<EndedLaunch> EndAll();
+
+ private:
+  absl::Status MakeRoom(const PassStatus& status, bool launches_ended, Analysis& analysis);
+  bool ForgetGlobalShadows();
+  void Abandon(Analysis& analysis);
+
+  // Moves to `ended` the launches that `how` gives an end.
+  template <typename HowOf>
+  void EndIf(std::vector<EndedLaunch>& ended, HowOf how);
+
+  std::unique_ptr<Workspace> workspace_;
+  std::vector<LaunchState> launches_;        // In order of tag.
+  absl::flat_hash_set<uint32_t> forgetful_;  // Tags.
+  bool just_forgot_ = false;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_ENGINE_H_

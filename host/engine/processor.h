@@ -1,0 +1,52 @@
+// Where the analysis runs: a GPU, or the CPU. A processor has memory and runs the steps of
+// shadow/pass.h. Everything else is the Engine's, and so is the same on both.
+
+#ifndef WARPSAN_HOST_ENGINE_PROCESSOR_H_
+#define WARPSAN_HOST_ENGINE_PROCESSOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "host/base/status.h"
+#include "shadow/pass.h"
+
+namespace warpsan {
+
+// Memory of a processor that grows without moving.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+
+  virtual char* data() const = 0;
+
+  // Makes it at least `bytes` long; the new part is zero. ResourceExhausted at the memory limit.
+  virtual absl::Status Grow(size_t bytes) = 0;
+};
+
+// Operations take effect in order, and may still be under way until a Read returns.
+class Processor {
+ public:
+  virtual ~Processor() = default;
+
+  // An empty buffer that can grow to `max_bytes`.
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> Reserve(size_t max_bytes) = 0;
+
+  // By how much the buffers may still grow, together.
+  virtual size_t AvailableBytes() const = 0;
+
+  virtual absl::Status Write(void* target, const void* source, size_t bytes) = 0;
+  virtual absl::Status Read(void* target, const void* source, size_t bytes) = 0;
+  virtual absl::Status Zero(void* target, size_t bytes) = 0;
+
+  virtual absl::Status Sweep(const Pass& pass) = 0;
+
+  // Sets pass.keys and pass.order, which stay valid until the next call.
+  virtual absl::Status Segment(Pass& pass) = 0;
+
+  virtual absl::Status RunWorkers(const Pass& pass) = 0;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_PROCESSOR_H_

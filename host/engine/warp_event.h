@@ -1,0 +1,59 @@
+// A record in plain form, with nothing packed: what recordings hold and tests write.
+
+#ifndef WARPSAN_HOST_ENGINE_WARP_EVENT_H_
+#define WARPSAN_HOST_ENGINE_WARP_EVENT_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "shadow/pass.h"
+#include "shadow/record.h"
+#include "shadow/ring.h"
+
+namespace warpsan {
+
+// Fields and lanes that do not apply are zero.
+struct WarpEvent {
+  friend bool operator==(const WarpEvent&, const WarpEvent&) = default;
+
+  Operation operation = Operation::kLoad;
+  uint32_t launch = 0;  // Its tag.
+  uint32_t block = 0;
+  uint32_t warp = 0;
+  LaneMask lanes = 0;
+  uint32_t pc = 0;        // As CompactPc gives it.
+  uint32_t argument = 0;  // The mask of a kWarpSync, the target of a kCall.
+
+  bool shared = false;
+  uint32_t size = 0;
+  uint16_t used_bytes = 0;  // Not for stores.
+  std::array<uint64_t, kLanes> addresses{};
+  std::array<Fingerprint, kLanes> values{};
+};
+
+// A ring in host memory.
+class HostRing {
+ public:
+  explicit HostRing(uint32_t capacity);
+
+  RingHeader& header() { return memory_.front(); }
+  RingView view() { return {&header(), header().capacity}; }
+
+  // Packs an event as a patch would. False if the ring is full.
+  bool Append(const WarpEvent& event);
+
+  // All that has been appended and not released.
+  Batch Pending();
+  void Release(RingPosition end) { header().tail = end; }
+
+ private:
+  std::vector<RingHeader> memory_;
+};
+
+// The committed record `ticket` of a ring in host memory.
+WarpEvent Unpack(const RingView& ring, uint32_t ticket);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_WARP_EVENT_H_

@@ -1,0 +1,151 @@
+#include "host/engine/workspace.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpsan {
+namespace {
+
+// Address space only. It also keeps a CodeIndex clear of kCalledSiteBit.
+constexpr size_t kMaxTableBytes = size_t{1} << 30;
+
+// The pool leaves this share of the limit to the tables that grow with the program's code.
+constexpr size_t kTableShare = 8;
+constexpr size_t kMaxTableReserve = size_t{64} << 20;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Processor> processor,
+                                                             const WorkspaceSizes& sizes) {
+  std::unique_ptr<Workspace> workspace(new Workspace(std::move(processor)));
+  WARPSAN_RETURN_IF_ERROR(workspace->ReserveTables(sizes));
+  return workspace;
+}
+
+absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
+  for (Table* table :
+       {&control_, &traits_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_}) {
+    WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
+    WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
+  }
+  WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
+                                                    sizes.called_sites * sizeof(AtomicWord) +
+                                                    sizes.open_blocks * sizeof(OpenBlocks::Slot)));
+  const size_t available = processor_->AvailableBytes();
+  max_pool_bytes_ = std::min<size_t>(
+      kMaxPoolBytes, available - std::min(available / kTableShare, kMaxTableReserve));
+  WARPSAN_ASSIGN_OR_RETURN(pool_.buffer, processor_->Reserve(max_pool_bytes_ + kChunkBytes));
+
+  auto* control = control_.As<Control>();
+  auto* hazards = hash_tables_.As<Hazard>();
+  auto* sites = reinterpret_cast<AtomicWord*>(hazards + sizes.hazards);
+  pass_ = {.batch_status = &control->batch,
+           .status = &control->pass,
+           .segments = segments_.As<uint32_t>(),
+           .pool = {.memory = pool_.As<char>(),
+                    .owners = owners_.As<Owner>(),
+                    .free_list = free_list_.As<uint32_t>(),
+                    .counts = &control->pass.free_chunks},
+           .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
+           .code = {ranges_.As<CodeRange>(), traits_.As<InstructionTraits>()},
+           .sites = {sites, sizes.called_sites},
+           .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
+                           sizes.open_blocks},
+           .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
+  return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
+}
+
+absl::Status Workspace::GrowPoolTo(size_t bytes) {
+  const auto chunks = static_cast<uint32_t>(bytes / kChunkBytes);
+  WARPSAN_RETURN_IF_ERROR(owners_.buffer->Grow(chunks * sizeof(Owner)));
+  WARPSAN_RETURN_IF_ERROR(free_list_.buffer->Grow(chunks * sizeof(uint32_t)));
+  WARPSAN_RETURN_IF_ERROR(pool_.buffer->Grow(size_t{chunks} * kChunkBytes));
+  pass_.pool.chunks = chunks;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Workspace::GrowPool() {
+  const size_t bytes = size_t{pass_.pool.chunks} * kChunkBytes;
+  if (bytes >= max_pool_bytes_) return false;
+  // The application and other processes' engines may have taken the memory meanwhile.
+  const size_t smallest = std::max<size_t>(bytes / 16, kChunkBytes);
+  for (size_t more = std::min(bytes, max_pool_bytes_ - bytes); more >= smallest; more /= 2) {
+    const absl::Status status = GrowPoolTo(bytes + more);
+    if (status.ok()) return true;
+    if (!absl::IsResourceExhausted(status)) return status;
+  }
+  return false;
+}
+
+template <typename T>
+absl::StatusOr<uint32_t> Workspace::Append(Table& table, std::span<const T> elements) {
+  const uint32_t first = table.count;
+  WARPSAN_RETURN_IF_ERROR(table.buffer->Grow((first + elements.size()) * sizeof(T)));
+  WARPSAN_RETURN_IF_ERROR(
+      processor_->Write(table.As<T>() + first, elements.data(), elements.size_bytes()));
+  table.count += elements.size();
+  return first;
+}
+
+absl::StatusOr<CodeIndex> Workspace::AddInstructions(std::span<const InstructionTraits> traits) {
+  return Append(traits_, traits);
+}
+
+absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges) {
+  return Append(ranges_, ranges);
+}
+
+absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit) {
+  pass_.batch = batch;
+  pass_.ignored_key = key_limit;
+  batch_status_ = {.length = batch.claimed};
+  batch_is_new_ = true;
+  return segments_.buffer->Grow(batch.ring.capacity() * sizeof(uint32_t));
+}
+
+absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
+  const std::span<std::byte> launch_bytes = std::as_writable_bytes(launches);
+  Control control = {.batch = batch_status_};
+  std::vector<std::byte> image(sizeof(Control) + launch_bytes.size());
+  std::memcpy(image.data(), &control, sizeof(Control));
+  std::ranges::copy(launch_bytes, image.begin() + sizeof(Control));
+  WARPSAN_RETURN_IF_ERROR(control_.buffer->Grow(image.size()));
+  WARPSAN_RETURN_IF_ERROR(processor_->Write(control_.As<char>(), image.data(), image.size()));
+  pass_.launches.count = launches.size();
+
+  // Nothing here waits until the Read: a pause would hand a shared GPU back to the application.
+  const OpenBlocks& open = pass_.open_blocks;
+  WARPSAN_RETURN_IF_ERROR(processor_->Zero(open.slots, open.capacity * sizeof(OpenBlocks::Slot)));
+  WARPSAN_RETURN_IF_ERROR(processor_->Sweep(pass_));
+  if (std::exchange(batch_is_new_, false)) WARPSAN_RETURN_IF_ERROR(processor_->Segment(pass_));
+  WARPSAN_RETURN_IF_ERROR(processor_->RunWorkers(pass_));
+  WARPSAN_RETURN_IF_ERROR(processor_->Read(image.data(), control_.As<char>(), image.size()));
+
+  std::memcpy(&control, image.data(), sizeof(Control));
+  std::copy(image.begin() + sizeof(Control), image.end(), launch_bytes.begin());
+  batch_status_ = control.batch;
+  PassResult result = {control.pass, control.batch};
+  if (control.pass.hazards != 0) {
+    WARPSAN_ASSIGN_OR_RETURN(result.hazards, TakeHazards());
+  }
+  return result;
+}
+
+absl::StatusOr<std::vector<Hazard>> Workspace::TakeHazards() {
+  std::vector<Hazard> hazards(pass_.hazards.capacity);
+  const size_t bytes = hazards.size() * sizeof(Hazard);
+  WARPSAN_RETURN_IF_ERROR(processor_->Read(hazards.data(), pass_.hazards.slots, bytes));
+  WARPSAN_RETURN_IF_ERROR(processor_->Zero(pass_.hazards.slots, bytes));
+  std::erase_if(hazards, [](const Hazard& hazard) { return hazard.key == 0; });
+  return hazards;
+}
+
+absl::StatusOr<CalledSite> Workspace::Split(Site site) {
+  if (!HasCaller(site)) return CalledSite{kNoCaller, site};
+  AtomicWord word = 0;
+  WARPSAN_RETURN_IF_ERROR(
+      processor_->Read(&word, pass_.sites.slots + SlotOfSite(site), sizeof(word)));
+  return CalledSite::Unpack(word);
+}
+
+}  // namespace warpsan

@@ -1,0 +1,87 @@
+// The analysis's tables in a processor's memory, and the running of one pass over them.
+
+#ifndef WARPSAN_HOST_ENGINE_WORKSPACE_H_
+#define WARPSAN_HOST_ENGINE_WORKSPACE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/base/status.h"
+#include "host/engine/processor.h"
+#include "shadow/pass.h"
+
+namespace warpsan {
+
+// The three table sizes are powers of two.
+struct WorkspaceSizes {
+  size_t first_pool_bytes = size_t{256} << 20;
+  uint32_t hazards = 1 << 14;
+  uint32_t open_blocks = 1 << 16;
+  uint32_t called_sites = 1 << 19;
+};
+
+struct PassResult {
+  PassStatus pass;
+  BatchStatus batch;
+  std::vector<Hazard> hazards;
+};
+
+class Workspace {
+ public:
+  static absl::StatusOr<std::unique_ptr<Workspace>> Create(std::unique_ptr<Processor> processor,
+                                                           const WorkspaceSizes& sizes);
+
+  // Each returns the index of the first element that it added.
+  absl::StatusOr<CodeIndex> AddInstructions(std::span<const InstructionTraits> traits);
+  absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
+
+  // The next pass starts on `batch`, which is not empty. Keys of blocks lie below `key_limit`.
+  absl::Status StartBatch(const Batch& batch, uint64_t key_limit);
+
+  // `launches`, in order of tag, are updated in place.
+  absl::StatusOr<PassResult> RunPass(std::span<LaunchState> launches);
+
+  // Doubles the pool, or takes what the limit leaves. False if that is nothing.
+  absl::StatusOr<bool> GrowPool();
+
+  absl::StatusOr<CalledSite> Split(Site site);
+
+ private:
+  // What goes to the processor and back in each pass, followed by the launches.
+  struct alignas(LaunchState) Control {
+    PassStatus pass;
+    BatchStatus batch;
+  };
+
+  struct Table {
+    template <typename T>
+    T* As() const {
+      return reinterpret_cast<T*>(buffer->data());
+    }
+
+    std::unique_ptr<Buffer> buffer;
+    uint32_t count = 0;
+  };
+
+  explicit Workspace(std::unique_ptr<Processor> processor) : processor_(std::move(processor)) {}
+
+  absl::Status ReserveTables(const WorkspaceSizes& sizes);
+  absl::Status GrowPoolTo(size_t bytes);
+  template <typename T>
+  absl::StatusOr<uint32_t> Append(Table& table, std::span<const T> elements);
+  absl::StatusOr<std::vector<Hazard>> TakeHazards();
+
+  std::unique_ptr<Processor> processor_;
+  Table control_, traits_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
+  size_t max_pool_bytes_ = 0;
+  Pass pass_{};
+  BatchStatus batch_status_{};
+  bool batch_is_new_ = false;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_WORKSPACE_H_

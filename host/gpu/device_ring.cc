@@ -1,0 +1,52 @@
+#include "host/gpu/device_ring.h"
+
+#include <algorithm>
+
+namespace warpsan {
+
+absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_t capacity,
+                                                               uint64_t signals_address) {
+  const size_t bytes = RingView::BufferBytes(capacity);
+  WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> buffer,
+                           DeviceBuffer::Reserve(gpu, bytes, DeviceBuffer::Sharing::kExportable));
+  WARPSAN_RETURN_IF_ERROR(buffer->Grow(bytes));
+  std::unique_ptr<DeviceRing> ring(new DeviceRing(gpu, std::move(buffer), capacity));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is not this process's address.
+  auto* signals = reinterpret_cast<RingSignals*>(signals_address);
+  const RingHeader header = {.capacity = capacity, .signals = signals};
+  WARPSAN_RETURN_IF_ERROR(gpu.Write(ring->header(), &header, sizeof(header)));
+  WARPSAN_RETURN_IF_ERROR(gpu.Wait());
+  return ring;
+}
+
+absl::StatusOr<Batch> DeviceRing::Pending() const {
+  RingPosition cursor{};
+  WARPSAN_RETURN_IF_ERROR(gpu_.Read(&cursor, &header()->cursor, sizeof(cursor)));
+  return Batch{.ring = view_,
+               .tail = tail_,
+               .claimed = std::min(cursor.record - tail_.record, view_.capacity())};
+}
+
+absl::Status DeviceRing::CopyTo(HostRing& mirror, RingPosition end) const {
+  // Copies the elements from `first` to `last` of one of the two rings, in two parts if they wrap.
+  const auto copy = [&](uint32_t first, uint32_t last, size_t element_bytes, auto element) {
+    while (first != last) {
+      const uint32_t count = std::min(last - first, view_.capacity() - first % view_.capacity());
+      WARPSAN_RETURN_IF_ERROR(
+          gpu_.Read(element(mirror.view(), first), element(view_, first), count * element_bytes));
+      first += count;
+    }
+    return absl::OkStatus();
+  };
+  WARPSAN_RETURN_IF_ERROR(copy(tail_.record, end.record, sizeof(Record),
+                               [](const RingView& ring, uint32_t i) { return ring.RecordAt(i); }));
+  return copy(tail_.payload, end.payload, kPayloadUnitBytes,
+              [](const RingView& ring, uint32_t i) { return ring.Payload<char>(i, 0); });
+}
+
+absl::Status DeviceRing::Release(RingPosition end) {
+  tail_ = end;
+  return gpu_.Write(&header()->tail, &tail_, sizeof(tail_));
+}
+
+}  // namespace warpsan

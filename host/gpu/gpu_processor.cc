@@ -1,0 +1,71 @@
+#include "host/gpu/gpu_processor.h"
+
+#include <algorithm>
+
+#include "device/analysis.h"
+#include "host/gpu/device_buffer.h"
+
+namespace warpsan {
+namespace {
+
+// Each worker holds a few chunks that it has not filled. Too many would starve each other.
+constexpr uint32_t kChunksPerWorker = 16;
+
+class GpuProcessor : public Processor {
+ public:
+  GpuProcessor(Gpu& gpu, std::unique_ptr<DeviceBuffer> sort_memory, const SortSpace& sort_space)
+      : gpu_(gpu), sort_memory_(std::move(sort_memory)), sort_space_(sort_space) {}
+
+  absl::StatusOr<std::unique_ptr<Buffer>> Reserve(size_t max_bytes) override {
+    return DeviceBuffer::Reserve(gpu_, max_bytes);
+  }
+
+  size_t AvailableBytes() const override { return gpu_.AvailableBytes(); }
+
+  absl::Status Write(void* target, const void* source, size_t bytes) override {
+    return gpu_.Write(target, source, bytes);
+  }
+
+  absl::Status Read(void* target, const void* source, size_t bytes) override {
+    return gpu_.Read(target, source, bytes);
+  }
+
+  absl::Status Zero(void* target, size_t bytes) override { return gpu_.Zero(target, bytes); }
+
+  absl::Status Sweep(const Pass& pass) override {
+    return WARPSAN_CUDA(EnqueueSweep, pass, gpu_.stream());
+  }
+
+  absl::Status Segment(Pass& pass) override {
+    return WARPSAN_CUDA(EnqueueSegmentation, pass, sort_space_, gpu_.stream());
+  }
+
+  absl::Status RunWorkers(const Pass& pass) override {
+    const uint32_t workers =
+        std::clamp(pass.pool.chunks / kChunksPerWorker, 1U, gpu_.resident_workers());
+    return WARPSAN_CUDA(EnqueueWorkers, pass, workers, gpu_.stream());
+  }
+
+ private:
+  Gpu& gpu_;
+  std::unique_ptr<DeviceBuffer> sort_memory_;
+  SortSpace sort_space_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Processor>> MakeGpuProcessor(Gpu& gpu, uint32_t max_records) {
+  size_t scratch_bytes = 0;
+  WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(GetSortScratchBytes, max_records, scratch_bytes));
+  const size_t count = max_records;
+  const size_t bytes = 2 * count * (sizeof(uint64_t) + sizeof(uint32_t)) + scratch_bytes;
+  WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> memory, DeviceBuffer::Reserve(gpu, bytes));
+  WARPSAN_RETURN_IF_ERROR(memory->Grow(bytes));
+  auto* keys = reinterpret_cast<uint64_t*>(memory->data());
+  auto* order = reinterpret_cast<uint32_t*>(keys + 2 * count);
+  const SortSpace space = {
+      {keys, keys + count}, {order, order + count}, order + 2 * count, scratch_bytes};
+  return std::make_unique<GpuProcessor>(gpu, std::move(memory), space);
+}
+
+}  // namespace warpsan

@@ -1,0 +1,80 @@
+#include "host/inject/mapped_ring.h"
+
+#include <bit>
+#include <cerrno>
+#include <cstring>
+
+namespace warpsan {
+namespace {
+
+// Makes a context current, and keeps our calls from spoiling a stream capture under way.
+class CallScope {
+ public:
+  CallScope(const CudaApi& api, CUcontext context) : api_(api) {
+    WARPSAN_CALL(api_, cuCtxPushCurrent, context);
+    api_.cuThreadExchangeStreamCaptureMode(&mode_);
+  }
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope() {
+    api_.cuThreadExchangeStreamCaptureMode(&mode_);
+    api_.cuCtxPopCurrent(nullptr);
+  }
+
+ private:
+  const CudaApi& api_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+}  // namespace
+
+protocol::Uuid UuidOf(const CudaApi& api, CUdevice device) {
+  CUuuid uuid;
+  WARPSAN_CALL(api, cuDeviceGetUuid, &uuid, device);
+  return std::bit_cast<protocol::Uuid>(uuid);
+}
+
+void MappedRing::Attach(uint64_t id, CUcontext context, CUdevice device) {
+  const CallScope scope(api_, context);
+  const UniqueFd page = CreateSharedPage();
+  if (page.valid()) signals_ = MapSharedPage<RingSignals>(page);
+  if (signals_ == nullptr) throw CheckError(std::string("memfd_create: ") + std::strerror(errno));
+  link_.Protect(signals_.get());
+  CUdeviceptr signals_address = 0;
+  WARPSAN_CALL(api_, cuMemHostRegister, signals_.get(), kPageBytes, CU_MEMHOSTREGISTER_DEVICEMAP);
+  WARPSAN_CALL(api_, cuMemHostGetDevicePointer, &signals_address, signals_.get(), 0);
+
+  const protocol::Message answer =
+      link_.Ask(protocol::Attach{id, UuidOf(api_, device), signals_address}, {}, page.get());
+  const auto reply = answer.As<protocol::Reply>();
+  if (!reply.ok) return;
+  attached_ = true;
+  bytes_ = reply.value;
+  Map(answer.file, device);
+}
+
+void MappedRing::Map(const UniqueFd& handle_file, CUdevice device) {
+  CUmemGenericAllocationHandle handle = 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a descriptor as a pointer.
+  void* shareable = reinterpret_cast<void*>(static_cast<intptr_t>(handle_file.get()));
+  WARPSAN_CALL(api_, cuMemAddressReserve, &address_, bytes_, kRingAlignment, 0, 0);
+  WARPSAN_CALL(api_, cuMemImportFromShareableHandle, &handle, shareable,
+               CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+  const CUresult mapped = api_.cuMemMap(address_, bytes_, 0, handle, 0);
+  WARPSAN_CALL(api_, cuMemRelease, handle);  // The mapping keeps the memory.
+  api_.Check(mapped, "cuMemMap");
+  const CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, {device}},
+                                  CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  WARPSAN_CALL(api_, cuMemSetAccess, address_, bytes_, &access, 1);
+  mapped_ = true;
+}
+
+MappedRing::~MappedRing() {
+  link_.Forget(signals_.get());
+  if (address_ == 0) return;
+  // A failure would only leak the ring until the process ends.
+  api_.cuMemUnmap(address_, bytes_);
+  api_.cuMemAddressFree(address_, bytes_);
+}
+
+}  // namespace warpsan

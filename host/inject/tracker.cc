@@ -1,0 +1,189 @@
+#include "host/inject/tracker.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <limits>
+#include <string>
+#include <thread>
+#include <utility>
+
+extern "C" const unsigned char kWarpsanPatches[];
+
+namespace warpsan {
+namespace {
+
+// The functions of device/patches.cu.
+constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const char*>>({
+    {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "WarpsanGlobalAccess"},
+    {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "WarpsanSharedAccess"},
+    {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixAccess"},
+    {SANITIZER_INSTRUCTION_BARRIER_RELEASE, "WarpsanBarrierPassed"},
+    {SANITIZER_INSTRUCTION_SYNCWARP_RELEASE, "WarpsanWarpSyncPassed"},
+    {SANITIZER_INSTRUCTION_BLOCK_EXIT, "WarpsanExit"},
+    {SANITIZER_INSTRUCTION_CALL, "WarpsanCall"},
+    {SANITIZER_INSTRUCTION_RET, "WarpsanReturn"},
+});
+
+}  // namespace
+
+std::shared_ptr<Tracker::Context> Tracker::ContextOf(CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Context>& state = contexts_[context];
+  if (state == nullptr) state = std::make_shared<Context>(++last_id_, api_, link_);
+  return state;
+}
+
+void Tracker::ContextStarting(CUdevice device) {
+  link_.Tell(protocol::Prepare{UuidOf(api_, device)});
+}
+
+void Tracker::ContextDestroyed(CUcontext context) {
+  const std::shared_ptr<Context> state = ContextOf(context);
+  if (state->ring.attached()) link_.Ask(protocol::Detach{state->id});
+  const std::scoped_lock lock(mutex_);
+  contexts_.erase(context);
+  std::erase_if(modules_, [&](const auto& entry) {
+    if (entry.second.context != context) return false;
+    link_.Tell(protocol::Unload{entry.second.id});
+    return true;
+  });
+}
+
+void Tracker::Patch(CUcontext context, CUmodule module) {
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(patch_mutex_);
+  if (!state->has_patches) {
+    WARPSAN_CALL(api_, sanitizerAddPatches, kWarpsanPatches, context);
+    state->has_patches = true;
+  }
+  for (const auto& [instruction, function] : kPatches) {
+    WARPSAN_CALL(api_, sanitizerPatchInstructions, instruction, module, function);
+  }
+  WARPSAN_CALL(api_, sanitizerPatchModule, module);
+}
+
+// Patching may wait for the GPU. Loading may too, but a launch must not: a running kernel may be
+// waiting for it.
+void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
+  Patch(data.context, data.module);
+  const uint64_t id = ++last_id_;
+  link_.Tell(protocol::Module{id}, {data.pCubin, data.cubinSize});
+  const std::scoped_lock lock(mutex_);
+  modules_[data.module] = {id, data.context};
+}
+
+void Tracker::ModuleUnloading(CUmodule module) {
+  const std::scoped_lock lock(mutex_);
+  const auto node = modules_.extract(module);
+  if (!node.empty()) link_.Tell(protocol::Unload{node.mapped().id});
+}
+
+Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_LaunchData& data) {
+  std::unique_lock lock(mutex_);
+  const auto module = modules_.find(data.module);
+  if (module == modules_.end()) throw CheckError("a kernel's module could not be patched");
+  const auto known = module->second.kernels.find(data.function);
+  if (known != module->second.kernels.end()) return known->second;
+  const uint64_t module_id = module->second.id;
+  lock.unlock();
+  const Kernel kernel = Introduce(context, module_id, data);
+  lock.lock();
+  return modules_.at(data.module).kernels[data.function] = kernel;
+}
+
+Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
+                                   const Sanitizer_LaunchData& data) {
+  const protocol::Message names = link_.Ask(protocol::QueryKernel{module}, data.functionName);
+  if (const auto reply = names.As<protocol::Reply>(); !reply.ok) return {.refusal = reply.refusal};
+
+  protocol::Kernel kernel = {.context = context.id, .module = module, .kernel = ++last_id_};
+  std::string addresses;
+  for (size_t start = 0; start < names.tail.size(); start = names.tail.find('\0', start) + 1) {
+    uint64_t pc = 0;
+    uint64_t size = 0;
+    const SanitizerResult result =
+        api_.sanitizerGetFunctionPcAndSize(data.module, &names.tail[start], &pc, &size);
+    // The kernel itself comes first. A function that it cannot really reach need not be loaded.
+    if (start == 0) api_.Check(result, "sanitizerGetFunctionPcAndSize");
+    if (result != SANITIZER_SUCCESS) pc = 0;
+    addresses.append(reinterpret_cast<const char*>(&pc), sizeof(pc));
+    ++kernel.functions;
+  }
+  if (link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>().ok) {
+    return {.id = kernel.kernel};
+  }
+  return {.refusal = Gap::kToolFailed};
+}
+
+std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
+  const Dim3 grid = {data.gridDim_x, data.gridDim_y, data.gridDim_z};
+  if (grid.volume() > std::numeric_limits<uint32_t>::max()) return Gap::kTooManyBlocks;
+  const std::shared_ptr<Context> context = ContextOf(data.context);
+  {
+    const std::scoped_lock lock(context->attach_mutex);
+    if (!std::exchange(context->tried_to_attach, true)) {
+      context->ring.Attach(context->id, data.context, data.device);
+    }
+  }
+  if (!context->ring.usable()) return Gap::kToolFailed;
+  const Kernel kernel = KernelOf(*context, data);
+  if (kernel.refusal.has_value()) return kernel.refusal;
+
+  const uint64_t number = ++last_launch_;
+  const uint64_t callback_data = MakeCallbackData(context->ring.address(), LaunchTag(number));
+  WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
+               std::bit_cast<const void*>(callback_data));
+  const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
+  link_.Tell(protocol::Launch{.context = context->id,
+                              .kernel = kernel.id,
+                              .number = number,
+                              .grid = grid,
+                              .block = {data.blockDim_x, data.blockDim_y, data.blockDim_z},
+                              .cluster_size = std::max<uint32_t>(cluster.volume(), 1)});
+  ++announced_;
+  return std::nullopt;
+}
+
+void Tracker::Launching(const Sanitizer_LaunchData& data) {
+  try {
+    if (const std::optional<Gap> refusal = StartRecording(data))
+      Skipping(data.functionName, *refusal);
+  } catch (const CheckError&) {
+    Skipping(data.functionName, Gap::kToolFailed);
+    throw;
+  }
+}
+
+void Tracker::Skipping(const char* kernel, Gap reason) {
+  ++last_launch_;
+  link_.Tell(protocol::Skip{reason}, kernel != nullptr ? kernel : "");
+}
+
+protocol::Reply Tracker::FlushOnce() {
+  const uint64_t announced = announced_;
+  if (announced == settled_) return {};
+  const auto reply = link_.Ask(protocol::Flush{}).As<protocol::Reply>();
+  if (!reply.launches_open) settled_ = announced;
+  return reply;
+}
+
+void Tracker::Flush() { FlushOnce(); }
+
+void Tracker::Finish() {
+  using Clock = std::chrono::steady_clock;
+  constexpr auto kLongestWait = std::chrono::seconds(5);
+  constexpr auto kLongestSilence = std::chrono::milliseconds(500);
+  const Clock::time_point start = Clock::now();
+  for (Clock::time_point last_record = start;;) {
+    const protocol::Reply reply = FlushOnce();
+    const Clock::time_point now = Clock::now();
+    if (reply.value != 0) last_record = now;
+    if (!reply.launches_open || now - start > kLongestWait || now - last_record > kLongestSilence) {
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+}  // namespace warpsan

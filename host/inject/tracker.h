@@ -1,0 +1,85 @@
+// Follows the application's contexts, modules and launches: patches the code, points each launch at
+// its ring, and tells the collector.
+
+#ifndef WARPSAN_HOST_INJECT_TRACKER_H_
+#define WARPSAN_HOST_INJECT_TRACKER_H_
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+
+#include "host/inject/collector_link.h"
+#include "host/inject/cuda_api.h"
+#include "host/inject/mapped_ring.h"
+
+namespace warpsan {
+
+// For any thread. Methods throw CheckError.
+//
+// The driver may hold its own locks during a callback, so no CUDA call is made under `mutex_`.
+class Tracker {
+ public:
+  Tracker(const CudaApi& api, CollectorLink& link) : api_(api), link_(link) {}
+
+  void ContextStarting(CUdevice device);
+  void ContextDestroyed(CUcontext context);
+  void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
+  void ModuleUnloading(CUmodule module);
+  void Launching(const Sanitizer_LaunchData& data);
+  void Skipping(const char* kernel, Gap reason);
+
+  // Returns once the reports of the launches that have finished are out.
+  void Flush();
+
+  // Gives launches that nobody waited for a few seconds to finish.
+  void Finish();
+
+ private:
+  struct Context {
+    Context(uint64_t context_id, const CudaApi& api, CollectorLink& link)
+        : id(context_id), ring(api, link) {}
+
+    uint64_t id;
+    bool has_patches = false;  // Under patch_mutex_.
+    std::mutex attach_mutex;
+    bool tried_to_attach = false;
+    MappedRing ring;
+  };
+
+  struct Kernel {
+    uint64_t id = 0;
+    std::optional<Gap> refusal;
+  };
+
+  struct Module {
+    uint64_t id;
+    CUcontext context;
+    std::unordered_map<CUfunction, Kernel> kernels;
+  };
+
+  std::shared_ptr<Context> ContextOf(CUcontext context);
+  void Patch(CUcontext context, CUmodule module);
+  Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
+  Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
+  std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data);
+  protocol::Reply FlushOnce();
+
+  const CudaApi api_;
+  CollectorLink& link_;
+  std::atomic<uint64_t> last_id_ = 0;
+  std::atomic<uint64_t> last_launch_ = 0;
+  std::atomic<uint64_t> announced_ = 0;  // Recording launches that the collector has been told of.
+  std::atomic<uint64_t> settled_ = 0;    // How many of those are known to be analysed.
+
+  std::mutex patch_mutex_;  // The Sanitizer API patches one module at a time.
+  std::mutex mutex_;
+  std::unordered_map<CUcontext, std::shared_ptr<Context>> contexts_;
+  std::unordered_map<CUmodule, Module> modules_;  // Those that are patched.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INJECT_TRACKER_H_

@@ -1,0 +1,149 @@
+// What the injected library and the collector say to each other. Both come from one build, so a
+// message is a plain struct, followed by a tail of bytes where its comment names one.
+//
+// A request is answered by one Reply, and the library sends nothing in between. Nothing else is
+// answered, so a launch costs the application one write.
+
+#ifndef WARPSAN_HOST_PROTOCOL_MESSAGES_H_
+#define WARPSAN_HOST_PROTOCOL_MESSAGES_H_
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "host/base/dim3.h"
+#include "host/report/vocabulary.h"
+
+namespace warpsan::protocol {
+
+// The environment of the application names the collector's private directory, and the Sanitizer
+// API's library if one was found.
+inline constexpr const char* kDirectoryVariable = "WARPSAN_COLLECTOR";
+inline constexpr const char* kSanitizerVariable = "WARPSAN_SANITIZER_LIBRARY";
+inline constexpr const char* kSocketName = "socket";
+inline constexpr const char* kHeartbeatName = "heartbeat";
+
+// The page in the file kHeartbeatName.
+struct Heartbeat {
+  std::atomic<uint32_t> beats;      // Rises several times a second while the collector is well.
+  std::atomic<uint32_t> abandoned;  // Set by a process that stopped waiting for it.
+};
+
+using Uuid = std::array<char, 16>;
+
+enum class Type : uint32_t {
+  kReply,
+  kPrepare,
+  kAttach,
+  kDetach,
+  kModule,
+  kUnload,
+  kQueryKernel,
+  kKernel,
+  kLaunch,
+  kSkip,
+  kAllocate,
+  kFree,
+  kFlush,
+  kFailure,
+};
+
+// If it is not `ok`, the collector has reported why.
+struct Reply {
+  static constexpr Type kType = Type::kReply;
+  bool ok = false;
+  Gap refusal = Gap::kToolFailed;  // To a QueryKernel that is not ok.
+  bool launches_open = false;      // To Flush.
+  uint64_t value = 0;
+};
+
+// A context is being created on this GPU, so the collector may as well start on its own.
+struct Prepare {
+  static constexpr Type kType = Type::kPrepare;
+  Uuid gpu;
+};
+
+// Request, with the file of the RingSignals. The reply has the ring's handle, and its size as
+// value.
+struct Attach {
+  static constexpr Type kType = Type::kAttach;
+  uint64_t context;
+  Uuid gpu;
+  uint64_t signals_address;
+};
+
+// Request: the context is gone.
+struct Detach {
+  static constexpr Type kType = Type::kDetach;
+  uint64_t context;
+};
+
+// Tail: the cubin.
+struct Module {
+  static constexpr Type kType = Type::kModule;
+  uint64_t module;
+};
+
+struct Unload {
+  static constexpr Type kType = Type::kUnload;
+  uint64_t module;
+};
+
+// Request. Tail: the kernel's name. The reply's tail names the functions whose addresses are
+// needed, each followed by a zero byte.
+struct QueryKernel {
+  static constexpr Type kType = Type::kQueryKernel;
+  uint64_t module;
+};
+
+// Request. Tail: a uint64_t for each of those functions, 0 if it is not loaded; then the name.
+struct Kernel {
+  static constexpr Type kType = Type::kKernel;
+  uint64_t context;
+  uint64_t module;
+  uint64_t kernel;
+  uint32_t functions;
+};
+
+// Sent before the launch is submitted.
+struct Launch {
+  static constexpr Type kType = Type::kLaunch;
+  uint64_t context;
+  uint64_t kernel;
+  uint64_t number;
+  Dim3 grid;
+  Dim3 block;
+  uint32_t cluster_size;
+};
+
+// Tail: the kernel's name.
+struct Skip {
+  static constexpr Type kType = Type::kSkip;
+  Gap reason;
+};
+
+struct Allocate {
+  static constexpr Type kType = Type::kAllocate;
+  uint64_t address;
+  uint64_t size;
+  MemoryKind kind;
+};
+
+struct Free {
+  static constexpr Type kType = Type::kFree;
+  uint64_t address;
+};
+
+// Request: analyse and print what has been recorded by now. The value is how many records that was.
+struct Flush {
+  static constexpr Type kType = Type::kFlush;
+};
+
+// Tail: what went wrong.
+struct Failure {
+  static constexpr Type kType = Type::kFailure;
+};
+
+}  // namespace warpsan::protocol
+
+#endif  // WARPSAN_HOST_PROTOCOL_MESSAGES_H_

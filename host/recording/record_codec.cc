@@ -1,0 +1,120 @@
+#include "host/recording/record_codec.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+// An operation's code in the file is its place here. Only append.
+constexpr std::array kOperations = {Operation::kLoad,    Operation::kStore,    Operation::kAtomic,
+                                    Operation::kBarrier, Operation::kWarpSync, Operation::kExit,
+                                    Operation::kCall,    Operation::kReturn};
+
+constexpr uint64_t kMax16 = 0xFFFF;
+constexpr uint64_t kMax32 = 0xFFFF'FFFF;
+
+}  // namespace
+
+void RecordEncoder::Put(uint64_t value) {
+  for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
+  bytes_ += static_cast<char>(value);
+}
+
+void RecordEncoder::PutChange(uint64_t& previous, uint64_t value) {
+  const uint64_t change = value - std::exchange(previous, value);
+  Put(change << 1 ^ (0 - (change >> 63)));
+}
+
+void RecordEncoder::Add(const WarpEvent& event) {
+  Put(std::ranges::find(kOperations, event.operation) - kOperations.begin());
+  PutChange(baseline_.launch, event.launch);
+  PutChange(baseline_.block, event.block);
+  Put(event.warp);
+  Put(~event.lanes);
+  PutChange(baseline_.pc, event.pc);
+  if (IsAccess(event.operation)) {
+    PutAccess(event);
+  } else {
+    Put(event.argument);
+  }
+}
+
+void RecordEncoder::PutAccess(const WarpEvent& event) {
+  Put(event.shared ? 1 : 0);
+  Put(event.size);
+  uint64_t& first = baseline_.addresses[event.shared ? 1 : 0];
+  PutChange(first, event.addresses[FirstLane(event.lanes)]);
+  uint64_t address = first;
+  ForLanes(WithoutFirstLane(event.lanes),
+           [&](int lane) { PutChange(address, event.addresses[lane]); });
+  if (event.operation == Operation::kStore) {
+    uint64_t value = 0;
+    ForLanes(event.lanes, [&](int lane) { PutChange(value, event.values[lane]); });
+  } else {
+    Put(event.used_bytes);
+  }
+}
+
+std::string RecordEncoder::Take() {
+  baseline_ = {};
+  return std::exchange(bytes_, {});
+}
+
+uint64_t RecordDecoder::Get(uint64_t max) {
+  uint64_t value = 0;
+  for (int shift = 0; shift < 64 && !bytes_.empty(); shift += 7) {
+    const auto byte = static_cast<uint8_t>(bytes_.front());
+    bytes_.remove_prefix(1);
+    value |= uint64_t{byte & 0x7FU} << shift;
+    if (byte >= 0x80) continue;
+    if (value <= max) return value;
+    break;
+  }
+  valid_ = false;
+  return 0;
+}
+
+uint64_t RecordDecoder::GetChange(uint64_t& previous, uint64_t max) {
+  const uint64_t folded = Get();
+  previous += folded >> 1 ^ (0 - (folded & 1));
+  valid_ &= previous <= max;
+  return previous;
+}
+
+absl::StatusOr<WarpEvent> RecordDecoder::Next() {
+  WarpEvent event;
+  event.operation = kOperations.at(Get(kOperations.size() - 1));
+  event.launch = GetChange(baseline_.launch, LaunchTag(kMax32));
+  event.block = GetChange(baseline_.block, kMax32);
+  event.warp = Get(kMaxWarps - 1);
+  event.lanes = ~static_cast<LaneMask>(Get(kMax32 - 1));
+  event.pc = GetChange(baseline_.pc, kMax32);
+  if (IsAccess(event.operation)) {
+    GetAccess(event);
+  } else {
+    event.argument = Get(kMax32);
+  }
+  if (!valid_) return absl::DataLossError("it holds a record that no GPU could have made");
+  return event;
+}
+
+void RecordDecoder::GetAccess(WarpEvent& event) {
+  event.shared = Get(1) != 0;
+  event.size = Get(kMaxAccessBytes);
+  valid_ &= std::has_single_bit(event.size);
+  uint64_t address = GetChange(baseline_.addresses[event.shared ? 1 : 0]);
+  event.addresses[FirstLane(event.lanes)] = address;
+  ForLanes(WithoutFirstLane(event.lanes),
+           [&](int lane) { event.addresses[lane] = GetChange(address); });
+  if (event.operation == Operation::kStore) {
+    uint64_t value = 0;
+    ForLanes(event.lanes, [&](int lane) { event.values[lane] = GetChange(value, kMax16); });
+  } else {
+    event.used_bytes = Get(AllBytes(event.size));
+  }
+}
+
+}  // namespace warpsan

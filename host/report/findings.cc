@@ -1,0 +1,79 @@
+#include "host/report/findings.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "host/report/diagnosis.h"
+
+namespace warpsan {
+
+Findings::Key Findings::KeyOf(const CallPath& a, const CallPath& b) {
+  Key key = {FullLocation(a.location()), FullLocation(b.location())};
+  if (key.second < key.first) std::swap(key.first, key.second);
+  return key;
+}
+
+void Findings::Complete(Report& report) const {
+  const auto rank = [](const ReportedAccess& access) {
+    const Frame& frame = access.path.location();
+    return std::tuple(access.type.is_load(), frame.file, frame.line, frame.offset);
+  };
+  if (rank(report.accesses[1]) < rank(report.accesses[0])) {
+    std::swap(report.accesses[0], report.accesses[1]);
+  }
+  for (ReportedAccess& access : report.accesses) {
+    const Frame& frame = access.path.location();
+    if (frame.has_line()) access.source = sources_.Line(frame.file, frame.line);
+  }
+  Diagnose(report);
+}
+
+void Findings::Add(Report report) {
+  Report*& known = by_key_[KeyOf(report.accesses[0].path, report.accesses[1].path)];
+  if (known == nullptr) {
+    known = &reports_.emplace_back(std::move(report));
+    Complete(*known);
+    return;
+  }
+  if (report.level() < known->level()) return;
+  if (report.level() == known->level()) {
+    report.count = known->count += report.count;
+    report.launches = known->launches += report.launches;
+  }
+  if (std::tie(report.kind, report.relation) > std::tie(known->kind, known->relation)) {
+    *known = std::move(report);
+    Complete(*known);
+  }
+}
+
+void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps) {
+  ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps}]);
+}
+
+void Findings::AddFailure(const std::string& message) {
+  if (std::ranges::find(failures_, message) == failures_.end()) failures_.push_back(message);
+}
+
+Summary Findings::Summarize() const {
+  Summary summary = {.undecided = undecided_.size(), .checked = checked_, .failures = failures_};
+  for (const Report& report : reports_) {
+    const Level level = report.level();
+    ++(level == Level::kError     ? summary.errors
+       : level == Level::kWarning ? summary.warnings
+                                  : summary.infos);
+  }
+  for (const auto& [key, launches] : incomplete_) {
+    const auto& [kernel, gap_set] = key;
+    const std::vector<Gap> gaps(gap_set.begin(), gap_set.end());
+    const auto has = [&](GapEffect effect) {
+      return std::ranges::any_of(gaps, [&](Gap gap) { return InfoOf(gap).effect == effect; });
+    };
+    const bool in_part = !has(GapEffect::kNotChecked) && !has(GapEffect::kFailed);
+    (in_part ? summary.checked_in_part : summary.not_checked) += launches;
+    summary.lost_records |= has(GapEffect::kLostRecords) || has(GapEffect::kFailed);
+    summary.incomplete.push_back({kernel, gaps, in_part, launches});
+  }
+  return summary;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,116 @@
+#include "host/report/json_format.h"
+
+#include <nlohmann/json.hpp>
+
+#include "absl/strings/str_cat.h"
+#include "host/cubin/kernel_name.h"
+
+namespace warpsan {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Range, typename Convert>
+Json ArrayOf(const Range& range, Convert convert) {
+  Json array = Json::array();
+  for (const auto& element : range) array.push_back(convert(element));
+  return array;
+}
+
+Json DimJson(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
+
+Json KernelJson(const std::string& mangled) {
+  return {{"name", Demangle(mangled)}, {"mangled", mangled}};
+}
+
+Json FrameJson(const Frame& frame) {
+  return {{"function", frame.function},
+          {"file", frame.has_line() ? Json(frame.file) : Json()},
+          {"line", frame.has_line() ? Json(frame.line) : Json()},
+          {"offset", frame.offset},
+          {"inlined", frame.inlined}};
+}
+
+Json AccessJson(const ReportedAccess& access) {
+  const AccessType type = access.type;
+  return {{"operation", type.is_load()    ? "read"
+                        : type.is_store() ? "write"
+                                          : "atomic"},
+          {"strength", type.is_plain()          ? "plain"
+                       : type.is_volatile()     ? "volatile"
+                       : type.is_block_scoped() ? "block"
+                                                : "device"},
+          {"size", type.size()},
+          {"block", DimJson(access.block)},
+          {"thread", DimJson(access.thread)},
+          {"frames", ArrayOf(access.path.frames, FrameJson)},
+          {"library_frames", ArrayOf(access.path.library_frames, FrameJson)},
+          {"source", access.source.has_value() ? Json(*access.source) : Json()}};
+}
+
+Json MemoryJson(const ReportedMemory& memory) {
+  const bool shared = memory.kind == MemoryKind::kShared;
+  const bool known = memory.kind != MemoryKind::kUnknown;
+  return {{"space", shared ? "shared" : "global"},
+          {"kind", NameOf(memory.kind)},
+          {"address", absl::StrCat("0x", absl::Hex(memory.address))},
+          {"offset", known ? Json(memory.offset) : Json()},
+          {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()}};
+}
+
+Json ReportJson(const Report& report) {
+  return {{"level", NameOf(report.level())},
+          {"kind", NameOf(report.kind)},
+          {"kernel", KernelJson(report.kernel)},
+          {"accesses", ArrayOf(report.accesses, AccessJson)},
+          {"memory", MemoryJson(report.memory)},
+          {"why", report.why},
+          {"fix", report.fix},
+          {"count", report.count},
+          {"launches", report.launches},
+          {"launch",
+           {{"process", report.launch.process},
+            {"number", report.launch.number},
+            {"grid", DimJson(report.launch.grid)},
+            {"block", DimJson(report.launch.block)}}}};
+}
+
+Json IncompleteJson(const IncompleteKernel& kernel) {
+  return {{"kernel", KernelJson(kernel.kernel)},
+          {"checked_in_part", kernel.checked_in_part},
+          {"launches", kernel.launches},
+          {"reasons", ArrayOf(kernel.gaps, [](Gap gap) { return InfoOf(gap).name; })}};
+}
+
+Json SummaryJson(const Summary& summary) {
+  return {{"errors", summary.errors},
+          {"warnings", summary.warnings},
+          {"infos", summary.infos},
+          {"undecided", summary.undecided},
+          {"launches", summary.launches()},
+          {"checked", summary.checked},
+          {"checked_in_part", summary.checked_in_part},
+          {"not_checked", summary.not_checked},
+          {"lost_records", summary.lost_records},
+          {"failures", summary.failures},
+          {"incomplete", ArrayOf(summary.incomplete, IncompleteJson)}};
+}
+
+}  // namespace
+
+std::string FormatJson(const std::deque<Report>& reports, Level level, const RunResult& result) {
+  Json shown = Json::array();
+  for (const Report& report : reports) {
+    if (report.level() >= level) shown.push_back(ReportJson(report));
+  }
+  const Json document = {{"format", "warpsan-report"},
+                         {"version", kJsonVersion},
+                         {"tool_version", WARPSAN_VERSION},
+                         {"exit_status", result.exit_status},
+                         {"program_status", result.program_status},
+                         {"summary", SummaryJson(result.summary)},
+                         {"reports", std::move(shown)}};
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace warpsan

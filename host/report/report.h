@@ -1,0 +1,112 @@
+// A report is data. Every output format is printed from these types and decides nothing.
+
+#ifndef WARPSAN_HOST_REPORT_REPORT_H_
+#define WARPSAN_HOST_REPORT_REPORT_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/base/dim3.h"
+#include "host/report/vocabulary.h"
+#include "shadow/race_rule.h"
+
+namespace warpsan {
+
+struct Frame {
+  bool has_line() const { return !file.empty(); }
+
+  std::string function;  // Readable.
+  std::string file;      // Empty without line information.
+  int line = 0;
+  uint32_t offset = 0;  // Of the instruction, in the code of the function that it is compiled into.
+  bool inlined = false;  // Into the next frame.
+};
+
+// Where an access was made.
+struct CallPath {
+  const Frame& location() const { return frames.front(); }
+
+  // The user's innermost frame, then its callers. Never empty.
+  std::vector<Frame> frames;
+  // The toolkit's functions between that frame and the instruction, innermost first.
+  std::vector<Frame> library_frames;
+};
+
+struct ReportedAccess {
+  AccessType type{};
+  Dim3 block;
+  Dim3 thread;
+  CallPath path;
+  std::optional<std::string> source;  // The text of path.location(), if its file can be read.
+};
+
+struct ReportedMemory {
+  MemoryKind kind = MemoryKind::kUnknown;
+  uint64_t address = 0;
+  uint64_t offset = 0;  // In the allocation, or in the block's shared memory.
+  uint64_t allocation_size = 0;
+};
+
+struct ReportedLaunch {
+  int process = 0;
+  uint64_t number = 0;
+  Dim3 grid;
+  Dim3 block;
+};
+
+// One pair of source locations, with one example of its race.
+struct Report {
+  Level level() const { return LevelOf(kind); }
+
+  HazardKind kind = HazardKind::kNone;
+  Relation relation = Relation::kOtherBlock;
+  std::string kernel;                      // Mangled.
+  std::array<ReportedAccess, 2> accesses;  // The first one writes.
+  ReportedMemory memory;
+  ReportedLaunch launch;
+  std::string why;
+  std::string fix;
+  uint64_t count = 0;  // Racing accesses that were seen; there may have been more.
+  uint64_t launches = 0;
+};
+
+// Launches of one kernel that have the same gaps.
+struct IncompleteKernel {
+  std::string kernel;  // Mangled.
+  std::vector<Gap> gaps;
+  bool checked_in_part = false;  // Otherwise not at all.
+  uint64_t launches = 0;
+};
+
+struct Summary {
+  uint64_t launches() const { return checked + checked_in_part + not_checked; }
+
+  uint64_t errors = 0;
+  uint64_t warnings = 0;
+  uint64_t infos = 0;
+  uint64_t undecided = 0;  // Pairs of source locations.
+
+  uint64_t checked = 0;
+  uint64_t checked_in_part = 0;
+  uint64_t not_checked = 0;
+  std::vector<IncompleteKernel> incomplete;
+
+  bool lost_records = false;
+  std::vector<std::string> failures;
+};
+
+// "file:line", or "function+0x1a0" without line information.
+std::string FullLocation(const Frame& frame);
+
+// The same without the file's directory.
+std::string ShortLocation(const Frame& frame);
+
+// "read", "write" or "atomic", and the access's strength if it is not the usual one for that.
+std::string DescribeOperation(AccessType type);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_REPORT_H_

@@ -1,0 +1,190 @@
+#include "host/report/text_format.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "host/cubin/kernel_name.h"
+
+namespace warpsan {
+namespace {
+
+constexpr size_t kMaxIncompleteKernels = 10;
+
+constexpr const char* kBold = "1";
+constexpr const char* kRed = "1;31";
+constexpr const char* kGreen = "1;32";
+constexpr const char* kMagenta = "1;35";
+constexpr const char* kCyan = "1;36";
+
+std::string Printable(const std::string& text) {
+  std::string result;
+  for (const char c : text) {
+    if (absl::ascii_iscntrl(c) && c != '\t') {
+      absl::StrAppendFormat(&result, "\\x%02x", c);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::string Grouped(uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string Counted(uint64_t count, const std::string& noun, const char* plural = "s") {
+  return absl::StrCat(Grouped(count), " ", noun, count == 1 ? "" : plural);
+}
+
+std::string Triple(const Dim3& dim) { return absl::StrFormat("(%d,%d,%d)", dim.x, dim.y, dim.z); }
+
+std::string Seen(const Report& report) {
+  return absl::StrCat("seen ", Counted(report.count, "time"), " in ",
+                      Counted(report.launches, "launch", "es"));
+}
+
+std::string DescribeMemory(const ReportedMemory& memory) {
+  const auto in_allocation = [&](const char* what) {
+    return absl::StrCat("byte ", Grouped(memory.offset), " of a ", Grouped(memory.allocation_size),
+                        "-byte ", what);
+  };
+  switch (memory.kind) {
+    case MemoryKind::kShared:
+      return absl::StrCat("byte ", Grouped(memory.offset), " of the block's shared memory");
+    case MemoryKind::kDevice:
+      return in_allocation("cudaMalloc allocation");
+    case MemoryKind::kPool:
+      return in_allocation("cudaMallocAsync allocation");
+    case MemoryKind::kManaged:
+      return in_allocation("managed allocation");
+    case MemoryKind::kPinned:
+      return in_allocation("pinned host allocation");
+    case MemoryKind::kVariable:
+      return in_allocation("__device__ variable");
+    case MemoryKind::kUnknown:
+      break;
+  }
+  return absl::StrFormat("address %#x, in no allocation that warpsan knows", memory.address);
+}
+
+// What follows the first frame's location: its function, then each caller's location.
+std::string DescribeCallers(const std::vector<Frame>& frames) {
+  std::string text;
+  for (size_t i = 0; i + 1 < frames.size(); ++i) {
+    if (frames[i].has_line() && !frames[i].function.empty()) {
+      absl::StrAppend(&text, " in ", frames[i].function);
+    }
+    absl::StrAppend(&text, frames[i].inlined ? ", inlined at " : ", called at ",
+                    ShortLocation(frames[i + 1]));
+  }
+  return Printable(text);
+}
+
+std::string DescribeIncomplete(const IncompleteKernel& kernel) {
+  const auto explain = [](std::string* out, Gap gap) { out->append(InfoOf(gap).explanation); };
+  return absl::StrCat("warpsan: ", kernel.checked_in_part ? "checked in part: " : "not checked: ",
+                      Printable(ShortName(kernel.kernel)), ", ",
+                      Counted(kernel.launches, "launch", "es"), ": ",
+                      absl::StrJoin(kernel.gaps, "; ", explain), "\n");
+}
+
+}  // namespace
+
+std::string TextFormat::Paint(const char* style, const std::string& text) const {
+  return colour_ ? absl::StrCat("\x1b[", style, "m", text, "\x1b[0m") : text;
+}
+
+std::string TextFormat::Access(const ReportedAccess& access) const {
+  const Frame& location = access.path.location();
+  std::string text = absl::StrCat("  ", Paint(kBold, DescribeOperation(access.type)), " of ",
+                                  Counted(access.type.size(), "byte"), " by block ",
+                                  Triple(access.block), " thread ", Triple(access.thread), " at ",
+                                  Paint(kBold, Printable(ShortLocation(location))),
+                                  DescribeCallers(access.path.frames));
+  if (!access.path.library_frames.empty()) {
+    absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
+  }
+  if (access.source.has_value()) {
+    absl::StrAppendFormat(&text, "\n  %5d | %s", location.line, Printable(*access.source));
+  }
+  return text + "\n";
+}
+
+std::string TextFormat::Race(const Report& report) const {
+  const Level level = report.level();
+  const char* style = level == Level::kError ? kRed : level == Level::kWarning ? kMagenta : kCyan;
+  const char* what =
+      report.kind == HazardKind::kUnorderedVolatile ? "unordered use of " : "race on ";
+  const char* space = report.memory.kind == MemoryKind::kShared ? "shared" : "global";
+  return absl::StrCat(
+      "warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
+      Paint(kBold, absl::StrCat(what, space, " memory in ", Printable(ShortName(report.kernel)))),
+      "  [", std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
+      Access(report.accesses[1]), "  memory: ", DescribeMemory(report.memory),
+      "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix), "\n  ", Seen(report),
+      ", first in launch ", Grouped(report.launch.number), " <<<", Triple(report.launch.grid), ", ",
+      Triple(report.launch.block), ">>>\n");
+}
+
+std::string TextFormat::FinalCount(const Report& report) {
+  return absl::StrCat("warpsan: in all, ",
+                      Printable(ShortLocation(report.accesses[0].path.location())), " against ",
+                      Printable(ShortLocation(report.accesses[1].path.location())), " was ",
+                      Seen(report), "\n");
+}
+
+std::string TextFormat::Failure(const std::string& message) const {
+  return absl::StrCat("warpsan: ", Paint(kRed, "check failed:"), " ", Printable(message), "\n");
+}
+
+std::string TextFormat::LineInfoHint() {
+  return "warpsan: hint: compile with nvcc -lineinfo to see source lines; it does not slow the "
+         "kernel\n";
+}
+
+std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
+  std::string text;
+  const size_t listed = std::min(summary.incomplete.size(), kMaxIncompleteKernels);
+  for (size_t i = 0; i < listed; ++i) text += DescribeIncomplete(summary.incomplete[i]);
+  if (listed < summary.incomplete.size()) {
+    absl::StrAppend(&text, "warpsan: ... and ", Grouped(summary.incomplete.size() - listed),
+                    " more, which --json lists\n");
+  }
+  if (summary.launches() == 0 && summary.failures.empty()) {
+    text += "warpsan: the command launched no CUDA kernel, so nothing was checked\n";
+  }
+
+  std::string line =
+      absl::StrCat(Counted(summary.errors, "error"), ", ", Counted(summary.warnings, "warning"));
+  if (summary.infos > 0) {
+    absl::StrAppend(&line, ", ", Grouped(summary.infos), " info",
+                    infos_shown ? "" : " (shown by --level info)");
+  }
+  absl::StrAppend(&line, "; ", Grouped(summary.checked), " of ",
+                  Counted(summary.launches(), "launch", "es"), " checked");
+  if (summary.checked_in_part > 0) {
+    absl::StrAppend(&line, ", ", Grouped(summary.checked_in_part), " in part");
+  }
+  if (summary.not_checked > 0)
+    absl::StrAppend(&line, ", ", Grouped(summary.not_checked), " not at all");
+  if (summary.undecided > 0) {
+    absl::StrAppend(&line, "; ", Counted(summary.undecided, "pair"), " of locations undecided");
+  }
+  if (!summary.failures.empty()) {
+    line += "; the check failed";
+  } else if (summary.lost_records) {
+    line += "; records were lost";
+  }
+  const bool raced = summary.errors + summary.warnings > 0;
+  const bool whole =
+      summary.checked > 0 && summary.checked == summary.launches() && summary.failures.empty();
+  return absl::StrCat(text, "warpsan: ", Paint(raced ? kRed : whole ? kGreen : kBold, line), "\n");
+}
+
+}  // namespace warpsan

@@ -1,0 +1,37 @@
+// Reports and the summary as people read them.
+
+#ifndef WARPSAN_HOST_REPORT_TEXT_FORMAT_H_
+#define WARPSAN_HOST_REPORT_TEXT_FORMAT_H_
+
+#include <string>
+
+#include "host/report/report.h"
+
+namespace warpsan {
+
+// Each result is whole lines. Control characters in names, paths and source text come out escaped.
+class TextFormat {
+ public:
+  explicit TextFormat(bool colour) : colour_(colour) {}
+
+  std::string Race(const Report& report) const;
+
+  // For a report whose counts have grown since it was printed.
+  static std::string FinalCount(const Report& report);
+
+  std::string Failure(const std::string& message) const;
+  static std::string LineInfoHint();
+
+  // What was not checked, then the summary line.
+  std::string Ending(const Summary& summary, bool infos_shown) const;
+
+ private:
+  std::string Paint(const char* style, const std::string& text) const;
+  std::string Access(const ReportedAccess& access) const;
+
+  bool colour_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_TEXT_FORMAT_H_

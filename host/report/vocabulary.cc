@@ -1,0 +1,101 @@
+#include "host/report/vocabulary.h"
+
+#include <algorithm>
+#include <array>
+
+namespace warpsan {
+namespace {
+
+using enum GapEffect;
+
+constexpr auto kGaps = std::to_array<GapInfo>({
+    {Gap::kFences, "fences", kInPart, "ordering by memory fences is not modelled"},
+    {Gap::kNamedBarriers, "named-barriers", kInPart,
+     "ordering by barriers of part of a block is not modelled"},
+    {Gap::kMbarriers, "mbarriers", kInPart, "ordering by mbarriers is not modelled"},
+    {Gap::kClusters, "clusters", kInPart,
+     "cluster barriers and distributed shared memory are not modelled"},
+    {Gap::kSharedFlags, "shared-flags", kInPart,
+     "ordering by a flag in shared memory is not modelled"},
+    {Gap::kDeviceHeap, "device-heap", kInPart, "reuse of memory by device malloc is not modelled"},
+    {Gap::kAsyncCopies, "async-copies", kInPart, "its asynchronous copies are not checked"},
+    {Gap::kAsyncMma, "async-mma", kInPart, "the operands of its asynchronous MMAs are not checked"},
+    {Gap::kSurfaces, "surfaces", kInPart, "its surface writes are not checked"},
+    {Gap::kUnknownArchitecture, "unknown-architecture", kInPart,
+     "this GPU's machine code is not known, so its fences cannot be ruled out"},
+    {Gap::kUnknownCode, "unknown-code", kInPart, "it ran code from outside its module"},
+    {Gap::kUndecided, "undecided", kInPart,
+     "it has conflicting accesses that may or may not be ordered"},
+    {Gap::kCutShort, "cut-short", kInPart, "it faulted, or was still running at the end"},
+    {Gap::kMemoryLimit, "memory-limit", kLostRecords,
+     "its shadow did not fit in the memory that --memory-limit and the GPU allow"},
+    {Gap::kTooManyBarriers, "too-many-barriers", kLostRecords,
+     "a block synchronized more than 4,294,967,294 times"},
+    {Gap::kGraph, "graph", kNotChecked, "kernels in CUDA graphs are not checked"},
+    {Gap::kDeviceLaunch, "device-launch", kNotChecked,
+     "kernels that launch other kernels are not checked"},
+    {Gap::kTooManyBlocks, "too-many-blocks", kNotChecked,
+     "its grid has more than 4,294,967,295 blocks"},
+    {Gap::kNoRecords, "no-records", kNotChecked, "it left no record, so it may not have started"},
+    {Gap::kToolFailed, "tool-failed", kFailed, "the check failed"},
+});
+static_assert(kGaps.size() == static_cast<size_t>(Gap::kToolFailed) + 1);
+static_assert(std::ranges::is_sorted(kGaps, {}, &GapInfo::gap));
+
+constexpr auto kMemoryKinds = std::to_array<std::string_view>(
+    {"unknown", "shared", "device", "pool", "managed", "pinned", "variable"});
+static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kVariable) + 1);
+
+}  // namespace
+
+std::string_view NameOf(Level level) {
+  return level == Level::kError ? "error" : level == Level::kWarning ? "warning" : "info";
+}
+
+std::string_view NameOf(HazardKind kind) {
+  switch (kind) {
+    case HazardKind::kNone:
+    case HazardKind::kUndecided:
+      break;
+    case HazardKind::kSameValue:
+      return "same-value";
+    case HazardKind::kUnorderedVolatile:
+      return "unordered-volatile";
+    case HazardKind::kMissingWarpSync:
+      return "missing-warp-sync";
+    case HazardKind::kPlainReadVsAtomic:
+    case HazardKind::kPlainWriteVsAtomic:
+      return "plain-vs-atomic";
+    case HazardKind::kConflictingLanes:
+      return "conflicting-lanes";
+    case HazardKind::kMissingBarrier:
+      return "missing-barrier";
+    case HazardKind::kUnsynchronizedBlocks:
+      return "unsynchronized-blocks";
+    case HazardKind::kScopeTooNarrow:
+      return "scope-too-narrow";
+  }
+  return "undecided";
+}
+
+std::string_view NameOf(MemoryKind kind) { return kMemoryKinds.at(static_cast<size_t>(kind)); }
+
+const GapInfo& InfoOf(Gap gap) { return kGaps.at(static_cast<size_t>(gap)); }
+
+std::optional<MemoryKind> MemoryKindNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kMemoryKinds, name);
+  if (found == kMemoryKinds.end()) return std::nullopt;
+  return static_cast<MemoryKind>(found - kMemoryKinds.begin());
+}
+
+std::optional<Gap> GapNamed(std::string_view name) {
+  const auto* found = std::ranges::find(kGaps, name, &GapInfo::name);
+  return found == kGaps.end() ? std::nullopt : std::optional(found->gap);
+}
+
+Level LevelOf(HazardKind kind) {
+  if (kind <= HazardKind::kUnorderedVolatile) return Level::kInfo;
+  return kind <= HazardKind::kPlainReadVsAtomic ? Level::kWarning : Level::kError;
+}
+
+}  // namespace warpsan

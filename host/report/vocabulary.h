@@ -1,0 +1,69 @@
+// The closed sets that reports speak of, each with the name that scripts and recordings rely on.
+
+#ifndef WARPSAN_HOST_REPORT_VOCABULARY_H_
+#define WARPSAN_HOST_REPORT_VOCABULARY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "shadow/race_rule.h"
+
+namespace warpsan {
+
+enum class Level : uint8_t { kInfo, kWarning, kError };
+
+enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, kPinned, kVariable };
+
+// Why a launch was not checked in full.
+enum class Gap : uint8_t {
+  kFences,
+  kNamedBarriers,
+  kMbarriers,
+  kClusters,
+  kSharedFlags,
+  kDeviceHeap,
+  kAsyncCopies,
+  kAsyncMma,
+  kSurfaces,
+  kUnknownArchitecture,
+  kUnknownCode,
+  kUndecided,
+  kCutShort,
+  kMemoryLimit,
+  kTooManyBarriers,
+  kGraph,
+  kDeviceLaunch,
+  kTooManyBlocks,
+  kNoRecords,
+  kToolFailed,
+};
+
+enum class GapEffect : uint8_t {
+  kInPart,
+  kLostRecords,  // Checked in part, and the run fails.
+  kNotChecked,
+  kFailed,  // Not checked, and the run fails.
+};
+
+struct GapInfo {
+  Gap gap;
+  std::string_view name;
+  GapEffect effect;
+  std::string_view explanation;
+};
+
+std::string_view NameOf(Level level);
+std::string_view NameOf(HazardKind kind);
+std::string_view NameOf(MemoryKind kind);
+const GapInfo& InfoOf(Gap gap);
+
+std::optional<MemoryKind> MemoryKindNamed(std::string_view name);
+std::optional<Gap> GapNamed(std::string_view name);
+
+// For a kind above kUndecided.
+Level LevelOf(HazardKind kind);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_VOCABULARY_H_

@@ -1,0 +1,114 @@
+// Access to memory that several analysis warps share. The CPU engine has one thread, so there these
+// are ordinary accesses.
+//
+// The loads are relaxed and bypass the L1 cache. An acquire would empty that cache, which holds the
+// shadow of shared memory. Each reader here either follows a pointer that it loaded or branches on
+// the loaded value, and the GPU does not run ahead of either.
+
+#ifndef WARPSAN_SHADOW_ATOMICS_H_
+#define WARPSAN_SHADOW_ATOMICS_H_
+
+#include <cstdint>
+#include <cstring>
+
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+// What atomicAdd and atomicCAS take in place of uint64_t.
+using AtomicWord = unsigned long long;  // NOLINT(google-runtime-int)
+
+template <typename T>
+WARPSAN_HD T AtomicAdd(T* target, T amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(target, amount);
+#else
+  const T old = *target;
+  *target += amount;
+  return old;
+#endif
+}
+
+template <typename T>
+WARPSAN_HD T AtomicCompareAndSwap(T* target, T expected, T desired) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(target, expected, desired);
+#else
+  const T old = *target;
+  if (old == expected) *target = desired;
+  return old;
+#endif
+}
+
+WARPSAN_HD void AtomicMin(uint32_t* target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  if (value < *target) atomicMin(target, value);
+#else
+  if (value < *target) *target = value;
+#endif
+}
+
+WARPSAN_HD void AtomicClearBits(uint32_t* target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicAnd(target, ~bits);
+#else
+  *target &= ~bits;
+#endif
+}
+
+// Makes the warp's earlier writes visible before `value`.
+WARPSAN_HD void StoreRelease(uint32_t* target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(target), "r"(value) : "memory");
+#else
+  *target = value;
+#endif
+}
+
+// Reads what other warps have written. A struct is read in 16-byte parts.
+template <typename T>
+WARPSAN_HD T LoadFresh(const T* source) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) < 16) {
+    return *static_cast<const volatile T*>(source);
+  } else {
+    static_assert(alignof(T) % 16 == 0);
+    uint4 parts[sizeof(T) / 16];
+    for (unsigned i = 0; i < sizeof(T) / 16; ++i) {
+      asm volatile("ld.relaxed.gpu.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                   : "=r"(parts[i].x), "=r"(parts[i].y), "=r"(parts[i].z), "=r"(parts[i].w)
+                   : "l"(reinterpret_cast<const uint4*>(source) + i)
+                   : "memory");
+    }
+    T value;
+    memcpy(&value, parts, sizeof(T));
+    return value;
+  }
+#else
+  return *source;
+#endif
+}
+
+WARPSAN_HD void Prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#endif
+}
+
+// Lets another warp finish what this one waits for.
+WARPSAN_HD void Pause() {
+#ifdef __CUDA_ARCH__
+  __nanosleep(100);
+#endif
+}
+
+// Spreads a key's bits over a hash table's slots.
+WARPSAN_HD constexpr uint64_t Scramble(uint64_t key) {
+  key = (key ^ (key >> 31)) * 0x9E3779B97F4A7C15;
+  key = (key ^ (key >> 29)) * 0xD6E8FEB86659FD93;
+  return key ^ (key >> 32);
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_ATOMICS_H_

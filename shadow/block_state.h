@@ -1,0 +1,81 @@
+// What is kept for a block between its first record and the exit of its last thread.
+
+#ifndef WARPSAN_SHADOW_BLOCK_STATE_H_
+#define WARPSAN_SHADOW_BLOCK_STATE_H_
+
+#include <cstdint>
+
+#include "shadow/atomics.h"
+#include "shadow/block_clock.h"
+#include "shadow/lanes.h"
+#include "shadow/pool.h"
+#include "shadow/portable.h"
+#include "shadow/sites.h"
+#include "shadow/witness.h"
+
+namespace warpsan {
+
+inline constexpr uint32_t kMaxSharedBytes = 512 << 10;
+
+// Fills a chunk that starts zeroed, and owns the chunks that it names. When its block is done, the
+// worker uses it and them for the next block.
+struct BlockState {
+  static constexpr uint32_t kStacksPerChunk = kChunkBytes / sizeof(CallStack);
+
+  bool open;
+  uint32_t launch;
+  uint32_t block;
+  uint32_t running_threads;
+  BlockClock clock;
+
+  uint32_t shared_epoch;  // Lines of any other epoch are empty.
+  Node first_shared_chunk;
+  Node shared_cursor;
+  Node shared_pages[kMaxSharedBytes / kLineBytes / kLinesPerChunk];
+
+  LaneMask lanes_in_calls[kMaxWarps];
+  Node call_stacks[kMaxWarps * kLanes / kStacksPerChunk];
+};
+static_assert(sizeof(BlockState) <= kChunkBytes);
+
+// Finds the blocks that an earlier pass left open. The sweep fills it anew before each pass.
+struct OpenBlocks {
+  static constexpr uint32_t kMaxProbes = 128;
+
+  WARPSAN_HD bool Add(const Pool& pool, Node state) const {
+    const BlockState& block = *pool.At<BlockState>(state);
+    for (uint32_t probe = 0; probe < kMaxProbes; ++probe) {
+      Slot& slot = SlotAt(block.launch, block.block, probe);
+      if (AtomicCompareAndSwap(&slot.state, Node{0}, state) != 0) continue;
+      slot.launch = block.launch;
+      slot.block = block.block;
+      return true;
+    }
+    return false;
+  }
+
+  WARPSAN_HD Node Find(uint32_t launch, uint32_t block) const {
+    for (uint32_t probe = 0; probe < kMaxProbes; ++probe) {
+      const Slot& slot = SlotAt(launch, block, probe);
+      if (slot.state == 0 || (slot.launch == launch && slot.block == block)) return slot.state;
+    }
+    return 0;
+  }
+
+  struct Slot {
+    Node state;
+    uint32_t launch;
+    uint32_t block;
+  };
+
+  WARPSAN_HD Slot& SlotAt(uint32_t launch, uint32_t block, uint32_t probe) const {
+    return slots[(Scramble(uint64_t{launch} << 32 | block) + probe) & (capacity - 1)];
+  }
+
+  Slot* slots;
+  uint32_t capacity;  // A power of two.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_BLOCK_STATE_H_

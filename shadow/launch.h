@@ -1,0 +1,92 @@
+// What the analysis knows about a launch and its code.
+
+#ifndef WARPSAN_SHADOW_LAUNCH_H_
+#define WARPSAN_SHADOW_LAUNCH_H_
+
+#include <cstdint>
+
+#include "shadow/instruction.h"
+#include "shadow/pool.h"
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+// Numbers the instructions of all functions that have been launched or may have been called.
+using CodeIndex = uint32_t;
+inline constexpr CodeIndex kNoCode = ~CodeIndex{0};
+
+// Where one function was loaded.
+struct CodeRange {
+  uint32_t pc;  // As CompactPc gives it.
+  uint32_t instructions;
+  CodeIndex first;
+};
+
+// How far synchronization reaches that the kernel contains and the analysis does not model.
+enum class UnmodelledSync : uint8_t { kNone, kWithinBlocks, kAcrossBlocks };
+
+// The most warps that may analyse at once.
+inline constexpr uint32_t kMaxWorkers = 8192;
+inline constexpr uint32_t kSlotsPerChunk = kChunkBytes / sizeof(Node);
+
+// The roots of a launch's shadow of global memory.
+struct GlobalShadowRoots {
+  Node directory;
+  Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
+};
+
+struct LaunchState {
+  // Set by the host.
+  uint64_t first_key;  // Its blocks sort under the keys from here on.
+  uint32_t tag;
+  uint32_t blocks;
+  uint32_t threads_per_block;
+  uint32_t first_range;  // Its functions, in order of pc.
+  uint32_t range_count;
+  UnmodelledSync unmodelled;
+  bool forget_global;  // The roots were cleared to make room: free what hung from them.
+
+  // Set by the analysis.
+  bool started;
+  bool ran_unknown_code;
+  bool clock_overflowed;
+  uint32_t finished_blocks;
+  GlobalShadowRoots global;
+};
+
+// The launches that may still have records, in order of tag.
+struct LaunchTable {
+  WARPSAN_HD LaunchState* Find(uint32_t tag) const {
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+      const uint32_t middle = (low + high) / 2;
+      if (launches[middle].tag < tag) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low < count && launches[low].tag == tag ? &launches[low] : nullptr;
+  }
+
+  LaunchState* launches;
+  uint32_t count;
+};
+
+struct CodeMap {
+  WARPSAN_HD CodeIndex Find(const LaunchState& launch, uint32_t pc) const {
+    if (launch.range_count == 0) return kNoCode;
+    const CodeRange* range = ranges + launch.first_range;
+    for (uint32_t count = launch.range_count; count > 1; count -= count / 2) {
+      if (range[count / 2].pc <= pc) range += count / 2;
+    }
+    return pc - range->pc < range->instructions ? range->first + (pc - range->pc) : kNoCode;
+  }
+
+  const CodeRange* ranges;
+  const InstructionTraits* traits;  // By CodeIndex.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_LAUNCH_H_

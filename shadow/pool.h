@@ -1,0 +1,157 @@
+// The memory of the analysis: a pool of 4 KiB chunks, each tagged with its owner.
+//
+// Nothing is freed during a pass. The sweep before each pass lists the chunks whose owner has gone,
+// so taking one is a single addition. When the list runs out the pass stalls, and the host goes on
+// with a larger pool.
+
+#ifndef WARPSAN_SHADOW_POOL_H_
+#define WARPSAN_SHADOW_POOL_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "shadow/atomics.h"
+#include "shadow/lanes.h"
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+// Pool memory is addressed in 32-byte nodes, and a chunk by its first node. The first chunk stays
+// zero and is never handed out, so node 0 means "none" and is safe to read.
+using Node = uint32_t;
+inline constexpr uint32_t kNodeBytes = 32;
+inline constexpr uint32_t kChunkBytes = 4096;
+inline constexpr uint32_t kNodesPerChunk = kChunkBytes / kNodeBytes;
+inline constexpr uint64_t kMaxPoolBytes = uint64_t{64} << 30;
+
+// A block (the node of its state) or a launch (its tag and the top bit). Zero is nobody.
+class Owner {
+ public:
+  Owner() = default;
+  WARPSAN_HD static Owner Block(Node state) { return Owner(state); }
+  WARPSAN_HD static Owner Launch(uint32_t tag) { return Owner(tag | kLaunchBit); }
+
+  WARPSAN_HD bool is_nobody() const { return bits_ == 0; }
+  WARPSAN_HD bool is_launch() const { return (bits_ & kLaunchBit) != 0; }
+  WARPSAN_HD uint32_t id() const { return bits_ & ~kLaunchBit; }
+
+ private:
+  static constexpr uint32_t kLaunchBit = 1U << 31;
+  WARPSAN_HD explicit Owner(uint32_t bits) : bits_(bits) {}
+
+  uint32_t bits_ = 0;
+};
+
+struct FreeChunks {
+  uint32_t listed;
+  uint32_t taken;
+};
+
+struct Pool {
+  template <typename T>
+  WARPSAN_HD T* At(Node node) const {
+    return reinterpret_cast<T*>(memory + size_t{node} * kNodeBytes);
+  }
+
+  // For a link that was read without its lock and may be garbage.
+  WARPSAN_HD Node Clamp(Node node) const { return node < chunks * kNodesPerChunk - 1 ? node : 0; }
+
+  // Returns a chunk with any contents, or 0 if there is none. Uniform.
+  WARPSAN_HD Node Take(Owner owner) const {
+    return OnceForAll([&]() -> Node {
+      const uint32_t index = AtomicAdd(&counts->taken, 1U);
+      if (index >= counts->listed) return 0;
+      owners[free_list[index]] = owner;
+      return free_list[index] * kNodesPerChunk;
+    });
+  }
+
+  WARPSAN_HD Node TakeZeroed(Owner owner) const {
+    const Node chunk = Take(owner);
+    if (chunk != 0) Zero(chunk);
+    return chunk;
+  }
+
+  WARPSAN_HD void Zero(Node chunk) const {
+    struct alignas(16) Part {
+      uint64_t low, high;
+    };
+    ForLanes(kAllLanes, [&](int lane) {
+      for (size_t i = lane; i < kChunkBytes / sizeof(Part); i += kLanes) At<Part>(chunk)[i] = {};
+    });
+  }
+
+  // Returns the chunk in `*slot`, which many warps may want at once. The first puts a zeroed one
+  // there while the others wait. Uniform.
+  WARPSAN_HD Node Install(Node* slot, Owner owner) const {
+    for (;; Pause()) {
+      const Node found = OnceForAll([&] {
+        const Node seen = LoadFresh(slot);
+        return seen != 0 ? seen : AtomicCompareAndSwap(slot, Node{0}, kInstalling);
+      });
+      if (found == kInstalling) continue;
+      if (found != 0) return found;
+      const Node chunk = TakeZeroed(owner);
+      Once([&] { StoreRelease(slot, chunk); });
+      return chunk;
+    }
+  }
+
+  // The chunk in a slot that Install fills, or 0 if there is none yet.
+  WARPSAN_HD static Node Installed(const Node* slot) {
+    Node chunk = *slot;
+    if (chunk <= kInstalling) chunk = LoadFresh(slot);
+    return chunk == kInstalling ? 0 : chunk;
+  }
+
+  static constexpr Node kInstalling = 1;
+
+  char* memory;
+  Owner* owners;        // By chunk number.
+  uint32_t* free_list;  // Chunk numbers.
+  FreeChunks* counts;
+  uint32_t chunks;
+};
+
+// Hands out the nodes of one warp's chunks in order. The first node of each chunk links to the next
+// chunk, so that an arena that is rewound uses its chunks again. All methods are uniform.
+class Arena {
+ public:
+  // `cursor` is the last node handed out, or 0 at first. It outlives the arena.
+  WARPSAN_HD Arena(const Pool& pool, Owner owner, Node* cursor)
+      : pool_(pool), owner_(owner), cursor_(cursor) {}
+
+  // Makes sure that the next `count` nodes, fewer than a chunk has, are there to take.
+  WARPSAN_HD bool Reserve(uint32_t count) {
+    const Node cursor = *cursor_;
+    if (cursor != 0 && cursor % kNodesPerChunk + count < kNodesPerChunk) return true;
+    Node* link = pool_.At<Node>(cursor - cursor % kNodesPerChunk);
+    Node next = *link;
+    if (next == 0) {
+      next = pool_.Take(owner_);
+      if (next == 0) return false;
+      Once([&] {
+        *pool_.At<Node>(next) = 0;
+        if (cursor != 0) *link = next;
+      });
+    }
+    Once([&] { *cursor_ = next; });
+    return true;
+  }
+
+  // Returns the first of `count` reserved nodes.
+  WARPSAN_HD Node Take(uint32_t count) {
+    const Node last = *cursor_;
+    Once([&] { *cursor_ = last + count; });
+    return last + 1;
+  }
+
+ private:
+  const Pool& pool_;
+  Owner owner_;
+  Node* cursor_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_POOL_H_

@@ -1,0 +1,116 @@
+// Whether two overlapping accesses that nothing ordered are a race, and of what kind.
+
+#ifndef WARPSAN_SHADOW_RACE_RULE_H_
+#define WARPSAN_SHADOW_RACE_RULE_H_
+
+#include <cstdint>
+
+#include "shadow/instruction.h"
+#include "shadow/launch.h"
+#include "shadow/portable.h"
+#include "shadow/record.h"
+
+namespace warpsan {
+
+// How far apart the two threads are.
+enum class Relation : uint8_t { kSameInstruction, kSameWarp, kSameBlock, kOtherBlock };
+
+// Where several fit one pair of source lines, the last of them is reported.
+enum class HazardKind : uint8_t {
+  kNone,
+  kUndecided,  // Something that the analysis does not model may have ordered them.
+  kSameValue,
+  kUnorderedVolatile,
+  kMissingWarpSync,
+  kPlainReadVsAtomic,
+  kConflictingLanes,
+  kMissingBarrier,
+  kUnsynchronizedBlocks,
+  kScopeTooNarrow,
+  kPlainWriteVsAtomic,
+};
+
+// What the rule needs to know of an instruction.
+struct AccessType {
+  WARPSAN_HD Operation operation() const { return static_cast<Operation>(operation_bits); }
+  WARPSAN_HD uint32_t size() const { return 1U << size_log; }
+  WARPSAN_HD bool is_load() const { return operation() == Operation::kLoad; }
+  WARPSAN_HD bool is_store() const { return operation() == Operation::kStore; }
+  WARPSAN_HD bool is_plain() const { return traits.strength == Strength::kWeak; }
+  WARPSAN_HD bool is_volatile() const { return traits.strength == Strength::kVolatile; }
+  WARPSAN_HD bool is_atomic() const { return !is_plain() && !is_volatile(); }
+  WARPSAN_HD bool is_block_scoped() const { return traits.strength == Strength::kBlock; }
+
+  uint8_t operation_bits : 2;
+  uint8_t size_log : 3;
+  InstructionTraits traits;
+};
+static_assert(sizeof(AccessType) == 2);
+
+WARPSAN_HD AccessType MakeAccessType(Operation operation, uint32_t size_log,
+                                     InstructionTraits traits) {
+  // The callback knows an atomic even where the machine code could not be read.
+  if (operation == Operation::kAtomic && traits.strength != Strength::kBlock) {
+    traits.strength = Strength::kDevice;
+  }
+  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), traits};
+}
+
+// False if Judge would return kNone whichever threads made the accesses.
+WARPSAN_HD bool MayConflict(AccessType a, AccessType b) {
+  if (a.is_load() && b.is_load()) return false;
+  return a.traits.strength != Strength::kDevice || b.traits.strength != Strength::kDevice;
+}
+
+namespace race_rule_internal {
+
+WARPSAN_HD HazardKind KindIfUnordered(AccessType a, AccessType b, Relation relation,
+                                      bool same_value) {
+  const bool both_strong = !a.is_plain() && !b.is_plain();
+  const bool too_narrow =
+      relation == Relation::kOtherBlock && (a.is_block_scoped() || b.is_block_scoped());
+  if (both_strong && !too_narrow) {
+    const bool is_flag = a.traits.polled || b.traits.polled;
+    if (!a.is_volatile() || !b.is_volatile() || is_flag) return HazardKind::kNone;
+    if (same_value) return HazardKind::kSameValue;
+    return relation == Relation::kSameWarp ? HazardKind::kMissingWarpSync
+                                           : HazardKind::kUnorderedVolatile;
+  }
+  if (same_value) return HazardKind::kSameValue;
+  if (both_strong) return HazardKind::kScopeTooNarrow;
+  if (relation == Relation::kSameInstruction) return HazardKind::kConflictingLanes;
+  if (relation == Relation::kSameWarp) return HazardKind::kMissingWarpSync;
+  if (a.is_atomic() || b.is_atomic()) {
+    return (a.is_plain() ? a : b).is_load() ? HazardKind::kPlainReadVsAtomic
+                                            : HazardKind::kPlainWriteVsAtomic;
+  }
+  return relation == Relation::kSameBlock ? HazardKind::kMissingBarrier
+                                          : HazardKind::kUnsynchronizedBlocks;
+}
+
+// A 16-bit atomic is a compare-and-swap of the whole word, which leaves the other half as it was.
+WARPSAN_HD bool MayBeNeighbour(AccessType loop, AccessType other) {
+  return loop.traits.in_cas_loop && loop.size() == 4 && other.size() < 4;
+}
+
+}  // namespace race_rule_internal
+
+// `same_value` says that both are stores with one fingerprint.
+WARPSAN_HD HazardKind Judge(AccessType a, AccessType b, Relation relation, bool same_value,
+                            UnmodelledSync unmodelled) {
+  namespace internal = race_rule_internal;
+  if (!MayConflict(a, b)) return HazardKind::kNone;
+  const HazardKind kind = internal::KindIfUnordered(a, b, relation, same_value);
+  if (relation == Relation::kSameInstruction) return kind;
+  const UnmodelledSync enough = relation == Relation::kOtherBlock ? UnmodelledSync::kAcrossBlocks
+                                                                  : UnmodelledSync::kWithinBlocks;
+  if (unmodelled < enough && !internal::MayBeNeighbour(a, b) && !internal::MayBeNeighbour(b, a)) {
+    return kind;
+  }
+  // What would not fail the run if it were unordered is not worth a doubt.
+  return kind <= HazardKind::kUnorderedVolatile ? HazardKind::kNone : HazardKind::kUndecided;
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_RACE_RULE_H_

@@ -1,0 +1,91 @@
+// What a patch writes for one instruction of one warp. Tuning may change this layout: recordings
+// do not depend on it.
+
+#ifndef WARPSAN_SHADOW_RECORD_H_
+#define WARPSAN_SHADOW_RECORD_H_
+
+#include <cstdint>
+
+#include "shadow/instruction.h"
+#include "shadow/lanes.h"
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+enum class Operation : uint8_t {
+  kLoad,
+  kStore,
+  kAtomic,
+  kBarrier,   // The lanes have passed a whole-block barrier.
+  kWarpSync,  // The lanes have passed a __syncwarp; `address` is its mask.
+  kExit,
+  kCall,  // `address` is the target, as CompactPc gives it.
+  kReturn,
+};
+
+WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }
+
+// Where a record keeps its lanes' addresses.
+enum class AddressForm : uint8_t {
+  kAffine,    // address + lane * stride * size
+  kOffsets,   // address + an int32_t for each lane, in the payload
+  kAbsolute,  // a uint64_t for each lane, in the payload
+};
+
+// Stands for a stored value; see fingerprint.h.
+using Fingerprint = uint16_t;
+
+inline constexpr uint32_t kMaxAccessBytes = 16;
+inline constexpr uint32_t kLaunchTagBits = 24;
+inline constexpr uint32_t kPayloadPositionBits = 22;
+inline constexpr uint32_t kPayloadUnitBytes = kLanes * sizeof(Fingerprint);
+inline constexpr uint32_t kMaxPayloadUnits = 5;
+
+WARPSAN_HD constexpr uint32_t LaunchTag(uint64_t launch_number) {
+  return launch_number & ((1U << kLaunchTagBits) - 1);
+}
+
+// Instructions of one kernel lie well within 64 GiB of each other.
+WARPSAN_HD constexpr uint32_t CompactPc(uint64_t pc) {
+  return static_cast<uint32_t>(pc / kInstructionBytes);
+}
+
+// One bit for each byte of an access of `size` bytes.
+WARPSAN_HD constexpr uint16_t AllBytes(uint32_t size) {
+  return static_cast<uint16_t>((1U << size) - 1);
+}
+
+// The payload is the lanes' addresses, if they are listed, then their fingerprints, if those are.
+//
+//   bytes  0-7  address         16-19  block
+//          8-11 pc              20-23  launch:24 warp:5 size_log:3
+//         12-15 lanes           24-27  stride:16 data:16
+//                               28-31  payload:22 operation:5 form:2 shared:1 listed_values:1 lap:1
+struct alignas(16) Record {
+  WARPSAN_HD uint32_t size() const { return 1U << size_log; }
+
+  WARPSAN_HD uint32_t address_units() const { return 2 * form; }
+  WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }
+
+  uint64_t address;
+  uint32_t pc;
+  LaneMask lanes;
+
+  uint32_t block;  // Linear, with x varying fastest.
+  uint32_t launch : kLaunchTagBits;
+  uint32_t warp : 5;
+  uint32_t size_log : 3;
+  int16_t stride;
+  uint16_t data;  // A store's fingerprint unless those are listed; otherwise the bytes really used.
+  uint32_t payload : kPayloadPositionBits;  // In units.
+  uint32_t operation : 5;
+  uint32_t form : 2;
+  uint32_t shared : 1;
+  uint32_t listed_values : 1;
+  uint32_t lap : 1;  // Commits the record, so it is written last.
+};
+static_assert(sizeof(Record) == 32);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_RECORD_H_

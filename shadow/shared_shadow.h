@@ -1,0 +1,101 @@
+// The lines of one block's shared memory. Only the block's worker touches them, so they need no
+// lock, and only this epoch's accesses matter, so a barrier drops them all.
+//
+// SharedShadow and GlobalShadow have one interface, which AccessCheck uses.
+
+#ifndef WARPSAN_SHADOW_SHARED_SHADOW_H_
+#define WARPSAN_SHADOW_SHARED_SHADOW_H_
+
+#include <cstdint>
+
+#include "shadow/block_state.h"
+#include "shadow/lanes.h"
+#include "shadow/pool.h"
+#include "shadow/portable.h"
+#include "shadow/witness.h"
+
+namespace warpsan {
+
+class SharedShadow {
+ public:
+  static constexpr bool kShared = true;
+  static constexpr uint64_t kAddressLimit = kMaxSharedBytes;
+
+  WARPSAN_HD SharedShadow(const Pool& pool, Node state)
+      : pool_(pool), owner_(Owner::Block(state)), block_(*pool.At<BlockState>(state)) {}
+
+  // Forgets every access. Uniform.
+  WARPSAN_HD void Clear() {
+    if (block_.shared_epoch == ~uint32_t{0}) {
+      for (const Node page : block_.shared_pages) {
+        if (page != 0) pool_.Zero(page);
+      }
+    }
+    Once([&] {
+      ++block_.shared_epoch;
+      block_.shared_cursor = block_.first_shared_chunk;
+    });
+  }
+
+  // Gives each lane the line of its address. Uniform; false if the pool is empty.
+  WARPSAN_HD bool Locate(LaneMask lanes, const PerLane<uint64_t>& addresses,
+                         PerLane<Line*>& lines) {
+    if (block_.first_shared_chunk == 0) {
+      if (!arena().Reserve(1)) return false;
+      Once([&] { block_.first_shared_chunk = block_.shared_cursor; });
+    }
+    for (;;) {
+      PerLane<uint32_t> pages;
+      lanes = LanesWhere(lanes, [&](int lane) {
+        const auto line = static_cast<uint32_t>(addresses[lane] / kLineBytes);
+        pages[lane] = line / kLinesPerChunk;
+        const Node page = block_.shared_pages[pages[lane]];
+        lines[lane] = pool_.At<Line>(page) + line % kLinesPerChunk;
+        return page == 0;
+      });
+      if (lanes == 0) return true;
+      const uint32_t missing = ValueOfLane(pages, FirstLane(lanes));
+      const Node page = pool_.TakeZeroed(owner_);
+      if (page == 0) return false;
+      Once([&] { block_.shared_pages[missing] = page; });
+    }
+  }
+
+  // Where new witnesses go. Valid after Locate.
+  WARPSAN_HD Arena arena() const { return {pool_, owner_, &block_.shared_cursor}; }
+
+  // Reads a node, or a part of one.
+  template <typename T>
+  WARPSAN_HD static T Load(const T* source) {
+    return *source;
+  }
+  WARPSAN_HD static Node Checked(Node link) { return link; }
+
+  // Takes a snapshot of a line's heads. False if another worker is changing the line.
+  WARPSAN_HD bool Open(const Line* line, Line& snapshot) const {
+    snapshot = *line;
+    if (snapshot.version != block_.shared_epoch) snapshot = {.version = block_.shared_epoch};
+    return true;
+  }
+
+  // Whether what was read through the snapshot is consistent.
+  WARPSAN_HD static bool IsUnchanged(const Line* /*line*/, const Line& /*snapshot*/) {
+    return true;
+  }
+
+  // Succeeds only if the line is unchanged, and leaves it equal to the snapshot.
+  WARPSAN_HD static bool TryLock(Line* line, const Line& snapshot) {
+    *line = snapshot;
+    return true;
+  }
+  WARPSAN_HD static void Unlock(Line* /*line*/, const Line& /*snapshot*/) {}
+
+ private:
+  const Pool& pool_;
+  Owner owner_;
+  BlockState& block_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SHARED_SHADOW_H_

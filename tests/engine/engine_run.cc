@@ -1,0 +1,91 @@
+#include "tests/engine/engine_run.h"
+
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "host/engine/cpu_processor.h"
+
+namespace warpsan {
+namespace {
+
+void BeginLaunches(const Program& program, Engine& engine) {
+  std::vector<InstructionTraits> traits(program.instructions.size());
+  std::ranges::transform(program.instructions, traits.begin(), &ProgramInstruction::traits);
+  const CodeRange range = {0, static_cast<uint32_t>(traits.size()),
+                           engine.workspace().AddInstructions(traits).value()};
+  const uint32_t first_range = engine.workspace().AddRanges({&range, 1}).value();
+  uint32_t tag = 0;
+  for (const ProgramLaunch& launch : program.launches) {
+    engine.Begin({.tag = tag++,
+                  .blocks = launch.blocks,
+                  .threads_per_block = launch.threads,
+                  .first_range = first_range,
+                  .range_count = 1,
+                  .unmodelled = launch.unmodelled});
+  }
+}
+
+// Starts the ring just short of where its counters overflow, at the start of a lap like the first.
+void AgeRing(HostRing& ring) {
+  const uint32_t start = 0 - 2 * ring.view().capacity();
+  ring.header().tail = {start, start};
+  ring.header().cursor = std::bit_cast<AtomicWord>(ring.header().tail);
+}
+
+}  // namespace
+
+Verdicts EngineRun::verdicts() const {
+  Verdicts verdicts;
+  for (const Hazard& hazard : hazards) {
+    const auto [low, high] = std::minmax(hazard.first.site, hazard.second.site);
+    HazardKind& worst = verdicts[{hazard.launch, low, high}];
+    worst = std::max(worst, hazard.kind);
+  }
+  return verdicts;
+}
+
+bool EngineRun::complete(const Program& program) const {
+  return strays == 0 && ended.size() == program.launches.size() &&
+         std::ranges::all_of(ended, [](const EndedLaunch& launch) {
+           return launch.how == EndedLaunch::How::kFinished && !launch.forgot_accesses &&
+                  !launch.ran_unknown_code && !launch.clock_overflowed;
+         });
+}
+
+std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit, const WorkspaceSizes& sizes) {
+  return Workspace::Create(MakeCpuProcessor(memory_limit), sizes).value();
+}
+
+EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
+                    const Drains& drains) {
+  Engine engine(std::move(workspace));
+  BeginLaunches(program, engine);
+  HostRing ring(drains.capacity);
+  AgeRing(ring);
+  std::mt19937 random(drains.seed);
+  EngineRun run;
+
+  const auto drain = [&](bool with_hole) {
+    Batch batch = ring.Pending();
+    Record* hole = batch.ring.RecordAt(batch.tail.record + random() % std::max(batch.claimed, 1U));
+    hole->lap ^= with_hole ? 1 : 0;
+    batch.ring = drains.present(ring);
+    const Analysis analysis = engine.Analyze(batch).value();
+    hole->lap ^= with_hole ? 1 : 0;
+    ring.Release(analysis.end);
+    run.hazards.insert(run.hazards.end(), analysis.hazards.begin(), analysis.hazards.end());
+    run.ended.insert(run.ended.end(), analysis.ended.begin(), analysis.ended.end());
+    run.strays += analysis.strays;
+  };
+  const size_t mean_gap = 1 + random() % (program.records.size() + 1);
+  for (const WarpEvent& record : program.records) {
+    while (!ring.Append(record)) drain(false);
+    if (drains.seed != 0 && random() % mean_gap == 0) drain(random() % 2 == 0);
+  }
+  drain(false);
+  std::ranges::copy(engine.EndAll(), std::back_inserter(run.ended));
+  return run;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,50 @@
+// Feeds a program's records to an engine.
+
+#ifndef WARPSAN_TESTS_ENGINE_ENGINE_RUN_H_
+#define WARPSAN_TESTS_ENGINE_ENGINE_RUN_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "host/engine/engine.h"
+#include "host/engine/warp_event.h"
+#include "tests/engine/program.h"
+
+namespace warpsan {
+
+struct EngineRun {
+  Verdicts verdicts() const;
+
+  // Whether every launch finished, with nothing lost.
+  bool complete(const Program& program) const;
+
+  std::vector<Hazard> hazards;
+  std::vector<EndedLaunch> ended;
+  uint32_t strays = 0;
+};
+
+// Small enough that tests run out of pool and of room for hazards all the time.
+inline constexpr WorkspaceSizes kTinyWorkspace = {
+    .first_pool_bytes = 16 << 10, .hazards = 256, .open_blocks = 1024, .called_sites = 256};
+
+std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit = size_t{1} << 30,
+                                        const WorkspaceSizes& sizes = kTinyWorkspace);
+
+struct Drains {
+  // With a seed, drains come at random points, and some end at a record that is not committed yet.
+  // Otherwise they come when the ring is full.
+  uint32_t seed = 0;
+  uint32_t capacity = 1 << 12;
+  // Puts the ring where the processor can read it.
+  std::function<RingView(HostRing&)> present = &HostRing::view;
+};
+
+// Throws if the engine fails.
+EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
+                    const Drains& drains = {});
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_TESTS_ENGINE_ENGINE_RUN_H_

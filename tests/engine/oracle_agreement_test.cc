@@ -1,0 +1,100 @@
+// Seeded random programs, through the CPU engine and the oracle.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tests/engine/engine_run.h"
+#include "tests/engine/oracle.h"
+#include "tests/engine/random_program.h"
+
+namespace warpsan {
+namespace {
+
+constexpr uint32_t kPrograms = 3000;
+
+EngineRun RunWithRandomDrains(const Program& program, uint32_t seed) {
+  return RunEngine(program, CpuWorkspace(), {.seed = seed, .capacity = kMinRingCapacity});
+}
+
+bool Fails(const Verdicts& verdicts) {
+  return std::ranges::any_of(
+      verdicts, [](const auto& entry) { return entry.second >= HazardKind::kMissingWarpSync; });
+}
+
+void ExpectSameAsOracle(const ProgramShape& shape, std::set<HazardKind>& kinds, uint32_t& clean) {
+  for (uint32_t seed = 1; seed <= kPrograms; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, shape);
+    const Oracle oracle(program);
+    const EngineRun run = RunWithRandomDrains(program, seed);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), oracle.verdicts());
+    for (const Hazard& hazard : run.hazards) {
+      ASSERT_TRUE(oracle.Confirms(hazard));
+      kinds.insert(hazard.kind);
+    }
+    clean += run.hazards.empty() ? 1 : 0;
+  }
+}
+
+TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
+  std::set<HazardKind> kinds;
+  uint32_t clean = 0;
+  ExpectSameAsOracle({}, kinds, clean);
+  // The programs are worth comparing only if they are varied. Lanes cannot conflict here, as one
+  // instruction always stores the same value to an address.
+  kinds.insert(HazardKind::kConflictingLanes);
+  EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
+  EXPECT_GT(clean, kPrograms / 20);
+  EXPECT_LT(clean, kPrograms / 2);
+}
+
+TEST(OracleAgreement, FollowsLongChainsOfPartialWarpSyncs) {
+  std::set<HazardKind> kinds;
+  uint32_t clean = 0;
+  ExpectSameAsOracle({.max_blocks = 1, .max_threads = 32, .max_steps_per_block = 60}, kinds, clean);
+  EXPECT_THAT(kinds, testing::Contains(HazardKind::kMissingWarpSync));
+}
+
+// Few witnesses cannot hold every value, so a pair may come out milder than it is; the run may not.
+TEST(OracleAgreement, FindsEveryPairAndTheVerdictWhateverIsStored) {
+  for (uint32_t seed = 1; seed <= kPrograms; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, {.any_values = true});
+    const Oracle oracle(program);
+    const EngineRun run = RunWithRandomDrains(program, seed);
+    const Verdicts found = run.verdicts();
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    for (const auto& [pair, kind] : oracle.verdicts()) {
+      ASSERT_TRUE(found.contains(pair) || kind == HazardKind::kUndecided ||
+                  program.launches[std::get<0>(pair)].unmodelled != UnmodelledSync::kNone);
+    }
+    ASSERT_EQ(Fails(found), Fails(oracle.verdicts()));
+  }
+}
+
+TEST(OracleAgreement, RunningOutOfMemoryInventsNothingAndIsOwnedUpTo) {
+  uint32_t incomplete = 0;
+  for (uint32_t seed = 1; seed <= kPrograms / 3; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed);
+    const Oracle oracle(program);
+    const size_t limit = (48 + seed % 128) << 10;
+    const EngineRun run =
+        RunEngine(program, CpuWorkspace(limit), {.seed = seed, .capacity = kMinRingCapacity});
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(run.ended.size(), program.launches.size());
+    if (run.complete(program)) {
+      ASSERT_EQ(run.verdicts(), oracle.verdicts());
+    } else {
+      ++incomplete;
+    }
+  }
+  EXPECT_GT(incomplete, kPrograms / 30);
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,60 @@
+// A made-up run of some launches, told twice: as what the threads did, for the oracle, and as the
+// records that patches would make of it, for the engine.
+
+#ifndef WARPSAN_TESTS_ENGINE_PROGRAM_H_
+#define WARPSAN_TESTS_ENGINE_PROGRAM_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "host/engine/warp_event.h"
+#include "shadow/instruction.h"
+#include "shadow/launch.h"
+#include "shadow/race_rule.h"
+
+namespace warpsan {
+
+// An instruction's index in Program::instructions is also its pc and its site.
+struct ProgramInstruction {
+  Operation operation = Operation::kLoad;
+  bool shared = false;
+  uint32_t size = 4;
+  uint16_t used_bytes = 0xF;
+  InstructionTraits traits{};
+};
+
+// A launch's index in Program::launches is its tag.
+struct ProgramLaunch {
+  uint32_t blocks = 1;
+  uint32_t threads = kLanes;
+  UnmodelledSync unmodelled = UnmodelledSync::kNone;
+};
+
+// A kBarrier is the whole block's, and a kWarpSync that of `lanes`.
+struct Step {
+  Operation operation = Operation::kLoad;
+  uint32_t launch = 0;
+  uint32_t block = 0;
+  uint32_t warp = 0;
+  LaneMask lanes = 0;
+  uint32_t instruction = 0;
+  std::array<uint64_t, kLanes> addresses{};
+  std::array<Fingerprint, kLanes> values{};
+};
+
+struct Program {
+  std::vector<ProgramInstruction> instructions;
+  std::vector<ProgramLaunch> launches;
+  std::vector<Step> steps;
+  std::vector<WarpEvent> records;
+};
+
+// For a launch and two sites, the lower first: the worst kind of hazard between them.
+using Verdicts = std::map<std::tuple<uint32_t, uint32_t, uint32_t>, HazardKind>;
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_TESTS_ENGINE_PROGRAM_H_

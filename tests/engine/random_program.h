@@ -1,0 +1,26 @@
+// Seeded random programs.
+
+#ifndef WARPSAN_TESTS_ENGINE_RANDOM_PROGRAM_H_
+#define WARPSAN_TESTS_ENGINE_RANDOM_PROGRAM_H_
+
+#include <cstdint>
+
+#include "tests/engine/program.h"
+
+namespace warpsan {
+
+struct ProgramShape {
+  uint32_t max_blocks = 3;
+  uint32_t max_threads = 100;
+  uint32_t max_steps_per_block = 24;
+  uint32_t max_global_bytes = 1024;
+  // Otherwise a store's value depends only on its instruction and address, and only shared memory
+  // is volatile. The engine then has to find the worst kind for every pair, not just the pair.
+  bool any_values = false;
+};
+
+Program RandomProgram(uint32_t seed, const ProgramShape& shape = {});
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_TESTS_ENGINE_RANDOM_PROGRAM_H_

@@ -1,0 +1,61 @@
+// Every case on a GPU: live, and then replayed from the recording of that very run.
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "tests/gpu/gpu_test.h"
+#include "tests/support/checked_run.h"
+
+namespace warpsan {
+namespace {
+
+// With WARPSAN_KEEP_RECORDINGS set, recordings go to that folder and stay.
+std::string RecordingPath(const std::string& recording, const ScratchDirectory& scratch) {
+  const char* keep = std::getenv("WARPSAN_KEEP_RECORDINGS");
+  return (keep != nullptr ? keep : scratch.path()) / std::filesystem::path(recording).filename();
+}
+
+class GpuCase : public GpuTest, public testing::WithParamInterface<CaseRun> {};
+
+TEST_P(GpuCase, GivesTheExpectedReports) {
+  const CaseRun& run = GetParam();
+  const ScratchDirectory scratch;
+  const std::string recording = RecordingPath(run.recording(), scratch);
+  run.ExpectVerdict(Check({"--memory-limit", "512M", "--record", recording,
+                           Built("tests/bin/cases_" + run.build), run.name, run.form}));
+  run.ExpectVerdict(Check({"replay", recording}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, GpuCase, testing::ValuesIn(AllCaseRuns()),
+                         testing::PrintToStringParamName());
+
+using GpuCases = GpuTest;
+
+TEST_F(GpuCases, GiveTheSameReportsInOneProcessWithAnyBuffer) {
+  std::multiset<std::string> expected;
+  for (const CaseRun& run : AllCaseRuns()) {
+    if (run.build == "optimized" && run.form == "racy") expected.merge(ExpectedRaces(run.source()));
+  }
+  for (const char* buffer : {"96K", "384M"}) {
+    const std::string program = Built("tests/bin/cases_optimized");
+    const CheckedRun racy = Check({"--buffer-size", buffer, program, "all", "racy"});
+    EXPECT_EQ(racy.Races(), expected) << racy.err;
+    const CheckedRun fixed =
+        Check({"--buffer-size", buffer, "--require-complete", program, "all", "fixed"});
+    EXPECT_EQ(fixed.status, 0) << fixed.err;
+  }
+}
+
+TEST_F(GpuCases, TheExampleHasOneRaceAndItsFixNone) {
+  const ScratchDirectory scratch;
+  const std::string example = Built("examples/reduce");
+  const CheckedRun racy = Check({"--record", RecordingPath("reduce.racy.wsr", scratch), example});
+  EXPECT_EQ(racy.status, 66) << racy.err;
+  EXPECT_EQ(racy.Races().size(), 1);
+  const CheckedRun fixed =
+      Check({"--record", RecordingPath("reduce.fixed.wsr", scratch), example, "--fixed"});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,69 @@
+// Seeded random programs, through the GPU engine and the CPU engine.
+
+#include <memory>
+
+#include "host/gpu/device_buffer.h"
+#include "host/gpu/gpu_processor.h"
+#include "tests/engine/engine_run.h"
+#include "tests/engine/oracle.h"
+#include "tests/engine/random_program.h"
+#include "tests/gpu/gpu_test.h"
+
+namespace warpsan {
+namespace {
+
+constexpr WorkspaceSizes kSizes = {
+    .first_pool_bytes = 64 << 10, .hazards = 1024, .open_blocks = 4096, .called_sites = 256};
+
+class GpuEngine : public GpuTest {
+ protected:
+  EngineRun RunOnGpu(const Program& program, Drains drains, const WorkspaceSizes& sizes) {
+    if (gpu_ == nullptr) {
+      cudaDeviceProp properties{};
+      EXPECT_EQ(cudaGetDeviceProperties(&properties, 0), cudaSuccess);
+      gpu_ = Gpu::Open(properties.uuid, size_t{2} << 30).value();
+    }
+    const size_t bytes = RingView::BufferBytes(drains.capacity);
+    const std::unique_ptr<DeviceBuffer> copy = DeviceBuffer::Reserve(*gpu_, bytes).value();
+    EXPECT_TRUE(copy->Grow(bytes).ok());
+    drains.present = [&, capacity = drains.capacity](HostRing& ring) {
+      EXPECT_TRUE(gpu_->Write(copy->data(), &ring.header(), bytes).ok());
+      return RingView(reinterpret_cast<RingHeader*>(copy->data()), capacity);
+    };
+    auto processor = MakeGpuProcessor(*gpu_, drains.capacity).value();
+    return RunEngine(program, Workspace::Create(std::move(processor), sizes).value(), drains);
+  }
+
+ private:
+  std::unique_ptr<Gpu> gpu_;
+};
+
+TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracle) {
+  for (uint32_t seed = 1; seed <= 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed);
+    const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = 256}, kSizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
+    const Oracle oracle(program);
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+  }
+}
+
+TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyWorkersShareLines) {
+  WorkspaceSizes sizes = kSizes;
+  sizes.first_pool_bytes = 128 << 20;
+  for (uint32_t seed = 1; seed <= 60; ++seed) {
+    SCOPED_TRACE(seed);
+    // From a few hot lines, where every pair races, to many, where few meetings decide the result.
+    const Program program = RandomProgram(
+        seed,
+        {.max_blocks = 2000, .max_steps_per_block = 8, .max_global_bytes = 256U << seed % 16});
+    const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = 1 << 15}, sizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
+  }
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,167 @@
+// warpsan as a whole, on the programs of tests/programs.
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/gpu/gpu_test.h"
+#include "tests/support/checked_run.h"
+
+namespace warpsan {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+using GpuProgram = GpuTest;
+
+CheckedRun CheckProgram(const std::string& name, const std::string& form,
+                        std::vector<std::string> options = {}) {
+  options.insert(options.end(), {Built("tests/bin/programs"), name, form});
+  return Check(options);
+}
+
+std::multiset<std::string> RacesOf(const std::string& name) {
+  return ExpectedRaces("tests/programs/" + name + ".cu");
+}
+
+TEST_F(GpuProgram, ARaceIsReportedThoughTheKernelThenFaults) {
+  const CheckedRun racy = CheckProgram("illegal_address", "racy");
+  EXPECT_THAT(racy.err, HasSubstr("illegal memory access"));
+  EXPECT_EQ(racy.Races(), RacesOf("illegal_address"));
+  EXPECT_THAT(racy.Gaps(), ElementsAre("cut-short"));
+  EXPECT_EQ(racy.status, 1);
+  EXPECT_THAT(CheckProgram("illegal_address", "fixed").Races(), IsEmpty());
+}
+
+TEST_F(GpuProgram, KernelsThatWaitOnEachOtherOrOnTheHostFinish) {
+  for (const char* name : {"wait_on_each_other", "wait_on_host"}) {
+    for (const char* buffer : {"96K", "384M"}) {
+      const CheckedRun run = CheckProgram(name, "fixed", {"--buffer-size", buffer});
+      EXPECT_EQ(run.status, 0) << name << run.err;
+    }
+  }
+}
+
+void ExpectToFinishAfterCollectorGets(int signal, const char* note, int status) {
+  const Process run({Built("bin/warpsan"), "--buffer-size", "96K", Built("tests/bin/programs"),
+                     "long_run", "fixed"});
+  ASSERT_TRUE(run.WaitForOutput("launched")) << run.err();
+  kill(run.pid(), signal);
+  EXPECT_TRUE(run.WaitForOutput("finished: right")) << run.err();
+  EXPECT_THAT(run.err(), HasSubstr(note));
+  kill(run.pid(), SIGCONT);
+  EXPECT_EQ(run.Wait(), status) << run.err();
+  EXPECT_THAT(run.err(), testing::Not(HasSubstr("race on")));
+}
+
+TEST_F(GpuProgram, TheApplicationFinishesWhenTheCollectorIsKilled) {
+  ExpectToFinishAfterCollectorGets(SIGKILL, "the collector is gone", 128 + SIGKILL);
+}
+
+TEST_F(GpuProgram, TheApplicationFinishesWhenTheCollectorHangsAndTheRunFails) {
+  ExpectToFinishAfterCollectorGets(SIGSTOP, "the collector does not answer", 125);
+}
+
+TEST_F(GpuProgram, AKernelThatRecordsAHundredBuffersIsCheckedWhole) {
+  const CheckedRun run = CheckProgram("long_run", "racy");
+  EXPECT_EQ(run.Races(), RacesOf("long_run")) << run.err;
+  EXPECT_EQ(run.Count("checked"), 1);
+}
+
+TEST_F(GpuProgram, TheShadowGrowsUpToTheLimitAndThenTheRunFails) {
+  const CheckedRun roomy = CheckProgram("large_footprint", "racy");
+  EXPECT_EQ(roomy.Races(), RacesOf("large_footprint")) << roomy.err;
+  EXPECT_EQ(roomy.Count("checked"), 1);
+  const CheckedRun tight = CheckProgram("large_footprint", "fixed", {"--memory-limit", "256M"});
+  EXPECT_THAT(tight.Gaps(), ElementsAre("memory-limit")) << tight.err;
+  EXPECT_EQ(tight.status, 125);
+}
+
+TEST_F(GpuProgram, TheLeastMemoryLimitIsEnoughForASmallProgram) {
+  const CheckedRun run = CheckProgram("runtime_calls", "fixed", {"--memory-limit", "64M"});
+  EXPECT_EQ(run.status, 0) << run.err;
+}
+
+TEST_F(GpuProgram, UnmodelledSynchronizationGivesNeitherAnAlarmNorAFullPass) {
+  for (const auto& [name, gap] :
+       {std::pair("fence_protocol", "fences"), std::pair("named_barriers", "named-barriers")}) {
+    const CheckedRun run = CheckProgram(name, "fixed", {"--require-complete"});
+    EXPECT_THAT(run.Races(), IsEmpty()) << run.err;
+    EXPECT_THAT(run.Gaps(), ElementsAre(gap, "undecided"));
+    EXPECT_EQ(run.Count("checked"), 0);
+    EXPECT_EQ(run.status, 125);
+  }
+}
+
+TEST_F(GpuProgram, GraphReplaysAreCountedAsNotChecked) {
+  const CheckedRun run = CheckProgram("graph", "fixed");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("checked"), 1);
+  EXPECT_EQ(run.Count("not_checked"), 2);
+  EXPECT_THAT(run.Gaps(), ElementsAre("graph"));
+}
+
+TEST_F(GpuProgram, ReportsAreOutBeforeTheWaitReturns) {
+  const CheckedRun run = CheckProgram("waits", "racy");
+  size_t position = 0;
+  for (const char* text : {"BeforeDevice", "AfterDevice", "BeforeStream", "AfterStream",
+                           "BeforeEvent", "AfterEvent", "BeforeCopy", "AfterCopy", "BeforeExit"}) {
+    position = run.err.find(text, position);
+    ASSERT_NE(position, std::string::npos) << text << " is out of order in\n" << run.err;
+  }
+  EXPECT_EQ(run.Count("checked"), 5);
+}
+
+TEST_F(GpuProgram, ManyLaunchesFromManyThreadsAndContextsMakeOneReport) {
+  const CheckedRun run = CheckProgram("busy_host", "racy");
+  ASSERT_EQ(run.Races(), RacesOf("busy_host")) << run.err;
+  EXPECT_EQ(run.json["reports"][0]["launches"], 40000);
+  EXPECT_EQ(run.Count("checked"), 40000);
+}
+
+TEST_F(GpuProgram, OneCollectorServesSeveralProcesses) {
+  const CheckedRun run =
+      Check({"sh", "-c", R"("$0" runtime_calls racy & "$0" runtime_calls racy; wait)",
+             Built("tests/bin/programs")});
+  ASSERT_EQ(run.Races(), RacesOf("runtime_calls")) << run.err;
+  EXPECT_EQ(run.Count("checked"), 2);
+  EXPECT_THAT(run.out, HasSubstr("warp 1\n"));
+  EXPECT_EQ(run.json["reports"][0]["memory"]["kind"], "pool");
+  EXPECT_EQ(run.json["reports"][0]["accesses"][0]["frames"].size(), 1);
+}
+
+TEST_F(GpuProgram, WithoutLineInformationAReportHasOffsetsAndAHint) {
+  const CheckedRun run =
+      Check({Built("tests/bin/programs_without_lines"), "runtime_calls", "racy"});
+  EXPECT_EQ(run.status, 66);
+  EXPECT_THAT(run.err,
+              testing::ContainsRegex(R"(at cases::runtime_calls::Talk<false>.*\+0x[0-9a-f]+)"));
+  EXPECT_THAT(run.err, HasSubstr("hint: compile with nvcc -lineinfo"));
+}
+
+TEST_F(GpuProgram, WithoutTheSanitizerApiTheProgramRunsAndTheCheckFails) {
+  const Finished run =
+      RunProgram({"env", "WARPSAN_SANITIZER_LIBRARY=/no/such.so", Built("bin/warpsan"),
+                  Built("tests/bin/programs"), "runtime_calls", "fixed"});
+  EXPECT_THAT(run.out, HasSubstr("warp 1\n"));
+  EXPECT_THAT(run.err, HasSubstr("check failed: /no/such.so"));
+  EXPECT_EQ(run.status, 125);
+}
+
+TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
+  const std::vector<std::string> script = {"env", "python3", "tests/programs/train_step.py"};
+  const Finished alone = RunProgram(script);
+  if (alone.status == 127 || alone.err.find("No module named 'torch'") != std::string::npos) {
+    GTEST_SKIP() << "PyTorch is not installed";
+  }
+  ASSERT_THAT(alone.out, HasSubstr("weights")) << alone.err;
+  const CheckedRun checked = Check(script);
+  EXPECT_EQ(checked.out, alone.out);
+  EXPECT_EQ(checked.status, 0) << checked.err;
+  EXPECT_GT(checked.Count("checked"), 50);
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -1,0 +1,111 @@
+#include "tests/support/checked_run.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <regex>
+#include <stdexcept>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+using Location = std::pair<std::string, int>;
+
+std::string FileName(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+std::string Describe(std::string text, const Location& a, const Location& b) {
+  for (const Location& location : {std::min(a, b), std::max(a, b)}) {
+    text += " " + location.first + ":" + std::to_string(location.second);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::multiset<std::string> CheckedRun::Races() const {
+  std::multiset<std::string> races;
+  for (const nlohmann::json& report : json.at("reports")) {
+    const auto location = [&](int side) -> Location {
+      const nlohmann::json& frame = report.at("accesses").at(side).at("frames").at(0);
+      if (frame.at("file").is_null()) return {"?", 0};
+      return {FileName(frame.at("file")), frame.at("line")};
+    };
+    const std::string space = report.at("memory").at("space");
+    races.insert(Describe(report.value("level", "") + " " + report.value("kind", "") + " " + space,
+                          location(0), location(1)));
+  }
+  return races;
+}
+
+std::set<std::string> CheckedRun::Gaps() const {
+  std::set<std::string> gaps;
+  for (const nlohmann::json& kernel : json.at("summary").at("incomplete")) {
+    gaps.merge(kernel.at("reasons").get<std::set<std::string>>());
+  }
+  return gaps;
+}
+
+CheckedRun Check(std::vector<std::string> arguments) {
+  const ScratchDirectory scratch;
+  arguments.insert(arguments.begin(), {"--json", scratch.File("report.json")});
+  return {RunWarpsan(std::move(arguments)),
+          nlohmann::json::parse(ReadFile(scratch.File("report.json")), nullptr, false)};
+}
+
+std::multiset<std::string> ExpectedRaces(const std::string& source_file) {
+  const std::regex expectation(R"(^// expect: (\S+ \S+ \S+) (\w) (\w)$)");
+  const std::regex mark(R"(// \[(\w)\])");
+  std::vector<std::array<std::string, 3>> expectations;
+  std::map<std::string, Location> marks;
+  std::ifstream source(source_file);
+  int number = 0;
+  for (std::string line; std::getline(source, line);) {
+    ++number;
+    std::smatch match;
+    if (std::regex_search(line, match, expectation)) {
+      expectations.push_back({match[1], match[2], match[3]});
+    } else if (std::regex_search(line, match, mark)) {
+      marks[match[1]] = {FileName(source_file), number};
+    }
+  }
+  std::multiset<std::string> races;
+  std::set<std::string> used;
+  for (const auto& [text, a, b] : expectations) {
+    races.insert(Describe(text, marks.at(a), marks.at(b)));
+    used.insert({a, b});
+  }
+  if (races.empty() || used.size() != marks.size()) {
+    throw std::runtime_error(source_file + " has no expectation, or a mark that none uses");
+  }
+  return races;
+}
+
+void CaseRun::ExpectVerdict(const CheckedRun& run) const {
+  SCOPED_TRACE(run.err);
+  ASSERT_FALSE(run.json.is_discarded());
+  const bool racy = form == "racy";
+  EXPECT_EQ(run.Races(), racy ? ExpectedRaces(source()) : std::multiset<std::string>());
+  EXPECT_EQ(run.status, racy ? 66 : 0);
+  EXPECT_EQ(run.Count("checked"), run.Count("launches"));
+  EXPECT_TRUE(run.json.at("summary").at("failures").empty());
+}
+
+std::vector<CaseRun> AllCaseRuns() {
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator("tests/cases")) {
+    if (entry.path().extension() == ".cu") names.insert(entry.path().stem());
+  }
+  std::vector<CaseRun> runs;
+  for (const std::string& name : names) {
+    for (const char* build : {"optimized", "debug"}) {
+      for (const char* form : {"racy", "fixed"}) runs.push_back({name, build, form});
+    }
+  }
+  return runs;
+}
+
+}  // namespace warpsan

@@ -93,7 +93,7 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
   const LaneMask rows = active & (count >= 4 ? kAllLanes : LanesBelow(static_cast<int>(8 * count)));
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   uint32_t word = AllBytes(kMaxAccessBytes);
-  if (writes) {
+  if (writes && registers != nullptr) {
     const auto* words = static_cast<const uint32_t*>(registers);
     word = active == kAllLanes ? FingerprintOfRow(words, count) : FingerprintOf(words, 4);
   }

@@ -60,7 +60,11 @@ class RecordWriter {
   }
 
  private:
-  __device__ __forceinline__ RingHeader* header() const { return RingOfCallbackData(data_); }
+  __device__ __forceinline__ RingHeader* header() const {
+    RingHeader* ring = RingOfCallbackData(data_);
+    __builtin_assume(__isGlobal(ring));
+    return ring;
+  }
   __device__ __forceinline__ RingView view() const { return {header(), header()->capacity}; }
   __device__ __forceinline__ int leader() const { return FirstLane(lanes_); }
 

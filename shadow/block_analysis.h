@@ -96,11 +96,10 @@ class BlockAnalysis {
 
   WARPSAN_HD Outcome Call(const Record& record) {
     // Only a function of the kernel's own is patched, and so records its return.
-    const CodeIndex call = pass_.code.Find(launch_, record.pc);
-    const CodeIndex target = pass_.code.Find(launch_, static_cast<uint32_t>(record.address));
-    if (call == kNoCode || target == kNoCode || !pass_.code.traits[target].function_entry) {
+    if (!pass_.code.CallsOwnFunction(launch_, record.pc, static_cast<uint32_t>(record.address))) {
       return Outcome::kDone;
     }
+    const CodeIndex call = pass_.code.Find(launch_, record.pc);
     if (StackChunk(record.warp) == 0) {
       const Node chunk = pass_.pool.Take(owner_);
       if (chunk == 0) return Outcome::kPoolEmpty;

@@ -21,13 +21,14 @@ WARPSAN_HD constexpr uint32_t FoldLaterWord(uint32_t first, uint32_t word, uint3
   return (FoldWord(word) - FoldWord(first)) * (0x3C6E * index * index + 0x79B9);
 }
 
-// `value` has `size` bytes and is aligned to its size, or to a word.
+// `value` has 1, 2, 4, 8 or 16 bytes and is aligned to its size, or to a word.
 WARPSAN_HD Fingerprint FingerprintOf(const void* value, uint32_t size) {
   if (size == 1) return FoldWord(*static_cast<const uint8_t*>(value) * 0x01010101U);
   if (size == 2) return FoldWord(*static_cast<const uint16_t*>(value) * 0x00010001U);
   const auto* words = static_cast<const uint32_t*>(value);
   uint32_t sum = FoldWord(words[0]);
-  for (uint32_t i = 1; i < size / 4; ++i) sum += FoldLaterWord(words[0], words[i], i);
+  if (size > 4) sum += FoldLaterWord(words[0], words[1], 1);
+  if (size > 8) sum += FoldLaterWord(words[0], words[2], 2) + FoldLaterWord(words[0], words[3], 3);
   return sum;
 }
 

@@ -74,13 +74,29 @@ struct LaunchTable {
 };
 
 struct CodeMap {
-  WARPSAN_HD CodeIndex Find(const LaunchState& launch, uint32_t pc) const {
-    if (launch.range_count == 0) return kNoCode;
+  // The function of the launch that holds `pc`, or null.
+  WARPSAN_HD const CodeRange* RangeOf(const LaunchState& launch, uint32_t pc) const {
+    if (launch.range_count == 0) return nullptr;
     const CodeRange* range = ranges + launch.first_range;
     for (uint32_t count = launch.range_count; count > 1; count -= count / 2) {
       if (range[count / 2].pc <= pc) range += count / 2;
     }
-    return pc - range->pc < range->instructions ? range->first + (pc - range->pc) : kNoCode;
+    return pc - range->pc < range->instructions ? range : nullptr;
+  }
+
+  WARPSAN_HD CodeIndex Find(const LaunchState& launch, uint32_t pc) const {
+    const CodeRange* range = RangeOf(launch, pc);
+    return range != nullptr ? range->first + (pc - range->pc) : kNoCode;
+  }
+
+  // Whether the instruction at `pc` calls a function of the launch's own. A relative call's target
+  // is given as an offset in the caller's code.
+  WARPSAN_HD bool CallsOwnFunction(const LaunchState& launch, uint32_t pc, uint32_t target) const {
+    const CodeRange* caller = RangeOf(launch, pc);
+    if (caller == nullptr) return false;
+    const CodeIndex callee =
+        target < caller->instructions ? caller->first + target : Find(launch, target);
+    return callee != kNoCode && traits[callee].function_entry;
   }
 
   const CodeRange* ranges;

@@ -40,8 +40,6 @@ MemoryKind KindOf(const Sanitizer_ResourceMemoryData& memory, Sanitizer_Callback
 
 void OnResource(Sanitizer_CallbackId id, const void* data) {
   switch (id) {
-    case SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_STARTING:
-      return tracker->ContextStarting(As<Sanitizer_ResourceContextData>(data).device);
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       return tracker->Finish();
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
@@ -67,6 +65,22 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
   }
 }
 
+// The arguments of cuDevicePrimaryCtxRetain. The API's header of such structures does not compile.
+struct RetainArguments {
+  CUcontext* context;
+  CUdevice device;
+};
+
+// The callback for a new context names its device too, but at another offset in each release.
+void OnDriverCall(Sanitizer_CallbackId id, const Sanitizer_CallbackData& call) {
+  const bool entering = call.callbackSite == SANITIZER_API_ENTER;
+  if (id != SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain) {
+    if (!entering) tracker->Flush();
+  } else if (entering) {
+    tracker->ContextStarting(As<RetainArguments>(call.functionParams).device);
+  }
+}
+
 void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   switch (domain) {
     case SANITIZER_CB_DOMAIN_RESOURCE:
@@ -81,8 +95,7 @@ void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void*
       return;
     }
     case SANITIZER_CB_DOMAIN_DRIVER_API:
-      if (As<Sanitizer_CallbackData>(data).callbackSite == SANITIZER_API_EXIT) tracker->Flush();
-      return;
+      return OnDriverCall(id, As<Sanitizer_CallbackData>(data));
     default:
       return tracker->Flush();
   }
@@ -119,6 +132,7 @@ void Subscribe() {
   enable(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
   enable(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
   enable(SANITIZER_CB_DOMAIN_EVENTS, SANITIZER_CBID_EVENTS_SYNCHRONIZE);
+  enable(SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain);
   for (const Sanitizer_CallbackId id : kBlockingCopies) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
   std::atexit([] { Guarded([] { tracker->Finish(); }); });
 }

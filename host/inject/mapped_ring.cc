@@ -26,13 +26,13 @@ class CallScope {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
-}  // namespace
-
 protocol::Uuid UuidOf(const CudaApi& api, CUdevice device) {
   CUuuid uuid;
   WARPSAN_CALL(api, cuDeviceGetUuid, &uuid, device);
   return std::bit_cast<protocol::Uuid>(uuid);
 }
+
+}  // namespace
 
 void MappedRing::Attach(uint64_t id, CUcontext context, CUdevice device) {
   const CallScope scope(api_, context);

@@ -15,8 +15,6 @@
 
 namespace warpsan {
 
-protocol::Uuid UuidOf(const CudaApi& api, CUdevice device);
-
 // Lives until its context has been destroyed.
 class MappedRing {
  public:

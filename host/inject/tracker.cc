@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <limits>
 #include <string>
@@ -35,7 +36,10 @@ std::shared_ptr<Tracker::Context> Tracker::ContextOf(CUcontext context) {
 }
 
 void Tracker::ContextStarting(CUdevice device) {
-  link_.Tell(protocol::Prepare{UuidOf(api_, device)});
+  CUuuid uuid;
+  // A device that does not exist is the application's error to get.
+  if (api_.cuDeviceGetUuid(&uuid, device) != CUDA_SUCCESS) return;
+  link_.Tell(protocol::Prepare{std::bit_cast<protocol::Uuid>(uuid)});
 }
 
 void Tracker::ContextDestroyed(CUcontext context) {

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the other scripts, which then run in the project's root.
+
+set -euo pipefail
+cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
+
+say() { echo "${0##*/}: $*" >&2; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+have() { command -v -- "$1" >/dev/null; }
+
+# Prints the root of the CUDA toolkit.
+find_toolkit() {
+  local nvcc
+  nvcc=$(PATH=${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin command -v nvcc) ||
+    fail "no CUDA toolkit: put nvcc 13.0 or later on PATH, or set CUDA_HOME"
+  dirname -- "$(dirname -- "$(readlink -f -- "$nvcc")")"
+}
+
+# install_system_packages NAME... installs those Debian or Ubuntu packages that are missing.
+install_system_packages() {
+  if ! have apt-get; then
+    say "no apt-get here, so it is up to you to have the equivalents of: $*"
+    return
+  fi
+  local name missing=() as_root=()
+  for name in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    have sudo || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_conda_packages FOLDER SPECIFICATION... makes .deps/FOLDER of conda-forge's packages.
+install_conda_packages() {
+  local prefix=$PWD/.deps/$1 manager
+  shift
+  for manager in micromamba mamba conda; do
+    have "$manager" || continue
+    say "installing $* from conda-forge in $prefix"
+    rm -rf -- "$prefix"
+    "$manager" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+      --no-deps "$@" >/dev/null
+    return
+  done
+  fail "cannot install $* from conda-forge: put micromamba, mamba or conda on PATH"
+}

@@ -73,8 +73,14 @@ __device__ __forceinline__ Fingerprint FingerprintOfRow(const uint32_t* register
 
 }  // namespace
 
-extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanGlobalAccess(
-    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* detail) {
+// For a generic access, release 13.0 of the API goes on from this patch to the shared one if a
+// predicate is set, though a patch may change any predicate and argument register. A 64-bit result
+// fills the registers of the first argument, so that stray call gets null data.
+extern "C" __device__ __noinline__ uint64_t WarpsanGlobalAccess(void* data, uint64_t pc,
+                                                                void* address, uint32_t size,
+                                                                uint32_t flags,
+                                                                const void* detail) {
+  static_assert(SANITIZER_PATCH_SUCCESS == 0);
   return RecordAccess(data, false, pc, reinterpret_cast<uint64_t>(address), size, flags, detail);
 }
 

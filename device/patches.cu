@@ -23,7 +23,7 @@ __device__ __forceinline__ SanitizerPatchResult RecordEvent(void* data, Operatio
 
 __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool shared, uint64_t pc,
                                                              uint64_t address, uint32_t size,
-                                                             uint32_t flags, const void* detail) {
+                                                             uint32_t flags, const void* value) {
   const bool reads = (flags & SANITIZER_MEMORY_DEVICE_FLAG_READ) != 0;
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
   if (data == nullptr || (flags & SANITIZER_MEMORY_DEVICE_FLAG_PREFETCH) != 0 ||
@@ -31,21 +31,20 @@ __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool sh
     return SANITIZER_PATCH_SUCCESS;
   }
   const RecordWriter writer(data, __activemask());
-  // A store comes with its value, and a load that the compiler widened with the bytes that it uses.
-  const Operation operation = !writes                      ? Operation::kLoad
-                              : reads || detail == nullptr ? Operation::kAtomic
-                                                           : Operation::kStore;
-  // Blackwell's 32-byte accesses take two records.
-  const uint32_t part = min(size, kMaxAccessBytes);
+  // A store comes with its value.
+  const Operation operation = !writes                     ? Operation::kLoad
+                              : reads || value == nullptr ? Operation::kAtomic
+                                                          : Operation::kStore;
+  // A widened load's size leaves out its unused last bytes, so it may be any number. Blackwell's
+  // 32-byte accesses take two records.
+  const uint32_t part = min(1U << (32 - __clz(static_cast<int>(size) - 1)), kMaxAccessBytes);
 #pragma unroll 1
   for (uint32_t offset = 0; offset < size; offset += part) {
-    uint32_t word = AllBytes(part);
-    if (operation == Operation::kStore) {
-      word = FingerprintOf(static_cast<const char*>(detail) + offset, part);
-    } else if (operation == Operation::kLoad && detail != nullptr) {
-      word &= *static_cast<const uint32_t*>(detail) >> offset;
-    }
-    writer.WriteAccess(operation, shared, pc, address + offset, part, word);
+    const Fingerprint fingerprint =
+        operation == Operation::kStore
+            ? FingerprintOf(static_cast<const char*>(value) + offset, part)
+            : 0;
+    writer.WriteAccess(operation, shared, pc, address + offset, part, fingerprint);
 #if __CUDA_ARCH__ < 1000
     break;
 #endif
@@ -53,22 +52,10 @@ __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool sh
   return SANITIZER_PATCH_SUCCESS;
 }
 
-// Lane 8m + r stores row r of matrix m, whose words are register m of lanes 4r to 4r + 3. A
-// transposed store moves other elements, but two such stores of one matrix still agree.
-__device__ __forceinline__ Fingerprint FingerprintOfRow(const uint32_t* registers, uint32_t count) {
-  constexpr int kRows = 8;
-  constexpr int kWordsInRow = 4;
-  const int lane = ThisLane();
-  uint32_t row[kWordsInRow] = {};
-  for (uint32_t matrix = 0; matrix < count; ++matrix) {
-#pragma unroll
-    for (int i = 0; i < kWordsInRow; ++i) {
-      const uint32_t word =
-          __shfl_sync(kAllLanes, registers[matrix], lane % kRows * kWordsInRow + i);
-      if (lane / kRows == matrix) row[i] = word;
-    }
-  }
-  return FingerprintOf(row, sizeof(row));
+// The API does not give what stmatrix stores, so each thread's value is taken to be its own.
+__device__ __forceinline__ Fingerprint FingerprintOfUnknownValue() {
+  constexpr uint32_t kFarFromCommonValues = 0xA5C3;
+  return kFarFromCommonValues + LinearThread();
 }
 
 }  // namespace
@@ -78,35 +65,30 @@ __device__ __forceinline__ Fingerprint FingerprintOfRow(const uint32_t* register
 // fills the registers of the first argument, so that stray call gets null data.
 extern "C" __device__ __noinline__ uint64_t WarpsanGlobalAccess(void* data, uint64_t pc,
                                                                 void* address, uint32_t size,
-                                                                uint32_t flags,
-                                                                const void* detail) {
+                                                                uint32_t flags, const void* value) {
   static_assert(SANITIZER_PATCH_SUCCESS == 0);
-  return RecordAccess(data, false, pc, reinterpret_cast<uint64_t>(address), size, flags, detail);
+  return RecordAccess(data, false, pc, reinterpret_cast<uint64_t>(address), size, flags, value);
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanSharedAccess(
-    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* detail) {
+    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* value) {
   const uint64_t offset = reinterpret_cast<uint64_t>(address) & kSharedOffsetMask;
-  return RecordAccess(data, true, pc, offset, size, flags, detail);
+  return RecordAccess(data, true, pc, offset, size, flags, value);
 }
 
 // ldmatrix and stmatrix: each of the first eight lanes for each matrix names a 16-byte row.
 extern "C" __device__ __noinline__ SanitizerPatchResult
 WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/, uint32_t flags,
-                    uint32_t count, const void* registers) {
+                    uint32_t count, const void* /*values*/) {
   if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
   const LaneMask active = __activemask();
   const LaneMask rows = active & (count >= 4 ? kAllLanes : LanesBelow(static_cast<int>(8 * count)));
   const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
-  uint32_t word = AllBytes(kMaxAccessBytes);
-  if (writes && registers != nullptr) {
-    const auto* words = static_cast<const uint32_t*>(registers);
-    word = active == kAllLanes ? FingerprintOfRow(words, count) : FingerprintOf(words, 4);
-  }
   if (HasLane(rows, ThisLane())) {
     RecordWriter(data, rows)
         .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
-                     address & kSharedOffsetMask, kMaxAccessBytes, word);
+                     address & kSharedOffsetMask, kMaxAccessBytes,
+                     writes ? FingerprintOfUnknownValue() : 0);
   }
   __syncwarp(active);
   return SANITIZER_PATCH_SUCCESS;
@@ -115,8 +97,9 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBarrierPassed(
     void* data, uint64_t pc, uint32_t /*index*/, uint32_t threads, uint32_t /*flags*/) {
   // A barrier of part of the block is no epoch. The collector knows of it from the machine code.
-  if (threads != 0 && threads < blockDim.x * blockDim.y * blockDim.z)
+  if (threads != 0 && threads < blockDim.x * blockDim.y * blockDim.z) {
     return SANITIZER_PATCH_SUCCESS;
+  }
   return RecordEvent(data, Operation::kBarrier, pc);
 }
 

@@ -15,6 +15,10 @@
 
 namespace warpsan {
 
+__device__ __forceinline__ uint32_t LinearThread() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 class RecordWriter {
  public:
   // `callback_data` is not null. `lanes` all call this, and each method, together.
@@ -29,7 +33,7 @@ class RecordWriter {
     if (Claim(0, position)) Commit(record, position);
   }
 
-  // `data` is each lane's fingerprint for a store, and otherwise the bytes used.
+  // `data` is each lane's fingerprint for a store, and otherwise 0.
   __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
                                               uint64_t address, uint32_t size,
                                               uint32_t data) const {
@@ -74,7 +78,7 @@ class RecordWriter {
     record.lanes = lanes_;
     record.block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
     record.launch = LaunchTag(data_);
-    record.warp = ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / kLanes;
+    record.warp = LinearThread() / kLanes;
     record.operation = static_cast<uint32_t>(operation);
     return record;
   }

@@ -93,7 +93,7 @@ class AccessCheck {
     });
   }
 
-  // Reports what the lane races with, and tallies its own site. False if the line was changing.
+  // Reports what the lane races with, and tallies its peers. False if the line was changing.
   WARPSAN_HD bool Survey(int lane, Line* line, bool counts) {
     LineVisit& at = visits_[lane];
     at = {.line = line};
@@ -103,18 +103,19 @@ class AccessCheck {
       at.granule_head = shadow_.Checked(shadow_.Load(heads + access_.GranuleOf(lane)));
     }
     uint32_t steps = 0;
+    Peers peers;
     return ForEachWitness(pool_, shadow_, at, [&](Node node, const Witness& witness) {
       if (++steps % kStepsBetweenChecks == 0 && !shadow_.IsUnchanged(line, at.snapshot)) {
         return false;
       }
       at.saw_empty_witness |= witness.lanes == 0;
-      const bool same_site = witness.site == access_.site;
+      const bool alike = Peers::IsAlike(access_, witness);
       const bool may_conflict = MayConflict(witness.type, access_.type);
-      if (!same_site && !may_conflict) return true;
+      if (!alike && !may_conflict) return true;
       const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       if (lanes == 0) return true;
       const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
-      if (same_site) {
+      if (alike && peers.Includes(access_, witness)) {
         const bool same_value = !access_.type.is_store() || SameValue(lane, witness, lanes);
         at.coverage.Add(access_, lane, node, witness, lanes, lanes & ~unordered, same_value);
       }

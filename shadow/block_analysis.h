@@ -125,6 +125,16 @@ class BlockAnalysis {
     Once([&] { block_.lanes_in_calls[record.warp] = in_calls & ~outside; });
   }
 
+  WARPSAN_HD uint16_t UsedBytes(const Record& record, uint32_t of_instruction) const {
+    if (of_instruction == 0) return AllBytes(record.size());
+    // A 32-byte load comes as two records.
+    if (of_instruction > AllBytes(kMaxAccessBytes)) {
+      of_instruction >>=
+          pass_.batch.ring.AddressOf(record, FirstLane(record.lanes)) & kMaxAccessBytes;
+    }
+    return of_instruction & AllBytes(record.size());
+  }
+
   WARPSAN_HD Outcome CheckAccesses(const Record& record) {
     const CodeIndex code = pass_.code.Find(launch_, record.pc);
     if (code == kNoCode) {
@@ -133,11 +143,12 @@ class BlockAnalysis {
     }
     const auto operation = static_cast<Operation>(record.operation);
     const bool is_store = operation == Operation::kStore;
+    const Instruction instruction = pass_.code.instructions[code];
     Access access{.clock = &block_.clock,
                   .block = record.block,
                   .warp = static_cast<int>(record.warp),
-                  .type = MakeAccessType(operation, record.size_log, pass_.code.traits[code]),
-                  .used_bytes = is_store ? AllBytes(record.size()) : record.data};
+                  .type = MakeAccessType(operation, record.size_log, instruction.traits),
+                  .used_bytes = UsedBytes(record, instruction.used_bytes)};
     const LaneMask in_calls = block_.lanes_in_calls[record.warp];
     PerLane<Site> sites;
     ForLanes(record.lanes, [&](int lane) {

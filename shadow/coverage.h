@@ -4,13 +4,11 @@
 // order of analysis. Few are needed:
 //
 //  - Two from different blocks catch everything, since any later access is in another block than
-//  one
-//    of them.
+//    one of them.
 //  - Within a block, two from different warps in this epoch do, for the same reason.
 //  - One that is ordered before a newer one can go: what races with it races with the newer one.
-//  But
-//    of stores, the latest with another value stays, or a store that matches only the final value
-//    would pass as harmless.
+//    But of stores, the latest with another value stays, or a store that matches only the final
+//    value would pass as harmless.
 
 #ifndef WARPSAN_SHADOW_COVERAGE_H_
 #define WARPSAN_SHADOW_COVERAGE_H_
@@ -25,7 +23,30 @@
 
 namespace warpsan {
 
-// One lane's tally of the witnesses at its own site and address.
+// Picks, along one lane's lists, the witnesses that may stand in for its access and it for them.
+//
+// An unrolled loop can touch one address from hundreds of sites. So past the first few, all
+// witnesses of the same type count as one site's. A race is then still found, though not with each
+// of those sites.
+class Peers {
+ public:
+  WARPSAN_HD static bool IsAlike(const Access& access, const Witness& witness) {
+    return witness.type == access.type &&
+           (access.type.is_store() || witness.data == access.used_bytes);
+  }
+
+  // To be asked in list order, of each witness that is alike and has the lane's address.
+  WARPSAN_HD bool Includes(const Access& access, const Witness& witness) {
+    return ++alike_ > kWitnessesKeptBySite || witness.site == access.site;
+  }
+
+ private:
+  static constexpr int kWitnessesKeptBySite = 16;
+
+  int alike_ = 0;
+};
+
+// One lane's tally of its peers.
 class Coverage {
  public:
   // `lanes` are those of `witness`, at `node`, that have the address; `ordered` is a part of them.

@@ -31,6 +31,12 @@ struct InstructionTraits {
 };
 static_assert(sizeof(InstructionTraits) == 1);
 
+struct Instruction {
+  // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
+  uint32_t used_bytes = 0;
+  InstructionTraits traits{};
+};
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_SHADOW_INSTRUCTION_H_

@@ -96,11 +96,11 @@ struct CodeMap {
     if (caller == nullptr) return false;
     const CodeIndex callee =
         target < caller->instructions ? caller->first + target : Find(launch, target);
-    return callee != kNoCode && traits[callee].function_entry;
+    return callee != kNoCode && instructions[callee].traits.function_entry;
   }
 
   const CodeRange* ranges;
-  const InstructionTraits* traits;  // By CodeIndex.
+  const Instruction* instructions;  // By CodeIndex.
 };
 
 }  // namespace warpsan

@@ -41,6 +41,12 @@ struct AccessType {
   WARPSAN_HD bool is_atomic() const { return !is_plain() && !is_volatile(); }
   WARPSAN_HD bool is_block_scoped() const { return traits.strength == Strength::kBlock; }
 
+  WARPSAN_HD bool operator==(const AccessType& other) const {
+    return operation_bits == other.operation_bits && size_log == other.size_log &&
+           traits.strength == other.traits.strength &&
+           traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled;
+  }
+
   uint8_t operation_bits : 2;
   uint8_t size_log : 3;
   InstructionTraits traits;

@@ -76,7 +76,7 @@ struct alignas(16) Record {
   uint32_t warp : 5;
   uint32_t size_log : 3;
   int16_t stride;
-  uint16_t data;  // A store's fingerprint unless those are listed; otherwise the bytes really used.
+  uint16_t data;                            // A store's fingerprint, unless those are listed.
   uint32_t payload : kPayloadPositionBits;  // In units.
   uint32_t operation : 5;
   uint32_t form : 2;

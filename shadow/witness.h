@@ -71,7 +71,7 @@ struct alignas(16) Witness {
   uint32_t block;
   Time time;
   Node values;    // Room for the lanes' fingerprints, which stays with the node; or 0.
-  uint16_t data;  // As in a Record.
+  uint16_t data;  // A store's fingerprint unless those are listed; otherwise the bytes used.
   AccessType type;
   int16_t origin;  // The offset in the line that lane 0 would have.
   uint8_t stride;

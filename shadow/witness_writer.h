@@ -165,12 +165,13 @@ class WitnessWriter {
 
   WARPSAN_HD void RetireReplaced(int lane) const {
     const LineVisit& at = visits_[lane];
+    Peers peers;
     ForEachWitness(pool_, shadow_, at, [&](Node node, const Witness& old) {
-      if (old.site == access_.site && old.block == access_.block && node != at.coverage.spared()) {
-        const LaneMask lanes = old.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
-        const LaneMask ordered = lanes & ~access_.Unordered(pool_, old, lanes, lane);
-        if (ordered != 0) AtomicClearBits(&pool_.At<Witness>(node)->lanes, ordered);
-      }
+      if (!Peers::IsAlike(access_, old)) return true;
+      const LaneMask lanes = old.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
+      if (lanes == 0 || !peers.Includes(access_, old) || node == at.coverage.spared()) return true;
+      const LaneMask ordered = lanes & ~access_.Unordered(pool_, old, lanes, lane);
+      if (ordered != 0) AtomicClearBits(&pool_.At<Witness>(node)->lanes, ordered);
       return true;
     });
   }

@@ -23,7 +23,7 @@ add_library(test_engines STATIC engine/engine_run.cc engine/oracle.cc engine/ran
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
-  SOURCES engine/oracle_agreement_test.cc
+  SOURCES engine/long_program_test.cc engine/oracle_agreement_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(gpu_test

@@ -34,7 +34,8 @@ ReportedMemory AllocationMap::Describe(uint64_t address, uint64_t launch) const 
   };
   const auto describe = [&](const Entry& entry) -> ReportedMemory {
     const Allocated& allocation = entry.allocation;
-    return {allocation.kind, address, address - allocation.address, allocation.size};
+    return {allocation.kind, address, address - allocation.address, allocation.size,
+            allocation.name};
   };
   for (const Entry& entry : freed_) {
     if (launch <= entry.freed_after && holds(entry)) return describe(entry);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/check/call_path.h"
+#include "host/cubin/widened_loads.h"
 
 namespace warpsan {
 
@@ -12,8 +13,14 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   if (const auto known = first_indices_.find(&function); known != first_indices_.end()) {
     return known->second;
   }
-  WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first,
-                           workspace_.AddInstructions(module.Scan(function).traits));
+  std::vector<Instruction> instructions;
+  for (const InstructionTraits& traits : module.Scan(function).traits) {
+    instructions.push_back({.traits = traits});
+  }
+  for (const WidenedLoad& load : FindWidenedLoads(function)) {
+    instructions[load.offset / kInstructionBytes].used_bytes = load.used_bytes;
+  }
+  WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first, workspace_.AddInstructions(instructions));
   first_indices_[&function] = first;
   functions_[first] = {&module, &function};
   return first;

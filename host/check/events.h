@@ -66,6 +66,7 @@ struct Allocated {
   uint64_t address = 0;
   uint64_t size = 0;
   MemoryKind kind = MemoryKind::kUnknown;
+  std::string name;  // Of a variable, mangled.
 };
 
 struct Freed {

@@ -95,11 +95,6 @@ absl::StatusOr<Analysis> ProcessCheck::Analyze(uint64_t context, const Batch& ba
   return analysis;
 }
 
-absl::StatusOr<KernelCode> ProcessCheck::FindKernel(uint64_t module, const std::string& name) {
-  WARPSAN_ASSIGN_OR_RETURN(Module* const found, FindModule(module));
-  return found->FindKernel(name);
-}
-
 size_t ProcessCheck::OpenLaunches(uint64_t context) const {
   const absl::StatusOr<ContextCheck*> check = FindContext(context);
   return check.ok() ? (*check)->open_launches() : 0;

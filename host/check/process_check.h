@@ -35,8 +35,7 @@ class ProcessCheck {
 
   absl::StatusOr<Analysis> Analyze(uint64_t context, const Batch& batch);
 
-  // For a loaded module.
-  absl::StatusOr<KernelCode> FindKernel(uint64_t module, const std::string& name);
+  absl::StatusOr<Module*> FindModule(uint64_t module) const;
 
   size_t OpenLaunches(uint64_t context) const;
 
@@ -56,7 +55,6 @@ class ProcessCheck {
   absl::Status On(const CheckFailed& event);
 
   absl::StatusOr<ContextCheck*> FindContext(uint64_t context) const;
-  absl::StatusOr<Module*> FindModule(uint64_t module) const;
 
   int process_;
   WorkspaceFactory make_workspace_;

@@ -81,7 +81,7 @@ void Client::Handle(protocol::Message message) {
       break;
     case protocol::Type::kAllocate: {
       const auto [address, size, kind] = message.As<protocol::Allocate>();
-      feed_.Emit(Allocated{address, size, kind});
+      feed_.Emit(Allocated{address, size, kind, std::move(message.tail)});
       break;
     }
     case protocol::Type::kFree:
@@ -96,6 +96,7 @@ void Client::Handle(protocol::Message message) {
 }
 
 void Client::AnswerDeferred(const protocol::Message& request) {
+  if (request.type == protocol::Type::kQueryVariables) return QueryVariables(request);
   if (request.type == protocol::Type::kQueryKernel) return QueryKernel(request);
   Reply reply = {.ok = true};
   if (request.type == protocol::Type::kAttach) {
@@ -138,12 +139,28 @@ absl::Status Client::Attach(const protocol::Message& message) {
   return absl::OkStatus();
 }
 
-void Client::QueryKernel(const protocol::Message& message) {
-  const uint64_t module = message.As<protocol::QueryKernel>().module;
-  if (auto unused = unused_modules_.extract(module)) {
-    feed_.Emit(ModuleLoaded{module, std::move(unused.mapped())});
+absl::StatusOr<Module*> Client::UseModule(uint64_t id) {
+  if (auto unused = unused_modules_.extract(id)) {
+    feed_.Emit(ModuleLoaded{id, std::move(unused.mapped())});
   }
-  const absl::StatusOr<KernelCode> code = feed_.check().FindKernel(module, message.tail);
+  return feed_.check().FindModule(id);
+}
+
+void Client::QueryVariables(const protocol::Message& message) {
+  const absl::StatusOr<Module*> module = UseModule(message.As<protocol::QueryVariables>().module);
+  std::string names;
+  if (module.ok()) {
+    for (const std::string_view name : (*module)->cubin().Variables()) {
+      names.append(name).push_back('\0');
+    }
+  }
+  channel_.Send(Reply{.ok = module.ok()}, names);
+}
+
+void Client::QueryKernel(const protocol::Message& message) {
+  const absl::StatusOr<Module*> module = UseModule(message.As<protocol::QueryKernel>().module);
+  const absl::StatusOr<KernelCode> code =
+      module.ok() ? (*module)->FindKernel(message.tail) : module.status();
   Reply reply;
   std::string names;
   if (!code.ok()) {
@@ -165,8 +182,8 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
   WARPSAN_RETURN_IF_ERROR(context->second.gpu->MakeCurrent());
   KernelLoaded kernel = {request.context, request.module, request.kernel,
                          message.tail.substr(request.functions * sizeof(uint64_t))};
-  WARPSAN_ASSIGN_OR_RETURN(const KernelCode code,
-                           feed_.check().FindKernel(kernel.module, kernel.name));
+  WARPSAN_ASSIGN_OR_RETURN(Module* const module, UseModule(kernel.module));
+  WARPSAN_ASSIGN_OR_RETURN(const KernelCode code, module->FindKernel(kernel.name));
   for (size_t i = 0; i < request.functions; ++i) {
     uint64_t pc = 0;
     std::memcpy(&pc, &message.tail[i * sizeof(pc)], sizeof(pc));

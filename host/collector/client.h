@@ -57,6 +57,8 @@ class Client {
   void Handle(protocol::Message message);
   void AnswerDeferred(const protocol::Message& request);
   absl::Status Attach(const protocol::Message& message);
+  absl::StatusOr<Module*> UseModule(uint64_t id);
+  void QueryVariables(const protocol::Message& message);
   void QueryKernel(const protocol::Message& message);
   absl::StatusOr<KernelLoaded> ReadKernel(const protocol::Message& message);
 

@@ -11,5 +11,6 @@ add_library(warpsan_cubin STATIC
   loop_idioms.cc
   machine_instruction.cc
   operands.cc
-  ptx_strengths.cc)
+  ptx_strengths.cc
+  widened_loads.cc)
 target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

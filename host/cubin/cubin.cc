@@ -14,6 +14,7 @@ namespace warpsan {
 namespace {
 
 constexpr std::string_view kCodePrefix = ".text.";
+constexpr std::string_view kAttributePrefix = ".nv.info.";
 constexpr uint8_t kKernelSymbol = 0x10;  // In st_other.
 
 // .nv.callgraph holds lists of pairs, each list opened by the pair (0, its tag).
@@ -70,6 +71,12 @@ void Cubin::ReadFunctions() {
   for (CubinFunction& function : functions_) {
     by_section_[function.section] = &function;
     by_name_.emplace(function.name, &function);
+  }
+  for (const ElfSection& section : sections) {
+    if (section.type != kAttributeSection || !section.name.starts_with(kAttributePrefix)) continue;
+    if (const CubinFunction* function = Find(section.name.substr(kAttributePrefix.size()))) {
+      by_section_[function->section]->attributes = section.data;
+    }
   }
   for (const ElfSymbol& symbol : elf_.symbols()) {
     CubinFunction* function = by_section_[symbol.section];
@@ -161,6 +168,18 @@ std::string_view Cubin::SymbolAt(const CubinFunction& function, uint32_t offset)
   const CodeSymbol& symbol = *std::prev(after);
   if (offset - symbol.offset >= symbol.size) return function.name;
   return symbol.name;
+}
+
+std::vector<std::string_view> Cubin::Variables() const {
+  std::vector<std::string_view> names;
+  for (const ElfSymbol& symbol : elf_.symbols()) {
+    // The compiler's string literals start with a dollar.
+    if (symbol.size != 0 && !symbol.name.starts_with('$') &&
+        elf_.sections()[symbol.section].name.starts_with(".nv.global")) {
+      names.push_back(symbol.name);
+    }
+  }
+  return names;
 }
 
 const PtxStrengths& Cubin::ptx_strengths() const {

@@ -30,6 +30,7 @@ struct CodeSymbol {
 struct CubinFunction {
   std::string name;  // Mangled.
   absl::Span<const uint8_t> code;
+  std::string_view attributes;  // Its .nv.info section.
   bool is_kernel = false;
   uint32_t section = 0;
   // The callees that the compiler placed in this section, by offset.
@@ -66,6 +67,9 @@ class Cubin {
   // The mangled name of the function that holds `offset`. Optimized builds embed a callee that is
   // not inlined in its kernel's section, as `$kernel$callee`.
   std::string_view SymbolAt(const CubinFunction& function, uint32_t offset) const;
+
+  // The mangled names of its __device__ variables.
+  std::vector<std::string_view> Variables() const;
 
   const ElfFile& elf() const { return elf_; }
 

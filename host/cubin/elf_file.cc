@@ -54,9 +54,10 @@ absl::StatusOr<std::vector<Elf64_Shdr>> ReadSectionHeaders(std::string_view imag
   return headers;
 }
 
-// Some of NVIDIA's own types have a size but take no room in the file, and only one is needed.
+// Some of NVIDIA's own types have a size but take no room in the file, and only two are needed.
 bool HasContents(uint32_t type) {
-  return (type < SHT_LOOS && type != SHT_NOBITS && type != SHT_NULL) || type == kCallGraphSection;
+  return (type < SHT_LOOS && type != SHT_NOBITS && type != SHT_NULL) || type == kAttributeSection ||
+         type == kCallGraphSection;
 }
 
 bool HoldsRelocations(uint32_t type) { return type == SHT_REL || type == SHT_RELA; }

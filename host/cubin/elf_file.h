@@ -11,7 +11,9 @@
 
 namespace warpsan {
 
-inline constexpr uint32_t kCallGraphSection = 0x70000001;  // The type of .nv.callgraph.
+// The types of .nv.info and .nv.callgraph.
+inline constexpr uint32_t kAttributeSection = 0x70000000;
+inline constexpr uint32_t kCallGraphSection = 0x70000001;
 
 struct ElfSection {
   std::string_view name;

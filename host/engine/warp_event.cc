@@ -43,7 +43,6 @@ Record Pack(const WarpEvent& event) {
 
   record.shared = event.shared ? 1 : 0;
   record.size_log = std::countr_zero(event.size);
-  record.data = event.used_bytes;
   if (event.operation == Operation::kStore) {
     record.data = event.values[FirstLane(event.lanes)];
     const auto differs = [&](int lane) { return event.values[lane] != record.data; };
@@ -106,7 +105,6 @@ WarpEvent Unpack(const RingView& ring, uint32_t ticket) {
   const bool is_store = event.operation == Operation::kStore;
   event.shared = record.shared != 0;
   event.size = record.size();
-  event.used_bytes = is_store ? 0 : record.data;
   ForLanes(record.lanes, [&](int lane) {
     event.addresses[lane] = ring.AddressOf(record, lane);
     if (is_store) event.values[lane] = ring.FingerprintAt(record, lane);

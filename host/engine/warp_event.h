@@ -27,7 +27,6 @@ struct WarpEvent {
 
   bool shared = false;
   uint32_t size = 0;
-  uint16_t used_bytes = 0;  // Not for stores.
   std::array<uint64_t, kLanes> addresses{};
   std::array<Fingerprint, kLanes> values{};
 };

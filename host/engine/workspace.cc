@@ -24,7 +24,7 @@ absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Pro
 
 absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   for (Table* table :
-       {&control_, &traits_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_}) {
+       {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
   }
@@ -47,7 +47,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
                     .free_list = free_list_.As<uint32_t>(),
                     .counts = &control->pass.free_chunks},
            .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
-           .code = {ranges_.As<CodeRange>(), traits_.As<InstructionTraits>()},
+           .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>()},
            .sites = {sites, sizes.called_sites},
            .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
                            sizes.open_blocks},
@@ -87,8 +87,8 @@ absl::StatusOr<uint32_t> Workspace::Append(Table& table, std::span<const T> elem
   return first;
 }
 
-absl::StatusOr<CodeIndex> Workspace::AddInstructions(std::span<const InstructionTraits> traits) {
-  return Append(traits_, traits);
+absl::StatusOr<CodeIndex> Workspace::AddInstructions(std::span<const Instruction> instructions) {
+  return Append(instructions_, instructions);
 }
 
 absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges) {

@@ -35,7 +35,7 @@ class Workspace {
                                                            const WorkspaceSizes& sizes);
 
   // Each returns the index of the first element that it added.
-  absl::StatusOr<CodeIndex> AddInstructions(std::span<const InstructionTraits> traits);
+  absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
 
   // The next pass starts on `batch`, which is not empty. Keys of blocks lie below `key_limit`.
@@ -75,7 +75,7 @@ class Workspace {
   absl::StatusOr<std::vector<Hazard>> TakeHazards();
 
   std::unique_ptr<Processor> processor_;
-  Table control_, traits_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
+  Table control_, instructions_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
   size_t max_pool_bytes_ = 0;
   Pass pass_{};
   BatchStatus batch_status_{};

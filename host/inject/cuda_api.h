@@ -34,6 +34,7 @@ class CheckError : public std::runtime_error {
 #define WARPSAN_DRIVER_FUNCTIONS(X)    \
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
+  X(cuModuleGetGlobal)                 \
   X(cuCtxPushCurrent)                  \
   X(cuCtxPopCurrent)                   \
   X(cuThreadExchangeStreamCaptureMode) \

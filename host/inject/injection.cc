@@ -33,7 +33,6 @@ const Data& As(const void* data) {
 
 MemoryKind KindOf(const Sanitizer_ResourceMemoryData& memory, Sanitizer_CallbackId id) {
   if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) return MemoryKind::kManaged;
-  if ((memory.flags & SANITIZER_MEMORY_FLAG_MODULE) != 0) return MemoryKind::kVariable;
   if (id == SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC) return MemoryKind::kPinned;
   return id == SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC ? MemoryKind::kPool : MemoryKind::kDevice;
 }

@@ -26,6 +26,15 @@ constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const
     {SANITIZER_INSTRUCTION_RET, "WarpsanReturn"},
 });
 
+// Each name is followed by a zero byte.
+std::vector<std::string> SplitNames(const std::string& tail) {
+  std::vector<std::string> names;
+  for (size_t start = 0; start < tail.size(); start += names.back().size() + 1) {
+    names.emplace_back(&tail[start]);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::shared_ptr<Tracker::Context> Tracker::ContextOf(CUcontext context) {
@@ -49,7 +58,7 @@ void Tracker::ContextDestroyed(CUcontext context) {
   contexts_.erase(context);
   std::erase_if(modules_, [&](const auto& entry) {
     if (entry.second.context != context) return false;
-    link_.Tell(protocol::Unload{entry.second.id});
+    Forget(entry.second);
     return true;
   });
 }
@@ -80,7 +89,27 @@ void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
 void Tracker::ModuleUnloading(CUmodule module) {
   const std::scoped_lock lock(mutex_);
   const auto node = modules_.extract(module);
-  if (!node.empty()) link_.Tell(protocol::Unload{node.mapped().id});
+  if (!node.empty()) Forget(node.mapped());
+}
+
+void Tracker::Forget(const Module& module) {
+  if (module.variables.has_value()) {
+    for (const uint64_t address : *module.variables) link_.Tell(protocol::Free{address});
+  }
+  link_.Tell(protocol::Unload{module.id});
+}
+
+// No callback tells of their allocation.
+std::vector<uint64_t> Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
+  std::vector<uint64_t> addresses;
+  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
+    CUdeviceptr address = 0;
+    size_t size = 0;
+    if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
+    link_.Tell(protocol::Allocate{address, size, MemoryKind::kVariable}, name);
+    addresses.push_back(address);
+  }
+  return addresses;
 }
 
 Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_LaunchData& data) {
@@ -90,9 +119,12 @@ Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_Launch
   const auto known = module->second.kernels.find(data.function);
   if (known != module->second.kernels.end()) return known->second;
   const uint64_t module_id = module->second.id;
+  std::optional<std::vector<uint64_t>> variables = module->second.variables;
   lock.unlock();
+  if (!variables.has_value()) variables = AnnounceVariables(data.module, module_id);
   const Kernel kernel = Introduce(context, module_id, data);
   lock.lock();
+  modules_.at(data.module).variables = std::move(variables);
   return modules_.at(data.module).kernels[data.function] = kernel;
 }
 
@@ -103,13 +135,13 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
 
   protocol::Kernel kernel = {.context = context.id, .module = module, .kernel = ++last_id_};
   std::string addresses;
-  for (size_t start = 0; start < names.tail.size(); start = names.tail.find('\0', start) + 1) {
+  for (const std::string& name : SplitNames(names.tail)) {
     uint64_t pc = 0;
     uint64_t size = 0;
     const SanitizerResult result =
-        api_.sanitizerGetFunctionPcAndSize(data.module, &names.tail[start], &pc, &size);
+        api_.sanitizerGetFunctionPcAndSize(data.module, name.c_str(), &pc, &size);
     // The kernel itself comes first. A function that it cannot really reach need not be loaded.
-    if (start == 0) api_.Check(result, "sanitizerGetFunctionPcAndSize");
+    if (kernel.functions == 0) api_.Check(result, "sanitizerGetFunctionPcAndSize");
     if (result != SANITIZER_SUCCESS) pc = 0;
     addresses.append(reinterpret_cast<const char*>(&pc), sizeof(pc));
     ++kernel.functions;

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
@@ -58,10 +59,13 @@ class Tracker {
     uint64_t id;
     CUcontext context;
     std::unordered_map<CUfunction, Kernel> kernels;
+    std::optional<std::vector<uint64_t>> variables;  // Their addresses, from its first launch on.
   };
 
   std::shared_ptr<Context> ContextOf(CUcontext context);
   void Patch(CUcontext context, CUmodule module);
+  void Forget(const Module& module);
+  std::vector<uint64_t> AnnounceVariables(CUmodule module, uint64_t id);
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data);

@@ -38,6 +38,7 @@ enum class Type : uint32_t {
   kDetach,
   kModule,
   kUnload,
+  kQueryVariables,
   kQueryKernel,
   kKernel,
   kLaunch,
@@ -89,6 +90,12 @@ struct Unload {
   uint64_t module;
 };
 
+// Request. The reply's tail names the module's variables, each followed by a zero byte.
+struct QueryVariables {
+  static constexpr Type kType = Type::kQueryVariables;
+  uint64_t module;
+};
+
 // Request. Tail: the kernel's name. The reply's tail names the functions whose addresses are
 // needed, each followed by a zero byte.
 struct QueryKernel {
@@ -122,6 +129,7 @@ struct Skip {
   Gap reason;
 };
 
+// Tail: a variable's name.
 struct Allocate {
   static constexpr Type kType = Type::kAllocate;
   uint64_t address;

@@ -46,6 +46,7 @@ void Describe(Archive& archive, LaunchSkipped& e) {
 template <typename Archive>
 void Describe(Archive& archive, Allocated& e) {
   archive.Type("allocated").Field("address", e.address).Field("size", e.size).Field("kind", e.kind);
+  archive.Field("name", e.name);
 }
 template <typename Archive>
 void Describe(Archive& archive, Freed& e) {

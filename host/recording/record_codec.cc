@@ -53,8 +53,6 @@ void RecordEncoder::PutAccess(const WarpEvent& event) {
   if (event.operation == Operation::kStore) {
     uint64_t value = 0;
     ForLanes(event.lanes, [&](int lane) { PutChange(value, event.values[lane]); });
-  } else {
-    Put(event.used_bytes);
   }
 }
 
@@ -112,8 +110,6 @@ void RecordDecoder::GetAccess(WarpEvent& event) {
   if (event.operation == Operation::kStore) {
     uint64_t value = 0;
     ForLanes(event.lanes, [&](int lane) { event.values[lane] = GetChange(value, kMax16); });
-  } else {
-    event.used_bytes = Get(AllBytes(event.size));
   }
 }
 

@@ -55,7 +55,8 @@ Json MemoryJson(const ReportedMemory& memory) {
           {"kind", NameOf(memory.kind)},
           {"address", absl::StrCat("0x", absl::Hex(memory.address))},
           {"offset", known ? Json(memory.offset) : Json()},
-          {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()}};
+          {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()},
+          {"variable", memory.variable.empty() ? Json() : Json(Demangle(memory.variable))}};
 }
 
 Json ReportJson(const Report& report) {

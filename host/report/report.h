@@ -48,6 +48,7 @@ struct ReportedMemory {
   uint64_t address = 0;
   uint64_t offset = 0;  // In the allocation, or in the block's shared memory.
   uint64_t allocation_size = 0;
+  std::string variable;  // Mangled.
 };
 
 struct ReportedLaunch {

@@ -38,6 +38,12 @@ std::string Grouped(uint64_t number) {
   return digits;
 }
 
+std::string WithArticle(uint64_t number) {
+  const std::string digits = Grouped(number);
+  const std::string lead = digits.substr(0, digits.find(','));
+  return (lead[0] == '8' || lead == "11" || lead == "18" ? "an " : "a ") + digits;
+}
+
 std::string Counted(uint64_t count, const std::string& noun, const char* plural = "s") {
   return absl::StrCat(Grouped(count), " ", noun, count == 1 ? "" : plural);
 }
@@ -50,9 +56,9 @@ std::string Seen(const Report& report) {
 }
 
 std::string DescribeMemory(const ReportedMemory& memory) {
-  const auto in_allocation = [&](const char* what) {
-    return absl::StrCat("byte ", Grouped(memory.offset), " of a ", Grouped(memory.allocation_size),
-                        "-byte ", what);
+  const auto in_allocation = [&](const std::string& what) {
+    return absl::StrCat("byte ", Grouped(memory.offset), " of ",
+                        WithArticle(memory.allocation_size), "-byte ", what);
   };
   switch (memory.kind) {
     case MemoryKind::kShared:
@@ -66,7 +72,7 @@ std::string DescribeMemory(const ReportedMemory& memory) {
     case MemoryKind::kPinned:
       return in_allocation("pinned host allocation");
     case MemoryKind::kVariable:
-      return in_allocation("__device__ variable");
+      return in_allocation("__device__ variable, " + Printable(Demangle(memory.variable)));
     case MemoryKind::kUnknown:
       break;
   }

@@ -10,14 +10,15 @@ constexpr int kThreads = 64;
 
 // A macro, so that the stores have the same source line on every architecture.
 #if __CUDA_ARCH__ >= 900
-#define STORE_TWO_MATRICES(tile, lane, first, second)                                        \
-  asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"                    \
-               :                                                                             \
-               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&tile[lane % 16 * 4]))), \
-                 "r"(first), "r"(second)                                                     \
+#define STORE_TWO_MATRICES(tile, lane, first, second)                                            \
+  asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};"                        \
+               :                                                                                 \
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(&(tile)[(lane) % 16 * 4]))), \
+                 "r"(first), "r"(second)                                                         \
                : "memory")
 #else
-#define STORE_TWO_MATRICES(tile, lane, first, second) (tile[lane] = first, tile[lane + 32] = second)
+#define STORE_TWO_MATRICES(tile, lane, first, second) \
+  ((tile)[lane] = (first), (tile)[(lane) + 32] = (second))
 #endif
 
 template <bool kFixed>

@@ -5,6 +5,7 @@
 
 #include "host/cubin/kernel_name.h"
 #include "host/cubin/line_table.h"
+#include "host/cubin/widened_loads.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {
@@ -32,6 +33,9 @@ void ReadEverything(const Cubin& cubin) {
     ASSERT_EQ(cubin.Reachable(function).at(0), &function);
     ASSERT_EQ(ScanFunction(cubin, function).traits.size(),
               function.code.size() / kInstructionBytes);
+    for (const WidenedLoad& load : FindWidenedLoads(function)) {
+      ASSERT_LT(load.offset, function.code.size());
+    }
     for (uint32_t offset = 0; offset < function.code.size(); offset += 29 * kInstructionBytes) {
       const std::vector<SourceFrame> frames = lines.FramesAt(function, offset);
       if (frames.empty()) continue;

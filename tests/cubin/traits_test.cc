@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/cubin/ptx_strengths.h"
+#include "host/cubin/widened_loads.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {
@@ -39,6 +40,20 @@ class TraitsTest : public CubinTest {
     return letters;
   }
 };
+
+TEST_P(TraitsTest, AWidenedLoadHasItsUsedBytes) {
+  EXPECT_THAT(FindWidenedLoads(Function("plain")), testing::IsEmpty());
+  if (GetParam().debug()) return;  // Only the optimizer widens.
+  const std::vector<WidenedLoad> loads = FindWidenedLoads(Function("three_of_four"));
+  ASSERT_EQ(loads.size(), 1);
+  EXPECT_EQ(loads[0].offset, AccessesOf("three_of_four", kLoad).at(0).offset);
+  EXPECT_EQ(loads[0].used_bytes, 0xF0FF);
+}
+
+TEST_P(TraitsTest, VariablesAreListed) {
+  EXPECT_THAT(cubin().Variables(), testing::Contains("grand_total"));
+  EXPECT_THAT(cubin().Variables(), testing::Not(testing::Contains("shared")));
+}
 
 TEST_P(TraitsTest, LoadsAndStoresHaveTheirStrength) {
   for (const auto& [kernel, strength] : {std::pair{"plain", kWeak},

@@ -10,10 +10,12 @@ namespace warpsan {
 namespace {
 
 void BeginLaunches(const Program& program, Engine& engine) {
-  std::vector<InstructionTraits> traits(program.instructions.size());
-  std::ranges::transform(program.instructions, traits.begin(), &ProgramInstruction::traits);
-  const CodeRange range = {0, static_cast<uint32_t>(traits.size()),
-                           engine.workspace().AddInstructions(traits).value()};
+  std::vector<Instruction> code(program.instructions.size());
+  std::ranges::transform(program.instructions, code.begin(), [](const ProgramInstruction& from) {
+    return Instruction{from.used_bytes == AllBytes(from.size) ? 0U : from.used_bytes, from.traits};
+  });
+  const CodeRange range = {0, static_cast<uint32_t>(code.size()),
+                           engine.workspace().AddInstructions(code).value()};
   const uint32_t first_range = engine.workspace().AddRanges({&range, 1}).value();
   uint32_t tag = 0;
   for (const ProgramLaunch& launch : program.launches) {

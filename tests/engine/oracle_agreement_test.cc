@@ -76,6 +76,42 @@ TEST(OracleAgreement, FindsEveryPairAndTheVerdictWhateverIsStored) {
   }
 }
 
+// For each launch, the pairs of types of instruction that race.
+auto RacingTypes(const Program& program, const Verdicts& verdicts) {
+  const auto type = [&](uint32_t site) {
+    const auto& [operation, shared, size, used_bytes, traits] = program.instructions[site];
+    return std::tuple(operation, shared, size, used_bytes, Strength{traits.strength});
+  };
+  std::set<std::tuple<uint32_t, decltype(type(0)), decltype(type(0))>> pairs;
+  for (const auto& [key, kind] : verdicts) {
+    const auto [launch, a, b] = key;
+    pairs.emplace(launch, std::min(type(a), type(b)), std::max(type(a), type(b)));
+  }
+  return pairs;
+}
+
+// Where many sites crowd on one address, some pairs of them go unreported.
+TEST(OracleAgreement, FindsEveryPairOfTypesInUnrolledCode) {
+  constexpr uint32_t kUnrolledPrograms = 100;
+  uint32_t crowded = 0;
+  for (uint32_t seed = 1; seed <= kUnrolledPrograms; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, {.max_blocks = 2,
+                                                 .max_threads = 4,
+                                                 .max_steps_per_block = 1000,
+                                                 .max_global_bytes = 128,
+                                                 .early_exit_percent = 0,
+                                                 .copies = 100});
+    const Oracle oracle(program);
+    const EngineRun run = RunWithRandomDrains(program, seed);
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(RacingTypes(program, run.verdicts()), RacingTypes(program, oracle.verdicts()));
+    ASSERT_EQ(Fails(run.verdicts()), Fails(oracle.verdicts()));
+    crowded += run.verdicts().size() < oracle.verdicts().size() ? 1 : 0;
+  }
+  EXPECT_GT(crowded, kUnrolledPrograms / 10);
+}
+
 TEST(OracleAgreement, RunningOutOfMemoryInventsNothingAndIsOwnedUpTo) {
   uint32_t incomplete = 0;
   for (uint32_t seed = 1; seed <= kPrograms / 3; ++seed) {

@@ -21,7 +21,9 @@ class Generator {
     global_bytes_ = 32 + Below(shape_.max_global_bytes);
     shared_bytes_ = 32 + Below(1024);
     sync_percent_ = Pick({5U, 30U, 70U});
-    for (uint32_t i = 2 + Below(12); i > 0; --i) program_.instructions.push_back(NewInstruction());
+    for (uint32_t i = 2 + Below(12); i > 0; --i) {
+      program_.instructions.insert(program_.instructions.end(), shape_.copies, NewInstruction());
+    }
     for (uint32_t i = 1 + Below(2); i > 0; --i) AddLaunch();
     while (!blocks_.empty()) {
       // Blocks start roughly in order, a few at a time.
@@ -58,7 +60,8 @@ class Generator {
                                       .shared = Percent(50),
                                       .size = Pick({1U, 2U, 4U, 4U, 4U, 8U, 16U})};
     instruction.used_bytes = AllBytes(instruction.size);
-    if (instruction.operation == kLoad && Percent(25)) instruction.used_bytes &= random_();
+    if (instruction.operation == kLoad && Percent(25))
+      instruction.used_bytes &= random_() | 1U << Below(instruction.size);
     InstructionTraits& traits = instruction.traits;
     if (instruction.operation == kAtomic || Percent(10)) {
       traits.strength = Pick({Strength::kDevice, Strength::kDevice, Strength::kBlock});
@@ -127,7 +130,7 @@ class Generator {
     }
     --block.steps_left;
     const uint32_t warp = Below(block.warps.size());
-    if (Percent(3)) {
+    if (Percent(shape_.early_exit_percent)) {
       Exit(block, warp, SomeLanes());
     } else if (!Percent(sync_percent_)) {
       Access(block, warp);
@@ -202,7 +205,6 @@ class Generator {
     event.pc = index;
     event.shared = instruction.shared;
     event.size = instruction.size;
-    event.used_bytes = is_store ? 0 : instruction.used_bytes;
     const uint32_t uniform = Below(3);
     const bool mixed = Percent(30);
     ForLanes(lanes, [&](int lane) {

@@ -14,6 +14,8 @@ struct ProgramShape {
   uint32_t max_threads = 100;
   uint32_t max_steps_per_block = 24;
   uint32_t max_global_bytes = 1024;
+  uint32_t early_exit_percent = 3;  // Of the steps.
+  uint32_t copies = 1;              // Of each instruction, as unrolling would make them.
   // Otherwise a store's value depends only on its instruction and address, and only shared memory
   // is volatile. The engine then has to find the worst kind for every pair, not just the pair.
   bool any_values = false;

@@ -65,7 +65,7 @@ TEST_F(GpuProgram, TheApplicationFinishesWhenTheCollectorHangsAndTheRunFails) {
 }
 
 TEST_F(GpuProgram, AKernelThatRecordsAHundredBuffersIsCheckedWhole) {
-  const CheckedRun run = CheckProgram("long_run", "racy");
+  const CheckedRun run = CheckProgram("long_run", "racy", {"--buffer-size", "48M"});
   EXPECT_EQ(run.Races(), RacesOf("long_run")) << run.err;
   EXPECT_EQ(run.Count("checked"), 1);
 }

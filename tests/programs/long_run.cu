@@ -1,4 +1,4 @@
-// Makes over 100 times the records that the largest buffer holds. The racing write is the first
+// Makes over 100 times the records that a buffer of 48M holds. The racing write is the first
 // block's first access, and the read is the last block's last.
 // expect: error unsynchronized-blocks global A B
 
@@ -11,13 +11,14 @@ namespace cases::long_run {
 
 constexpr int kThreads = 256;
 constexpr int kBlocks = 8192;
-constexpr int kRounds = 3300;
-static_assert(2LL * kRounds * kBlocks * kThreads / 32 > 100LL << 22);
+constexpr int kRounds = 420;
+static_assert(2LL * kRounds * kBlocks * kThreads / 32 > 100LL << 19);
 
 template <bool kFixed>
 __global__ void Count(int* message, volatile int* counters) {
   const int index = blockIdx.x * kThreads + threadIdx.x;
   if (index == 0) message[kFixed ? 1 : 0] = 7;  // [A]
+#pragma unroll 1
   for (int round = 0; round < kRounds; ++round) counters[index] = counters[index] + 1;
   if (index == kBlocks * kThreads - 1) counters[index] = kRounds + message[0];  // [B]
 }

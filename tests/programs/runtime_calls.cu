@@ -1,5 +1,6 @@
 // Calls that the driver implements, a division that the compiler makes a call, and a race after
-// them in stream-ordered memory. expect: error missing-barrier global A B
+// them in stream-ordered memory.
+// expect: error missing-barrier global A B
 
 #include <cassert>
 #include <cstdio>

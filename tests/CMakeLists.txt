@@ -23,8 +23,18 @@ add_library(test_engines STATIC engine/engine_run.cc engine/oracle.cc engine/ran
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
-  SOURCES engine/long_program_test.cc engine/oracle_agreement_test.cc
+  SOURCES engine/fingerprint_test.cc engine/long_program_test.cc engine/oracle_agreement_test.cc
+          engine/sites_test.cc
   LIBRARIES test_engines)
+
+warpsan_add_test(host_test
+  SOURCES host/allocation_map_test.cc host/channel_test.cc host/launch_gaps_test.cc
+          host/record_codec_test.cc host/report_test.cc host/source_files_test.cc
+  LIBRARIES test_engines test_support warpsan_protocol warpsan_recording)
+
+warpsan_add_test(cli_test
+  SOURCES cli/command_test.cc cli/replay_test.cc
+  LIBRARIES test_support)
 
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/programs_test.cc

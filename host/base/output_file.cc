@@ -7,16 +7,28 @@
 #include <system_error>
 
 namespace warpsan {
+namespace {
+
+// Such a name may lead to a regular file that the program is writing too.
+bool NamesOpenFile(const std::filesystem::path& path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::filesystem::path& path) {
   std::unique_ptr<OutputFile> file(new OutputFile);
   file->path_ = path;
   std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::symlink_status(path, ignored);
-  const bool direct = exists(status) && !is_regular_file(status);
-  if (!direct) file->temporary_ = path.string() + "." + std::to_string(getpid()) + ".part";
-  file->fd_ = UniqueFd(open((direct ? path : file->temporary_).c_str(),
-                            O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  if ((exists(status) && !is_regular_file(status)) || NamesOpenFile(path)) {
+    file->fd_ = UniqueFd(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  } else {
+    if (exists(status)) file->path_ = canonical(path, ignored);  // A link stays a link.
+    file->temporary_ = file->path_.string() + "." + std::to_string(getpid()) + ".part";
+    file->fd_ =
+        UniqueFd(open(file->temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  }
   if (!file->fd_.valid()) return ErrnoStatus("cannot write " + path.string());
   return file;
 }

@@ -12,7 +12,9 @@ constexpr size_t kMaxFreed = 1 << 16;
 
 void AllocationMap::Add(const Allocated& allocation, uint64_t last_launch) {
   Remove(allocation.address, last_launch);
-  live_[allocation.address] = {allocation, last_launch};
+  // A variable is announced only after its module's first launch.
+  const bool is_variable = allocation.kind == MemoryKind::kVariable;
+  live_[allocation.address] = {allocation, is_variable ? 0 : last_launch};
 }
 
 void AllocationMap::Remove(uint64_t address, uint64_t last_launch) {

@@ -100,17 +100,23 @@ absl::Status ContextCheck::Add(const Hazard& hazard) {
   const auto describe = [&](const HazardSide& side, const CallPath& path) {
     return ReportedAccess{side.type, event.grid.At(side.block), event.block.At(side.thread), path};
   };
-  const bool is_new = launch.reported.emplace(std::move(key), LevelOf(hazard.kind)).second;
-  findings_.Add({.kind = hazard.kind,
-                 .relation = hazard.relation,
-                 .kernel = launch.kernel->name,
-                 .accesses = {describe(hazard.first, *first), describe(hazard.second, *second)},
-                 .memory = hazard.shared
-                               ? DescribeShared(hazard.address, launch.kernel->architecture)
-                               : allocations_.Describe(hazard.address, event.number),
-                 .launch = {process_, event.number, event.grid, event.block},
-                 .count = std::max<uint64_t>(hazard.count, 1),
-                 .launches = is_new ? 1U : 0U});
+  const bool is_new = launch.reported.emplace(key, LevelOf(hazard.kind)).second;
+  Report report = {.kind = hazard.kind,
+                   .relation = hazard.relation,
+                   .kernel = launch.kernel->name,
+                   .accesses = {describe(hazard.first, *first), describe(hazard.second, *second)},
+                   .memory = hazard.shared
+                                 ? DescribeShared(hazard.address, launch.kernel->architecture)
+                                 : allocations_.Describe(hazard.address, event.number),
+                   .launch = {process_, event.number, event.grid, event.block},
+                   .count = std::max<uint64_t>(hazard.count, 1),
+                   .launches = is_new ? 1U : 0U};
+  if (report.memory.kind != MemoryKind::kUnknown) {
+    findings_.Add(std::move(report));
+    return absl::OkStatus();
+  }
+  const auto [held, is_first] = launch.held.try_emplace({std::move(key), hazard.kind}, report);
+  if (!is_first) held->second.count += report.count;
   return absl::OkStatus();
 }
 
@@ -124,6 +130,9 @@ void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
     if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.clock_overflowed) gaps.insert(Gap::kTooManyBarriers);
+    if (end.how != How::kCutShort) {
+      for (auto& [key, report] : node.mapped().held) findings_.Add(std::move(report));
+    }
     abandoned_a_launch_ |= end.how == How::kAbandoned;
     findings_.AddLaunch(node.mapped().kernel->name, gaps);
   }

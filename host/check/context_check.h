@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_CHECK_CONTEXT_CHECK_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -46,6 +47,8 @@ class ContextCheck {
     std::shared_ptr<const Kernel> kernel;
     std::set<Gap> gaps;
     absl::flat_hash_set<std::pair<Findings::Key, Level>> reported;
+    // Races in no known allocation. If the launch faults, these accesses may never have happened.
+    std::map<std::pair<Findings::Key, HazardKind>, Report> held;
   };
 
   absl::Status Add(const Hazard& hazard);

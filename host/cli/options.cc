@@ -58,6 +58,8 @@ void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, siz
              const char* least_text, const char* help) {
   const auto set = [=, &target](size_t bytes) {
     if (bytes < least) throw CLI::ValidationError(name, std::string("the least is ") + least_text);
+    // CLI11 wraps a negative number round.
+    if (static_cast<ptrdiff_t>(bytes) < 0) throw CLI::ValidationError(name, "it is out of range");
     target = bytes;
   };
   app.add_option_function<size_t>(name, set, help)

@@ -35,8 +35,7 @@ class CheckError : public std::runtime_error {
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
-  X(cuCtxPushCurrent)                  \
-  X(cuCtxPopCurrent)                   \
+  X(cuCtxGetDevice)                    \
   X(cuThreadExchangeStreamCaptureMode) \
   X(cuMemHostRegister)                 \
   X(cuMemHostGetDevicePointer)         \

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <exception>
@@ -24,6 +25,18 @@ constexpr auto kBlockingCopies = std::to_array<Sanitizer_CallbackId>({
     SANITIZER_CBID_DRIVER_API_cuMemcpy_ptds,
     SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2,
     SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2_ptds,
+});
+
+constexpr auto kLaunchCalls = std::to_array<Sanitizer_CallbackId>({
+    SANITIZER_CBID_DRIVER_API_cuLaunch,
+    SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel,
+    SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel_ptsz,
+    SANITIZER_CBID_DRIVER_API_cuLaunchGrid,
+    SANITIZER_CBID_DRIVER_API_cuLaunchGridAsync,
+    SANITIZER_CBID_DRIVER_API_cuLaunchKernel,
+    SANITIZER_CBID_DRIVER_API_cuLaunchKernel_ptsz,
+    SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx,
+    SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx_ptsz,
 });
 
 template <typename Data>
@@ -70,12 +83,15 @@ struct RetainArguments {
   CUdevice device;
 };
 
-// The callback for a new context names its device too, but at another offset in each release.
 void OnDriverCall(Sanitizer_CallbackId id, const Sanitizer_CallbackData& call) {
   const bool entering = call.callbackSite == SANITIZER_API_ENTER;
+  if (std::ranges::find(kLaunchCalls, id) != kLaunchCalls.end()) {
+    return entering ? tracker->EnteringLaunchCall(call.context) : tracker->LeavingLaunchCall();
+  }
   if (id != SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain) {
     if (!entering) tracker->Flush();
   } else if (entering) {
+    // The callback for a new context names its device too, but at another offset in each release.
     tracker->ContextStarting(As<RetainArguments>(call.functionParams).device);
   }
 }
@@ -132,6 +148,7 @@ void Subscribe() {
   enable(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
   enable(SANITIZER_CB_DOMAIN_EVENTS, SANITIZER_CBID_EVENTS_SYNCHRONIZE);
   enable(SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain);
+  for (const Sanitizer_CallbackId id : kLaunchCalls) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
   for (const Sanitizer_CallbackId id : kBlockingCopies) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
   std::atexit([] { Guarded([] { tracker->Finish(); }); });
 }

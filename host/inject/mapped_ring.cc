@@ -7,19 +7,15 @@
 namespace warpsan {
 namespace {
 
-// Makes a context current, and keeps our calls from spoiling a stream capture under way.
-class CallScope {
+// Keeps our calls from spoiling a stream capture under way.
+class RelaxedCapture {
  public:
-  CallScope(const CudaApi& api, CUcontext context) : api_(api) {
-    WARPSAN_CALL(api_, cuCtxPushCurrent, context);
+  explicit RelaxedCapture(const CudaApi& api) : api_(api) {
     api_.cuThreadExchangeStreamCaptureMode(&mode_);
   }
-  CallScope(const CallScope&) = delete;
-  CallScope& operator=(const CallScope&) = delete;
-  ~CallScope() {
-    api_.cuThreadExchangeStreamCaptureMode(&mode_);
-    api_.cuCtxPopCurrent(nullptr);
-  }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { api_.cuThreadExchangeStreamCaptureMode(&mode_); }
 
  private:
   const CudaApi& api_;
@@ -34,8 +30,10 @@ protocol::Uuid UuidOf(const CudaApi& api, CUdevice device) {
 
 }  // namespace
 
-void MappedRing::Attach(uint64_t id, CUcontext context, CUdevice device) {
-  const CallScope scope(api_, context);
+void MappedRing::Attach(uint64_t id) {
+  const RelaxedCapture relaxed(api_);
+  CUdevice device = 0;
+  WARPSAN_CALL(api_, cuCtxGetDevice, &device);
   const UniqueFd page = CreateSharedPage();
   if (page.valid()) signals_ = MapSharedPage<RingSignals>(page);
   if (signals_ == nullptr) throw CheckError(std::string("memfd_create: ") + std::strerror(errno));

@@ -23,8 +23,9 @@ class MappedRing {
   MappedRing& operator=(const MappedRing&) = delete;
   ~MappedRing();
 
-  // Has the collector make a ring, and maps it. Throws CheckError if the failure is on this side.
-  void Attach(uint64_t id, CUcontext context, CUdevice device);
+  // Has the collector make a ring for the current context, and maps it. Throws CheckError if the
+  // failure is on this side.
+  void Attach(uint64_t id);
 
   // Whether the collector has a ring for the context.
   bool attached() const { return attached_; }

@@ -26,6 +26,9 @@ constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const
     {SANITIZER_INSTRUCTION_RET, "WarpsanReturn"},
 });
 
+// The module, and its id, whose first launch this thread is making.
+thread_local std::pair<CUmodule, uint64_t> newly_launched;
+
 // Each name is followed by a zero byte.
 std::vector<std::string> SplitNames(const std::string& tail) {
   std::vector<std::string> names;
@@ -93,23 +96,8 @@ void Tracker::ModuleUnloading(CUmodule module) {
 }
 
 void Tracker::Forget(const Module& module) {
-  if (module.variables.has_value()) {
-    for (const uint64_t address : *module.variables) link_.Tell(protocol::Free{address});
-  }
+  for (const uint64_t address : module.variables) link_.Tell(protocol::Free{address});
   link_.Tell(protocol::Unload{module.id});
-}
-
-// No callback tells of their allocation.
-std::vector<uint64_t> Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
-  std::vector<uint64_t> addresses;
-  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
-    CUdeviceptr address = 0;
-    size_t size = 0;
-    if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
-    link_.Tell(protocol::Allocate{address, size, MemoryKind::kVariable}, name);
-    addresses.push_back(address);
-  }
-  return addresses;
 }
 
 Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_LaunchData& data) {
@@ -119,12 +107,10 @@ Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_Launch
   const auto known = module->second.kernels.find(data.function);
   if (known != module->second.kernels.end()) return known->second;
   const uint64_t module_id = module->second.id;
-  std::optional<std::vector<uint64_t>> variables = module->second.variables;
+  if (!std::exchange(module->second.launched, true)) newly_launched = {data.module, module_id};
   lock.unlock();
-  if (!variables.has_value()) variables = AnnounceVariables(data.module, module_id);
   const Kernel kernel = Introduce(context, module_id, data);
   lock.lock();
-  modules_.at(data.module).variables = std::move(variables);
   return modules_.at(data.module).kernels[data.function] = kernel;
 }
 
@@ -158,8 +144,8 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
   const std::shared_ptr<Context> context = ContextOf(data.context);
   {
     const std::scoped_lock lock(context->attach_mutex);
-    if (!std::exchange(context->tried_to_attach, true)) {
-      context->ring.Attach(context->id, data.context, data.device);
+    if (!context->tried_to_attach) {
+      throw CheckError("a kernel was launched in another context than the current one");
     }
   }
   if (!context->ring.usable()) return Gap::kToolFailed;
@@ -181,13 +167,34 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
   return std::nullopt;
 }
 
+void Tracker::EnteringLaunchCall(CUcontext context) {
+  if (context == nullptr) return;
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(state->attach_mutex);
+  if (!std::exchange(state->tried_to_attach, true)) state->ring.Attach(state->id);
+}
+
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
   try {
-    if (const std::optional<Gap> refusal = StartRecording(data))
-      Skipping(data.functionName, *refusal);
+    const std::optional<Gap> refusal = StartRecording(data);
+    if (refusal.has_value()) Skipping(data.functionName, *refusal);
   } catch (const CheckError&) {
     Skipping(data.functionName, Gap::kToolFailed);
     throw;
+  }
+}
+
+// No callback tells of the allocation of a module's variables.
+void Tracker::LeavingLaunchCall() {
+  const auto [module, id] = std::exchange(newly_launched, {});
+  if (module == nullptr) return;
+  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
+    CUdeviceptr address = 0;
+    size_t size = 0;
+    if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
+    link_.Tell(protocol::Allocate{address, size, MemoryKind::kVariable}, name);
+    const std::scoped_lock lock(mutex_);
+    modules_.at(module).variables.push_back(address);
   }
 }
 

@@ -29,7 +29,13 @@ class Tracker {
   void ContextDestroyed(CUcontext context);
   void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
   void ModuleUnloading(CUmodule module);
+
+  // The driver holds the stream's lock during Launching, where a call to it can deadlock. So
+  // whatever needs the driver is done at the two ends of the application's call.
+  void EnteringLaunchCall(CUcontext context);
   void Launching(const Sanitizer_LaunchData& data);
+  void LeavingLaunchCall();
+
   void Skipping(const char* kernel, Gap reason);
 
   // Returns once the reports of the launches that have finished are out.
@@ -46,7 +52,7 @@ class Tracker {
     uint64_t id;
     bool has_patches = false;  // Under patch_mutex_.
     std::mutex attach_mutex;
-    bool tried_to_attach = false;
+    bool tried_to_attach = false;  // Under attach_mutex.
     MappedRing ring;
   };
 
@@ -59,13 +65,13 @@ class Tracker {
     uint64_t id;
     CUcontext context;
     std::unordered_map<CUfunction, Kernel> kernels;
-    std::optional<std::vector<uint64_t>> variables;  // Their addresses, from its first launch on.
+    bool launched = false;
+    std::vector<uint64_t> variables;  // Their addresses, once it has been launched.
   };
 
   std::shared_ptr<Context> ContextOf(CUcontext context);
   void Patch(CUcontext context, CUmodule module);
   void Forget(const Module& module);
-  std::vector<uint64_t> AnnounceVariables(CUmodule module, uint64_t id);
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data);

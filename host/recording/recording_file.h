@@ -49,6 +49,8 @@ class RecordingReader {
   // ends with RunEnded.
   absl::StatusOr<std::vector<Entry>> ReadBlock();
 
+  bool AtEnd() { return stream_.peek() == std::ifstream::traits_type::eof(); }
+
  private:
   explicit RecordingReader(const std::filesystem::path& path) : stream_(path, std::ios::binary) {}
 

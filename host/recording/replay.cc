@@ -25,7 +25,10 @@ class Replayer {
     for (;;) {
       WARPSAN_ASSIGN_OR_RETURN(const std::vector<Entry> entries, reader.ReadBlock());
       for (const Entry& entry : entries) {
-        if (const auto* end = std::get_if<RunEnded>(&entry.content)) return end->program_status;
+        if (const auto* end = std::get_if<RunEnded>(&entry.content)) {
+          if (!reader.AtEnd()) return absl::DataLossError("it goes on after the end of the run");
+          return end->program_status;
+        }
         const auto* run = std::get_if<RecordRun>(&entry.content);
         WARPSAN_RETURN_IF_ERROR(run != nullptr
                                     ? Analyze(ProcessOf(entry), *run)

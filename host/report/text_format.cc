@@ -20,11 +20,16 @@ constexpr const char* kGreen = "1;32";
 constexpr const char* kMagenta = "1;35";
 constexpr const char* kCyan = "1;36";
 
+// Escapes the control characters of ASCII, and the further ones of Unicode in UTF-8.
 std::string Printable(const std::string& text) {
+  const auto is_wide_control = [&](size_t at) {
+    return at < text.size() && text[at] == '\xc2' && (text[at + 1] & 0xE0) == 0x80;
+  };
   std::string result;
-  for (const char c : text) {
-    if (absl::ascii_iscntrl(c) && c != '\t') {
-      absl::StrAppendFormat(&result, "\\x%02x", c);
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if ((absl::ascii_iscntrl(c) && c != '\t') || is_wide_control(at) || is_wide_control(at - 1)) {
+      absl::StrAppendFormat(&result, "\\x%02x", static_cast<uint8_t>(c));
     } else {
       result += c;
     }

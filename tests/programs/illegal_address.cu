@@ -1,4 +1,5 @@
-// A race, and then a store to an address that does not exist, while other blocks are recording.
+// A race, and then stores to an address that does not exist, while other blocks are recording.
+// Those stores never happen, so they are no race.
 // expect: error missing-barrier shared A B
 
 #include "tests/cases/device_array.h"

@@ -1,0 +1,70 @@
+#include "host/recording/record_codec.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "tests/engine/random_program.h"
+
+namespace warpsan {
+namespace {
+
+// What a record means: the fields of lanes that take no part are left out.
+std::vector<uint64_t> Meaning(const WarpEvent& event) {
+  std::vector<uint64_t> words = {static_cast<uint64_t>(event.operation),
+                                 event.launch,
+                                 event.block,
+                                 event.warp,
+                                 event.lanes,
+                                 event.pc,
+                                 event.argument,
+                                 event.size,
+                                 event.shared ? 1U : 0U};
+  ForLanes(IsAccess(event.operation) ? event.lanes : 0, [&](int lane) {
+    words.insert(words.end(), {event.addresses[lane], event.values[lane]});
+  });
+  return words;
+}
+
+std::string Encode(const Program& program) {
+  RecordEncoder encoder;
+  for (const WarpEvent& event : program.records) encoder.Add(event);
+  return encoder.Take();
+}
+
+TEST(RecordCodec, RecordsSurviveTheFileAndTheRing) {
+  for (uint32_t seed = 1; seed <= 300; ++seed) {
+    const Program program = RandomProgram(seed, {.any_values = true});
+    const std::string bytes = Encode(program);
+    RecordDecoder decoder(bytes);
+    HostRing ring(kMinRingCapacity);
+    for (const WarpEvent& event : program.records) {
+      ASSERT_TRUE(ring.Append(decoder.Next().value()));
+      const Batch batch = ring.Pending();
+      ASSERT_EQ(Meaning(Unpack(batch.ring, batch.tail.record)), Meaning(event)) << seed;
+      ring.Release(batch.ring.Advance(batch.tail, 1));
+    }
+    EXPECT_TRUE(decoder.done());
+  }
+}
+
+TEST(RecordCodec, DamageGivesAnErrorOrARecordThatAPatchCouldMake) {
+  int refused = 0;
+  for (uint32_t seed = 1; seed <= 1000; ++seed) {
+    std::mt19937 random(seed);
+    std::string bytes = Encode(RandomProgram(seed));
+    for (int i = 0; i < 5; ++i) bytes[random() % bytes.size()] = static_cast<char>(random());
+    for (RecordDecoder decoder(bytes); !decoder.done();) {
+      const absl::StatusOr<WarpEvent> event = decoder.Next();
+      refused += event.ok() ? 0 : 1;
+      if (!event.ok()) break;
+      ASSERT_LT(event->warp, kMaxWarps);
+      ASSERT_NE(event->lanes, 0);
+      ASSERT_LE(event->size, kMaxAccessBytes);
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -61,8 +62,8 @@ std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
     }
     const Entry* entry = std::ranges::find(kEntries, arguments[i], &Entry::name);
     if (entry == std::end(kEntries)) {
-      std::fprintf(stderr, "workloads: '%s' is no option or workload\n%s", arguments[i].data(),
-                   kUsage);
+      std::fprintf(stderr, "workloads: '%s' is no option or workload\n%s",
+                   std::string(arguments[i]).c_str(), kUsage);
       return std::nullopt;
     }
     options.entries.push_back(*entry);

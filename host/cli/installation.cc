@@ -48,7 +48,7 @@ std::vector<fs::path> ToolkitRoots() {
 }  // namespace
 
 absl::StatusOr<fs::path> FindInjectedLibrary() {
-  const fs::path library = OwnLibraryDirectory() / "libwarpsan_inject.so";
+  fs::path library = OwnLibraryDirectory() / "libwarpsan_inject.so";
   if (Resolve(library).empty()) {
     return absl::NotFoundError(library.string() +
                                " is missing; keep warpsan's bin and lib folders side by side");

@@ -1,6 +1,5 @@
 #include "host/cubin/widened_loads.h"
 
-#include <cstring>
 #include <string_view>
 
 #include "shadow/instruction.h"
@@ -20,8 +19,7 @@ constexpr uint8_t kUnusedLoadBytes = 0x44;
 template <typename T>
 bool Take(std::string_view& bytes, T& value) {
   if (bytes.size() < sizeof(T)) return false;
-  std::memcpy(&value, bytes.data(), sizeof(T));
-  bytes.remove_prefix(sizeof(T));
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof(T)));
   return true;
 }
 

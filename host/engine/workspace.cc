@@ -70,7 +70,7 @@ absl::StatusOr<bool> Workspace::GrowPool() {
   // The application and other processes' engines may have taken the memory meanwhile.
   const size_t smallest = std::max<size_t>(bytes / 16, kChunkBytes);
   for (size_t more = std::min(bytes, max_pool_bytes_ - bytes); more >= smallest; more /= 2) {
-    const absl::Status status = GrowPoolTo(bytes + more);
+    absl::Status status = GrowPoolTo(bytes + more);
     if (status.ok()) return true;
     if (!absl::IsResourceExhausted(status)) return status;
   }

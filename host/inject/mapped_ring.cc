@@ -61,8 +61,8 @@ void MappedRing::Map(const UniqueFd& handle_file, CUdevice device) {
   const CUresult mapped = api_.cuMemMap(address_, bytes_, 0, handle, 0);
   WARPSAN_CALL(api_, cuMemRelease, handle);  // The mapping keeps the memory.
   api_.Check(mapped, "cuMemMap");
-  const CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, {device}},
-                                  CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  access.location.id = device;
   WARPSAN_CALL(api_, cuMemSetAccess, address_, bytes_, &access, 1);
   mapped_ = true;
 }

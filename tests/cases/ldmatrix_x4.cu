@@ -10,10 +10,10 @@ constexpr int kThreads = 128;
 constexpr int kRowWords = 4;
 
 // A macro, so that the whole statement has one source line.
-#define LOAD_FOUR_MATRICES(fragment, row)                                               \
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"       \
-               : "=r"(fragment.x), "=r"(fragment.y), "=r"(fragment.z), "=r"(fragment.w) \
-               : "r"(row)                                                               \
+#define LOAD_FOUR_MATRICES(fragment, row)                                                       \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"               \
+               : "=r"((fragment).x), "=r"((fragment).y), "=r"((fragment).z), "=r"((fragment).w) \
+               : "r"(row)                                                                       \
                : "memory")
 
 template <bool kFixed>

@@ -62,7 +62,7 @@ warpsan_add_test(cubin_test
     line_table_test.cc
     nvdisasm_test.cc
     traits_test.cc
-  LIBRARIES warpsan_cubin)
+  LIBRARIES test_support warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE
   WARPSAN_CUBIN_DIRECTORY="${fixture_directory}"
   WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"

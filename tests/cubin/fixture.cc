@@ -1,9 +1,7 @@
 #include "tests/cubin/fixture.h"
 
-#include <fstream>
 #include <map>
 #include <memory>
-#include <sstream>
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
@@ -35,14 +33,6 @@ std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
 
 std::string BuildName(const testing::TestParamInfo<Build>& info) {
   return testing::PrintToString(info.param);
-}
-
-std::string ReadFile(const std::string& path) {
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("cannot read " + path);
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  return contents.str();
 }
 
 const Cubin& Load(const Build& build) {

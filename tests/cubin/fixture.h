@@ -14,6 +14,7 @@
 #include "host/cubin/code_scan.h"
 #include "host/cubin/cubin.h"
 #include "host/cubin/machine_instruction.h"
+#include "tests/support/process.h"
 
 namespace warpsan {
 
@@ -32,7 +33,6 @@ std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures);
 std::string BuildName(const testing::TestParamInfo<Build>& info);
 
 // These throw, and so fail the test, if the file or the function is missing.
-std::string ReadFile(const std::string& path);
 const Cubin& Load(const Build& build);
 const CubinFunction& FunctionNamed(const Cubin& cubin, std::string_view name);
 

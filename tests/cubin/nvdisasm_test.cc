@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -38,13 +37,7 @@ std::string Between(const std::string& text, const std::string& open, const std:
 }
 
 std::string Disassemble(const std::string& path) {
-  const std::string command = "'" WARPSAN_NVDISASM "' -c -gi '" + path + "'";
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), &pclose);
-  std::string output;
-  std::array<char, 4096> buffer;
-  while (pipe && fgets(buffer.data(), buffer.size(), pipe.get()) != nullptr)
-    output += buffer.data();
-  return output;
+  return RunProgram({WARPSAN_NVDISASM, "-c", "-gi", path}).out;
 }
 
 std::map<std::string, Listing> ListFunctions(const std::string& path) {

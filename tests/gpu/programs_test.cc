@@ -121,6 +121,26 @@ TEST_F(GpuProgram, ManyLaunchesFromManyThreadsAndContextsMakeOneReport) {
   EXPECT_EQ(run.Count("checked"), 40000);
 }
 
+TEST_F(GpuProgram, CreatedAndGreenContextsAreChecked) {
+  const CheckedRun run = CheckProgram("own_contexts", "racy");
+  ASSERT_EQ(run.Races(), RacesOf("own_contexts")) << run.err;
+  EXPECT_EQ(run.json["reports"][0]["launches"], 4) << run.err;
+  EXPECT_EQ(CheckProgram("own_contexts", "fixed", {"--require-complete"}).status, 0);
+}
+
+TEST_F(GpuProgram, AProcessThatForksAndEndsAbruptlyIsCheckedWhole) {
+  const CheckedRun run = CheckProgram("abrupt_exit", "racy");
+  EXPECT_EQ(run.Races(), RacesOf("abrupt_exit")) << run.err;
+  EXPECT_EQ(run.Count("checked"), 2) << run.err;
+}
+
+TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
+  const CheckedRun run = CheckProgram("unusual_launches", "fixed");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("checked"), 2) << run.err;
+  EXPECT_EQ(run.Count("launches"), 4) << run.err;
+}
+
 TEST_F(GpuProgram, OneCollectorServesSeveralProcesses) {
   const CheckedRun run =
       Check({"sh", "-c", R"("$0" runtime_calls racy & "$0" runtime_calls racy; wait)",

@@ -23,6 +23,12 @@ thread_local bool in_step = false;
 constexpr auto kBlockingCopies = std::to_array<Sanitizer_CallbackId>({
     SANITIZER_CBID_DRIVER_API_cuMemcpy,
     SANITIZER_CBID_DRIVER_API_cuMemcpy_ptds,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy2D_v2,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy2D_v2_ptds,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy2DUnaligned_v2,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy2DUnaligned_v2_ptds,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy3D_v2,
+    SANITIZER_CBID_DRIVER_API_cuMemcpy3D_v2_ptds,
     SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2,
     SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2_ptds,
 });
@@ -96,19 +102,22 @@ void OnDriverCall(Sanitizer_CallbackId id, const Sanitizer_CallbackData& call) {
   }
 }
 
+void OnGraphNode(const Sanitizer_GraphNodeLaunchData& node) {
+  if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL) return;
+  if (node.isGraphUpload != 0) return tracker->LeaveUnrecorded(node.launchData);
+  tracker->Skipping(node.launchData, Gap::kGraph);
+}
+
 void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
+  // Patched kernels need callback data even once the collector is lost.
+  if (domain == SANITIZER_CB_DOMAIN_LAUNCH)
+    return tracker->Launching(As<Sanitizer_LaunchData>(data));
+  if (domain == SANITIZER_CB_DOMAIN_GRAPHS)
+    return OnGraphNode(As<Sanitizer_GraphNodeLaunchData>(data));
+  if (!collector->alive()) return;
   switch (domain) {
     case SANITIZER_CB_DOMAIN_RESOURCE:
       return OnResource(id, data);
-    case SANITIZER_CB_DOMAIN_LAUNCH:
-      return tracker->Launching(As<Sanitizer_LaunchData>(data));
-    case SANITIZER_CB_DOMAIN_GRAPHS: {
-      const auto& node = As<Sanitizer_GraphNodeLaunchData>(data);
-      if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && node.isGraphUpload == 0) {
-        tracker->Skipping(node.launchData.functionName, Gap::kGraph);
-      }
-      return;
-    }
     case SANITIZER_CB_DOMAIN_DRIVER_API:
       return OnDriverCall(id, As<Sanitizer_CallbackData>(data));
     default:
@@ -119,7 +128,7 @@ void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void*
 // Runs `step` unless it was caused by a step of ours, and turns its failure into a message.
 template <typename Step>
 void Guarded(Step step) {
-  if (in_step || !collector->alive()) return;
+  if (in_step) return;
   in_step = true;
   try {
     step();

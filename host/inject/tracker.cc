@@ -175,13 +175,15 @@ void Tracker::EnteringLaunchCall(CUcontext context) {
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
+  if (!link_.alive()) return LeaveUnrecorded(data);
+  std::optional<Gap> refusal;
   try {
-    const std::optional<Gap> refusal = StartRecording(data);
-    if (refusal.has_value()) Skipping(data.functionName, *refusal);
-  } catch (const CheckError&) {
-    Skipping(data.functionName, Gap::kToolFailed);
-    throw;
+    refusal = StartRecording(data);
+  } catch (const std::exception& error) {
+    link_.Tell(protocol::Failure{}, error.what());
+    refusal = Gap::kToolFailed;
   }
+  if (refusal.has_value()) Skipping(data, *refusal);
 }
 
 // No callback tells of the allocation of a module's variables.
@@ -198,9 +200,15 @@ void Tracker::LeavingLaunchCall() {
   }
 }
 
-void Tracker::Skipping(const char* kernel, Gap reason) {
+void Tracker::LeaveUnrecorded(const Sanitizer_LaunchData& data) {
+  WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
+               nullptr);
+}
+
+void Tracker::Skipping(const Sanitizer_LaunchData& data, Gap reason) {
   ++last_launch_;
-  link_.Tell(protocol::Skip{reason}, kernel != nullptr ? kernel : "");
+  link_.Tell(protocol::Skip{reason}, data.functionName != nullptr ? data.functionName : "");
+  LeaveUnrecorded(data);
 }
 
 protocol::Reply Tracker::FlushOnce() {

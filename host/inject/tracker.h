@@ -36,7 +36,10 @@ class Tracker {
   void Launching(const Sanitizer_LaunchData& data);
   void LeavingLaunchCall();
 
-  void Skipping(const char* kernel, Gap reason);
+  // A patched kernel may fault unless its callback data is set, if only to null.
+  void LeaveUnrecorded(const Sanitizer_LaunchData& data);
+  // The same, and counts the launch as not checked.
+  void Skipping(const Sanitizer_LaunchData& data, Gap reason);
 
   // Returns once the reports of the launches that have finished are out.
   void Flush();

@@ -44,9 +44,10 @@ TEST_F(GpuProgram, KernelsThatWaitOnEachOtherOrOnTheHostFinish) {
   }
 }
 
-void ExpectToFinishAfterCollectorGets(int signal, const char* note, int status) {
+void ExpectToFinishAfterCollectorGets(int signal, const char* program, const char* note,
+                                      int status) {
   const Process run({Built("bin/warpsan"), "--buffer-size", "96K", Built("tests/bin/programs"),
-                     "long_run", "fixed"});
+                     program, "fixed"});
   ASSERT_TRUE(run.WaitForOutput("launched")) << run.err();
   kill(run.pid(), signal);
   EXPECT_TRUE(run.WaitForOutput("finished: right")) << run.err();
@@ -57,11 +58,13 @@ void ExpectToFinishAfterCollectorGets(int signal, const char* note, int status) 
 }
 
 TEST_F(GpuProgram, TheApplicationFinishesWhenTheCollectorIsKilled) {
-  ExpectToFinishAfterCollectorGets(SIGKILL, "the collector is gone", 128 + SIGKILL);
+  for (const char* program : {"long_run", "later_launches"}) {
+    ExpectToFinishAfterCollectorGets(SIGKILL, program, "the collector is gone", 128 + SIGKILL);
+  }
 }
 
 TEST_F(GpuProgram, TheApplicationFinishesWhenTheCollectorHangsAndTheRunFails) {
-  ExpectToFinishAfterCollectorGets(SIGSTOP, "the collector does not answer", 125);
+  ExpectToFinishAfterCollectorGets(SIGSTOP, "long_run", "the collector does not answer", 125);
 }
 
 TEST_F(GpuProgram, AKernelThatRecordsAHundredBuffersIsCheckedWhole) {

@@ -7,9 +7,9 @@ void Printer::CatchUp() {
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& report = findings_.reports()[i];
     Printed& printed = printed_[i];
-    if (report.level() < level_ || (printed.count != 0 && report.level() == printed.level))
+    if (report.level() < level_ || (printed.count != 0 && report.level() == LevelOf(printed.kind)))
       continue;
-    printed = {report.count, report.level()};
+    printed = {report.count, report.kind};
     out_ << format_.Race(report);
     for (const ReportedAccess& access : report.accesses) {
       lacked_lines_ |= !access.path.location().has_line();
@@ -25,9 +25,9 @@ void Printer::Finish(const Summary& summary) {
   CatchUp();
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& report = findings_.reports()[i];
-    if (printed_[i].count != 0 && printed_[i].count != report.count) {
-      out_ << TextFormat::FinalCount(report);
-    }
+    if (printed_[i].count == 0) continue;
+    if (printed_[i].count != report.count) out_ << TextFormat::FinalCount(report);
+    if (printed_[i].kind != report.kind) out_ << TextFormat::FinalKind(report);
   }
   if (lacked_lines_) out_ << TextFormat::LineInfoHint();
   out_ << format_.Ending(summary, level_ == Level::kInfo) << std::flush;

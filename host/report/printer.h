@@ -28,7 +28,7 @@ class Printer {
  private:
   struct Printed {
     uint64_t count = 0;  // Zero if it has not been.
-    Level level = Level::kInfo;
+    HazardKind kind = HazardKind::kNone;
   };
 
   const Findings& findings_;

@@ -13,6 +13,7 @@ namespace warpsan {
 namespace {
 
 constexpr size_t kMaxIncompleteKernels = 10;
+constexpr size_t kInnerFramesShown = 3;
 
 constexpr const char* kBold = "1";
 constexpr const char* kRed = "1;31";
@@ -60,6 +61,11 @@ std::string Seen(const Report& report) {
                       Counted(report.launches, "launch", "es"));
 }
 
+std::string PairOf(const Report& report) {
+  return Printable(absl::StrCat(ShortLocation(report.accesses[0].path.location()), " against ",
+                                ShortLocation(report.accesses[1].path.location())));
+}
+
 std::string DescribeMemory(const ReportedMemory& memory) {
   const auto in_allocation = [&](const std::string& what) {
     return absl::StrCat("byte ", Grouped(memory.offset), " of ",
@@ -88,6 +94,12 @@ std::string DescribeMemory(const ReportedMemory& memory) {
 std::string DescribeCallers(const std::vector<Frame>& frames) {
   std::string text;
   for (size_t i = 0; i + 1 < frames.size(); ++i) {
+    // Templates nest deeply. The innermost frames and the kernel's own say the most.
+    if (i == kInnerFramesShown && i + 3 < frames.size()) {
+      absl::StrAppend(&text, ", and ", frames.size() - i - 1, " frames further out at ",
+                      ShortLocation(frames.back()));
+      break;
+    }
     if (frames[i].has_line() && !frames[i].function.empty()) {
       absl::StrAppend(&text, " in ", frames[i].function);
     }
@@ -144,10 +156,12 @@ std::string TextFormat::Race(const Report& report) const {
 }
 
 std::string TextFormat::FinalCount(const Report& report) {
-  return absl::StrCat("warpsan: in all, ",
-                      Printable(ShortLocation(report.accesses[0].path.location())), " against ",
-                      Printable(ShortLocation(report.accesses[1].path.location())), " was ",
-                      Seen(report), "\n");
+  return absl::StrCat("warpsan: in all, ", PairOf(report), " was ", Seen(report), "\n");
+}
+
+std::string TextFormat::FinalKind(const Report& report) {
+  return absl::StrCat("warpsan: at worst, ", PairOf(report), " is ",
+                      std::string(NameOf(report.kind)), "; ", Printable(report.fix), "\n");
 }
 
 std::string TextFormat::Failure(const std::string& message) const {

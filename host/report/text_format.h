@@ -19,6 +19,9 @@ class TextFormat {
   // For a report whose counts have grown since it was printed.
   static std::string FinalCount(const Report& report);
 
+  // For one that has turned out to be of a graver kind at the same level.
+  static std::string FinalKind(const Report& report);
+
   std::string Failure(const std::string& message) const;
   static std::string LineInfoHint();
 

@@ -89,6 +89,23 @@ TEST_F(ReportTest, APrintedReportReturnsOnlyIfItsLevelRises) {
   EXPECT_EQ(Json()["summary"]["warnings"], 0);
 }
 
+TEST_F(ReportTest, APrintedReportIsCorrectedIfItsKindWorsens) {
+  findings.Add(Race());
+  printer.CatchUp();
+  findings.Add(Race(HazardKind::kUnsynchronizedBlocks));
+  EXPECT_THAT(Text(), HasSubstr("warpsan: at worst, sum.cu:41 against sum.cu:18 is "
+                                "unsynchronized-blocks; give each block its own elements"));
+}
+
+TEST_F(ReportTest, DeepCallsAreShortenedInTextAndWholeInJson) {
+  Report report = Race();
+  std::vector<Frame>& frames = report.accesses[1].path.frames = {};
+  for (int line = 1; line <= 12; ++line) frames.push_back({"f()", "deep.h", line, 0, true});
+  findings.Add(report);
+  EXPECT_THAT(Text(), HasSubstr("inlined at deep.h:4, and 8 frames further out at deep.h:12\n"));
+  EXPECT_EQ(Json()["reports"][0]["accesses"][0]["frames"].size(), 12);
+}
+
 TEST_F(ReportTest, WithoutLinesThereAreOffsetsAndOneHint) {
   for (const uint32_t offset : {0x1a0, 0x2b0}) {
     Report report = Race();

@@ -56,7 +56,7 @@ class BlockAnalysis {
       Once([&] { launch_.clock_overflowed = true; });
       return Outcome::kDone;
     }
-    if (operation == Operation::kWarpSync) {
+    if (operation == Operation::kWarpSync && !OnlyGathersLanes(record)) {
       const auto mask = static_cast<LaneMask>(record.address);
       const bool done =
           block_.clock.PassWarpSync(pass_.pool, owner_, record.warp, record.lanes, mask);
@@ -82,6 +82,11 @@ class BlockAnalysis {
         AtomicAdd(&launch_.finished_blocks, 1U);
       }
     });
+  }
+
+  WARPSAN_HD bool OnlyGathersLanes(const Record& record) const {
+    const CodeIndex code = pass_.code.Find(launch_, record.pc);
+    return code != kNoCode && pass_.code.instructions[code].traits.gathers_lanes;
   }
 
   WARPSAN_HD Node& StackChunk(int warp) const {
@@ -135,6 +140,13 @@ class BlockAnalysis {
     return of_instruction & AllBytes(record.size());
   }
 
+  WARPSAN_HD LaneMask LanesAmong(const Record& record, ThreadSet threads) const {
+    if (threads.is_all()) return record.lanes;
+    return LanesWhere(record.lanes, [&](int lane) {
+      return threads.Contains((record.warp * kLanes + lane) % launch_.block_width);
+    });
+  }
+
   WARPSAN_HD Outcome CheckAccesses(const Record& record) {
     const CodeIndex code = pass_.code.Find(launch_, record.pc);
     if (code == kNoCode) {
@@ -160,7 +172,7 @@ class BlockAnalysis {
     });
 
     // Lanes may have come to one instruction through different calls.
-    for (LaneMask rest = record.lanes; rest != 0;) {
+    for (LaneMask rest = LanesAmong(record, instruction.users); rest != 0;) {
       access.site = ValueOfLane(sites, FirstLane(rest));
       const LaneMask lanes = LanesWhere(rest, [&](int lane) { return sites[lane] == access.site; });
       const Outcome outcome =

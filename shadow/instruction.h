@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "shadow/portable.h"
+
 namespace warpsan {
 
 inline constexpr uint32_t kInstructionBytes = 16;
@@ -26,15 +28,30 @@ struct InstructionTraits {
   bool polled : 1 = false;
   // The first instruction of a function. The compiler also uses CALL as a plain jump.
   bool function_entry : 1 = false;
+  // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
+  bool gathers_lanes : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
 };
 static_assert(sizeof(InstructionTraits) == 1);
 
+// The threads whose threadIdx.x, modulo 2^index_bits, is below `limit`. By default, all.
+struct ThreadSet {
+  WARPSAN_HD bool is_all() const { return limit >> index_bits != 0; }
+  WARPSAN_HD bool Contains(uint32_t x) const { return x % (1U << index_bits) < limit; }
+
+  friend bool operator==(const ThreadSet&, const ThreadSet&) = default;
+
+  uint16_t limit : 12 = 1024;
+  uint16_t index_bits : 4 = 10;
+};
+
 struct Instruction {
   // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
   uint32_t used_bytes = 0;
   InstructionTraits traits{};
+  // For a load that the compiler speculated, the threads that the program has make it.
+  ThreadSet users{};
 };
 
 }  // namespace warpsan

@@ -41,6 +41,7 @@ struct LaunchState {
   uint32_t tag;
   uint32_t blocks;
   uint32_t threads_per_block;
+  uint32_t block_width;  // blockDim.x
   uint32_t first_range;  // Its functions, in order of pc.
   uint32_t range_count;
   UnmodelledSync unmodelled;

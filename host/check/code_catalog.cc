@@ -17,6 +17,9 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   for (const InstructionTraits& traits : module.Scan(function).traits) {
     instructions.push_back({.traits = traits});
   }
+  for (const auto& [index, users] : module.Scan(function).speculated_loads) {
+    instructions[index].users = users;
+  }
   for (const WidenedLoad& load : FindWidenedLoads(function)) {
     instructions[load.offset / kInstructionBytes].used_bytes = load.used_bytes;
   }

@@ -62,6 +62,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
   engine_.Begin({.tag = tag,
                  .blocks = static_cast<uint32_t>(event.grid.volume()),
                  .threads_per_block = static_cast<uint32_t>(event.block.volume()),
+                 .block_width = event.block.x,
                  .first_range = kernel.first_range,
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled});
@@ -130,8 +131,12 @@ void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
     if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.clock_overflowed) gaps.insert(Gap::kTooManyBarriers);
-    if (end.how != How::kCutShort) {
-      for (auto& [key, report] : node.mapped().held) findings_.Add(std::move(report));
+    for (auto& [key, report] : node.mapped().held) {
+      if (end.how == How::kCutShort) {
+        findings_.AddUndecided(key.first);
+      } else {
+        findings_.Add(std::move(report));
+      }
     }
     abandoned_a_launch_ |= end.how == How::kAbandoned;
     findings_.AddLaunch(node.mapped().kernel->name, gaps);

@@ -12,5 +12,6 @@ add_library(warpsan_cubin STATIC
   machine_instruction.cc
   operands.cc
   ptx_strengths.cc
+  speculated_loads.cc
   widened_loads.cc)
 target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

@@ -10,6 +10,7 @@
 #include "host/cubin/data_flow.h"
 #include "host/cubin/loop_idioms.h"
 #include "host/cubin/machine_instruction.h"
+#include "host/cubin/speculated_loads.h"
 
 namespace warpsan {
 namespace {
@@ -107,6 +108,26 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   }
 }
 
+// Machine code has no strong shared loads and stores, and spells system scope as it does volatile.
+Strength StrengthOf(const MachineInstruction& instruction, const PtxStrengths& ptx,
+                    CodeAddress address) {
+  if (instruction.opcode() == kLds || instruction.opcode() == kSts) return ptx.At(address);
+  const Strength encoded = instruction.strength();
+  const bool is_atomic = encoded == Strength::kVolatile && ptx.At(address) == Strength::kDevice;
+  return is_atomic ? Strength::kDevice : encoded;
+}
+
+// Where lanes may have diverged, WARPSYNC.COLLECTIVE and ENDCOLLECTIVE enclose one instruction. For
+// a __syncwarp that is a NOP.
+void MarkGathering(absl::Span<const MachineInstruction> code, int end,
+                   absl::Span<InstructionTraits> traits) {
+  if (end < 2) return;
+  const Opcode enclosed = code[end - 1].opcode();
+  if (enclosed == kShfl || enclosed == kVote || enclosed == kMatch || enclosed == kRedux) {
+    for (InstructionTraits& part : traits.subspan(end - 2, 3)) part.gathers_lanes = true;
+  }
+}
+
 void NoteCallee(std::string_view name, CodeFeatures& features) {
   features.device_heap |= name == "malloc" || name == "free" ||
                           name == "__nv_aligned_device_malloc" || name == "__cudaCDP2Malloc" ||
@@ -152,10 +173,9 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   const ControlFlow control(code, std::move(entries));
   DataFlow flow(control);
   for (int i = 0; i < size; ++i) {
-    const bool strength_lost = code[i].opcode() == kLds || code[i].opcode() == kSts;
     scan.traits[i].strength =
-        strength_lost ? cubin.ptx_strengths().At({function.section, i * kInstructionBytes})
-                      : code[i].strength();
+        StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
+    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, absl::MakeSpan(scan.traits));
     NoteInstruction(flow, i, scan.features);
   }
   SortDistinct(scan.features.barrier_thread_counts);
@@ -167,6 +187,11 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   for (int i = 0; i < size; ++i) {
     scan.features.polls_shared_memory |=
         scan.traits[i].polled && code[i].space() != AddressSpace::kGlobal;
+    if (code[i].access() != AccessKind::kLoad || scan.traits[i].strength != Strength::kWeak)
+      continue;
+    if (const ThreadSet users = UsersOfLoad(flow, i); !users.is_all()) {
+      scan.speculated_loads[i] = users;
+    }
   }
   return scan;
 }

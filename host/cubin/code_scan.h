@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_CUBIN_CODE_SCAN_H_
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "host/cubin/cubin.h"
@@ -37,7 +38,8 @@ struct CodeFeatures {
 };
 
 struct FunctionScan {
-  std::vector<InstructionTraits> traits;  // One for each instruction.
+  std::vector<InstructionTraits> traits;      // One for each instruction.
+  std::map<int, ThreadSet> speculated_loads;  // Their users, by the instruction's index.
   CodeFeatures features;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace warpsan {
@@ -11,8 +12,10 @@ namespace {
 // Unoptimized code takes some 30 instructions to load one word.
 constexpr size_t kMaxPollInstructions = 256;
 constexpr int kMaxPeelDistance = 32;
+constexpr int kMaxSeedDistance = 512;
+constexpr int kMaxCopies = 32;
 
-// After the pointer's two registers.
+constexpr int kPointerArgument = 4;
 constexpr int kExpectedValueArgument = 6;
 
 struct CompareAndSwap {
@@ -59,6 +62,34 @@ std::vector<int> SeedsOf(DataFlow& flow, const CompareAndSwap& swap, const Loop&
   }
   if (!renewed) seeds.clear();
   return seeds;
+}
+
+// The instruction that made the pointer in `place`, past any copies; -1 if it is an argument.
+std::pair<int, Place> OriginOf(DataFlow& flow, Place place, int reader) {
+  for (int copies = 0; copies < kMaxCopies; ++copies) {
+    const Writers writers = flow.WritersOf(place, reader);
+    if (writers.inside.empty()) return {-1, place};
+    reader = writers.inside.front();
+    const Places& sources = flow.operands(reader).values;
+    const bool is_copy = flow.control().code()[reader].opcode() == Opcode::kMov;
+    if (writers.inside.size() > 1 || !is_copy || sources.size() != 1) break;
+    place = sources.front();
+  }
+  return {reader, place};
+}
+
+// Unoptimized code keeps a union, or a variable whose address is cast, on the stack, where a value
+// cannot be followed. The seed is then the last load through the pointer that the swap is given.
+std::optional<int> LastLoadOfSwappedWord(DataFlow& flow, int call) {
+  const auto pointer = OriginOf(flow, Place::Register(kPointerArgument), call);
+  for (int i = call - 1; i >= std::max(0, call - kMaxSeedDistance); --i) {
+    const MachineInstruction& load = flow.control().code()[i];
+    if (load.opcode() == Opcode::kLd && load.Field(40, 24) == 0 &&
+        OriginOf(flow, Place::Register(static_cast<int>(load.Field(24, 8))), i) == pointer) {
+      return i;
+    }
+  }
+  return std::nullopt;
 }
 
 bool OnlyReads(const ControlFlow& flow, Callees& callees, const Loop& loop) {
@@ -118,9 +149,17 @@ void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
         loop == nullptr ? std::nullopt : CompareAndSwapAt(control, callees, i);
     if (!swap) continue;
     traits[i].in_cas_loop = !control.code()[i].IsCall();
+    const std::set<int> slice = flow.ExitSlice(*loop);
     // A loop that goes on whatever the swap returned retries nothing.
-    if (!flow.ExitSlice(*loop).contains(i)) continue;
-    for (const int seed : SeedsOf(flow, *swap, *loop)) {
+    std::vector<int> seeds = slice.contains(i) ? SeedsOf(flow, *swap, *loop) : std::vector<int>();
+    const auto reloads = [&](int index) {
+      return control.code()[index].opcode() == Opcode::kLd && Contains(*loop, index);
+    };
+    if (control.code()[i].IsCall() &&
+        (std::ranges::any_of(seeds, reloads) || std::ranges::any_of(slice, reloads))) {
+      if (const std::optional<int> load = LastLoadOfSwappedWord(flow, i)) seeds.push_back(*load);
+    }
+    for (const int seed : seeds) {
       traits[seed].in_cas_loop = true;
       if (traits[seed].strength != Strength::kDevice) traits[seed].strength = swap->strength;
     }

@@ -165,6 +165,9 @@ class MachineInstruction {
   // Plain and strong shared loads and stores are encoded alike, and count as plain.
   Strength strength() const;
 
+  // For a load or a store of any space: how many registers its data takes.
+  int MovedWords() const { return Field(73, 3) <= 4 ? 1 : 1 << (Field(73, 3) - 4); }
+
   bool IsCall() const { return opcode() == Opcode::kCallAbs || opcode() == Opcode::kCallRel; }
   // For a branch, call, return or exit: whether it may be passed over.
   bool IsConditional() const;

@@ -85,18 +85,13 @@ class OperandReader {
     Register(swapped ? second : out_.values, kSourceC, uniform_);
   }
 
-  int LoadedWords() const {
-    const uint64_t size = in_.Field(73, 3);
-    return size <= 4 ? 1 : 1 << (size - 4);
-  }
-
   void Access() {
     Register(out_.selectors, kSourceA, false);
     // A uniform register is an offset or a base here, unless it holds a global access's descriptor.
     const bool may_add_uniform = in_.space() == AddressSpace::kShared || in_.architecture() < 80;
     if (in_.access() == AccessKind::kLoad) {
       if (in_.Bit(91) && may_add_uniform) Register(out_.selectors, kSourceB, true);
-      Write(LoadedWords());
+      Write(in_.MovedWords());
       return;
     }
     if (in_.access() == AccessKind::kStore || in_.opcode() == kRed || in_.opcode() == kRedFloat) {
@@ -110,7 +105,8 @@ class OperandReader {
   void StackWords(Places& places) const {
     if (in_.Field(kSourceA, 8) != kStackPointer) return;
     const int first = static_cast<int>(in_.SignedField(40, 24) / 4);
-    for (int i = 0; i < LoadedWords(); ++i) places.push_back({Place::Kind::kStackWord, first + i});
+    for (int i = 0; i < in_.MovedWords(); ++i)
+      places.push_back({Place::Kind::kStackWord, first + i});
   }
 
   // Instructions whose layout their opcode's range does not tell.
@@ -136,7 +132,7 @@ class OperandReader {
         return true;
       case kUldc:
       case kLdcu:
-        Register(out_.writes, kDestination, true, LoadedWords());
+        Register(out_.writes, kDestination, true, in_.MovedWords());
         if (in_.opcode() == kLdcu) Register(out_.selectors, kSourceA, true);
         return true;
       case kUflo:
@@ -265,10 +261,10 @@ class OperandReader {
       case kBmovToRegister:
         return Write();
       case kLdc:
-        Write(LoadedWords());
+        Write(in_.MovedWords());
         return Register(out_.selectors, kSourceA, false);
       case kLdl:
-        Write(LoadedWords());
+        Write(in_.MovedWords());
         Register(out_.selectors, kSourceA, false);
         return StackWords(out_.values);
       case kStl:

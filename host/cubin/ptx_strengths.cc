@@ -46,8 +46,8 @@ Strength StrengthOfPtx(std::string_view line) {
   if (!Contains(line, "ld.") && !Contains(line, "st.")) return Strength::kWeak;
   while (!line.empty()) {
     const std::string_view word = TakeUntil(line, line.find_first_of(" \t;{"));
-    if (!(word.starts_with("ld.") || word.starts_with("st.")) || Contains(word, ".global"))
-      continue;
+    if (!word.starts_with("ld.") && !word.starts_with("st.")) continue;
+    if (Contains(word, ".global") && !Contains(word, ".sys")) continue;  // The machine code tells.
     if (Contains(word, ".volatile")) return Strength::kVolatile;
     if (Contains(word, ".relaxed") || Contains(word, ".acquire") || Contains(word, ".release")) {
       return Contains(word, ".cta") ? Strength::kBlock : Strength::kDevice;

@@ -1,6 +1,14 @@
 include(GpuPrograms)
 
-set(WARPSAN_TEST_ARCHITECTURES 90 CACHE STRING "GPUs that the tests and benchmarks are built for")
+# By default this machine's first GPU, or else Hopper.
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+  OUTPUT_VARIABLE capability ERROR_QUIET)
+set(architecture 90)
+if(capability MATCHES "^([0-9]+)\\.([0-9])")
+  set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
+endif()
+set(WARPSAN_TEST_ARCHITECTURES ${architecture}
+    CACHE STRING "GPUs that the tests and benchmarks are built for")
 
 file(GLOB cases CONFIGURE_DEPENDS *.cu)
 

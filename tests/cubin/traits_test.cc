@@ -62,7 +62,7 @@ TEST_P(TraitsTest, LoadsAndStoresHaveTheirStrength) {
                                          {"volatile_shared", kVolatile},
                                          {"relaxed_block", kBlock},
                                          {"relaxed_device", kDevice},
-                                         {"relaxed_system", kVolatile},
+                                         {"relaxed_system", kDevice},
                                          {"ordered_shared", kBlock},
                                          {"relaxed_shared", kDevice}}) {
     EXPECT_THAT(StrengthsOf(kernel, kLoad), ElementsAre(strength)) << kernel;
@@ -96,6 +96,51 @@ TEST_P(TraitsTest, HandWrittenLoopsIncludeTheirSeed) {
   for (const char* kernel :
        {"cas_by_hand", "cas_by_hand_shared", "cas_float_max", "cas_reloading"}) {
     EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("s+")) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, ASeedIsFoundThoughItPassesThroughTheStack) {
+  for (const char* kernel : {"cas_union", "cas_cast"}) {
+    EXPECT_THAT(LoadsOf(kernel), testing::StartsWith("s")) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
+  if (GetParam().debug()) return;  // Only the optimizer speculates.
+  const auto users = [](const char* kernel) {
+    std::vector<std::pair<int, int>> sets;
+    for (const auto& [index, set] : ScanFunction(cubin(), Function(kernel)).speculated_loads) {
+      sets.emplace_back(int{set.limit}, 1 << set.index_bits);
+    }
+    return sets;
+  };
+  using testing::Pair;
+  EXPECT_THAT(users("first_thread_reads"), ElementsAre(Pair(1, 1024)));
+  EXPECT_THAT(users("first_thread_adds"), ElementsAre(Pair(1, 1024)));
+  EXPECT_THAT(users("first_warp_reads"), ElementsAre(Pair(32, 1024)));
+  EXPECT_THAT(users("first_lanes_read"), ElementsAre(Pair(1, 32)));
+  const size_t copies =
+      std::ranges::count(Decode(Function("first_thread_carries").code, GetParam().architecture),
+                         Opcode::kLds, &MachineInstruction::opcode);
+  EXPECT_GT(copies, 0);
+  EXPECT_EQ(users("first_thread_carries"), std::vector(copies, std::pair(1, 1024)));
+  for (const char* kernel : {"later_threads_read", "bound_threads_read", "first_row_reads",
+                             "all_threads_read_too", "prefix_of_warps", "plain", "loop_sum"}) {
+    EXPECT_THAT(users(kernel), testing::IsEmpty()) << kernel;
+  }
+}
+
+TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
+  const auto gathers = [](const char* kernel) {
+    return std::ranges::any_of(cubin().Reachable(Function(kernel)), [](const auto* function) {
+      return std::ranges::any_of(ScanFunction(cubin(), *function).traits,
+                                 [](InstructionTraits traits) { return traits.gathers_lanes; });
+    });
+  };
+  EXPECT_FALSE(gathers("warp_sync"));
+  if (!GetParam().debug() || GetParam().architecture != 90) return;
+  for (const char* kernel : {"warp_shuffle", "warp_vote", "warp_match"}) {
+    EXPECT_TRUE(gathers(kernel)) << kernel;
   }
 }
 
@@ -134,6 +179,7 @@ using NoLineInformationTest = TraitsTest;
 TEST_P(NoLineInformationTest, SharedAccessesSeemPlainButPollsAreFound) {
   EXPECT_THAT(StrengthsOf("volatile_shared", kLoad), ElementsAre(kWeak));
   EXPECT_THAT(StrengthsOf("volatile_global", kLoad), ElementsAre(kVolatile));
+  EXPECT_THAT(StrengthsOf("relaxed_system", kLoad), ElementsAre(kVolatile));
   EXPECT_EQ(LoadsOf("poll_shared"), "p");
   EXPECT_EQ(LoadsOf("cas_shared_float"), "s");
 }

@@ -22,6 +22,7 @@ void BeginLaunches(const Program& program, Engine& engine) {
     engine.Begin({.tag = tag++,
                   .blocks = launch.blocks,
                   .threads_per_block = launch.threads,
+                  .block_width = launch.threads,
                   .first_range = first_range,
                   .range_count = 1,
                   .unmodelled = launch.unmodelled});

@@ -52,10 +52,10 @@ __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool sh
   return SANITIZER_PATCH_SUCCESS;
 }
 
-// The API does not give what stmatrix stores, so each thread's value is taken to be its own.
-__device__ __forceinline__ Fingerprint FingerprintOfUnknownValue() {
+// The API does not give what stmatrix stores, so each instruction has a value of its own.
+__device__ __forceinline__ Fingerprint FingerprintOfUnknownValue(uint64_t pc) {
   constexpr uint32_t kFarFromCommonValues = 0xA5C3;
-  return kFarFromCommonValues + LinearThread();
+  return kFarFromCommonValues + CompactPc(pc);
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
     RecordWriter(data, rows)
         .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
                      address & kSharedOffsetMask, kMaxAccessBytes,
-                     writes ? FingerprintOfUnknownValue() : 0);
+                     writes ? FingerprintOfUnknownValue(pc) : 0);
   }
   __syncwarp(active);
   return SANITIZER_PATCH_SUCCESS;

@@ -30,6 +30,8 @@ struct InstructionTraits {
   bool function_entry : 1 = false;
   // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
   bool gathers_lanes : 1 = false;
+  // A store whose callback lacks the value. Its fingerprint tells only the instruction.
+  bool hides_value : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
 };

@@ -44,7 +44,8 @@ struct AccessType {
   WARPSAN_HD bool operator==(const AccessType& other) const {
     return operation_bits == other.operation_bits && size_log == other.size_log &&
            traits.strength == other.traits.strength &&
-           traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled;
+           traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled &&
+           traits.hides_value == other.traits.hides_value;
   }
 
   uint8_t operation_bits : 2;
@@ -106,6 +107,8 @@ WARPSAN_HD HazardKind Judge(AccessType a, AccessType b, Relation relation, bool 
                             UnmodelledSync unmodelled) {
   namespace internal = race_rule_internal;
   if (!MayConflict(a, b)) return HazardKind::kNone;
+  // Generated code has several warps store copies of one tile.
+  if (same_value && a.traits.hides_value && b.traits.hides_value) return HazardKind::kUndecided;
   const HazardKind kind = internal::KindIfUnordered(a, b, relation, same_value);
   if (relation == Relation::kSameInstruction) return kind;
   const UnmodelledSync enough = relation == Relation::kOtherBlock ? UnmodelledSync::kAcrossBlocks

@@ -175,6 +175,7 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   for (int i = 0; i < size; ++i) {
     scan.traits[i].strength =
         StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
+    scan.traits[i].hides_value = code[i].opcode() == kStsm;
     if (code[i].opcode() == kEndCollective) MarkGathering(code, i, absl::MakeSpan(scan.traits));
     NoteInstruction(flow, i, scan.features);
   }

@@ -53,6 +53,7 @@ enum class Opcode : uint16_t {
   kHsetp2 = 0x034,
   kIadd = 0x035,  // From sm_120; HFMA2.MMA before.
   kViadd = 0x036,
+  kStsm = 0x044,
   kI2fp = 0x045,
   kVimnmx = 0x048,
   kVoteu = 0x086,

@@ -25,7 +25,7 @@ constexpr auto kGaps = std::to_array<GapInfo>({
      "this GPU's machine code is not known, so its fences cannot be ruled out"},
     {Gap::kUnknownCode, "unknown-code", kInPart, "it ran code from outside its module"},
     {Gap::kUndecided, "undecided", kInPart,
-     "it has conflicting accesses that may or may not be ordered"},
+     "it has conflicting accesses that may or may not be a race"},
     {Gap::kCutShort, "cut-short", kInPart, "it faulted, or was still running at the end"},
     {Gap::kMemoryLimit, "memory-limit", kLostRecords,
      "its shadow did not fit in the memory that --memory-limit and the GPU allow"},

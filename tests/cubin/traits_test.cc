@@ -144,6 +144,12 @@ TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
   }
 }
 
+TEST_P(TraitsTest, OnlyAMatrixStoreHidesItsValue) {
+  EXPECT_EQ(std::ranges::count_if(ScanFunction(cubin(), Function("store_matrix")).traits,
+                                  [](InstructionTraits traits) { return traits.hides_value; }),
+            GetParam().architecture >= 90 ? 1 : 0);
+}
+
 TEST_P(TraitsTest, OtherLoadsNearASwapStayPlain) {
   EXPECT_THAT(LoadsOf("beside_float_add"), testing::StartsWith("-s"));
   EXPECT_THAT(LoadsOf("beside_by_hand"), testing::AnyOf("--s", "-s-"));

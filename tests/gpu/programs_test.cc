@@ -98,6 +98,14 @@ TEST_F(GpuProgram, UnmodelledSynchronizationGivesNeitherAnAlarmNorAFullPass) {
   }
 }
 
+TEST_F(GpuProgram, WarpsThatMayStoreCopiesOfAMatrixAreUndecided) {
+  const CheckedRun copies = CheckProgram("matrix_copies", "fixed");
+  if (copies.out == "no stmatrix\n") GTEST_SKIP() << "this GPU has no stmatrix";
+  EXPECT_THAT(copies.Races(), IsEmpty()) << copies.err;
+  EXPECT_THAT(copies.Gaps(), ElementsAre("undecided"));
+  EXPECT_EQ(CheckProgram("matrix_copies", "racy").Races(), RacesOf("matrix_copies"));
+}
+
 TEST_F(GpuProgram, GraphReplaysAreCountedAsNotChecked) {
   const CheckedRun run = CheckProgram("graph", "fixed");
   EXPECT_EQ(run.status, 0) << run.err;

@@ -60,8 +60,8 @@ bool CaptureFirst() {
 bool Cooperate() {
   const DeviceArray<int> partial(kBlocks);
   const DeviceArray<int> totals(kBlocks);
-  int* pointers[] = {partial.get(), totals.get()};
-  void* arguments[] = {&pointers[0], &pointers[1]};
+  void* pointers[] = {partial.get(), totals.get()};
+  void* arguments[] = {static_cast<void*>(&pointers[0]), static_cast<void*>(&pointers[1])};
   CHECK_CUDA(cudaLaunchCooperativeKernel(SumOfGrid, kBlocks, kThreads, arguments));
   return totals.HoldsOnly(kBlocks * kThreads);
 }

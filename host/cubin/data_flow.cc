@@ -8,7 +8,6 @@ namespace {
 constexpr size_t kBaseSteps = 1 << 20;
 constexpr size_t kStepsPerInstruction = 256;
 constexpr int kMaxChain = 128;
-constexpr uint64_t kZeroRegister = 255;
 
 // Unoptimized code is full of these.
 bool MovesToItself(const MachineInstruction& instruction) {

@@ -16,6 +16,18 @@
 
 namespace warpsan {
 
+// Where the shared fields start. The fourth bit of a predicate that is read negates it.
+inline constexpr int kGuard = 12;
+inline constexpr int kDestination = 16;
+inline constexpr int kSourceA = 24;
+inline constexpr int kSourceB = 32;
+inline constexpr int kSourceC = 64;
+inline constexpr int kFirstPredicateResult = 81;
+inline constexpr int kSecondPredicateResult = 84;
+inline constexpr int kPredicateSource = 87;
+
+inline constexpr uint64_t kZeroRegister = 255;
+
 // Named as nvdisasm prints them. Arithmetic with kUniformDatapath added works on uniform registers.
 enum class Opcode : uint16_t {
   kMov = 0x002,
@@ -158,7 +170,7 @@ class MachineInstruction {
   int architecture() const { return architecture_; }
   Opcode opcode() const { return static_cast<Opcode>(Field(0, 9)); }
   int form() const { return static_cast<int>(Field(9, 3)); }
-  bool guarded() const { return Field(12, 4) != 7; }
+  bool guarded() const { return Field(kGuard, 4) != 7; }
 
   // Of global, shared and generic memory, through registers. The rest apply only to those.
   AccessKind access() const;

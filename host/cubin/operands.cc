@@ -7,14 +7,6 @@ namespace {
 
 using enum Opcode;
 
-constexpr int kDestination = 16;
-constexpr int kSourceA = 24;
-constexpr int kSourceB = 32;
-constexpr int kSourceC = 64;
-constexpr int kFirstPredicateResult = 81;
-constexpr int kSecondPredicateResult = 84;
-constexpr int kPredicateSource = 87;
-
 constexpr int kStackPointer = 1;
 constexpr int kFirstArgument = 4;  // And the result, in the calling convention.
 
@@ -26,7 +18,7 @@ class OperandReader {
     const auto code = static_cast<uint16_t>(in_.opcode());
     uniform_ =
         code >= kUniformDatapath && code < 0x100 && in_.opcode() != kVoteu && in_.opcode() != kR2ur;
-    Predicate(out_.selectors, 12, uniform_ || in_.opcode() == kLdcu || in_.opcode() == kS2ur);
+    Predicate(out_.selectors, kGuard, uniform_ || in_.opcode() == kLdcu || in_.opcode() == kS2ur);
     if (in_.access() != AccessKind::kNone) {
       Access();
     } else if (!Special()) {

@@ -17,16 +17,11 @@ using enum Opcode;
 constexpr size_t kMaxDerivedValues = 6;
 constexpr size_t kMaxSteps = 2048;
 
-constexpr uint64_t kZeroRegister = 255;
 constexpr uint64_t kTruePredicate = 7;
 constexpr uint64_t kNegated = 8;
 constexpr uint64_t kNever = kTruePredicate | kNegated;
 constexpr uint64_t kThreadIndexX = 33;
 constexpr uint64_t kLogicAnd = 0xC0;
-
-// Where a predicate operand starts. Its fourth bit negates it.
-constexpr int kGuard = 12;
-constexpr int kSelector = 87;
 
 enum class Comparison : uint8_t { kLess = 1, kEqual, kAtMost, kGreater, kUnequal, kAtLeast };
 
@@ -38,7 +33,7 @@ std::optional<int> OnlyWriter(DataFlow& flow, Place place, int reader) {
 }
 
 std::optional<int> WriterOfSourceA(DataFlow& flow, int reader) {
-  const auto source = static_cast<int>(flow.control().code()[reader].Field(24, 8));
+  const auto source = static_cast<int>(flow.control().code()[reader].Field(kSourceA, 8));
   return OnlyWriter(flow, Place::Register(source), reader);
 }
 
@@ -47,7 +42,7 @@ std::optional<uint8_t> IndexBitsOf(DataFlow& flow, std::optional<int> index) {
   uint8_t bits = ThreadSet().index_bits;
   if (!index) return std::nullopt;
   if (const MachineInstruction& mask = flow.control().code()[*index]; mask.opcode() == kLop3) {
-    const uint64_t modulus = mask.Field(32, 32) + 1;
+    const uint64_t modulus = mask.Field(kSourceB, 32) + 1;
     if (mask.form() != 4 || mask.Field(72, 8) != kLogicAnd || !std::has_single_bit(modulus)) {
       return std::nullopt;
     }
@@ -83,18 +78,19 @@ std::optional<ThreadSet> ThreadsWhere(DataFlow& flow, int reader, int field, boo
   if (!writer) return std::nullopt;
 
   const MachineInstruction& test = flow.control().code()[*writer];
-  if (test.Field(81, 3) != predicate || test.Field(kSelector, 3) != kTruePredicate) {
+  if (test.Field(kFirstPredicateResult, 3) != predicate ||
+      test.Field(kPredicateSource, 3) != kTruePredicate) {
     return std::nullopt;
   }
-  if (test.opcode() == kLop3 && test.Bit(kSelector + 3)) {
+  if (test.opcode() == kLop3 && test.Bit(kPredicateSource + 3)) {
     return Solve(IndexBitsOf(flow, writer), Comparison::kUnequal, 0, truth);
   }
   // Not the upper half of a wide comparison, and joined by AND to a true predicate.
-  const bool simple = !test.Bit(72) && test.Field(74, 2) == 0 && !test.Bit(kSelector + 3);
-  const bool with_zero = test.form() == 1 && test.Field(32, 8) == kZeroRegister;
+  const bool simple = !test.Bit(72) && test.Field(74, 2) == 0 && !test.Bit(kPredicateSource + 3);
+  const bool with_zero = test.form() == 1 && test.Field(kSourceB, 8) == kZeroRegister;
   if (test.opcode() != kIsetp || !simple || (test.form() != 4 && !with_zero)) return std::nullopt;
   return Solve(IndexBitsOf(flow, WriterOfSourceA(flow, *writer)),
-               static_cast<Comparison>(test.Field(76, 3)), with_zero ? 0 : test.Field(32, 32),
+               static_cast<Comparison>(test.Field(76, 3)), with_zero ? 0 : test.Field(kSourceB, 32),
                truth);
 }
 
@@ -150,7 +146,7 @@ class UseSearch {
     const uint64_t words = access == AccessKind::kStore ? instruction.MovedWords() : 4;
     const auto sends = [&](int field) { return number - instruction.Field(field, 8) < words; };
     return access != AccessKind::kNone && access != AccessKind::kLoad &&
-           (sends(32) || (access == AccessKind::kCompareAndSwap && sends(64)));
+           (sends(kSourceB) || (access == AccessKind::kCompareAndSwap && sends(kSourceC)));
   }
 
   bool IsArithmetic(int index) {
@@ -172,8 +168,8 @@ class UseSearch {
         std::ranges::count(flow_.operands(index).values, Place::Register(number)) != 1) {
       return false;
     }
-    const bool is_first = static_cast<int>(select.Field(24, 8)) == number;
-    return AddUsers(ThreadsWhere(flow_, index, kSelector, is_first));
+    const bool is_first = static_cast<int>(select.Field(kSourceA, 8)) == number;
+    return AddUsers(ThreadsWhere(flow_, index, kPredicateSource, is_first));
   }
 
   // False if any thread may use the value.

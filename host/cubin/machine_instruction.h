@@ -188,11 +188,15 @@ class MachineInstruction {
   std::optional<int64_t> RelativeTarget() const;
 
   FenceScope fence_scope() const;  // MEMBAR.
+  // CCTL.IVALL, which empties the L1 cache: all that an acquire at device scope compiles to.
+  bool IsAcquire() const { return opcode() == Opcode::kCctl && Field(87, 4) == 4; }
 
   // For BAR. Without a count in a register, a count of 0 means the whole block.
   bool IsBarrierArrive() const { return Field(77, 2) == 1; }
   bool HasBarrierCountInRegister() const { return form() == 1 || form() == 4; }
-  // Whether that register holds the barrier's index too, with the count in its upper half.
+  bool HasBarrierIndexInRegister() const { return form() == 1 || form() == 2; }
+  uint32_t barrier_index() const { return static_cast<uint32_t>(Field(54, 4)); }
+  // Whether the count's register holds the barrier's index too, with the count in its upper half.
   bool PacksBarrierIndexAndCount() const { return form() == 1; }
   uint32_t barrier_thread_count() const { return static_cast<uint32_t>(Field(42, 12)); }
 

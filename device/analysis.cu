@@ -4,6 +4,7 @@
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 
+#include "shadow/signal_worker.h"
 #include "shadow/worker.h"
 
 namespace warpsan {
@@ -17,6 +18,9 @@ constexpr uint32_t kWorkerBlocksPerProcessor = 6;
 constexpr uint32_t BlocksFor(uint32_t items, uint32_t each) { return (items + each - 1) / each; }
 
 __device__ uint32_t GridIndex() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+// Workers with low ids get the work of a small batch, so those are spread over the blocks.
+__device__ uint32_t WorkerId() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
 
 __global__ void SweepKernel(const __grid_constant__ Pass pass) {
   if (GridIndex() < pass.pool.chunks) SweepChunk(pass, GridIndex());
@@ -39,9 +43,12 @@ __global__ void FindSegmentKernel(const __grid_constant__ Pass pass) {
 
 __global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProcessor)
     WorkerKernel(const __grid_constant__ Pass pass, uint32_t workers) {
-  // Workers with low ids get the work of a small batch, so those are spread over the blocks.
-  const uint32_t id = threadIdx.x / kLanes * gridDim.x + blockIdx.x;
-  if (id < workers) Worker(pass, id).Run();
+  if (WorkerId() < workers) RunWorker(pass, WorkerId());
+}
+
+__global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProcessor)
+    SignalWorkerKernel(const __grid_constant__ Pass pass, uint32_t workers) {
+  if (WorkerId() < workers) SignalWorker(pass, WorkerId(), workers).Run();
 }
 
 }  // namespace
@@ -60,8 +67,9 @@ cudaError_t GetResidentWorkers(uint32_t& workers) {
   if (error == cudaSuccess) {
     error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
   }
+  // Signal workers wait for each other, so these must all fit.
   if (error == cudaSuccess) {
-    error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, WorkerKernel,
+    error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, SignalWorkerKernel,
                                                           kWorkersPerBlock * kLanes, 0);
   }
   workers = std::min(processors * blocks * kWorkersPerBlock, kMaxWorkers);
@@ -96,6 +104,9 @@ cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t
 cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream) {
   const uint32_t blocks = BlocksFor(workers, kWorkersPerBlock);
   WorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
+  if (pass.tracks_signals) {
+    SignalWorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
+  }
   return cudaGetLastError();
 }
 

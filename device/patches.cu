@@ -95,12 +95,10 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBarrierPassed(
-    void* data, uint64_t pc, uint32_t /*index*/, uint32_t threads, uint32_t /*flags*/) {
-  // A barrier of part of the block is no epoch. The collector knows of it from the machine code.
-  if (threads != 0 && threads < blockDim.x * blockDim.y * blockDim.z) {
-    return SANITIZER_PATCH_SUCCESS;
-  }
-  return RecordEvent(data, Operation::kBarrier, pc);
+    void* data, uint64_t pc, uint32_t index, uint32_t threads, uint32_t /*flags*/) {
+  const bool whole_block = threads >= blockDim.x * blockDim.y * blockDim.z;
+  return RecordEvent(data, Operation::kBarrier, pc,
+                     BarrierArgument(index, whole_block ? 0 : threads));
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanWarpSyncPassed(void* data,

@@ -22,8 +22,8 @@
 
 namespace warpsan {
 
-// A step that lacked room can be repeated once there is some.
-enum class Outcome : uint8_t { kDone, kPoolEmpty, kHazardsFull };
+// A step that is not done can be repeated once there is room, or the SignalGate has advanced.
+enum class Outcome : uint8_t { kDone, kPoolEmpty, kHazardsFull, kWaiting };
 
 template <typename Shadow>
 class AccessCheck {
@@ -89,7 +89,10 @@ class AccessCheck {
       const bool same_value = leader_values[lane] == access_.values[lane];
       const HazardKind kind =
           Judge(access_.type, access_.type, relation, same_value, launch_.unmodelled);
-      Report(lane, access_.SideOf(leader(lane)), kind, relation, access_.BytesOf(lane), 1);
+      if (kind == HazardKind::kNone) return;
+      const Hazard hazard =
+          HazardOf(lane, access_.SideOf(leader(lane)), kind, relation, access_.BytesOf(lane), 1);
+      hazards_full_[lane] |= !hazards_.Add(hazard);
     });
   }
 
@@ -130,8 +133,11 @@ class AccessCheck {
     return shadow_.Load(values + FirstLane(lanes)) == access_.values[lane];
   }
 
-  // Reports the worst hazard between `lane` and the `unordered` lanes of a witness.
+  // Reports the worst hazard between `lane` and the `unordered` lanes of a witness. If signals may
+  // have ordered them, each of those lanes is a suspect instead.
   WARPSAN_HD bool Confront(int lane, const Witness& witness, LaneMask unordered, bool counts) {
+    if (access_.IsOrderedByObservation(witness)) return true;
+    const bool is_suspect = access_.knowledge != nullptr && access_.knowledge->MayFollow(witness);
     const bool both_store = witness.type.is_store() && access_.type.is_store();
     int other = -1;
     bool same_value = false;
@@ -139,32 +145,53 @@ class AccessCheck {
       if ((witness.BytesOf(FirstLane(unordered)) & access_.BytesOf(lane)) == 0) continue;
       other = FirstLane(unordered);
       same_value = both_store && SameValue(lane, witness, unordered);
-      if (!same_value || witness.listed_values == 0) break;
+      if (is_suspect) {
+        const LaneMask alike = witness.stride == 0 ? unordered : LaneBit(other);
+        if (!Report(lane, witness, alike, same_value, true, counts)) return false;
+        if (witness.stride == 0) break;
+      } else if (!same_value || witness.listed_values == 0) {
+        break;
+      }
     }
-    if (other < 0) return true;
+    return other < 0 || is_suspect ||
+           Report(lane, witness, LaneBit(other), same_value, false, counts);
+  }
+
+  // False if the line was changing.
+  WARPSAN_HD bool Report(int lane, const Witness& witness, LaneMask others, bool same_value,
+                         bool is_suspect, bool counts) {
     const Relation relation = access_.RelationTo(witness);
     const HazardKind kind =
         Judge(witness.type, access_.type, relation, same_value, launch_.unmodelled);
     if (kind == HazardKind::kNone) return true;
+    // What would not fail the run is not worth a search.
+    if (is_suspect && kind != HazardKind::kUndecided && !FailsRun(kind)) return true;
     if (!shadow_.IsUnchanged(visits_[lane].line, visits_[lane].snapshot)) return false;
+    const int other = FirstLane(others);
     const auto thread = static_cast<uint16_t>(witness.warp * kLanes + other);
-    Report(lane, {witness.site, witness.block, thread, witness.type}, kind, relation,
-           witness.BytesOf(other) & access_.BytesOf(lane), counts ? 1 : 0);
+    Hazard hazard =
+        HazardOf(lane, {witness.site, witness.block, thread, witness.type, witness.time}, kind,
+                 relation, witness.BytesOf(other) & access_.BytesOf(lane), counts ? 1 : 0);
+    if (access_.knowledge != nullptr) {
+      hazard.first_lanes = others;
+      hazard.second_view = access_.clock->ViewOf(pool_, access_.warp, LaneBit(lane));
+    }
+    hazards_full_[lane] |=
+        !(is_suspect ? hazards_.suspects.Add(launch_.serial, hazard) : hazards_.Add(hazard));
     return true;
   }
 
-  WARPSAN_HD void Report(int lane, const HazardSide& other, HazardKind kind, Relation relation,
-                         uint32_t common_bytes, uint32_t count) {
-    if (kind == HazardKind::kNone) return;
+  WARPSAN_HD Hazard HazardOf(int lane, const HazardSide& other, HazardKind kind, Relation relation,
+                             uint32_t common_bytes, uint32_t count) const {
     const uint64_t granule = access_.addresses[lane] / kGranuleBytes * kGranuleBytes;
-    hazards_full_[lane] |= !hazards_.Add({.count = count,
-                                          .address = granule + FirstLane(common_bytes),
-                                          .launch = launch_.tag,
-                                          .kind = kind,
-                                          .relation = relation,
-                                          .shared = Shadow::kShared,
-                                          .first = other,
-                                          .second = access_.SideOf(lane)});
+    return {.count = count,
+            .address = granule + FirstLane(common_bytes),
+            .launch = launch_.tag,
+            .kind = kind,
+            .relation = relation,
+            .shared = Shadow::kShared,
+            .first = other,
+            .second = access_.SideOf(lane)};
   }
 
   // The lanes of the lines whose survey stands, or will once their lock is taken.

@@ -48,6 +48,14 @@ WARPSAN_HD void AtomicMin(uint32_t* target, uint32_t value) {
 #endif
 }
 
+WARPSAN_HD void AtomicMax(uint32_t* target, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(target, value);
+#else
+  if (value > *target) *target = value;
+#endif
+}
+
 WARPSAN_HD void AtomicClearBits(uint32_t* target, uint32_t bits) {
 #ifdef __CUDA_ARCH__
   atomicAnd(target, ~bits);
@@ -60,6 +68,29 @@ WARPSAN_HD void AtomicClearBits(uint32_t* target, uint32_t bits) {
 WARPSAN_HD void StoreRelease(uint32_t* target, uint32_t value) {
 #ifdef __CUDA_ARCH__
   asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(target), "r"(value) : "memory");
+#else
+  *target = value;
+#endif
+}
+
+WARPSAN_HD void StoreRelease(uint8_t* target, uint8_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.release.gpu.u8 [%0], %1;" ::"l"(target), "r"(uint32_t{value}) : "memory");
+#else
+  *target = value;
+#endif
+}
+
+// Writes 16 bytes that no LoadFresh sees half of.
+template <typename T>
+WARPSAN_HD void StoreWhole(T* target, T value) {
+  static_assert(sizeof(T) == 16 && alignof(T) == 16);
+#ifdef __CUDA_ARCH__
+  uint4 words;
+  memcpy(&words, &value, sizeof(T));
+  asm volatile("st.relaxed.gpu.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(target), "r"(words.x),
+               "r"(words.y), "r"(words.z), "r"(words.w)
+               : "memory");
 #else
   *target = value;
 #endif
@@ -96,9 +127,9 @@ WARPSAN_HD void Prefetch([[maybe_unused]] const void* address) {
 }
 
 // Lets another warp finish what this one waits for.
-WARPSAN_HD void Pause() {
+WARPSAN_HD void Pause([[maybe_unused]] uint32_t nanoseconds = 100) {
 #ifdef __CUDA_ARCH__
-  __nanosleep(100);
+  __nanosleep(nanoseconds);
 #endif
 }
 

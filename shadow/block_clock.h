@@ -1,9 +1,11 @@
 // What barriers and __syncwarp have ordered within one block so far.
 //
 // The block's records are applied in the order of the ring. Time is the number of synchronizations
-// among them, and each access is stamped with it. A synchronization is recorded after its release,
-// so the first such record comes after every access that it waited for and before every access that
-// waited for it. A thread that has exited counts as arrived, as it does for the hardware.
+// among them, and each access is stamped with it; where signals are tracked, it counts the records
+// of the ring instead, so that the times of different blocks compare. A synchronization is recorded
+// after its release, so the first such record comes after every access that it waited for and
+// before every access that waited for it. A thread that has exited counts as arrived, as it does
+// for the hardware.
 
 #ifndef WARPSAN_SHADOW_BLOCK_CLOCK_H_
 #define WARPSAN_SHADOW_BLOCK_CLOCK_H_
@@ -26,6 +28,16 @@ struct LaneClocks {
 };
 static_assert(sizeof(LaneClocks) == kChunkBytes);
 
+// The block's accesses that barriers and __syncwarp order before some lanes of one warp: those from
+// before each of these times.
+struct View {
+  Time block;
+  Time warp;
+  // Lanes that they are joined to by a __syncwarp of part of the warp. This may claim too much.
+  Time partner_time;
+  LaneMask partners;
+};
+
 // Starts as zeroed memory. Methods that change it are uniform.
 class BlockClock {
  public:
@@ -37,7 +49,10 @@ class BlockClock {
     Once([&] { now_ = epoch_start_ = 0; });
   }
 
+  // The time of the latest synchronization.
   WARPSAN_HD Time now() const { return now_; }
+  WARPSAN_HD Time epoch_start() const { return epoch_start_; }
+  WARPSAN_HD Time synced(int warp) const { return warps_[warp].synced; }
   WARPSAN_HD bool exhausted() const { return now_ == ~Time{0}; }
 
   // Whether no barrier has been passed since `time`.
@@ -58,12 +73,41 @@ class BlockClock {
     return lanes;
   }
 
-  // Every warp records each barrier, and each group of a diverged warp does. Returns whether this
-  // is the first record of a new barrier, which it is when its lanes have recorded the last one.
-  WARPSAN_HD bool PassBarrier(int warp, LaneMask lanes) {
-    const bool first = (warps_[warp].past_barrier & lanes) != 0;
+  WARPSAN_HD View ViewOf(const Pool& pool, int warp, LaneMask lanes) const {
+    const Warp& state = warps_[warp];
+    View view = {.block = epoch_start_, .warp = state.synced};
+    const Time floor = view.block > view.warp ? view.block : view.warp;
+    for (; state.partly_synced > floor && lanes != 0; lanes = WithoutFirstLane(lanes)) {
+      const Time* after = pool.At<LaneClocks>(state.lane_clocks)->after[FirstLane(lanes)];
+      for (int other = 0; other < kLanes; ++other) {
+        if (after[other] > floor) view.partners |= LaneBit(other);
+        if (after[other] > view.partner_time) view.partner_time = after[other];
+      }
+    }
+    return view;
+  }
+
+  // Accesses from `time` on may be ordered otherwise than earlier ones.
+  WARPSAN_HD void Tick(Time time) {
+    Once([&] { now_ = time; });
+  }
+
+  // Every warp records each barrier, and each group of a diverged warp does. A record is the first
+  // of a new barrier when its lanes have recorded the last one.
+  WARPSAN_HD bool IsNewBarrier(int warp, LaneMask lanes) const {
+    return (warps_[warp].past_barrier & lanes) != 0;
+  }
+
+  // Lanes that waited at another instruction record the same __syncwarp again.
+  WARPSAN_HD bool IsNewWarpSync(int warp, LaneMask lanes) const {
+    return (lanes & ~warps_[warp].yet_to_record) != 0;
+  }
+
+  // Returns whether the barrier is new.
+  WARPSAN_HD bool PassBarrier(int warp, LaneMask lanes, Time time) {
+    const bool first = IsNewBarrier(warp, lanes);
     if (first) {
-      Once([&] { epoch_start_ = ++now_; });
+      Once([&] { epoch_start_ = now_ = time; });
       ForLanes(kAllLanes, [&](int other) { warps_[other].past_barrier = 0; });
     }
     Once([&] { warps_[warp].past_barrier |= lanes; });
@@ -73,15 +117,13 @@ class BlockClock {
   // `lanes` have passed a __syncwarp(mask). Returns false, with nothing changed, if the pool is
   // empty.
   WARPSAN_HD bool PassWarpSync(const Pool& pool, Owner owner, int warp, LaneMask lanes,
-                               LaneMask mask) {
+                               LaneMask mask, Time time) {
     Warp& state = warps_[warp];
     mask |= lanes;
-    // Lanes that waited at another instruction record the same synchronization again.
-    if ((lanes & ~state.yet_to_record) == 0) {
+    if (!IsNewWarpSync(warp, lanes)) {
       NoteProgress(warp, lanes);
       return true;
     }
-    const Time time = now_ + 1;
     const bool whole = mask == kAllLanes;
     if (!whole && !JoinLanes(pool, owner, state, mask, time)) return false;
     Once([&] {

@@ -10,6 +10,7 @@
 #include "shadow/lanes.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/signal_state.h"
 #include "shadow/sites.h"
 #include "shadow/witness.h"
 
@@ -35,6 +36,8 @@ struct BlockState {
 
   LaneMask lanes_in_calls[kMaxWarps];
   Node call_stacks[kMaxWarps * kLanes / kStacksPerChunk];
+
+  BlockSignals signals;  // Valid only if its launch tracks signals.
 };
 static_assert(sizeof(BlockState) <= kChunkBytes);
 

@@ -9,6 +9,10 @@
 //  - One that is ordered before a newer one can go: what races with it races with the newer one.
 //    But of stores, the latest with another value stays, or a store that matches only the final
 //    value would pass as harmless.
+//
+// Where signals can order blocks or warps, a later access may follow some of those that nothing
+// orders among themselves, and miss others. Shared memory then keeps one for every warp. Global
+// memory keeps a crowd of several blocks and warps, which the older leave once they may be ordered.
 
 #ifndef WARPSAN_SHADOW_COVERAGE_H_
 #define WARPSAN_SHADOW_COVERAGE_H_
@@ -52,19 +56,20 @@ class Coverage {
   // `lanes` are those of `witness`, at `node`, that have the address; `ordered` is a part of them.
   WARPSAN_HD void Add(const Access& access, int lane, Node node, const Witness& witness,
                       LaneMask lanes, LaneMask ordered, bool same_value) {
-    if (seen_block_ && witness.block != block_) covered_ = true;
-    seen_block_ = true;
-    block_ = witness.block;
-    if (witness.block != access.block) return;
-
-    // Volatile accesses race only within a warp, so other warps cannot stand in for this one.
-    if (access.clock->InThisEpoch(witness.time) && !access.type.is_volatile()) {
-      if (seen_warp_ && witness.warp != warp_) covered_ = true;
-      seen_warp_ = true;
-      warp_ = witness.warp;
+    const Protocols protocols =
+        access.knowledge != nullptr ? access.knowledge->protocols() : Protocols{};
+    if (!protocols.order_blocks) {
+      if (seen_block_ && witness.block != block_) covered_ = true;
+      seen_block_ = true;
+      block_ = witness.block;
+    } else if (witness.block != access.block && ordered != lanes) {
+      AddToCrowd(access, node, witness);
     }
-    const bool same_thread = witness.warp == access.warp && HasLane(lanes, lane);
-    if (same_thread && same_value && witness.time == access.clock->now()) covered_ = true;
+    if (witness.block == access.block) {
+      AddWithinBlock(access, witness, protocols.order_warps, ordered != lanes);
+      const bool same_thread = witness.warp == access.warp && HasLane(lanes, lane);
+      if (same_thread && same_value && witness.time >= access.clock->now()) covered_ = true;
+    }
 
     if (ordered == 0) return;
     if (same_value || spared_ != 0) replaces_ = true;
@@ -75,19 +80,45 @@ class Coverage {
   }
 
   // Whether the lane's access needs no witness of its own.
-  WARPSAN_HD bool covered() const { return covered_; }
+  WARPSAN_HD bool covered() const { return covered_ || (crowded() && oldest_ == 0); }
 
-  // Whether its witness replaces any: all those ordered before it, but for spared().
-  WARPSAN_HD bool replaces() const { return replaces_; }
+  // Whether its witness replaces any: all those ordered before it, but for spared(); and evicted().
+  WARPSAN_HD bool replaces() const { return replaces_ || evicted() != 0; }
   WARPSAN_HD Node spared() const { return spared_; }
+  WARPSAN_HD Node evicted() const { return crowded() && !covered_ ? oldest_ : 0; }
 
  private:
+  static constexpr int kCrowdOfBlocks = 8;
+  static constexpr int kCrowdOfWarps = 4;
+
+  WARPSAN_HD bool crowded() const { return CountLanes(blocks_) >= kCrowdOfBlocks; }
+
+  WARPSAN_HD void AddToCrowd(const Access& access, Node node, const Witness& witness) {
+    // Steps of the golden ratio give neighbouring blocks, and those of any stride, different bits.
+    blocks_ |= 1U << (witness.block * 0x9E3779B9U >> 27);
+    if (access.knowledge->MayFollow(witness) && (oldest_ == 0 || witness.time < oldest_time_)) {
+      oldest_ = node;
+      oldest_time_ = witness.time;
+    }
+  }
+
+  WARPSAN_HD void AddWithinBlock(const Access& access, const Witness& witness, bool signals_order,
+                                 bool unordered) {
+    // Volatile accesses race only within a warp, so other warps cannot stand in for this one.
+    if (!access.clock->InThisEpoch(witness.time) || access.type.is_volatile()) return;
+    if (signals_order && (access.shared || !unordered || witness.warp == access.warp)) return;
+    warps_ |= 1U << witness.warp;
+    if (CountLanes(warps_) >= (signals_order ? kCrowdOfWarps : 2)) covered_ = true;
+  }
+
   uint32_t block_ = 0;
-  int warp_ = 0;
+  uint32_t blocks_ = 0;  // A bit for the hash of each block in the crowd.
+  uint32_t warps_ = 0;
   Node spared_ = 0;
   Time spared_time_ = 0;
+  Node oldest_ = 0;  // Of the crowd's witnesses that may be ordered before the access.
+  Time oldest_time_ = 0;
   bool seen_block_ = false;
-  bool seen_warp_ = false;
   bool covered_ = false;
   bool replaces_ = false;
 };

@@ -6,6 +6,8 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
+#include "shadow/block_clock.h"
+#include "shadow/lanes.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/sites.h"
@@ -17,9 +19,24 @@ struct HazardSide {
   uint32_t block;
   uint16_t thread;  // Linear within the block.
   AccessType type;
+  Time time;
 };
 
 struct Hazard {
+  // The same for both orders of the two.
+  WARPSAN_HD uint64_t sites() const {
+    const Site a = first.site;
+    const Site b = second.site;
+    return a < b ? uint64_t{a} << 32 | b : uint64_t{b} << 32 | a;
+  }
+
+  // What a protocol lacks shows only in some of the threads that race, so several keep an example.
+  WARPSAN_HD uint32_t sample() const {
+    if (first_lanes == 0) return 0;
+    return (first.thread >= kLanes ? 1 : 0) | (second.thread >= kLanes ? 2 : 0) |
+           (first.block + second.block) % 2 << 2;
+  }
+
   AtomicWord key;  // Zero in an empty slot.
   AtomicWord count;
   uint64_t address;  // A byte that both touch.
@@ -29,11 +46,38 @@ struct Hazard {
   bool shared;
   HazardSide first;  // In the order of analysis, which between blocks says nothing about time.
   HazardSide second;
+  // The rest is set only if the launch tracks signals.
+  LaneMask first_lanes;  // Lanes of the first side's warp that made the same access as its thread.
+  View second_view;
+};
+
+// Conflicts that a path of signals may yet order. The host takes each after the pass, and searches.
+struct SuspectList {
+  static constexpr uint32_t kConvictions = 1 << 12;
+
+  // `launch` is a LaunchState::serial. Returns false if there is no room.
+  WARPSAN_HD bool Add(uint64_t launch, const Hazard& suspect) const {
+    const uint64_t key = PairKey(launch, suspect);
+    if (convictions[key % kConvictions] == key) return true;
+    const uint32_t index = AtomicAdd(count, 1U);
+    if (index < capacity) suspects[index] = suspect;
+    return index < capacity;
+  }
+
+  WARPSAN_HD static uint64_t PairKey(uint64_t launch, const Hazard& hazard) {
+    return Scramble(Scramble(hazard.sites() + 1) + launch);
+  }
+
+  Hazard* suspects;
+  uint32_t* count;  // May pass the capacity.
+  uint32_t capacity;
+  // A cache of the PairKey of sites that are known to race, whose further suspects are dropped.
+  const uint64_t* convictions;
 };
 
 // A hash table that the host empties after each pass.
 struct HazardTable {
-  // Adds hazard.count to the count. Returns false if there is no room.
+  // Adds hazard.count to the count of those with its key. Returns false if there is no room.
   WARPSAN_HD bool Add(Hazard hazard) const {
     constexpr int kMaxProbes = 64;
     const AtomicWord key = KeyOf(hazard);
@@ -50,6 +94,8 @@ struct HazardTable {
         slot.shared = hazard.shared;
         slot.first = hazard.first;
         slot.second = hazard.second;
+        slot.first_lanes = hazard.first_lanes;
+        slot.second_view = hazard.second_view;
         AtomicAdd(used, 1U);
       }
       AtomicAdd(&slot.count, hazard.count);
@@ -59,17 +105,16 @@ struct HazardTable {
   }
 
   WARPSAN_HD static AtomicWord KeyOf(const Hazard& hazard) {
-    const Site a = hazard.first.site;
-    const Site b = hazard.second.site;
-    const uint64_t sites = a < b ? uint64_t{a} << 32 | b : uint64_t{b} << 32 | a;
-    const uint64_t rest = uint64_t{hazard.launch} << 32 | static_cast<uint32_t>(hazard.kind) << 8 |
+    const uint64_t rest = uint64_t{hazard.launch} << 32 | hazard.sample() << 16 |
+                          static_cast<uint32_t>(hazard.kind) << 8 |
                           static_cast<uint32_t>(hazard.relation) << 1 | (hazard.shared ? 1 : 0);
-    return Scramble(Scramble(sites + 1) ^ rest) | 1;
+    return Scramble(Scramble(hazard.sites() + 1) ^ rest) | 1;
   }
 
   Hazard* slots;
   uint32_t* used;
   uint32_t capacity;  // A power of two.
+  SuspectList suspects;
 };
 
 }  // namespace warpsan

@@ -5,7 +5,8 @@
 
 #include <cstdint>
 
-#include "shadow/portable.h"
+#include "shadow/index_sets.h"
+#include "shadow/silent_step.h"
 
 namespace warpsan {
 
@@ -32,28 +33,32 @@ struct InstructionTraits {
   bool gathers_lanes : 1 = false;
   // A store whose callback lacks the value. Its fingerprint tells only the instruction.
   bool hides_value : 1 = false;
+  // A shared access that only its place suggests to be strong, as there is no PTX to tell.
+  bool guessed : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
 };
 static_assert(sizeof(InstructionTraits) == 1);
 
-// The threads whose threadIdx.x, modulo 2^index_bits, is below `limit`. By default, all.
-struct ThreadSet {
-  WARPSAN_HD bool is_all() const { return limit >> index_bits != 0; }
-  WARPSAN_HD bool Contains(uint32_t x) const { return x % (1U << index_bits) < limit; }
+// How an access takes part in a protocol.
+struct Roles {
+  bool signals : 1 = false;   // A strong write.
+  bool observes : 1 = false;  // A strong read whose value is kept.
+  // An atomic that the compiler has one lane execute for all the active ones.
+  bool for_warp : 1 = false;
 
-  friend bool operator==(const ThreadSet&, const ThreadSet&) = default;
-
-  uint16_t limit : 12 = 1024;
-  uint16_t index_bits : 4 = 10;
+  friend bool operator==(const Roles&, const Roles&) = default;
 };
 
 struct Instruction {
   // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
   uint32_t used_bytes = 0;
   InstructionTraits traits{};
-  // For a load that the compiler speculated, the threads that the program has make it.
+  Roles roles{};
+  // For a load that the compiler speculated, or an atomic for the warp: the threads that the
+  // program has make it.
   ThreadSet users{};
+  NearbySteps steps{};
 };
 
 }  // namespace warpsan

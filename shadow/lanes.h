@@ -79,6 +79,16 @@ WARPSAN_HD PerLane<LaneMask> GroupBy(LaneMask mask, Key key) {
   return peers;
 }
 
+template <typename Combine>
+WARPSAN_HD uint32_t Reduce(LaneMask mask, const PerLane<uint32_t>& values, uint32_t identity,
+                           Combine combine) {
+  uint32_t value = HasLane(mask, ThisLane()) ? values[ThisLane()] : identity;
+  for (int distance = 1; distance < kLanes; distance *= 2) {
+    value = combine(value, __shfl_xor_sync(kAllLanes, value, distance));
+  }
+  return value;
+}
+
 #else
 
 WARPSAN_HD int CountLanes(LaneMask mask) { return std::popcount(mask); }
@@ -137,6 +147,14 @@ WARPSAN_HD PerLane<LaneMask> GroupBy(LaneMask mask, Key key) {
   return peers;
 }
 
+template <typename Combine>
+WARPSAN_HD uint32_t Reduce(LaneMask mask, const PerLane<uint32_t>& values, uint32_t identity,
+                           Combine combine) {
+  uint32_t value = identity;
+  ForLanes(mask, [&](int lane) { value = combine(value, values[lane]); });
+  return value;
+}
+
 #endif
 
 // Runs `body` on one lane, after every lane's earlier reads.
@@ -152,6 +170,14 @@ WARPSAN_HD auto OnceForAll(Body body) {
   PerLane<decltype(body())> result;
   Once([&] { result[0] = body(); });
   return ValueOfLane(result, 0);
+}
+
+// The bits that any lane of `mask` has, and the least of their values.
+WARPSAN_HD uint32_t UnionOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return Reduce(mask, values, 0, [](uint32_t a, uint32_t b) { return a | b; });
+}
+WARPSAN_HD uint32_t LeastOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return Reduce(mask, values, ~0U, [](uint32_t a, uint32_t b) { return a < b ? a : b; });
 }
 
 // The first lane of each group, among `mask`.

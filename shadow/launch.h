@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "shadow/instruction.h"
+#include "shadow/lanes.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 
@@ -25,6 +26,19 @@ struct CodeRange {
 // How far synchronization reaches that the kernel contains and the analysis does not model.
 enum class UnmodelledSync : uint8_t { kNone, kWithinBlocks, kAcrossBlocks };
 
+// What a kernel's code can do to order accesses, besides whole-block barriers and __syncwarp.
+struct Protocols {
+  friend bool operator==(const Protocols&, const Protocols&) = default;
+
+  // It signals and observes, with or without the fences that would make that order anything.
+  bool track_signals = false;
+  bool order_warps = false;   // It has a fence or a named barrier too.
+  bool order_blocks = false;  // It has a device-scope fence too.
+  bool named_barriers = false;
+  // A bit for each barrier that bar.arrive names, which therefore holds up only some threads.
+  uint16_t arrival_barriers = 0;
+};
+
 // The most warps that may analyse at once.
 inline constexpr uint32_t kMaxWorkers = 8192;
 inline constexpr uint32_t kSlotsPerChunk = kChunkBytes / sizeof(Node);
@@ -36,16 +50,24 @@ struct GlobalShadowRoots {
 };
 
 struct LaunchState {
+  WARPSAN_HD uint32_t ThreadX(int warp, int lane) const {
+    return (warp * kLanes + lane) % block_width;
+  }
+
   // Set by the host.
+  uint64_t serial;     // Unlike its tag, never used again.
   uint64_t first_key;  // Its blocks sort under the keys from here on.
   uint32_t tag;
   uint32_t blocks;
   uint32_t threads_per_block;
   uint32_t block_width;  // blockDim.x
+  uint32_t grid_width;   // gridDim.x
   uint32_t first_range;  // Its functions, in order of pc.
   uint32_t range_count;
   UnmodelledSync unmodelled;
-  bool forget_global;  // The roots were cleared to make room: free what hung from them.
+  Protocols protocols;
+  uint32_t batch_time;  // If it tracks signals, the time of the batch's first record.
+  bool forget_global;   // The roots were cleared to make room: free what hung from them.
 
   // Set by the analysis.
   bool started;
@@ -90,18 +112,19 @@ struct CodeMap {
     return range != nullptr ? range->first + (pc - range->pc) : kNoCode;
   }
 
-  // Whether the instruction at `pc` calls a function of the launch's own. A relative call's target
-  // is given as an offset in the caller's code.
-  WARPSAN_HD bool CallsOwnFunction(const LaunchState& launch, uint32_t pc, uint32_t target) const {
+  // The function of the launch's own that the instruction at `pc` calls, or kNoCode. A relative
+  // call's target is given as an offset in the caller's code.
+  WARPSAN_HD CodeIndex CalleeOf(const LaunchState& launch, uint32_t pc, uint32_t target) const {
     const CodeRange* caller = RangeOf(launch, pc);
-    if (caller == nullptr) return false;
+    if (caller == nullptr) return kNoCode;
     const CodeIndex callee =
         target < caller->instructions ? caller->first + target : Find(launch, target);
-    return callee != kNoCode && instructions[callee].traits.function_entry;
+    return callee != kNoCode && instructions[callee].traits.function_entry ? callee : kNoCode;
   }
 
   const CodeRange* ranges;
   const Instruction* instructions;  // By CodeIndex.
+  const SilentStep* steps;
 };
 
 }  // namespace warpsan

@@ -4,7 +4,9 @@
 //   2. For a new batch: FindHole and then SortKey for every record; a stable sort by key; and
 //      FindSegment for every sorted position. Each block's records now form a segment, in time
 //      order.
-//   3. Any number of Workers (worker.h) at once.
+//   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
+//   those
+//      of signal_worker.h.
 //
 // A pass that stalls for lack of room is followed by another over the rest of the same batch.
 
@@ -19,8 +21,11 @@
 #include "shadow/launch.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/release_cache.h"
 #include "shadow/ring.h"
+#include "shadow/signal_gate.h"
 #include "shadow/sites.h"
+#include "shadow/sync_log.h"
 
 namespace warpsan {
 
@@ -40,6 +45,7 @@ struct BatchStatus {
   uint32_t segments;
   uint32_t strays;  // Records of no known launch or running block.
   RingPosition end;
+  uint32_t settled;  // See SignalGate.
 };
 
 // Starts each pass zeroed.
@@ -47,13 +53,22 @@ struct PassStatus {
   FreeChunks free_chunks;
   uint32_t next_segment;
   uint32_t hazards;
+  uint32_t suspects;
   bool progressed;  // A record was analysed.
+  bool stalled;     // A worker left records for the next pass.
   bool pool_empty;
   bool hazards_full;
   bool too_many_open_blocks;
 };
 
 inline constexpr uint32_t kSegmentDone = ~uint32_t{0};
+
+// A segment of a launch that tracks signals.
+struct SignalSegment {
+  uint32_t position;
+  uint32_t needs;  // How far the SignalGate has to advance before it can go on; or kSegmentDone.
+  Node state;
+};
 
 struct Pass {
   Batch batch;
@@ -71,6 +86,13 @@ struct Pass {
   SiteTable sites;
   OpenBlocks open_blocks;
   HazardTable hazards;
+
+  // The rest is valid only if some launch tracks signals.
+  bool tracks_signals;
+  SignalSegment* signal_segments;  // In step with `segments`.
+  SignalGate gate;
+  SyncLog log;
+  ReleaseCache releases;
 };
 
 WARPSAN_HD bool IsAlive(const Pass& pass, Owner owner) {
@@ -108,6 +130,7 @@ WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
   BatchStatus& status = *pass.batch_status;
   if (index == 0) status.end = batch.ring.Advance(batch.tail, status.length);
   const uint32_t ticket = batch.tail.record + index;
+  if (pass.tracks_signals) pass.gate.pending[index] = 0;
   if (index >= status.length || !batch.ring.IsCommitted(ticket)) return pass.ignored_key;
   const Record& record = *batch.ring.RecordAt(ticket);
   const LaunchState* launch = pass.launches.Find(record.launch);
@@ -115,14 +138,27 @@ WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
     AtomicAdd(&status.strays, 1U);
     return pass.ignored_key;
   }
+  if (launch->protocols.order_blocks && record.shared == 0) {
+    const CodeIndex code = pass.code.Find(*launch, record.pc);
+    pass.gate.pending[index] = code != kNoCode && pass.code.instructions[code].roles.signals;
+  }
   return launch->first_key + record.block;
 }
 
 WARPSAN_HD void FindSegment(const Pass& pass, uint32_t position) {
   const uint64_t key = pass.keys[position];
-  if (key != pass.ignored_key && (position == 0 || pass.keys[position - 1] != key)) {
-    pass.segments[AtomicAdd(&pass.batch_status->segments, 1U)] = position;
-  }
+  if (key == pass.ignored_key || (position != 0 && pass.keys[position - 1] == key)) return;
+  const uint32_t segment = AtomicAdd(&pass.batch_status->segments, 1U);
+  pass.segments[segment] = position;
+  if (!pass.tracks_signals) return;
+  const uint32_t index = pass.order[position];
+  const Protocols& protocols =
+      pass.launches.Find(pass.batch.ring.RecordAt(pass.batch.tail.record + index)->launch)
+          ->protocols;
+  if (protocols.track_signals) pass.segments[segment] = kSegmentDone;
+  // Blocks that may wait start no earlier than they did, or all would be open at once.
+  const uint32_t needs = protocols.order_blocks ? index : 0;
+  pass.signal_segments[segment] = {position, protocols.track_signals ? needs : kSegmentDone};
 }
 
 }  // namespace warpsan

@@ -23,12 +23,23 @@ enum class HazardKind : uint8_t {
   kUnorderedVolatile,
   kMissingWarpSync,
   kPlainReadVsAtomic,
+  kMissingAcquire,
   kConflictingLanes,
   kMissingBarrier,
   kUnsynchronizedBlocks,
-  kScopeTooNarrow,
   kPlainWriteVsAtomic,
+  // The host finds these, and kMissingAcquire, by what would complete a path of signals. Only two
+  // strong accesses give kScopeTooNarrow directly.
+  kUnsharedAcquire,  // One thread waits for the signal, and the others do not wait for that thread.
+  kMissingRelease,
+  kEarlySignal,
+  kScopeTooNarrow,
 };
+
+WARPSAN_HD constexpr bool FailsRun(HazardKind kind) {
+  return kind > HazardKind::kUnorderedVolatile;
+}
+WARPSAN_HD constexpr bool IsError(HazardKind kind) { return kind > HazardKind::kMissingAcquire; }
 
 // What the rule needs to know of an instruction.
 struct AccessType {
@@ -45,11 +56,15 @@ struct AccessType {
     return operation_bits == other.operation_bits && size_log == other.size_log &&
            traits.strength == other.traits.strength &&
            traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled &&
-           traits.hides_value == other.traits.hides_value;
+           traits.hides_value == other.traits.hides_value &&
+           traits.guessed == other.traits.guessed && after_observing == other.after_observing;
   }
 
   uint8_t operation_bits : 2;
   uint8_t size_log : 3;
+  // A plain access that is ordered after a strong read of its location, and so after the strong
+  // writes which that read saw.
+  uint8_t after_observing : 1;
   InstructionTraits traits;
 };
 static_assert(sizeof(AccessType) == 2);
@@ -60,7 +75,7 @@ WARPSAN_HD AccessType MakeAccessType(Operation operation, uint32_t size_log,
   if (operation == Operation::kAtomic && traits.strength != Strength::kBlock) {
     traits.strength = Strength::kDevice;
   }
-  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), traits};
+  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), 0, traits};
 }
 
 // False if Judge would return kNone whichever threads made the accesses.
@@ -100,6 +115,11 @@ WARPSAN_HD bool MayBeNeighbour(AccessType loop, AccessType other) {
   return loop.traits.in_cas_loop && loop.size() == 4 && other.size() < 4;
 }
 
+// Without PTX, the store that sets a flag in shared memory looks plain.
+WARPSAN_HD bool MayBeFlag(AccessType poll, AccessType other) {
+  return poll.traits.guessed && poll.traits.polled && other.size_log == poll.size_log;
+}
+
 }  // namespace race_rule_internal
 
 // `same_value` says that both are stores with one fingerprint.
@@ -113,11 +133,12 @@ WARPSAN_HD HazardKind Judge(AccessType a, AccessType b, Relation relation, bool 
   if (relation == Relation::kSameInstruction) return kind;
   const UnmodelledSync enough = relation == Relation::kOtherBlock ? UnmodelledSync::kAcrossBlocks
                                                                   : UnmodelledSync::kWithinBlocks;
-  if (unmodelled < enough && !internal::MayBeNeighbour(a, b) && !internal::MayBeNeighbour(b, a)) {
-    return kind;
-  }
+  if (internal::MayBeFlag(a, b) || internal::MayBeFlag(b, a)) return HazardKind::kNone;
+  const bool in_doubt = unmodelled >= enough || a.traits.guessed || b.traits.guessed ||
+                        internal::MayBeNeighbour(a, b) || internal::MayBeNeighbour(b, a);
+  if (!in_doubt) return kind;
   // What would not fail the run if it were unordered is not worth a doubt.
-  return kind <= HazardKind::kUnorderedVolatile ? HazardKind::kNone : HazardKind::kUndecided;
+  return FailsRun(kind) ? HazardKind::kUndecided : HazardKind::kNone;
 }
 
 }  // namespace warpsan

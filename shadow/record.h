@@ -16,7 +16,7 @@ enum class Operation : uint8_t {
   kLoad,
   kStore,
   kAtomic,
-  kBarrier,   // The lanes have passed a whole-block barrier.
+  kBarrier,   // The lanes have passed a barrier; `address` is its BarrierArgument.
   kWarpSync,  // The lanes have passed a __syncwarp; `address` is its mask.
   kExit,
   kCall,  // `address` is the target, as CompactPc gives it.
@@ -24,6 +24,11 @@ enum class Operation : uint8_t {
 };
 
 WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }
+
+// `threads` is the barrier's count, or 0 if that takes in the whole block.
+WARPSAN_HD constexpr uint32_t BarrierArgument(uint32_t index, uint32_t threads) {
+  return threads << 4 | index % kNamedBarriers;
+}
 
 // Where a record keeps its lanes' addresses.
 enum class AddressForm : uint8_t {
@@ -63,6 +68,12 @@ WARPSAN_HD constexpr uint16_t AllBytes(uint32_t size) {
 //                               28-31  payload:22 operation:5 form:2 shared:1 listed_values:1 lap:1
 struct alignas(16) Record {
   WARPSAN_HD uint32_t size() const { return 1U << size_log; }
+
+  WARPSAN_HD uint32_t barrier_index() const { return address % kNamedBarriers; }
+  WARPSAN_HD bool counts_whole_block() const { return address < kNamedBarriers; }
+  WARPSAN_HD bool IsPassOf(uint32_t barrier) const {
+    return static_cast<Operation>(operation) == Operation::kBarrier && barrier_index() == barrier;
+  }
 
   WARPSAN_HD uint32_t address_units() const { return 2 * form; }
   WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }

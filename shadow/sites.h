@@ -63,6 +63,11 @@ class CallStack {
  public:
   WARPSAN_HD Site top() const { return ~inverted_top_; }
 
+  // The instruction that made the innermost call, or kNoCode if that is not known.
+  WARPSAN_HD CodeIndex InnermostCall(const SiteTable& sites) const {
+    return untracked_ == 0 && top() != kNoCaller ? sites.Split(top()).code : kNoCode;
+  }
+
   // A recursive call is only counted, which keeps the number of sites small.
   WARPSAN_HD void Push(const SiteTable& sites, CodeIndex call) {
     bool track = untracked_ == 0;

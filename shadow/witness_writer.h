@@ -89,7 +89,7 @@ class WitnessWriter {
           .lanes = members_[lane],
           .site = access_.site,
           .block = access_.block,
-          .time = access_.clock->now(),
+          .time = access_.time,
           .values = value_lists_[lane],
           .data = static_cast<uint16_t>(is_store ? access_.values[lane] : access_.used_bytes),
           .type = access_.type,
@@ -170,7 +170,9 @@ class WitnessWriter {
       if (!Peers::IsAlike(access_, old)) return true;
       const LaneMask lanes = old.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       if (lanes == 0 || !peers.Includes(access_, old) || node == at.coverage.spared()) return true;
-      const LaneMask ordered = lanes & ~access_.Unordered(pool_, old, lanes, lane);
+      const LaneMask ordered = node == at.coverage.evicted()
+                                   ? lanes
+                                   : lanes & ~access_.Unordered(pool_, old, lanes, lane);
       if (ordered != 0) AtomicClearBits(&pool_.At<Witness>(node)->lanes, ordered);
       return true;
     });

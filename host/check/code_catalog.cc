@@ -13,13 +13,10 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   if (const auto known = first_indices_.find(&function); known != first_indices_.end()) {
     return known->second;
   }
-  std::vector<Instruction> instructions;
-  for (const InstructionTraits& traits : module.Scan(function).traits) {
-    instructions.push_back({.traits = traits});
-  }
-  for (const auto& [index, users] : module.Scan(function).speculated_loads) {
-    instructions[index].users = users;
-  }
+  const FunctionScan& scan = module.Scan(function);
+  std::vector<Instruction> instructions = scan.instructions;
+  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_step, workspace_.AddSteps(scan.steps));
+  for (Instruction& instruction : instructions) instruction.steps.first = first_step;
   for (const WidenedLoad& load : FindWidenedLoads(function)) {
     instructions[load.offset / kInstructionBytes].used_bytes = load.used_bytes;
   }
@@ -36,7 +33,7 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
     const CubinFunction* function = module.cubin().Find(address.name);
     if (function == nullptr) return absl::NotFoundError("a module lacks function " + address.name);
     WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first, FirstIndexOf(module, *function));
-    const auto instructions = static_cast<uint32_t>(module.Scan(*function).traits.size());
+    const auto instructions = static_cast<uint32_t>(module.Scan(*function).instructions.size());
     ranges.push_back({CompactPc(address.pc), instructions, first});
   }
   std::ranges::sort(ranges, {}, &CodeRange::pc);

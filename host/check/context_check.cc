@@ -63,9 +63,11 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .blocks = static_cast<uint32_t>(event.grid.volume()),
                  .threads_per_block = static_cast<uint32_t>(event.block.volume()),
                  .block_width = event.block.x,
+                 .grid_width = event.grid.x,
                  .first_range = kernel.first_range,
                  .range_count = kernel.range_count,
-                 .unmodelled = gaps.unmodelled});
+                 .unmodelled = gaps.unmodelled,
+                 .protocols = gaps.protocols});
   launches_[tag] = {event, found->second, std::move(gaps.gaps)};
   return absl::OkStatus();
 }
@@ -74,11 +76,11 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   WARPSAN_ASSIGN_OR_RETURN(Analysis analysis, engine_.Analyze(batch));
   // The table's order is arbitrary. This one makes the first report of a pair its earliest
   // launch's.
-  std::ranges::sort(analysis.hazards, {}, [](const Hazard& hazard) {
+  std::ranges::stable_sort(analysis.hazards, {}, [](const Hazard& hazard) {
     return std::tuple(hazard.launch, std::min(hazard.first.site, hazard.second.site),
                       std::max(hazard.first.site, hazard.second.site));
   });
-  for (const Hazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
+  for (const JudgedHazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
   Conclude(analysis.ended);
   // The records of a launch that was given up keep coming, and are accounted for with it.
   if (analysis.strays != 0 && !abandoned_a_launch_) {
@@ -87,7 +89,13 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   return analysis;
 }
 
-absl::Status ContextCheck::Add(const Hazard& hazard) {
+absl::StatusOr<ReportedStep> ContextCheck::Describe(const WeakLink::End& end,
+                                                    const Launched& launch) {
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(end.site));
+  return ReportedStep{launch.grid.At(end.block), launch.block.At(end.thread), *path};
+}
+
+absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   OpenLaunch& launch = launches_.at(hazard.launch);
   const Launched& event = launch.event;
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* first, catalog_.PathOf(hazard.first.site));
@@ -112,6 +120,11 @@ absl::Status ContextCheck::Add(const Hazard& hazard) {
                    .launch = {process_, event.number, event.grid, event.block},
                    .count = std::max<uint64_t>(hazard.count, 1),
                    .launches = is_new ? 1U : 0U};
+  if (hazard.link.has_value()) {
+    report.link.emplace();
+    WARPSAN_ASSIGN_OR_RETURN(report.link->signal, Describe(hazard.link->signal, event));
+    WARPSAN_ASSIGN_OR_RETURN(report.link->wait, Describe(hazard.link->wait, event));
+  }
   if (report.memory.kind != MemoryKind::kUnknown) {
     findings_.Add(std::move(report));
     return absl::OkStatus();
@@ -130,7 +143,7 @@ void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
     if (end.how == How::kCutShort) gaps.insert(Gap::kCutShort);
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
     if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
-    if (end.clock_overflowed) gaps.insert(Gap::kTooManyBarriers);
+    if (end.clock_overflowed) gaps.insert(Gap::kTooLong);
     for (auto& [key, report] : node.mapped().held) {
       if (end.how == How::kCutShort) {
         findings_.AddUndecided(key.first);

@@ -51,7 +51,8 @@ class ContextCheck {
     std::map<std::pair<Findings::Key, HazardKind>, Report> held;
   };
 
-  absl::Status Add(const Hazard& hazard);
+  absl::Status Add(const JudgedHazard& hazard);
+  absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const Launched& launch);
   void Conclude(const std::vector<EndedLaunch>& ended);
 
   Engine engine_;

@@ -2,7 +2,30 @@
 
 #include <algorithm>
 
+#include "shadow/record.h"
+
 namespace warpsan {
+namespace {
+
+Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
+  const bool named_barriers = code.arrival_barriers != 0 || code.barrier_count_in_register ||
+                              std::ranges::any_of(code.barrier_thread_counts, [&](uint32_t count) {
+                                return count < launch.block.volume();
+                              });
+  const bool has_fence = code.block_fence || code.device_fence;
+  // A wait with no fence orders nothing, but a report should say that a fence is all it lacks.
+  const bool has_flags = code.signals && (code.waits || (code.observes && has_fence));
+  // An arrival whose barrier is not known does not make every __syncthreads a named barrier.
+  const bool knows_arrivals = code.arrival_barriers != AllBytes(kNamedBarriers);
+  return {.track_signals = has_flags || named_barriers,
+          .order_warps = (has_flags && has_fence) || named_barriers,
+          .order_blocks = has_flags && code.device_fence,
+          .named_barriers = named_barriers,
+          .arrival_barriers =
+              static_cast<uint16_t>(code.arrival_barriers & (knows_arrivals ? ~0U : ~1U))};
+}
+
+}  // namespace
 
 LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   using enum UnmodelledSync;
@@ -12,15 +35,7 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
     result.gaps.insert(gap);
     result.unmodelled = std::max(result.unmodelled, reach);
   };
-  const bool partial_barrier = std::ranges::any_of(code.barrier_thread_counts, [&](uint32_t count) {
-    return count != 0 && count < launch.block.volume();
-  });
-  add(partial_barrier || code.barrier_arrive || code.barrier_count_in_register, Gap::kNamedBarriers,
-      kWithinBlocks);
-  add(code.block_fence, Gap::kFences, kWithinBlocks);
-  add(code.device_fence, Gap::kFences, kAcrossBlocks);
   add(code.mbarrier, Gap::kMbarriers, kWithinBlocks);
-  add(code.polls_shared_memory, Gap::kSharedFlags, kWithinBlocks);
   add(code.cluster || launch.cluster_size > 1, Gap::kClusters, kAcrossBlocks);
   add(code.device_heap, Gap::kDeviceHeap, kAcrossBlocks);
   add(code.unknown_architecture, Gap::kUnknownArchitecture, kAcrossBlocks);
@@ -28,6 +43,14 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   add(code.async_copy || code.bulk_copy, Gap::kAsyncCopies, kNone);
   add(code.async_mma, Gap::kAsyncMma, kNone);
   add(code.surface_write, Gap::kSurfaces, kNone);
+
+  const Protocols protocols = ProtocolsOf(code, launch);
+  if (result.unmodelled == kNone) {
+    result.protocols = protocols;
+  } else if (code.device_fence) {
+    // A path between blocks may lead through what is not modelled.
+    result.unmodelled = kAcrossBlocks;
+  }
   return result;
 }
 

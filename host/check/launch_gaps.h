@@ -15,6 +15,7 @@ namespace warpsan {
 struct LaunchGaps {
   std::set<Gap> gaps;
   UnmodelledSync unmodelled = UnmodelledSync::kNone;
+  Protocols protocols;  // What is left for the analysis to follow.
 };
 
 LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch);

@@ -1,6 +1,7 @@
 add_library(warpsan_cubin STATIC
   callees.cc
   code_scan.cc
+  conditions.cc
   control_flow.cc
   cubin.cc
   data_flow.cc
@@ -12,6 +13,9 @@ add_library(warpsan_cubin STATIC
   machine_instruction.cc
   operands.cc
   ptx_strengths.cc
+  signal_roles.cc
+  silent_steps.cc
   speculated_loads.cc
+  sync_instructions.cc
   widened_loads.cc)
 target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

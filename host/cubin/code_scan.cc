@@ -10,7 +10,10 @@
 #include "host/cubin/data_flow.h"
 #include "host/cubin/loop_idioms.h"
 #include "host/cubin/machine_instruction.h"
+#include "host/cubin/signal_roles.h"
+#include "host/cubin/silent_steps.h"
 #include "host/cubin/speculated_loads.h"
+#include "host/cubin/sync_instructions.h"
 
 namespace warpsan {
 namespace {
@@ -22,38 +25,9 @@ void SortDistinct(std::vector<uint32_t>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-// With -G every EXIT follows a MEMBAR.SC.VC, which is there for the debugger.
-bool IsDebuggersFence(absl::Span<const MachineInstruction> code, int index) {
-  if (code[index].fence_scope() != FenceScope::kVirtualChannel) return false;
-  for (const MachineInstruction& next : code.subspan(index + 1, 4)) {
-    if (next.opcode() != kErrbar) return next.opcode() == kExit;
-  }
-  return false;
-}
-
-// A barrier that may be reached divergently takes even a constant count from a register.
-std::optional<uint32_t> ThreadCountOf(DataFlow& flow, int index) {
-  const MachineInstruction& barrier = flow.control().code()[index];
-  if (!barrier.HasBarrierCountInRegister()) return barrier.barrier_thread_count();
-  const Place count = Place::Register(static_cast<int>(barrier.Field(32, 8)));
-  if (!barrier.PacksBarrierIndexAndCount()) return flow.ConstantIn(count, index);
-
-  // LOP3 packed, count << 16, 0xf, index, 0xf8 gives `count << 16 | (0xf & index)`.
-  const Writers writers = flow.WritersOf(count, index);
-  if (writers.outside || writers.inside.size() != 1) return std::nullopt;
-  const MachineInstruction& pack = flow.control().code()[writers.inside.front()];
-  if (pack.opcode() != kLop3 || pack.form() != 4 || pack.Field(32, 32) != 0xf ||
-      pack.Field(72, 8) != 0xf8) {
-    return std::nullopt;
-  }
-  const std::optional<uint32_t> shifted =
-      flow.ConstantIn(Place::Register(static_cast<int>(pack.Field(24, 8))), writers.inside.front());
-  return shifted ? std::optional(*shifted >> 16) : std::nullopt;
-}
-
 void NoteBarrier(DataFlow& flow, int index, CodeFeatures& features) {
   if (flow.control().code()[index].IsBarrierArrive()) {
-    features.barrier_arrive = true;
+    features.arrival_barriers |= BarriersOf(flow, index);
     return;
   }
   const std::optional<uint32_t> count = ThreadCountOf(flow, index);
@@ -120,12 +94,31 @@ Strength StrengthOf(const MachineInstruction& instruction, const PtxStrengths& p
 // Where lanes may have diverged, WARPSYNC.COLLECTIVE and ENDCOLLECTIVE enclose one instruction. For
 // a __syncwarp that is a NOP.
 void MarkGathering(absl::Span<const MachineInstruction> code, int end,
-                   absl::Span<InstructionTraits> traits) {
+                   absl::Span<Instruction> instructions) {
   if (end < 2) return;
   const Opcode enclosed = code[end - 1].opcode();
   if (enclosed == kShfl || enclosed == kVote || enclosed == kMatch || enclosed == kRedux) {
-    for (InstructionTraits& part : traits.subspan(end - 2, 3)) part.gathers_lanes = true;
+    for (Instruction& part : instructions.subspan(end - 2, 3)) part.traits.gathers_lanes = true;
   }
+}
+
+void NoteRoles(absl::Span<const MachineInstruction> code,
+               absl::Span<const Instruction> instructions, CodeFeatures& features) {
+  bool has_seed = false;
+  bool retries_swap = false;
+  for (size_t i = 0; i < code.size(); ++i) {
+    const auto& [used_bytes, traits, roles, users, steps] = instructions[i];
+    const bool is_load = code[i].access() == AccessKind::kLoad;
+    features.signals |= roles.signals;
+    features.observes |= roles.observes;
+    if (traits.in_cas_loop) {
+      (is_load ? has_seed : retries_swap) = true;
+    } else {
+      features.waits |= roles.observes && (traits.polled || !is_load);
+    }
+  }
+  // A swap that nothing seeds takes a lock. The others make up an atomic that the GPU lacks.
+  features.waits |= retries_swap && !has_seed;
 }
 
 void NoteCallee(std::string_view name, CodeFeatures& features) {
@@ -141,13 +134,15 @@ void NoteCallee(std::string_view name, CodeFeatures& features) {
 void CodeFeatures::Merge(const CodeFeatures& other) {
   if (&other == this) return;
   for (bool CodeFeatures::*flag :
-       {&CodeFeatures::block_fence, &CodeFeatures::device_fence, &CodeFeatures::barrier_arrive,
-        &CodeFeatures::barrier_count_in_register, &CodeFeatures::mbarrier, &CodeFeatures::cluster,
-        &CodeFeatures::polls_shared_memory, &CodeFeatures::async_copy, &CodeFeatures::bulk_copy,
-        &CodeFeatures::async_mma, &CodeFeatures::surface_write, &CodeFeatures::device_heap,
-        &CodeFeatures::device_launch, &CodeFeatures::unknown_architecture}) {
+       {&CodeFeatures::block_fence, &CodeFeatures::device_fence, &CodeFeatures::signals,
+        &CodeFeatures::observes, &CodeFeatures::waits, &CodeFeatures::barrier_count_in_register,
+        &CodeFeatures::mbarrier, &CodeFeatures::cluster, &CodeFeatures::async_copy,
+        &CodeFeatures::bulk_copy, &CodeFeatures::async_mma, &CodeFeatures::surface_write,
+        &CodeFeatures::device_heap, &CodeFeatures::device_launch,
+        &CodeFeatures::unknown_architecture}) {
     this->*flag |= other.*flag;
   }
+  arrival_barriers |= other.arrival_barriers;
   barrier_thread_counts.insert(barrier_thread_counts.end(), other.barrier_thread_counts.begin(),
                                other.barrier_thread_counts.end());
   SortDistinct(barrier_thread_counts);
@@ -155,14 +150,15 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
 
 FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   FunctionScan scan;
-  scan.traits.resize(function.code.size() / kInstructionBytes);
-  const int size = static_cast<int>(scan.traits.size());
+  scan.instructions.resize(function.code.size() / kInstructionBytes);
+  const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
+  const int size = static_cast<int>(instructions.size());
   std::vector<int> entries = {0};
   for (const CodeSymbol& symbol : function.embedded) {
     entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
   }
   for (const int entry : entries) {
-    if (entry < size) scan.traits[entry].function_entry = true;
+    if (entry < size) instructions[entry].traits.function_entry = true;
   }
   if (!IsKnownArchitecture(cubin.architecture())) {
     scan.features.unknown_architecture = true;
@@ -173,25 +169,26 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   const ControlFlow control(code, std::move(entries));
   DataFlow flow(control);
   for (int i = 0; i < size; ++i) {
-    scan.traits[i].strength =
+    InstructionTraits& traits = instructions[i].traits;
+    traits.strength =
         StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
-    scan.traits[i].hides_value = code[i].opcode() == kStsm;
-    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, absl::MakeSpan(scan.traits));
+    traits.hides_value = code[i].opcode() == kStsm;
+    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, instructions);
     NoteInstruction(flow, i, scan.features);
   }
   SortDistinct(scan.features.barrier_thread_counts);
   for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
 
   Callees callees(cubin, function, control);
-  MarkCompareAndSwapLoops(flow, callees, absl::MakeSpan(scan.traits));
-  MarkPolls(flow, callees, absl::MakeSpan(scan.traits));
+  MarkCompareAndSwapLoops(flow, callees, instructions);
+  MarkPolls(flow, callees, instructions);
+  AssignRoles(flow, instructions);
+  scan.steps = FindSilentSteps(flow, instructions);
+  if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
+  NoteRoles(code, instructions, scan.features);
   for (int i = 0; i < size; ++i) {
-    scan.features.polls_shared_memory |=
-        scan.traits[i].polled && code[i].space() != AddressSpace::kGlobal;
-    if (code[i].access() != AccessKind::kLoad || scan.traits[i].strength != Strength::kWeak)
-      continue;
-    if (const ThreadSet users = UsersOfLoad(flow, i); !users.is_all()) {
-      scan.speculated_loads[i] = users;
+    if (code[i].access() == AccessKind::kLoad && !instructions[i].roles.observes) {
+      instructions[i].users = UsersOfLoad(flow, i);
     }
   }
   return scan;

@@ -4,7 +4,6 @@
 #define WARPSAN_HOST_CUBIN_CODE_SCAN_H_
 
 #include <cstdint>
-#include <map>
 #include <vector>
 
 #include "host/cubin/cubin.h"
@@ -14,18 +13,20 @@ namespace warpsan {
 
 // What the code holds, whether or not a launch executes it.
 struct CodeFeatures {
-  bool block_fence = false;     // MEMBAR at block scope.
-  bool device_fence = false;    // MEMBAR at any wider scope.
-  bool barrier_arrive = false;  // bar.arrive.
+  bool block_fence = false;       // MEMBAR at block scope.
+  bool device_fence = false;      // MEMBAR at any wider scope.
+  bool signals = false;           // Some access has that role.
+  bool observes = false;          // Likewise.
+  bool waits = false;             // It polls, or keeps an atomic's result.
+  uint16_t arrival_barriers = 0;  // A bit for each barrier that bar.arrive may name.
   // The immediate thread counts of bar.sync and bar.red: distinct and ascending.
   std::vector<uint32_t> barrier_thread_counts;
   bool barrier_count_in_register = false;
   bool mbarrier = false;
-  bool cluster = false;              // Cluster barriers.
-  bool polls_shared_memory = false;  // A polled load is, or may be, of shared memory.
-  bool async_copy = false;           // cp.async.
-  bool bulk_copy = false;            // cp.async.bulk, cp.reduce.async.bulk, st.async, red.async.
-  bool async_mma = false;            // wgmma, tcgen05.
+  bool cluster = false;     // Cluster barriers.
+  bool async_copy = false;  // cp.async.
+  bool bulk_copy = false;   // cp.async.bulk, cp.reduce.async.bulk, st.async, red.async.
+  bool async_mma = false;   // wgmma, tcgen05.
   bool surface_write = false;
   bool device_heap = false;    // Calls malloc or free.
   bool device_launch = false;  // Dynamic parallelism.
@@ -38,8 +39,8 @@ struct CodeFeatures {
 };
 
 struct FunctionScan {
-  std::vector<InstructionTraits> traits;      // One for each instruction.
-  std::map<int, ThreadSet> speculated_loads;  // Their users, by the instruction's index.
+  std::vector<Instruction> instructions;  // They lack `used_bytes` and `steps.first`.
+  std::vector<SilentStep> steps;
   CodeFeatures features;
 };
 

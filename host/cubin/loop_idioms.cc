@@ -120,7 +120,7 @@ std::optional<int> PeeledCopyOf(DataFlow& flow, int load, const Loop& loop) {
   return std::nullopt;
 }
 
-void MarkPollsIn(DataFlow& flow, const Loop& loop, absl::Span<InstructionTraits> traits) {
+void MarkPollsIn(DataFlow& flow, const Loop& loop, absl::Span<Instruction> instructions) {
   const ControlFlow& control = flow.control();
   const std::set<int> slice = flow.ExitSlice(loop);
   // Unoptimized code reloads a loop's bound on every turn. So a load that is known to be plain
@@ -132,23 +132,23 @@ void MarkPollsIn(DataFlow& flow, const Loop& loop, absl::Span<InstructionTraits>
     if (load.access() != AccessKind::kLoad || control.LoopAround(index) != &loop) continue;
     const bool plain = load.space() != AddressSpace::kShared && load.strength() == Strength::kWeak;
     if ((plain && !only_memory_ends_it) || !flow.HasInvariantSources(index, loop)) continue;
-    traits[index].polled = true;
+    instructions[index].traits.polled = true;
     if (const std::optional<int> copy = PeeledCopyOf(flow, index, loop))
-      traits[*copy].polled = true;
+      instructions[*copy].traits.polled = true;
   }
 }
 
 }  // namespace
 
 void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
-                             absl::Span<InstructionTraits> traits) {
+                             absl::Span<Instruction> instructions) {
   const ControlFlow& control = flow.control();
-  for (int i = 0; i < static_cast<int>(traits.size()); ++i) {
+  for (int i = 0; i < static_cast<int>(instructions.size()); ++i) {
     const Loop* loop = control.LoopAround(i);
     const std::optional<CompareAndSwap> swap =
         loop == nullptr ? std::nullopt : CompareAndSwapAt(control, callees, i);
     if (!swap) continue;
-    traits[i].in_cas_loop = !control.code()[i].IsCall();
+    instructions[i].traits.in_cas_loop = !control.code()[i].IsCall();
     const std::set<int> slice = flow.ExitSlice(*loop);
     // A loop that goes on whatever the swap returned retries nothing.
     std::vector<int> seeds = slice.contains(i) ? SeedsOf(flow, *swap, *loop) : std::vector<int>();
@@ -160,21 +160,22 @@ void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
       if (const std::optional<int> load = LastLoadOfSwappedWord(flow, i)) seeds.push_back(*load);
     }
     for (const int seed : seeds) {
-      traits[seed].in_cas_loop = true;
-      if (traits[seed].strength != Strength::kDevice) traits[seed].strength = swap->strength;
+      instructions[seed].traits.in_cas_loop = true;
+      if (instructions[seed].traits.strength != Strength::kDevice)
+        instructions[seed].traits.strength = swap->strength;
     }
   }
 }
 
-void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<InstructionTraits> traits) {
+void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<Instruction> instructions) {
   const ControlFlow& control = flow.control();
   std::set<const Loop*> seen;
-  for (int i = 0; i < static_cast<int>(traits.size()); ++i) {
+  for (int i = 0; i < static_cast<int>(instructions.size()); ++i) {
     const Loop* loop = control.LoopAround(i);
     if (loop == nullptr || control.code()[i].access() != AccessKind::kLoad) continue;
     if (loop->size() <= kMaxPollInstructions && seen.insert(loop).second &&
         OnlyReads(control, callees, *loop)) {
-      MarkPollsIn(flow, *loop, traits);
+      MarkPollsIn(flow, *loop, instructions);
     }
   }
 }

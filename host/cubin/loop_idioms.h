@@ -12,10 +12,10 @@ namespace warpsan {
 
 // Sets `in_cas_loop`, and gives each load that seeds a compare-and-swap the latter's strength.
 void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
-                             absl::Span<InstructionTraits> traits);
+                             absl::Span<Instruction> instructions);
 
 // Sets `polled`.
-void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<InstructionTraits> traits);
+void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<Instruction> instructions);
 
 }  // namespace warpsan
 

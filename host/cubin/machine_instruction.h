@@ -90,6 +90,7 @@ enum class Opcode : uint16_t {
   kCallAbs = 0x143,
   kCallRel = 0x144,
   kBra = 0x147,
+  kWarpsync = 0x148,
   kBrx = 0x149,
   kExit = 0x14d,
   kLepc = 0x14e,
@@ -171,6 +172,7 @@ class MachineInstruction {
   Opcode opcode() const { return static_cast<Opcode>(Field(0, 9)); }
   int form() const { return static_cast<int>(Field(9, 3)); }
   bool guarded() const { return Field(kGuard, 4) != 7; }
+  bool IsNeverExecuted() const { return Field(kGuard, 4) == 15; }
 
   // Of global, shared and generic memory, through registers. The rest apply only to those.
   AccessKind access() const;

@@ -60,6 +60,7 @@ PtxStrengths::PtxStrengths(const ElfFile& elf) {
   std::map<std::string_view, StrongLines> texts;
   for (const ElfSection& section : elf.sections()) {
     if (!section.name.starts_with(kTextSection)) continue;
+    has_ptx_ = true;
     StrongLines lines = FindStrongLines(section.data);
     if (!lines.empty()) texts.emplace(section.name, std::move(lines));
   }

@@ -22,6 +22,8 @@ class PtxStrengths {
   PtxStrengths() = default;
   explicit PtxStrengths(const ElfFile& elf);
 
+  bool has_ptx() const { return has_ptx_; }
+
   // That of the PTX line which the instruction came from; kWeak without line information.
   Strength At(CodeAddress address) const;
 
@@ -32,6 +34,7 @@ class PtxStrengths {
     Strength strength;
   };
   std::vector<Range> ranges_;  // Ascending; only the strong ones.
+  bool has_ptx_ = false;
 };
 
 }  // namespace warpsan

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/base/posix.h"
+#include "shadow/signal_worker.h"
 #include "shadow/worker.h"
 
 namespace warpsan {
@@ -89,7 +90,8 @@ class CpuProcessor : public Processor {
   }
 
   absl::Status RunWorkers(const Pass& pass) override {
-    Worker(pass, 0).Run();
+    RunWorker(pass, 0);
+    if (pass.tracks_signals) SignalWorker(pass, 0, 1).Run();
     return absl::OkStatus();
   }
 

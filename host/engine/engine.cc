@@ -7,7 +7,8 @@ namespace warpsan {
 
 using How = EndedLaunch::How;
 
-void Engine::Begin(const LaunchState& launch) {
+void Engine::Begin(LaunchState launch) {
+  launch.serial = next_serial_++;
   launches_.insert(std::ranges::upper_bound(launches_, launch.tag, {}, &LaunchState::tag), launch);
 }
 
@@ -27,16 +28,22 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   Analysis analysis = {.end = batch.tail};
   if (batch.claimed == 0) return analysis;
   uint64_t keys = 0;
-  for (LaunchState& launch : launches_)
+  bool tracks_signals = false;
+  for (LaunchState& launch : launches_) {
     launch.first_key = std::exchange(keys, keys + launch.blocks);
-  WARPSAN_RETURN_IF_ERROR(workspace_->StartBatch(batch, std::max<uint64_t>(keys, 1)));
+    tracks_signals |= launch.protocols.track_signals;
+  }
+  WARPSAN_RETURN_IF_ERROR(
+      workspace_->StartBatch(batch, std::max<uint64_t>(keys, 1), tracks_signals));
+  review_.StartBatch(launches_, batch.claimed);
 
   for (;;) {
-    WARPSAN_ASSIGN_OR_RETURN(const PassResult result, workspace_->RunPass(launches_));
+    WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));
     analysis.records = result.batch.length;
     analysis.end = result.batch.end;
     analysis.strays = result.batch.strays;
-    analysis.hazards.insert(analysis.hazards.end(), result.hazards.begin(), result.hazards.end());
+    for (const Hazard& hazard : result.hazards) analysis.hazards.push_back({hazard});
+    WARPSAN_RETURN_IF_ERROR(review_.ReviewPass(launches_, result, analysis.hazards));
     for (LaunchState& launch : launches_) launch.forget_global = false;
 
     const size_t ended_before = analysis.ended.size();
@@ -44,9 +51,11 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
       return launch.finished_blocks >= launch.blocks ? std::optional(How::kFinished) : std::nullopt;
     });
     const PassStatus& status = result.pass;
-    if (!status.pool_empty && !status.hazards_full && !status.too_many_open_blocks) return analysis;
+    if (!status.stalled && !status.too_many_open_blocks) break;
     WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));
   }
+  WARPSAN_RETURN_IF_ERROR(review_.EndBatch(launches_, analysis.records, analysis.hazards));
+  return analysis;
 }
 
 // From the cheapest remedy to the most drastic. Forgetting accesses can hide a race, but never

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "host/base/status.h"
+#include "host/engine/signal_review.h"
 #include "host/engine/workspace.h"
 #include "shadow/pass.h"
 
@@ -35,19 +36,21 @@ struct Analysis {
   uint32_t records = 0;  // How many were taken from the batch.
   RingPosition end{};    // The tail after them.
   uint32_t strays = 0;
-  std::vector<Hazard> hazards;
+  std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
 };
 
 class Engine {
  public:
-  explicit Engine(std::unique_ptr<Workspace> workspace) : workspace_(std::move(workspace)) {}
+  explicit Engine(std::unique_ptr<Workspace> workspace, const SearchLimits& limits = {})
+      : workspace_(std::move(workspace)), review_(*workspace_, limits) {}
 
   Workspace& workspace() { return *workspace_; }
   size_t open_launches() const { return launches_.size(); }
 
-  // `launch` has the host's fields set, but for first_key. No open launch has its tag.
-  void Begin(const LaunchState& launch);
+  // `launch` has the host's fields set, but for serial, first_key and batch_time. No open launch
+  // has its tag.
+  void Begin(LaunchState launch);
 
   // Analyses the batch up to its first hole. Every launch with a record in it must have begun.
   absl::StatusOr<Analysis> Analyze(const Batch& batch);
@@ -65,6 +68,8 @@ class Engine {
   void EndIf(std::vector<EndedLaunch>& ended, HowOf how);
 
   std::unique_ptr<Workspace> workspace_;
+  SignalReview review_;
+  uint64_t next_serial_ = 1;
   std::vector<LaunchState> launches_;        // In order of tag.
   absl::flat_hash_set<uint32_t> forgetful_;  // Tags.
   bool just_forgot_ = false;

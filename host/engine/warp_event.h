@@ -23,7 +23,7 @@ struct WarpEvent {
   uint32_t warp = 0;
   LaneMask lanes = 0;
   uint32_t pc = 0;        // As CompactPc gives it.
-  uint32_t argument = 0;  // The mask of a kWarpSync, the target of a kCall.
+  uint32_t argument = 0;  // As Operation describes it.
 
   bool shared = false;
   uint32_t size = 0;

@@ -13,11 +13,15 @@ constexpr size_t kMaxTableBytes = size_t{1} << 30;
 constexpr size_t kTableShare = 8;
 constexpr size_t kMaxTableReserve = size_t{64} << 20;
 
+// The tables for signals take no more than this share of what is left.
+constexpr size_t kSignalShare = 4;
+constexpr uint32_t kMinSuspects = 1 << 12;
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Processor> processor,
                                                              const WorkspaceSizes& sizes) {
-  std::unique_ptr<Workspace> workspace(new Workspace(std::move(processor)));
+  std::unique_ptr<Workspace> workspace(new Workspace(std::move(processor), sizes));
   WARPSAN_RETURN_IF_ERROR(workspace->ReserveTables(sizes));
   return workspace;
 }
@@ -27,6 +31,9 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
        {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
+  }
+  for (Table* table : {&steps_, &signal_tables_, &signal_segments_}) {
+    WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
   }
   WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
                                                     sizes.called_sites * sizeof(AtomicWord) +
@@ -39,20 +46,47 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   auto* control = control_.As<Control>();
   auto* hazards = hash_tables_.As<Hazard>();
   auto* sites = reinterpret_cast<AtomicWord*>(hazards + sizes.hazards);
-  pass_ = {.batch_status = &control->batch,
-           .status = &control->pass,
-           .segments = segments_.As<uint32_t>(),
-           .pool = {.memory = pool_.As<char>(),
-                    .owners = owners_.As<Owner>(),
-                    .free_list = free_list_.As<uint32_t>(),
-                    .counts = &control->pass.free_chunks},
-           .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
-           .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>()},
-           .sites = {sites, sizes.called_sites},
-           .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
-                           sizes.open_blocks},
-           .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
+  pass_ = {
+      .batch_status = &control->batch,
+      .status = &control->pass,
+      .segments = segments_.As<uint32_t>(),
+      .pool = {.memory = pool_.As<char>(),
+               .owners = owners_.As<Owner>(),
+               .free_list = free_list_.As<uint32_t>(),
+               .counts = &control->pass.free_chunks},
+      .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
+      .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(), steps_.As<SilentStep>()},
+      .sites = {sites, sizes.called_sites},
+      .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
+                      sizes.open_blocks},
+      .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
+}
+
+absl::Status Workspace::AddSignalTables() {
+  constexpr size_t kConvictionBytes = SuspectList::kConvictions * sizeof(uint64_t);
+  const auto bytes_of = [](const WorkspaceSizes& sizes) {
+    return sizes.releases * sizeof(ReleaseCache::Slot) + sizes.sync_events * sizeof(SyncEvent) +
+           sizes.suspects * sizeof(Hazard) + kConvictionBytes;
+  };
+  WorkspaceSizes sizes = sizes_;
+  const size_t share = processor_->AvailableBytes() / kSignalShare;
+  while (bytes_of(sizes) > share && sizes.suspects > kMinSuspects) {
+    sizes.releases /= 2;
+    sizes.sync_events /= 2;
+    sizes.suspects /= 2;
+  }
+  WARPSAN_RETURN_IF_ERROR(signal_tables_.buffer->Grow(bytes_of(sizes)));
+
+  auto* control = control_.As<Control>();
+  auto* releases = signal_tables_.As<ReleaseCache::Slot>();
+  auto* events = reinterpret_cast<SyncEvent*>(releases + sizes.releases);
+  auto* suspects = reinterpret_cast<Hazard*>(events + sizes.sync_events);
+  convictions_ = reinterpret_cast<uint64_t*>(suspects + sizes.suspects);
+  pass_.releases = {releases, sizes.releases};
+  pass_.log = {events, &control->log_length, sizes.sync_events};
+  pass_.hazards.suspects = {suspects, &control->pass.suspects, sizes.suspects, convictions_};
+  return absl::OkStatus();
 }
 
 absl::Status Workspace::GrowPoolTo(size_t bytes) {
@@ -95,17 +129,35 @@ absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges)
   return Append(ranges_, ranges);
 }
 
-absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit) {
+absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const SilentStep> steps) {
+  if (steps.empty()) return steps_.count;
+  return Append(steps_, steps);
+}
+
+absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals) {
   pass_.batch = batch;
   pass_.ignored_key = key_limit;
   batch_status_ = {.length = batch.claimed};
   batch_is_new_ = true;
-  return segments_.buffer->Grow(batch.ring.capacity() * sizeof(uint32_t));
+  const size_t records = batch.ring.capacity();
+  pass_.tracks_signals = tracks_signals;
+  if (tracks_signals) {
+    WARPSAN_RETURN_IF_ERROR(
+        signal_segments_.buffer->Grow(records * (sizeof(SignalSegment) + 1) + SignalGate::kStride));
+    pass_.signal_segments = signal_segments_.As<SignalSegment>();
+    pass_.gate = {reinterpret_cast<uint8_t*>(pass_.signal_segments + records),
+                  &pass_.batch_status->settled};
+    // The gate must find nothing pending just past the batch.
+    WARPSAN_RETURN_IF_ERROR(
+        processor_->Zero(pass_.gate.pending + batch.claimed, SignalGate::kStride));
+    if (convictions_ == nullptr) WARPSAN_RETURN_IF_ERROR(AddSignalTables());
+  }
+  return segments_.buffer->Grow(records * sizeof(uint32_t));
 }
 
 absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   const std::span<std::byte> launch_bytes = std::as_writable_bytes(launches);
-  Control control = {.batch = batch_status_};
+  Control control = {.batch = batch_status_, .log_length = log_length_};
   std::vector<std::byte> image(sizeof(Control) + launch_bytes.size());
   std::memcpy(image.data(), &control, sizeof(Control));
   std::ranges::copy(launch_bytes, image.begin() + sizeof(Control));
@@ -124,7 +176,14 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   std::memcpy(&control, image.data(), sizeof(Control));
   std::copy(image.begin() + sizeof(Control), image.end(), launch_bytes.begin());
   batch_status_ = control.batch;
-  PassResult result = {control.pass, control.batch};
+  log_length_ = control.log_length;
+  PassResult result = {control.pass, control.batch, control.log_length};
+  if (control.pass.suspects != 0) {
+    const SuspectList& list = pass_.hazards.suspects;
+    result.suspects.resize(std::min(control.pass.suspects, list.capacity));
+    WARPSAN_RETURN_IF_ERROR(processor_->Read(result.suspects.data(), list.suspects,
+                                             result.suspects.size() * sizeof(Hazard)));
+  }
   if (control.pass.hazards != 0) {
     WARPSAN_ASSIGN_OR_RETURN(result.hazards, TakeHazards());
   }
@@ -146,6 +205,22 @@ absl::StatusOr<CalledSite> Workspace::Split(Site site) {
   WARPSAN_RETURN_IF_ERROR(
       processor_->Read(&word, pass_.sites.slots + SlotOfSite(site), sizeof(word)));
   return CalledSite::Unpack(word);
+}
+
+absl::StatusOr<std::vector<SyncEvent>> Workspace::ReadLog(uint64_t first, uint64_t end) {
+  std::vector<SyncEvent> events(end - first);
+  for (size_t done = 0; done < events.size();) {
+    const size_t slot = (first + done) % log_capacity();
+    const size_t count = std::min(events.size() - done, log_capacity() - slot);
+    WARPSAN_RETURN_IF_ERROR(
+        processor_->Read(&events[done], pass_.log.events + slot, count * sizeof(SyncEvent)));
+    done += count;
+  }
+  return events;
+}
+
+absl::Status Workspace::Convict(uint64_t key) {
+  return processor_->Write(convictions_ + key % SuspectList::kConvictions, &key, sizeof(key));
 }
 
 }  // namespace warpsan

@@ -15,18 +15,25 @@
 
 namespace warpsan {
 
-// The three table sizes are powers of two.
+// The table sizes are powers of two.
 struct WorkspaceSizes {
   size_t first_pool_bytes = size_t{256} << 20;
   uint32_t hazards = 1 << 14;
   uint32_t open_blocks = 1 << 16;
   uint32_t called_sites = 1 << 19;
+
+  // These take memory once a launch tracks signals, and shrink if that is short.
+  uint32_t sync_events = 1 << 22;
+  uint32_t releases = 1 << 21;
+  uint32_t suspects = 1 << 18;
 };
 
 struct PassResult {
   PassStatus pass;
   BatchStatus batch;
+  uint64_t log_length;
   std::vector<Hazard> hazards;
+  std::vector<Hazard> suspects;
 };
 
 class Workspace {
@@ -37,9 +44,10 @@ class Workspace {
   // Each returns the index of the first element that it added.
   absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
+  absl::StatusOr<uint32_t> AddSteps(std::span<const SilentStep> steps);
 
   // The next pass starts on `batch`, which is not empty. Keys of blocks lie below `key_limit`.
-  absl::Status StartBatch(const Batch& batch, uint64_t key_limit);
+  absl::Status StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals);
 
   // `launches`, in order of tag, are updated in place.
   absl::StatusOr<PassResult> RunPass(std::span<LaunchState> launches);
@@ -49,11 +57,19 @@ class Workspace {
 
   absl::StatusOr<CalledSite> Split(Site site);
 
+  // The events from `first` up to `end`, which are among the latest log_capacity().
+  absl::StatusOr<std::vector<SyncEvent>> ReadLog(uint64_t first, uint64_t end);
+  uint32_t log_capacity() const { return pass_.log.capacity; }
+
+  // Later passes may drop the suspects with this SuspectList::PairKey.
+  absl::Status Convict(uint64_t key);
+
  private:
   // What goes to the processor and back in each pass, followed by the launches.
   struct alignas(LaunchState) Control {
     PassStatus pass;
     BatchStatus batch;
+    AtomicWord log_length;
   };
 
   struct Table {
@@ -66,16 +82,22 @@ class Workspace {
     uint32_t count = 0;
   };
 
-  explicit Workspace(std::unique_ptr<Processor> processor) : processor_(std::move(processor)) {}
+  Workspace(std::unique_ptr<Processor> processor, const WorkspaceSizes& sizes)
+      : processor_(std::move(processor)), sizes_(sizes) {}
 
   absl::Status ReserveTables(const WorkspaceSizes& sizes);
+  absl::Status AddSignalTables();
   absl::Status GrowPoolTo(size_t bytes);
   template <typename T>
   absl::StatusOr<uint32_t> Append(Table& table, std::span<const T> elements);
   absl::StatusOr<std::vector<Hazard>> TakeHazards();
 
   std::unique_ptr<Processor> processor_;
+  WorkspaceSizes sizes_;
   Table control_, instructions_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
+  Table steps_, signal_tables_, signal_segments_;
+  uint64_t* convictions_ = nullptr;
+  AtomicWord log_length_ = 0;
   size_t max_pool_bytes_ = 0;
   Pass pass_{};
   BatchStatus batch_status_{};

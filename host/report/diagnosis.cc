@@ -37,9 +37,75 @@ bool IsOneStore(const Report& report) {
                                   FullLocation(report.accesses[1].path.location());
 }
 
+// "5", or "(5,1,0)" where one number does not tell.
+std::string IndexText(const Dim3& index) {
+  if (index.y == 0 && index.z == 0) return absl::StrCat(index.x);
+  return absl::StrCat("(", index.x, ",", index.y, ",", index.z, ")");
+}
+
+std::string PlaceOf(const CallPath& path) { return ShortLocation(path.location()); }
+
+void DiagnoseLink(const ReportedLink& link, Report& report) {
+  using absl::StrCat;
+  const ReportedAccess& earlier = report.accesses.at(link.earlier_access);
+  const ReportedAccess& later = report.accesses.at(1 - link.earlier_access);
+  const std::string signal = PlaceOf(link.signal.path);
+  const std::string wait = PlaceOf(link.wait.path);
+  const auto act = [](const ReportedStep& step, const char* verb, const std::string& place) {
+    return StrCat("block ", IndexText(step.block), " ", verb, " thread ", IndexText(step.thread),
+                  " at ", place);
+  };
+  const auto access = [](const ReportedAccess& one) {
+    return StrCat("thread ", IndexText(one.thread), "'s ", DescribeOperation(one.type));
+  };
+  const std::string signals = act(link.signal, "signals from", signal);
+  const std::string waits = act(link.wait, "waits in", wait);
+  const char* const where = ", where the whole block reaches it";
+  switch (report.kind) {
+    case HazardKind::kMissingAcquire:
+      report.why = StrCat(waits, " for a release, but no device-scope acquire follows the wait");
+      report.fix = StrCat("call __threadfence() after ", wait,
+                          ", or give that operation cuda::memory_order_acquire");
+      break;
+    case HazardKind::kMissingRelease:
+      report.why = StrCat(signals, ", but no fence before that signal releases what came earlier");
+      report.fix = StrCat(
+          "call ",
+          link.signal.block == link.wait.block && report.relation != Relation::kOtherBlock
+              ? "__threadfence_block()"
+              : "__threadfence()",
+          " straight before ", signal, ", or give that operation cuda::memory_order_release");
+      break;
+    case HazardKind::kEarlySignal:
+      report.why = StrCat(signals, ", but nothing orders ", access(earlier), " before that signal");
+      report.fix = StrCat("call __syncthreads() between ", PlaceOf(earlier.path),
+                          " and the fence before ", signal, where);
+      break;
+    case HazardKind::kUnsharedAcquire:
+      report.why = StrCat(waits, ", but nothing orders ", access(later), " after that wait");
+      report.fix = StrCat("call __syncthreads() between the fence after ", wait, " and ",
+                          PlaceOf(later.path), where);
+      break;
+    case HazardKind::kScopeTooNarrow:
+      report.why = StrCat(signals, " to block ", IndexText(link.wait.block), " at ", wait,
+                          ", but one of the two, or the fence before them, has block scope");
+      report.fix = StrCat("use device scope at ", signal, " and ", wait,
+                          ": __threadfence() for __threadfence_block(), atomicAdd for "
+                          "atomicAdd_block, or cuda::thread_scope_device");
+      break;
+    default:
+      report.why = StrCat("the signal at ", signal, " and the wait at ", wait,
+                          " order other lanes of the warp only if lanes run in lock step");
+      report.fix = StrCat("call __syncwarp() before the fence that precedes ", signal,
+                          " and after the one that follows ", wait,
+                          ", where all the lanes in its mask reach it");
+  }
+}
+
 }  // namespace
 
 void Diagnose(Report& report) {
+  if (report.link.has_value()) return DiagnoseLink(*report.link, report);
   const std::string own_element = "give each thread its own element, or let only one of them store";
   const auto sync_or_index = [&] {
     return IsOneStore(report)
@@ -49,6 +115,11 @@ void Diagnose(Report& report) {
   switch (report.kind) {
     case HazardKind::kNone:
     case HazardKind::kUndecided:
+    // These come with a link.
+    case HazardKind::kMissingAcquire:
+    case HazardKind::kUnsharedAcquire:
+    case HazardKind::kMissingRelease:
+    case HazardKind::kEarlySignal:
       break;
     case HazardKind::kSameValue:
       report.why = "nothing orders the two stores, but they write the same value";
@@ -59,6 +130,12 @@ void Diagnose(Report& report) {
       report.fix = absl::StrCat("if their order matters, ", AdviseOrdering(report));
       break;
     case HazardKind::kMissingWarpSync:
+      if (report.relation > Relation::kSameWarp) {
+        report.why =
+            "only lanes that run in lock step are ordered by another lane's barrier or wait";
+        report.fix = "call __syncwarp() between each access and the lane that synchronizes for it";
+        break;
+      }
       report.why = "the threads are lanes of one warp, and lanes need not run in lock step";
       report.fix = sync_or_index();
       break;

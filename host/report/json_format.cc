@@ -48,6 +48,18 @@ Json AccessJson(const ReportedAccess& access) {
           {"source", access.source.has_value() ? Json(*access.source) : Json()}};
 }
 
+Json StepJson(const ReportedStep& step) {
+  return {{"block", DimJson(step.block)},
+          {"thread", DimJson(step.thread)},
+          {"frames", ArrayOf(step.path.frames, FrameJson)}};
+}
+
+Json LinkJson(const ReportedLink& link) {
+  return {{"earlier_access", link.earlier_access},
+          {"signal", StepJson(link.signal)},
+          {"wait", StepJson(link.wait)}};
+}
+
 Json MemoryJson(const ReportedMemory& memory) {
   const bool shared = memory.kind == MemoryKind::kShared;
   const bool known = memory.kind != MemoryKind::kUnknown;
@@ -65,6 +77,7 @@ Json ReportJson(const Report& report) {
           {"kernel", KernelJson(report.kernel)},
           {"accesses", ArrayOf(report.accesses, AccessJson)},
           {"memory", MemoryJson(report.memory)},
+          {"weak_link", report.link.has_value() ? LinkJson(*report.link) : Json()},
           {"why", report.why},
           {"fix", report.fix},
           {"count", report.count},

@@ -43,6 +43,20 @@ struct ReportedAccess {
   std::optional<std::string> source;  // The text of path.location(), if its file can be read.
 };
 
+// A signal or a wait.
+struct ReportedStep {
+  Dim3 block;
+  Dim3 thread;
+  CallPath path;
+};
+
+// Where the signals that should order a race fail to.
+struct ReportedLink {
+  ReportedStep signal;
+  ReportedStep wait;
+  int earlier_access = 0;  // The one that is meant to come before the signal.
+};
+
 struct ReportedMemory {
   MemoryKind kind = MemoryKind::kUnknown;
   uint64_t address = 0;
@@ -66,6 +80,7 @@ struct Report {
   Relation relation = Relation::kOtherBlock;
   std::string kernel;                      // Mangled.
   std::array<ReportedAccess, 2> accesses;  // The first one writes.
+  std::optional<ReportedLink> link;
   ReportedMemory memory;
   ReportedLaunch launch;
   std::string why;

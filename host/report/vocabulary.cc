@@ -9,14 +9,9 @@ namespace {
 using enum GapEffect;
 
 constexpr auto kGaps = std::to_array<GapInfo>({
-    {Gap::kFences, "fences", kInPart, "ordering by memory fences is not modelled"},
-    {Gap::kNamedBarriers, "named-barriers", kInPart,
-     "ordering by barriers of part of a block is not modelled"},
     {Gap::kMbarriers, "mbarriers", kInPart, "ordering by mbarriers is not modelled"},
     {Gap::kClusters, "clusters", kInPart,
      "cluster barriers and distributed shared memory are not modelled"},
-    {Gap::kSharedFlags, "shared-flags", kInPart,
-     "ordering by a flag in shared memory is not modelled"},
     {Gap::kDeviceHeap, "device-heap", kInPart, "reuse of memory by device malloc is not modelled"},
     {Gap::kAsyncCopies, "async-copies", kInPart, "its asynchronous copies are not checked"},
     {Gap::kAsyncMma, "async-mma", kInPart, "the operands of its asynchronous MMAs are not checked"},
@@ -29,8 +24,7 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kCutShort, "cut-short", kInPart, "it faulted, or was still running at the end"},
     {Gap::kMemoryLimit, "memory-limit", kLostRecords,
      "its shadow did not fit in the memory that --memory-limit and the GPU allow"},
-    {Gap::kTooManyBarriers, "too-many-barriers", kLostRecords,
-     "a block synchronized more than 4,294,967,294 times"},
+    {Gap::kTooLong, "too-long", kLostRecords, "it outlasted the 32-bit clock of the analysis"},
     {Gap::kGraph, "graph", kNotChecked, "kernels in CUDA graphs are not checked"},
     {Gap::kDeviceLaunch, "device-launch", kNotChecked,
      "kernels that launch other kernels are not checked"},
@@ -68,7 +62,14 @@ std::string_view NameOf(HazardKind kind) {
       return "plain-vs-atomic";
     case HazardKind::kConflictingLanes:
       return "conflicting-lanes";
+    case HazardKind::kMissingAcquire:
+      return "missing-acquire";
+    case HazardKind::kMissingRelease:
+      return "missing-release";
+    case HazardKind::kEarlySignal:
+      return "early-signal";
     case HazardKind::kMissingBarrier:
+    case HazardKind::kUnsharedAcquire:
       return "missing-barrier";
     case HazardKind::kUnsynchronizedBlocks:
       return "unsynchronized-blocks";
@@ -94,8 +95,8 @@ std::optional<Gap> GapNamed(std::string_view name) {
 }
 
 Level LevelOf(HazardKind kind) {
-  if (kind <= HazardKind::kUnorderedVolatile) return Level::kInfo;
-  return kind <= HazardKind::kPlainReadVsAtomic ? Level::kWarning : Level::kError;
+  if (!FailsRun(kind)) return Level::kInfo;
+  return IsError(kind) ? Level::kError : Level::kWarning;
 }
 
 }  // namespace warpsan

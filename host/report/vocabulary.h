@@ -17,11 +17,8 @@ enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, k
 
 // Why a launch was not checked in full.
 enum class Gap : uint8_t {
-  kFences,
-  kNamedBarriers,
   kMbarriers,
   kClusters,
-  kSharedFlags,
   kDeviceHeap,
   kAsyncCopies,
   kAsyncMma,
@@ -31,7 +28,7 @@ enum class Gap : uint8_t {
   kUndecided,
   kCutShort,
   kMemoryLimit,
-  kTooManyBarriers,
+  kTooLong,
   kGraph,
   kDeviceLaunch,
   kTooManyBlocks,

@@ -47,9 +47,10 @@ TEST_P(CallsTest, SymbolsChangeAtFunctionEntries) {
   for (const CubinFunction* function : cubin().Reachable(Function("direct"))) {
     const FunctionScan scan = ScanFunction(cubin(), *function);
     std::string_view previous;
-    for (uint32_t i = 0; i < scan.traits.size(); ++i) {
+    for (uint32_t i = 0; i < scan.instructions.size(); ++i) {
       const std::string_view symbol = cubin().SymbolAt(*function, i * kInstructionBytes);
-      EXPECT_EQ(scan.traits[i].function_entry, std::exchange(previous, symbol) != symbol);
+      EXPECT_EQ(scan.instructions[i].traits.function_entry,
+                std::exchange(previous, symbol) != symbol);
       names.insert(Demangle(symbol));
     }
   }
@@ -83,7 +84,7 @@ TEST(ParseTest, ClaimsNothingOfAnUnknownArchitecture) {
   EXPECT_EQ(scan.features, CodeFeatures{.unknown_architecture = true});
   std::vector<InstructionTraits> expected(kernel.code.size() / kInstructionBytes);
   expected[0].function_entry = true;
-  EXPECT_EQ(scan.traits, expected);
+  EXPECT_EQ(TraitsOf(scan), expected);
 }
 
 TEST(ParseTest, RefusesWhatIsNoCubin) {

@@ -9,7 +9,12 @@ class FeaturesTest : public CubinTest {
  protected:
   static void ExpectExactly(const CodeFeatures& expected,
                             std::initializer_list<const char*> kernels) {
-    for (const char* kernel : kernels) EXPECT_EQ(FeaturesOf(kernel), expected) << kernel;
+    for (const char* kernel : kernels) {
+      // signals_test.cc covers these.
+      CodeFeatures features = FeaturesOf(kernel);
+      features.signals = features.observes = features.waits = false;
+      EXPECT_EQ(features, expected) << kernel;
+    }
   }
 };
 
@@ -19,7 +24,7 @@ TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
 }
 
 TEST_P(FeaturesTest, ADivergentBarrierStillSpansTheBlock) {
-  ExpectExactly({.polls_shared_memory = GetParam().debug()}, {"barrier_after_poll"});
+  ExpectExactly({}, {"barrier_after_poll"});
 }
 
 TEST_P(FeaturesTest, Fences) {
@@ -31,7 +36,7 @@ TEST_P(FeaturesTest, Fences) {
 }
 
 TEST_P(FeaturesTest, NamedBarriers) {
-  ExpectExactly({.barrier_arrive = true}, {"barrier_arrive"});
+  ExpectExactly({.arrival_barriers = 1 << 1}, {"barrier_arrive"});
   ExpectExactly({.barrier_thread_counts = {64, 96, 1024}}, {"barrier_counts"});
   ExpectExactly({.barrier_thread_counts = {128}}, {"barrier_index_in_register"});
   ExpectExactly({.barrier_count_in_register = true},

@@ -1,5 +1,6 @@
 #include "tests/cubin/fixture.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -48,6 +49,12 @@ const CubinFunction& FunctionNamed(const Cubin& cubin, std::string_view name) {
   return *function;
 }
 
+std::vector<InstructionTraits> TraitsOf(const FunctionScan& scan) {
+  std::vector<InstructionTraits> traits(scan.instructions.size());
+  std::ranges::transform(scan.instructions, traits.begin(), &Instruction::traits);
+  return traits;
+}
+
 CodeFeatures CubinTest::FeaturesOf(std::string_view kernel) {
   CodeFeatures features;
   for (const CubinFunction* function : cubin().Reachable(Function(kernel))) {
@@ -63,7 +70,7 @@ std::vector<Access> CubinTest::AccessesOf(std::string_view kernel, AccessKind ki
     const std::vector<MachineInstruction> code = Decode(function->code, cubin().architecture());
     for (uint32_t i = 0; i < code.size(); ++i) {
       if (code[i].access() == kind) {
-        accesses.push_back({function, i * kInstructionBytes, scan.traits.at(i)});
+        accesses.push_back({function, i * kInstructionBytes, scan.instructions.at(i).traits});
       }
     }
   }

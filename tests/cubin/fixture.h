@@ -36,6 +36,8 @@ std::string BuildName(const testing::TestParamInfo<Build>& info);
 const Cubin& Load(const Build& build);
 const CubinFunction& FunctionNamed(const Cubin& cubin, std::string_view name);
 
+std::vector<InstructionTraits> TraitsOf(const FunctionScan& scan);
+
 struct Access {
   const CubinFunction* function;
   uint32_t offset;

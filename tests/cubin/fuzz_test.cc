@@ -31,7 +31,7 @@ void ReadEverything(const Cubin& cubin) {
   const LineTable lines(cubin);
   for (const CubinFunction& function : cubin.functions()) {
     ASSERT_EQ(cubin.Reachable(function).at(0), &function);
-    ASSERT_EQ(ScanFunction(cubin, function).traits.size(),
+    ASSERT_EQ(ScanFunction(cubin, function).instructions.size(),
               function.code.size() / kInstructionBytes);
     for (const WidenedLoad& load : FindWidenedLoads(function)) {
       ASSERT_LT(load.offset, function.code.size());

@@ -109,8 +109,10 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
   if (GetParam().debug()) return;  // Only the optimizer speculates.
   const auto users = [](const char* kernel) {
     std::vector<std::pair<int, int>> sets;
-    for (const auto& [index, set] : ScanFunction(cubin(), Function(kernel)).speculated_loads) {
-      sets.emplace_back(int{set.limit}, 1 << set.index_bits);
+    for (const Instruction& instruction : ScanFunction(cubin(), Function(kernel)).instructions) {
+      const ThreadSet set = instruction.users;
+      if (!set.is_all() && !instruction.roles.for_warp)
+        sets.emplace_back(int{set.limit}, 1 << set.index_bits);
     }
     return sets;
   };
@@ -133,7 +135,7 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
 TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
   const auto gathers = [](const char* kernel) {
     return std::ranges::any_of(cubin().Reachable(Function(kernel)), [](const auto* function) {
-      return std::ranges::any_of(ScanFunction(cubin(), *function).traits,
+      return std::ranges::any_of(TraitsOf(ScanFunction(cubin(), *function)),
                                  [](InstructionTraits traits) { return traits.gathers_lanes; });
     });
   };
@@ -145,7 +147,7 @@ TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
 }
 
 TEST_P(TraitsTest, OnlyAMatrixStoreHidesItsValue) {
-  EXPECT_EQ(std::ranges::count_if(ScanFunction(cubin(), Function("store_matrix")).traits,
+  EXPECT_EQ(std::ranges::count_if(TraitsOf(ScanFunction(cubin(), Function("store_matrix"))),
                                   [](InstructionTraits traits) { return traits.hides_value; }),
             GetParam().architecture >= 90 ? 1 : 0);
 }
@@ -163,18 +165,16 @@ TEST_P(TraitsTest, FindsPolls) {
   for (const char* kernel : {"poll_shared", "poll_sleeping", "poll_bounded", "poll_acquire",
                              "poll_either", "poll_both", "poll_by_vote", "poll_each_round"}) {
     EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("p+")) << kernel;
-    EXPECT_TRUE(FeaturesOf(kernel).polls_shared_memory) << kernel;
+    EXPECT_TRUE(FeaturesOf(kernel).waits) << kernel;
   }
   EXPECT_EQ(LoadsOf("poll_global"), "p");
-  // With -G every load is generic.
-  EXPECT_EQ(FeaturesOf("poll_global").polls_shared_memory, GetParam().debug());
 }
 
 TEST_P(TraitsTest, OrdinaryLoopsPollNothing) {
   for (const char* kernel : {"loop_sum", "loop_search", "loop_chase", "loop_bisect",
                              "loop_bound_in_memory", "loop_sampling", "loop_with_barrier"}) {
     EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("-+")) << kernel;
-    EXPECT_FALSE(FeaturesOf(kernel).polls_shared_memory) << kernel;
+    EXPECT_FALSE(FeaturesOf(kernel).waits) << kernel;
   }
 }
 

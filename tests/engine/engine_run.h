@@ -26,8 +26,13 @@ struct EngineRun {
 };
 
 // Small enough that tests run out of pool and of room for hazards all the time.
-inline constexpr WorkspaceSizes kTinyWorkspace = {
-    .first_pool_bytes = 16 << 10, .hazards = 256, .open_blocks = 1024, .called_sites = 256};
+inline constexpr WorkspaceSizes kTinyWorkspace = {.first_pool_bytes = 16 << 10,
+                                                  .hazards = 256,
+                                                  .open_blocks = 1024,
+                                                  .called_sites = 256,
+                                                  .sync_events = 1 << 12,
+                                                  .releases = 16,
+                                                  .suspects = 256};
 
 std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit = size_t{1} << 30,
                                         const WorkspaceSizes& sizes = kTinyWorkspace);

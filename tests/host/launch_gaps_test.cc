@@ -6,7 +6,6 @@
 namespace warpsan {
 namespace {
 
-using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr Launched kLaunch = {.grid = {4, 1, 1}, .block = {64, 2, 1}};
@@ -14,26 +13,35 @@ constexpr Launched kLaunch = {.grid = {4, 1, 1}, .block = {64, 2, 1}};
 TEST(LaunchGaps, EachFeatureThatIsNotModelledLeavesAGap) {
   EXPECT_THAT(FindGaps({}, kLaunch).gaps, IsEmpty());
   using F = CodeFeatures;
-  for (bool F::*feature :
-       {&F::block_fence, &F::device_fence, &F::barrier_arrive, &F::barrier_count_in_register,
-        &F::mbarrier, &F::cluster, &F::polls_shared_memory, &F::async_copy, &F::bulk_copy,
-        &F::async_mma, &F::surface_write, &F::device_heap, &F::unknown_architecture}) {
+  for (bool F::*feature : {&F::mbarrier, &F::cluster, &F::async_copy, &F::bulk_copy, &F::async_mma,
+                           &F::surface_write, &F::device_heap, &F::unknown_architecture}) {
     CodeFeatures features;
     features.*feature = true;
     EXPECT_EQ(FindGaps(features, kLaunch).gaps.size(), 1);
   }
 }
 
-TEST(LaunchGaps, ABarrierThatCountsTheWholeBlockIsModelled) {
-  EXPECT_THAT(FindGaps({.barrier_thread_counts = {128}}, kLaunch).gaps, IsEmpty());
-  EXPECT_THAT(FindGaps({.barrier_thread_counts = {64, 128}}, kLaunch).gaps,
-              ElementsAre(Gap::kNamedBarriers));
+TEST(LaunchGaps, ABarrierThatCountsTheWholeBlockIsNoNamedBarrier) {
+  EXPECT_EQ(FindGaps({.barrier_thread_counts = {128}}, kLaunch).protocols, Protocols{});
+  EXPECT_TRUE(FindGaps({.barrier_thread_counts = {64, 128}}, kLaunch).protocols.named_barriers);
+}
+
+TEST(LaunchGaps, SignalsAreTrackedOnlyWhereAThreadMayWaitForOne) {
+  const auto protocols = [](const CodeFeatures& code) { return FindGaps(code, kLaunch).protocols; };
+  EXPECT_EQ(protocols({.device_fence = true, .signals = true}), Protocols{});
+  EXPECT_EQ(protocols({.signals = true, .observes = true}), Protocols{});
+  EXPECT_EQ(protocols({.signals = true, .observes = true, .waits = true}),
+            Protocols{.track_signals = true});
+  EXPECT_EQ(protocols({.block_fence = true, .signals = true, .observes = true}),
+            (Protocols{.track_signals = true, .order_warps = true}));
+  EXPECT_TRUE(protocols({.device_fence = true, .signals = true, .observes = true}).order_blocks);
 }
 
 TEST(LaunchGaps, DoubtReachesOnlyAsFarAsTheSynchronization) {
   EXPECT_EQ(FindGaps({.async_copy = true}, kLaunch).unmodelled, UnmodelledSync::kNone);
-  EXPECT_EQ(FindGaps({.block_fence = true}, kLaunch).unmodelled, UnmodelledSync::kWithinBlocks);
-  EXPECT_EQ(FindGaps({.device_fence = true}, kLaunch).unmodelled, UnmodelledSync::kAcrossBlocks);
+  EXPECT_EQ(FindGaps({.mbarrier = true}, kLaunch).unmodelled, UnmodelledSync::kWithinBlocks);
+  EXPECT_EQ(FindGaps({.device_fence = true, .mbarrier = true}, kLaunch).unmodelled,
+            UnmodelledSync::kAcrossBlocks);
   EXPECT_EQ(FindGaps({}, {.cluster_size = 2}).unmodelled, UnmodelledSync::kAcrossBlocks);
 }
 

@@ -150,8 +150,8 @@ TEST_F(ReportTest, JsonIsVersionedAndHasBothAccesses) {
 
 TEST_F(ReportTest, TheSummaryAccountsForEveryLaunch) {
   findings.AddLaunch("a", {});
-  findings.AddLaunch("b", {Gap::kFences});
-  findings.AddLaunch("b", {Gap::kFences});
+  findings.AddLaunch("b", {Gap::kMbarriers});
+  findings.AddLaunch("b", {Gap::kMbarriers});
   findings.AddLaunch("c", {Gap::kGraph});
   EXPECT_EQ(Text(),
             "warpsan: checked in part: b, 2 launches: ordering by memory fences is not modelled\n"

@@ -1,0 +1,62 @@
+#include "host/cubin/signal_roles.h"
+
+#include <utility>
+
+#include "host/cubin/conditions.h"
+#include "shadow/lanes.h"
+
+namespace warpsan {
+namespace {
+
+using enum Opcode;
+
+Effects EffectsOf(absl::Span<const SilentStep> steps, StepMask mask) {
+  Effects effects;
+  for (; mask != 0; mask = WithoutFirstLane(mask)) {
+    if (std::cmp_less(FirstLane(mask), steps.size())) effects.Add(steps[FirstLane(mask)].effects);
+  }
+  return effects;
+}
+
+}  // namespace
+
+void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
+  for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
+    const AccessKind access = flow.control().code()[i].access();
+    Instruction& instruction = instructions[i];
+    if (access == AccessKind::kNone || instruction.traits.strength == Strength::kWeak) continue;
+    instruction.roles = {.signals = access != AccessKind::kLoad,
+                         .observes = !flow.operands(i).writes.empty()};
+    if (access != AccessKind::kAtomic) continue;
+    if (const Runners runners = RunnersOf(flow, i); runners.is_elected) {
+      instruction.roles.for_warp = true;
+      instruction.users = runners.threads;
+    }
+  }
+}
+
+void GuessSharedFlags(absl::Span<const MachineInstruction> code, absl::Span<const SilentStep> steps,
+                      absl::Span<Instruction> instructions) {
+  const auto is_poll = [&](size_t i) {
+    return code[i].opcode() == kLds && instructions[i].traits.polled;
+  };
+  const auto effects_before_store = [&](size_t i) {
+    return code[i].opcode() == kSts ? EffectsOf(steps, instructions[i].steps.behind) : Effects();
+  };
+  bool has_flags = false;
+  for (size_t i = 0; i < code.size(); ++i) {
+    has_flags |= is_poll(i) || effects_before_store(i).block_release;
+  }
+  for (size_t i = 0; has_flags && i < code.size(); ++i) {
+    Instruction& instruction = instructions[i];
+    instruction.roles.signals |= code[i].opcode() == kSts;
+    instruction.roles.observes |= code[i].opcode() == kLds;
+    if (instruction.traits.strength == Strength::kWeak &&
+        (is_poll(i) || effects_before_store(i).has_fence())) {
+      instruction.traits.strength = Strength::kVolatile;
+      instruction.traits.guessed = true;
+    }
+  }
+}
+
+}  // namespace warpsan

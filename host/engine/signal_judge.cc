@@ -1,0 +1,186 @@
+#include "host/engine/signal_judge.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+// A path with only these leaves no error.
+constexpr Flaws kMildFlaws = flaw::kThroughOutside | flaw::kNoAcquire | flaw::kLockStep;
+
+constexpr uint64_t kStepsToStart = 16;  // What a suspect costs before any step.
+constexpr uint64_t kStepsKept = 1 << 20;
+constexpr int kDiagnosesPerPair = 32;
+constexpr size_t kEventsToCompare = 256;
+
+HazardKind KindOf(const SignalPath& path) {
+  switch (path.worst()) {
+    case flaw::kThroughOutside:
+      return HazardKind::kUndecided;
+    case flaw::kNoAcquire:
+      return HazardKind::kMissingAcquire;
+    case flaw::kLockStep:
+      return HazardKind::kMissingWarpSync;
+    case flaw::kNarrowScope:
+      return HazardKind::kScopeTooNarrow;
+    case flaw::kNoRelease:
+      return HazardKind::kMissingRelease;
+    case flaw::kUnsharedAcquire:
+      return HazardKind::kUnsharedAcquire;
+    default:
+      return HazardKind::kEarlySignal;
+  }
+}
+
+std::optional<WeakLink> LinkOf(const SignalPath& path) {
+  const auto end = [](const SyncEvent& event) {
+    const auto thread = static_cast<uint16_t>(event.warp * kLanes + FirstLane(event.lanes));
+    return WeakLink::End{event.site, event.block, thread};
+  };
+  const auto [signal, observation] = path.weakest;
+  if (signal == nullptr) return std::nullopt;
+  return WeakLink{end(*signal), end(*observation)};
+}
+
+bool IsFlawless(const PathSearch::Answer& answer) {
+  return answer.path.has_value() && answer.path->flaws == 0;
+}
+
+}  // namespace
+
+void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& hazards) {
+  std::ranges::sort(suspects, {}, [](const Hazard& suspect) {
+    return std::tuple(suspect.second.block, suspect.second.time, suspect.second.thread);
+  });
+  steps_left_ += suspects.size() * limits_.more_steps_per_suspect;
+  absl::flat_hash_map<AtomicWord, size_t> places;
+  uint32_t block = 0;
+  uint64_t steps_in_searches = 0;
+  for (const Hazard& suspect : suspects) {
+    if (HasConvicted(suspect)) continue;
+    if (suspect.second.block != block || steps_in_searches > kStepsKept) {
+      block = suspect.second.block;
+      searches_.clear();
+      steps_in_searches = 0;
+    }
+    const uint64_t before = steps_left_;
+    const size_t searches = searches_.size();
+    const std::optional<JudgedHazard> hazard = Try(suspect);
+    const uint64_t spent = before - steps_left_;
+    if (searches_.size() > searches && searches > 0) steps_in_searches += spent;
+    if (!hazard.has_value() && !spent_on_pair_.contains(suspect.sites())) continue;
+    spent_on_pair_[suspect.sites()] += kStepsToStart + spent;
+    if (!hazard.has_value()) continue;
+    const auto [place, is_new] = places.try_emplace(HazardTable::KeyOf(*hazard), hazards.size());
+    if (is_new) {
+      hazards.push_back(*hazard);
+    } else {
+      hazards[place->second].count += hazard->count;
+    }
+  }
+  searches_.clear();
+}
+
+bool SignalJudge::HasConvicted(const Hazard& hazard) const {
+  const auto found = spent_on_pair_.find(hazard.sites());
+  return found != spent_on_pair_.end() && found->second >= limits_.steps_per_pair;
+}
+
+std::optional<JudgedHazard> SignalJudge::Try(const Hazard& suspect) {
+  std::optional<JudgedHazard> worst;
+  for (LaneMask rest = suspect.first_lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+    JudgedHazard hazard = {suspect};
+    hazard.first.thread = suspect.first.thread / kLanes * kLanes + FirstLane(rest);
+    const PathSearch::Answer answer = FindPath(suspect, hazard.first);
+    if (IsFlawless(answer)) continue;
+    if (!answer.certain || (answer.path && KindOf(*answer.path) == HazardKind::kUndecided)) {
+      hazard.kind = HazardKind::kUndecided;
+    } else if (answer.path.has_value() && IsError(hazard.kind)) {
+      hazard.kind = KindOf(*answer.path);
+      hazard.link = LinkOf(*answer.path);
+    }
+    if (!worst.has_value() || hazard.kind > worst->kind) worst = hazard;
+    if (hazard.kind == suspect.kind) break;
+  }
+  return worst;
+}
+
+// From the cheapest search to the widest.
+PathSearch::Answer SignalJudge::FindPath(const Hazard& suspect, const HazardSide& start) {
+  const auto ask_shared = [&](const Past& past, Flaws tolerated) {
+    const auto [search, is_new] = searches_.try_emplace(
+        past, graph_, suspect.second, suspect.second_view, PathSearch::Options{tolerated});
+    return Ask(search->second, suspect, start, steps_left_);
+  };
+  const Past past = PastOf(suspect, 0);
+  if (!searches_.contains(past)) {
+    PathSearch direct(graph_, suspect.second, suspect.second_view, {.only_block = start.block});
+    const PathSearch::Answer answer = Ask(direct, suspect, start, steps_left_);
+    if (IsFlawless(answer)) return answer;
+  }
+  const PathSearch::Answer strict = ask_shared(past, 0);
+  if (IsFlawless(strict) || !strict.certain) return strict;
+  // The race is sure by now. At worst it is taken for a graver one than it is.
+  return {ask_shared(PastOf(suspect, kMildFlaws), kMildFlaws).path};
+}
+
+SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) const {
+  const HazardSide& end = suspect.second;
+  const View& view = suspect.second_view;
+  Events events = Before(graph_.OfBlock(end.block), MomentOfAccess(end.time));
+  const auto in_epoch = [&] { return !events.empty() && events.back()->time >= view.block; };
+  const uint32_t warp = end.thread / kLanes;
+  for (size_t i = 0; i < kEventsToCompare && in_epoch() && events.back()->warp != warp; ++i) {
+    events = events.first(events.size() - 1);
+  }
+  if (!in_epoch()) return {nullptr, view.block, 0, 0, 0, -1, tolerated};
+  const int thread = events.back()->time < view.warp ? static_cast<int>(warp) * kLanes : end.thread;
+  return {events.back(), view.block, view.warp, view.partner_time,
+          view.partners, thread,     tolerated};
+}
+
+PathSearch::Answer SignalJudge::Ask(PathSearch& search, const Hazard& hazard,
+                                    const HazardSide& start, uint64_t& steps_left) const {
+  uint64_t allowed = std::min(steps_left, limits_.steps_per_search);
+  steps_left -= allowed;
+  const PathSearch::Answer answer =
+      search.From(start, Channel::Memory(hazard.shared, hazard.address, 0, false), allowed);
+  steps_left += allowed;
+  return answer;
+}
+
+void SignalJudge::Diagnose(JudgedHazard& hazard) {
+  if (!IsError(hazard.kind) || hazard.kind == HazardKind::kScopeTooNarrow ||
+      hazard.relation == Relation::kSameInstruction ||
+      ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
+    return;
+  }
+  Flaws tolerated = flaw::kAll & ~flaw::kThroughOutside;
+  if (hazard.relation != Relation::kOtherBlock) {
+    tolerated &= ~(flaw::kUnsharedAcquire | flaw::kEarlySignal);
+  }
+  const auto find = [&](const HazardSide& start, const HazardSide& end, const View& view) {
+    PathSearch search(graph_, end, view, {tolerated});
+    const std::optional<SignalPath> path = Ask(search, hazard, start, diagnosis_steps_left_).path;
+    return path.has_value() && IsError(KindOf(*path)) && LinkOf(*path) && path->flaws != 0
+               ? path
+               : std::nullopt;
+  };
+  // Between blocks, either may be the one that was meant to come first. A witness has no View, but
+  // the events of earlier epochs lie before it.
+  const Events epoch = graph_.OfEpoch(hazard.first.block, hazard.first.time);
+  const Time epoch_start =
+      std::min(epoch.empty() ? hazard.first.time : epoch.front()->view.block, hazard.first.time);
+  std::optional<SignalPath> path = find(hazard.first, hazard.second, hazard.second_view);
+  const std::optional<SignalPath> reverse = find(hazard.second, hazard.first, {epoch_start});
+  if (reverse.has_value() && (!path.has_value() || reverse->flaws < path->flaws)) {
+    std::swap(hazard.first, hazard.second);
+    path = reverse;
+  }
+  if (!path.has_value()) return;
+  hazard.kind = KindOf(*path);
+  hazard.link = LinkOf(*path);
+}
+
+}  // namespace warpsan

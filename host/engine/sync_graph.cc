@@ -1,0 +1,103 @@
+#include "host/engine/sync_graph.h"
+
+#include <algorithm>
+
+namespace warpsan {
+namespace {
+
+Moment MomentAt(const SyncEvent* event) { return MomentOf(*event); }
+bool EndsEpoch(const SyncEvent* event) { return event->kind == SyncKind::kEpoch; }
+bool IsGlobalSignal(const SyncEvent& event) {
+  return event.kind == SyncKind::kSignal && event.channel.is_global();
+}
+
+}  // namespace
+
+Events Before(Events events, Moment moment) {
+  return {events.begin(), std::ranges::lower_bound(events, moment, {}, MomentAt)};
+}
+
+void SyncGraph::List::Sort() {
+  if (sorted == events.size()) return;
+  const auto middle = events.begin() + sorted;
+  std::ranges::sort(middle, events.end(), {}, MomentAt);
+  // Few of the older events are later than any new one.
+  const auto first =
+      std::ranges::upper_bound(events.begin(), middle, MomentAt(*middle), {}, MomentAt);
+  std::ranges::inplace_merge(first, middle, events.end(), {}, MomentAt);
+  sorted = events.size();
+}
+
+void SyncGraph::Add(std::span<const SyncEvent> events) {
+  size_t first = events_.size();
+  events_.insert(events_.end(), events.begin(), events.end());
+  if (events_.size() > 2 * capacity_) {
+    ForgetOldest(events_.size() - capacity_);
+    first = 0;
+  }
+  Index(first);
+}
+
+void SyncGraph::ForgetOldest(size_t count) {
+  for (; count > 0; --count) {
+    NoteLoss(events_.front().time + 1);
+    events_.pop_front();
+  }
+  blocks_.clear();
+  granules_.clear();
+  all_signals_ = {};
+}
+
+void SyncGraph::Index(size_t first) {
+  for (size_t i = first; i < events_.size(); ++i) {
+    const SyncEvent& event = events_[i];
+    blocks_[event.block].events.push_back(&event);
+    if (IsGlobalSignal(event)) {
+      Granule& granule = granules_[event.channel.granule()];
+      granule.signalled_bytes |= event.channel.bytes();
+      granule.signals.events.push_back(&event);
+      all_signals_.events.push_back(&event);
+    } else if (event.channel.is_global()) {
+      granules_[event.channel.granule()].observed_bytes |= event.channel.bytes();
+    }
+  }
+  for (size_t i = first; i < events_.size(); ++i) {
+    const SyncEvent& event = events_[i];
+    blocks_[event.block].Sort();
+    if (IsGlobalSignal(event)) granules_[event.channel.granule()].signals.Sort();
+  }
+  all_signals_.Sort();
+}
+
+void SyncGraph::NoteLoss(Time time) { complete_from_ = std::max(complete_from_, time); }
+
+Events SyncGraph::OfBlock(uint32_t block) const {
+  const auto found = blocks_.find(block);
+  return found == blocks_.end() ? Events() : found->second.events;
+}
+
+Events SyncGraph::OfEpoch(uint32_t block, Time time) const {
+  const Events all = OfBlock(block);
+  const Events earlier = Before(all, MomentOfAccess(time));
+  const Events later = all.subspan(earlier.size());
+  const auto behind = std::find_if(earlier.rbegin(), earlier.rend(), EndsEpoch) - earlier.rbegin();
+  const auto ahead = std::ranges::find_if(later, EndsEpoch) - later.begin();
+  return all.subspan(earlier.size() - behind, behind + ahead);
+}
+
+Events SyncGraph::SignalsOnGranule(Channel channel) const {
+  const auto found = granules_.find(channel.granule());
+  return found == granules_.end() ? Events() : found->second.signals.events;
+}
+
+bool SyncGraph::IsSignalled(Channel channel) const {
+  const auto found = granules_.find(channel.granule());
+  return found != granules_.end() && (found->second.signalled_bytes & channel.bytes()) != 0;
+}
+
+bool SyncGraph::IsObserved(Channel channel) const {
+  const auto found = granules_.find(channel.granule());
+  return found != granules_.end() && (found->second.observed_bytes & channel.bytes()) != 0;
+}
+
+}  // namespace warpsan

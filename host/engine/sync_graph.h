@@ -1,0 +1,82 @@
+// One launch's events from the SyncLog, indexed for a search.
+
+#ifndef WARPSAN_HOST_ENGINE_SYNC_GRAPH_H_
+#define WARPSAN_HOST_ENGINE_SYNC_GRAPH_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "shadow/sync_log.h"
+
+namespace warpsan {
+
+// Puts accesses and events in one order.
+using Moment = uint64_t;
+inline constexpr Moment kLastMoment = ~Moment{0};
+
+inline Moment MomentOfAccess(Time time) { return Moment{time} << 3; }
+inline Moment MomentOf(const SyncEvent& event) {
+  return MomentOfAccess(event.time) + 1 + static_cast<Moment>(event.kind);
+}
+
+// In order of their moments.
+using Events = std::span<const SyncEvent* const>;
+
+Events Before(Events events, Moment moment);
+
+class SyncGraph {
+ public:
+  // It holds at most twice `capacity` events, and then forgets the older half.
+  explicit SyncGraph(size_t capacity) : capacity_(capacity) {}
+
+  // Ends the life of all Events that were handed out.
+  void Add(std::span<const SyncEvent> events);
+
+  // Events from before `time` may be missing.
+  void NoteLoss(Time time);
+  bool IsCompleteFrom(Time time) const { return time >= complete_from_; }
+
+  Events OfBlock(uint32_t block) const;
+
+  // The block's events between the barriers around `time`. If there are none, those of the next
+  // epoch that has some.
+  Events OfEpoch(uint32_t block, Time time) const;
+
+  // These know only channels in global memory.
+  Events SignalsOnGranule(Channel channel) const;
+  Events all_signals() const { return all_signals_.events; }
+  bool IsSignalled(Channel channel) const;
+  bool IsObserved(Channel channel) const;
+
+ private:
+  struct List {
+    void Sort();
+
+    std::vector<const SyncEvent*> events;
+    uint32_t sorted = 0;
+  };
+
+  struct Granule {
+    List signals;
+    uint16_t signalled_bytes = 0;
+    uint16_t observed_bytes = 0;
+  };
+
+  void Index(size_t first);
+  void ForgetOldest(size_t count);
+
+  size_t capacity_;
+  Time complete_from_ = 0;
+  std::deque<SyncEvent> events_;
+  absl::flat_hash_map<uint32_t, List> blocks_;
+  absl::flat_hash_map<uint64_t, Granule> granules_;
+  List all_signals_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_SYNC_GRAPH_H_

@@ -1,0 +1,213 @@
+// Applies a warp's fences, signals and observations to its block's state, and logs them.
+
+#ifndef WARPSAN_SHADOW_SIGNAL_EVENTS_H_
+#define WARPSAN_SHADOW_SIGNAL_EVENTS_H_
+
+#include <cstdint>
+
+#include "shadow/block_state.h"
+#include "shadow/channel.h"
+#include "shadow/lanes.h"
+#include "shadow/launch.h"
+#include "shadow/pass.h"
+#include "shadow/portable.h"
+#include "shadow/release_cache.h"
+#include "shadow/signal_state.h"
+#include "shadow/silent_step.h"
+#include "shadow/sync_log.h"
+
+namespace warpsan {
+
+// The warp has started. All methods are uniform.
+class SignalEvents {
+ public:
+  WARPSAN_HD SignalEvents(const Pass& pass, const LaunchState& launch, BlockState& block, int warp)
+      : pass_(pass),
+        launch_(launch),
+        block_(block),
+        signals_(block.signals),
+        warp_(warp),
+        own_(*pass.pool.At<WarpSignals>(block.signals.warps[warp].lanes)) {}
+
+  // `lanes` have seen what was signalled on their channels up to `time`.
+  WARPSAN_HD void Observe(LaneMask lanes, const PerLane<Channel>& channels,
+                          const PerLane<Site>& sites, Time time) {
+    const PerLane<LaneMask> groups = ByChannel(lanes, channels);
+    const LaneMask leaders = Leaders(lanes, groups);
+    Log(leaders, [&](int lane) {
+      return Event(SyncKind::kObserve, groups[lane], time, channels[lane], sites[lane]);
+    });
+    PerLane<uint32_t> bits;
+    const LaneMask global = LanesWhere(lanes, [&](int lane) {
+      own_.seen[lane] = channels[lane];
+      own_.seen_at[lane] = time;
+      own_.seen_acquired[lane] = false;
+      bits[lane] = BlockSignals::FilterBit(channels[lane]);
+      return channels[lane].is_global();
+    });
+    const uint32_t filter = UnionOf(lanes, bits);
+    Once([&] {
+      signals_.observed_filter |= filter;
+      signals_.last_observed = time;
+      if (global != 0) signals_.last_observed_global = time;
+    });
+    if (CountLanes(leaders) > kMaxChannelsWorthSharing) return;
+    signals_.seen.Add(leaders, [&](int lane) {
+      return Observation{channels[lane], time, time, groups[lane], static_cast<uint8_t>(warp_)};
+    });
+  }
+
+  WARPSAN_HD void Fence(LaneMask lanes, Effects effects, Time time) {
+    Log(LaneBit(FirstLane(lanes)), [&](int) {
+      SyncEvent event = Event(SyncKind::kFence, lanes, time);
+      event.effects = effects;
+      return event;
+    });
+    if (effects.acquire) Acquire(lanes, time);
+    if (!effects.block_release && !effects.device_release) return;
+    ForLanes(lanes, [&](int lane) {
+      own_.fenced_own[lane] = time + 1;
+      own_.fenced_warp[lane] = block_.clock.synced(warp_);
+      own_.fenced_block[lane] = block_.clock.epoch_start();
+      own_.fenced_for_device[lane] = effects.device_release;
+    });
+    block_.clock.Tick(time + 1);
+    if (!effects.device_release) return;
+    Once([&] {
+      signals_.fenced_in_epoch = true;
+      signals_.warps[warp_].unfenced &= ~lanes;
+    });
+  }
+
+  WARPSAN_HD void Signal(LaneMask lanes, const PerLane<Channel>& channels,
+                         const PerLane<Site>& sites, Time time) {
+    const PerLane<LaneMask> groups = ByChannel(lanes, channels);
+    const LaneMask leaders = Leaders(lanes, groups);
+    Log(leaders, [&](int lane) {
+      return Event(SyncKind::kSignal, groups[lane], time, channels[lane], sites[lane]);
+    });
+    ForLanes(leaders, [&](int lane) { CacheRelease(lane, groups[lane], channels[lane], time); });
+  }
+
+  // `barriers` has a bit for each that `lanes` may have arrived at. An arrival needs no fence.
+  WARPSAN_HD void Arrive(LaneMask lanes, uint16_t barriers, Time time) {
+    Log(barriers,
+        [&](int index) { return Event(SyncKind::kArrive, lanes, time, Channel::Barrier(index)); });
+    ForLanes(barriers, [&](int index) {
+      const Channel channel = Channel::Barrier(index);
+      // A barrier that is passed at `time` has not seen this arrival.
+      Cache(channel, Releasers::LanesOf(block_.block, warp_), {time + 1, time + 1, lanes});
+      if (block_.clock.synced(warp_) <= block_.clock.epoch_start()) return;
+      Cache(channel, Releasers::Warp(block_.block, warp_),
+            {time + 1, block_.clock.synced(warp_), kAllLanes});
+    });
+    block_.clock.Tick(time + 1);
+  }
+
+  // The whole block is about to pass a barrier at `time`.
+  WARPSAN_HD void EndEpoch(Time time) {
+    if (signals_.logged_in_epoch) {
+      Log(LaneBit(0), [&](int) { return Event(SyncKind::kEpoch, kAllLanes, time); });
+    }
+    const bool all_fenced = LanesWhere(kAllLanes, [&](int warp) {
+                              const bool unfenced = signals_.warps[warp].unfenced != 0;
+                              signals_.warps[warp].unfenced = 0;
+                              return unfenced;
+                            }) == 0;
+    Once([&] {
+      if (signals_.fenced_in_epoch) {
+        signals_.fenced_block = all_fenced ? time : block_.clock.epoch_start();
+      }
+      signals_.fenced_in_epoch = signals_.logged_in_epoch = false;
+    });
+  }
+
+ private:
+  // Lanes with a channel each would push out all that the block shares.
+  static constexpr int kMaxChannelsWorthSharing = 4;
+
+  WARPSAN_HD static PerLane<LaneMask> ByChannel(LaneMask lanes, const PerLane<Channel>& channels) {
+    return GroupBy(lanes, [&](int lane) { return AtomicWord{channels[lane].start()}; });
+  }
+
+  WARPSAN_HD SyncEvent Event(SyncKind kind, LaneMask lanes, Time time, Channel channel = {},
+                             Site site = 0) const {
+    return SyncEvent{.channel = channel,
+                     .launch = launch_.tag,
+                     .warp = static_cast<uint32_t>(warp_),
+                     .kind = kind,
+                     .block = block_.block,
+                     .lanes = lanes,
+                     .time = time,
+                     .site = site,
+                     .effects = {},
+                     .view = block_.clock.ViewOf(pass_.pool, warp_, lanes)};
+  }
+
+  template <typename Make>
+  WARPSAN_HD void Log(LaneMask lanes, Make make) {
+    pass_.log.Append(lanes, make);
+    Once([&] { signals_.logged_in_epoch = true; });
+  }
+
+  WARPSAN_HD void Cache(Channel channel, Releasers who, Release release) const {
+    pass_.releases.Add(launch_.serial, channel, who, release);
+  }
+
+  // `lane` speaks for `group`, which signals on one channel.
+  WARPSAN_HD void CacheRelease(int lane, LaneMask group, Channel channel, Time time) const {
+    const bool wide = channel.reaches_other_blocks();
+    const bool far = wide && own_.fenced_for_device[lane];
+    // Within the block, barriers order all that a release by the whole block would.
+    const Time of_lane = far ? own_.fenced_block[lane] : 0;
+    const Time of_block = of_lane > signals_.fenced_block ? of_lane : signals_.fenced_block;
+    if (wide && of_block != 0) {
+      Cache(channel, Releasers::Block(block_.block), {time, of_block, kAllLanes, true});
+    }
+    const Time until = own_.fenced_own[lane];
+    if (until == 0) return;
+    if (own_.fenced_warp[lane] > own_.fenced_block[lane]) {
+      Cache(channel, Releasers::Warp(block_.block, warp_),
+            {time, own_.fenced_warp[lane], kAllLanes, far});
+    }
+    LaneMask alike = 0;
+    for (; group != 0; group = WithoutFirstLane(group)) {
+      const int other = FirstLane(group);
+      if (own_.fenced_own[other] >= until && (own_.fenced_for_device[other] || !far)) {
+        alike |= LaneBit(other);
+      }
+    }
+    Cache(channel, Releasers::LanesOf(block_.block, warp_), {time, until, alike, far});
+  }
+
+  WARPSAN_HD void Acquire(LaneMask lanes, Time time) {
+    ForLanes(lanes, [&](int lane) {
+      own_.seen_acquired[lane] = true;
+      own_.acquired_epoch[lane] = block_.clock.epoch_start();
+    });
+    PerLane<Observation> found;
+    const LaneMask ages = LanesWhere(kAllLanes, [&](int age) {
+      if (static_cast<uint32_t>(age) >= signals_.seen.size()) return false;
+      Observation& entry = signals_.seen.At(age);
+      if (entry.acquired || !entry.channel.reaches_other_blocks()) return false;
+      const bool same_warp = entry.warp == warp_;
+      const bool inherited = !block_.clock.InThisEpoch(entry.seen_at) ||
+                             (same_warp && entry.seen_at < block_.clock.synced(warp_));
+      const LaneMask acquirers = inherited ? lanes : same_warp ? lanes & entry.lanes : 0;
+      found[age] = {entry.channel, entry.seen_at, time, acquirers, static_cast<uint8_t>(warp_)};
+      return entry.acquired = acquirers != 0;
+    });
+    if (ages != 0) signals_.acquired.Add(ages, [&](int age) { return found[age]; });
+  }
+
+  const Pass& pass_;
+  const LaunchState& launch_;
+  BlockState& block_;
+  BlockSignals& signals_;
+  int warp_;
+  WarpSignals& own_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SIGNAL_EVENTS_H_

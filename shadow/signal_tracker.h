@@ -1,0 +1,339 @@
+// Infers from a block's records the events that no record shows.
+//
+// When a lane records, three things are known to be over, and get the time just before: its open
+// read, and then the fences and the arrivals that may lie between its last record and this one. The
+// first record of a barrier tells the same of every lane that the barrier waited for.
+
+#ifndef WARPSAN_SHADOW_SIGNAL_TRACKER_H_
+#define WARPSAN_SHADOW_SIGNAL_TRACKER_H_
+
+#include <cstdint>
+
+#include "shadow/access.h"
+#include "shadow/block_state.h"
+#include "shadow/channel.h"
+#include "shadow/instruction.h"
+#include "shadow/lanes.h"
+#include "shadow/launch.h"
+#include "shadow/pass.h"
+#include "shadow/portable.h"
+#include "shadow/record.h"
+#include "shadow/segment.h"
+#include "shadow/signal_events.h"
+#include "shadow/signal_state.h"
+#include "shadow/silent_step.h"
+
+namespace warpsan {
+
+// For one record. All methods are uniform.
+class SignalTracker {
+ public:
+  // `code` is the record's instruction, or kNoCode.
+  WARPSAN_HD SignalTracker(const Pass& pass, const LaunchState& launch, BlockState& block,
+                           const Record& record, CodeIndex code, Time time)
+      : pass_(pass),
+        launch_(launch),
+        block_(block),
+        signals_(block.signals),
+        record_(record),
+        warp_(static_cast<int>(record.warp)),
+        code_(code == kNoCode ? kAnyCode : code),
+        time_(time) {}
+
+  // Comes first. False if the pool is empty.
+  WARPSAN_HD bool StartWarp(Owner owner) {
+    BlockSignals::Warp& warp = signals_.warps[warp_];
+    if (warp.started) return true;
+    const Node chunk = warp.lanes != 0 ? warp.lanes : pass_.pool.Take(owner);
+    if (chunk == 0) return false;
+    Once([&] {
+      warp.lanes = chunk;
+      warp.started = true;
+    });
+    WarpSignals& own = LanesOf(warp_);
+    ForLanes(kAllLanes, [&](int lane) {
+      own.last[lane] = own.followed[lane] = kNoCode;
+      own.seen[lane] = {};
+      own.acquired_epoch[lane] = own.fenced_own[lane] = 0;
+      own.fenced_for_device[lane] = false;
+    });
+    return true;
+  }
+
+  // Whether the record is a poll's third turn or a later one, which add nothing to the second.
+  WARPSAN_HD bool IsSpinning() const {
+    return (record_.lanes & ~signals_.warps[warp_].spinning) == 0 && Rereads(true) == record_.lanes;
+  }
+
+  // Applies what the record's lanes did before it, and leaves them at its instruction.
+  WARPSAN_HD void Reach() {
+    BlockSignals::Warp& warp = signals_.warps[warp_];
+    // A read that is repeated has been superseded, unless it served an acquire of its own.
+    const LaneMask repeating = Rereads(true);
+    LaneMask superseded = Rereads(false);
+    if (superseded != repeating) {
+      superseded = LanesWhere(superseded, [&](int lane) {
+        return HasLane(repeating, lane) || !EffectsBetween(warp_, lane, code_, false).any();
+      });
+    }
+    const LaneMask followers = Followers();
+    if ((superseded | warp.spinning) != 0 || warp.announced != 0) {
+      Once([&] {
+        warp.open &= ~superseded;
+        warp.spinning = (warp.spinning & ~record_.lanes) | repeating;
+        warp.announced = 0;
+      });
+    }
+    CatchUp(warp_, record_.lanes | followers, code_, false);
+    Close(warp_, record_.lanes | followers);
+    MoveTo(record_.lanes, [&](int) { return code_; });
+    if (followers == 0) return;
+    // These may be elsewhere, so they keep their own place too.
+    ForLanes(followers, [&](int lane) { LanesOf(warp_).followed[lane] = code_; });
+    Once([&] {
+      warp.unsettled |= followers;
+      if (HasLane(warp.arriving, FirstLane(record_.lanes))) warp.arriving |= followers;
+    });
+  }
+
+  // Puts each of `lanes` at place(lane), from where its next steps are inferred.
+  template <typename Place>
+  WARPSAN_HD void MoveTo(LaneMask lanes, Place place) {
+    WarpSignals& own = LanesOf(warp_);
+    PerLane<NearbySteps> nearby;
+    const LaneMask unsettled = LanesWhere(lanes, [&](int lane) {
+      own.last[lane] = place(lane);
+      own.followed[lane] = kNoCode;
+      nearby[lane] = StepsNear(own.last[lane]);
+      return nearby[lane].before_sync != 0;
+    });
+    const LaneMask arriving =
+        !launch_.protocols.named_barriers ? 0 : LanesWhere(lanes, [&](int lane) {
+          return own.last[lane] == kAnyCode ||
+                 EffectsOf(nearby[lane].first, nearby[lane].ahead, warp_, lane).arrivals != 0;
+        });
+    BlockSignals::Warp& warp = signals_.warps[warp_];
+    if (((warp.unsettled & lanes) ^ unsettled) == 0 && ((warp.arriving & lanes) ^ arriving) == 0) {
+      return;
+    }
+    Once([&] {
+      warp.unsettled = (warp.unsettled & ~lanes) | unsettled;
+      warp.arriving = (warp.arriving & ~lanes) | arriving;
+    });
+  }
+
+  // The record is the first of a __syncwarp of `mask`.
+  WARPSAN_HD void GatherWarp(LaneMask mask) { Settle(warp_, mask & ~record_.lanes); }
+
+  // The record is the first of a whole-block barrier.
+  WARPSAN_HD void GatherBlock() {
+    const LaneMask warps = LanesWhere(kAllLanes, [&](int warp) {
+      return (signals_.warps[warp].unsettled | signals_.warps[warp].open) != 0;
+    });
+    for (LaneMask rest = warps; rest != 0; rest = WithoutFirstLane(rest)) {
+      Settle(FirstLane(rest), FirstLane(rest) == warp_ ? ~record_.lanes : kAllLanes);
+    }
+    Events(warp_).EndEpoch(time_);
+  }
+
+  // The record's lanes have passed a barrier of part of the block.
+  WARPSAN_HD void PassNamedBarrier(uint32_t index, const Segment& segment) {
+    const auto barrier = static_cast<uint16_t>(1U << index);
+    Events(warp_).Arrive(record_.lanes, barrier, time_ - 1);
+    const LaneMask warps = LanesWhere(kAllLanes, [&](int warp) {
+      return signals_.warps[warp].arriving != 0 && (signals_.warps[warp].announced & barrier) == 0;
+    });
+    for (LaneMask rest = warps; rest != 0; rest = WithoutFirstLane(rest)) {
+      AnnounceArrivals(FirstLane(rest), index, segment);
+    }
+    PerLane<Channel> channels;
+    ForLanes(record_.lanes, [&](int lane) { channels[lane] = Channel::Barrier(index); });
+    Events(warp_).Observe(record_.lanes, channels, {}, time_);
+  }
+
+  // The record's access has been checked. `sites` holds each lane's.
+  WARPSAN_HD void Accessed(AccessType type, PerLane<Site> sites) {
+    BlockSignals::Warp& warp = signals_.warps[warp_];
+    const LaneMask touched = record_.shared != 0 ? 0 : record_.lanes;
+    if ((touched & ~warp.unfenced) != 0) Once([&] { warp.unfenced |= touched; });
+    const Roles roles = pass_.code.instructions[code_].roles;
+    if (!roles.signals && !roles.observes) return;
+
+    const int leader = FirstLane(record_.lanes);
+    const Site leader_site = ValueOfLane(sites, leader);
+    const LaneMask lanes = record_.lanes | Followers();
+    PerLane<Channel> channels;
+    ForLanes(lanes, [&](int lane) {
+      const bool follows = !HasLane(record_.lanes, lane);
+      channels[lane] = ChannelOf(follows ? leader : lane, !type.is_block_scoped());
+      if (follows) sites[lane] = leader_site;
+      if (!roles.observes) return;
+      LanesOf(warp_).open[lane] = channels[lane];
+      LanesOf(warp_).open_site[lane] = sites[lane];
+    });
+    if (roles.signals) Events(warp_).Signal(lanes, channels, sites, time_);
+    if (roles.observes) Once([&] { warp.open |= lanes; });
+  }
+
+ private:
+  WARPSAN_HD WarpSignals& LanesOf(int warp) const {
+    return *pass_.pool.At<WarpSignals>(signals_.warps[warp].lanes);
+  }
+  WARPSAN_HD SignalEvents Events(int warp) const { return {pass_, launch_, block_, warp}; }
+
+  WARPSAN_HD Channel ChannelOf(int lane, bool device_scope) const {
+    return Channel::Memory(record_.shared != 0, pass_.batch.ring.AddressOf(record_, lane),
+                           record_.size_log, device_scope);
+  }
+
+  WARPSAN_HD Roles RecordRoles() const {
+    const bool known = code_ != kAnyCode && IsAccess(static_cast<Operation>(record_.operation));
+    return known ? pass_.code.instructions[code_].roles : Roles{};
+  }
+
+  // The record's lanes that read what their open read does, if `here` with the same instruction.
+  WARPSAN_HD LaneMask Rereads(bool here) const {
+    const LaneMask open = record_.lanes & signals_.warps[warp_].open;
+    if (open == 0 || !RecordRoles().observes) return 0;
+    const WarpSignals& own = LanesOf(warp_);
+    const bool wide = pass_.code.instructions[code_].traits.strength != Strength::kBlock;
+    return LanesWhere(open, [&](int lane) {
+      return own.open[lane] == ChannelOf(lane, wide) && (!here || own.last[lane] == code_);
+    });
+  }
+
+  // The lanes for which the record's may execute an atomic. The compiler elects the highest.
+  WARPSAN_HD LaneMask Followers() const {
+    if (!RecordRoles().for_warp) return 0;
+    const ThreadSet users = pass_.code.instructions[code_].users;
+    return LanesWhere(LanesBelow(FirstLane(record_.lanes)),
+                      [&](int lane) { return users.Contains(launch_.ThreadX(warp_, lane)); });
+  }
+
+  WARPSAN_HD NearbySteps StepsNear(CodeIndex code) const {
+    if (code == kNoCode) return {};
+    if (code == kAnyCode) return {0, ~StepMask{0}, ~StepMask{0}, ~StepMask{0}};
+    return pass_.code.instructions[code].steps;
+  }
+
+  WARPSAN_HD Effects EffectsOf(uint32_t first, StepMask steps, int warp, int lane) const {
+    Effects effects;
+    for (; steps != 0; steps = WithoutFirstLane(steps)) {
+      const SilentStep& step = pass_.code.steps[first + FirstLane(steps)];
+      if (step.threads.Contains(launch_.ThreadX(warp, lane)) &&
+          (step.blocks.is_all() || step.blocks.Contains(block_.block % launch_.grid_width))) {
+        effects.Add(step.effects);
+      }
+    }
+    return effects;
+  }
+
+  // What a lane did on its way to `next`; or, if `any_sync`, to that or to any other barrier.
+  WARPSAN_HD Effects EffectsBetween(int warp, int lane, CodeIndex next, bool any_sync) const {
+    const NearbySteps to = StepsNear(next);
+    Effects effects;
+    if (to.behind == 0 && !any_sync) return effects;
+    for (int place = 0; place < 2; ++place) {
+      const CodeIndex last = place == 0 ? LanesOf(warp).last[lane] : LanesOf(warp).followed[lane];
+      if (last == kNoCode || (last == kAnyCode && next == kAnyCode)) continue;
+      const NearbySteps from = StepsNear(last);
+      const bool one_function = last == kAnyCode || next == kAnyCode || from.first == to.first;
+      const StepMask steps = (one_function ? from.ahead & to.behind : 0) |
+                             (any_sync && last != kAnyCode ? from.before_sync : 0);
+      effects.Add(EffectsOf(last == kAnyCode ? to.first : from.first, steps, warp, lane));
+    }
+    return effects;
+  }
+
+  // Logs the open reads of `lanes` and their steps up to `next`. Only arrivals at `barriers` count.
+  WARPSAN_HD void CatchUp(int warp, LaneMask lanes, CodeIndex next, bool any_sync,
+                          uint16_t barriers = AllBytes(kNamedBarriers)) {
+    if (const LaneMask open = lanes & signals_.warps[warp].open; open != 0) {
+      PerLane<Channel> channels;
+      PerLane<Site> sites;
+      ForLanes(open, [&](int lane) {
+        channels[lane] = LanesOf(warp).open[lane];
+        sites[lane] = LanesOf(warp).open_site[lane];
+      });
+      Events(warp).Observe(open, channels, sites, time_ - 1);
+    }
+    PerLane<uint32_t> packed;
+    LaneMask rest = LanesWhere(lanes, [&](int lane) {
+      Effects effects = EffectsBetween(warp, lane, next, any_sync);
+      effects.arrivals &= barriers;
+      packed[lane] = effects.Pack();
+      return effects.any();
+    });
+    while (rest != 0) {
+      const uint32_t first = ValueOfLane(packed, FirstLane(rest));
+      const LaneMask alike = LanesWhere(rest, [&](int lane) { return packed[lane] == first; });
+      const Effects effects = Effects::Unpack(first);
+      if (effects.has_fence()) Events(warp).Fence(alike, effects, time_ - 1);
+      if (effects.arrivals != 0) Events(warp).Arrive(alike, effects.arrivals, time_ - 1);
+      rest &= ~alike;
+    }
+  }
+
+  WARPSAN_HD void Close(int warp, LaneMask lanes) {
+    if ((signals_.warps[warp].open & lanes) != 0) {
+      Once([&] { signals_.warps[warp].open &= ~lanes; });
+    }
+  }
+
+  // `lanes` have reached the record's synchronization, here or at another instruction.
+  WARPSAN_HD void Settle(int warp, LaneMask lanes) {
+    BlockSignals::Warp& state = signals_.warps[warp];
+    lanes &= state.unsettled | state.open;
+    if (lanes == 0) return;
+    CatchUp(warp, lanes, code_, true);
+    ForLanes(lanes,
+             [&](int lane) { LanesOf(warp).last[lane] = LanesOf(warp).followed[lane] = kNoCode; });
+    Once([&] {
+      state.open &= ~lanes;
+      state.unsettled &= ~lanes;
+      state.arriving &= ~lanes;
+    });
+  }
+
+  // Lanes of `warp` may have arrived at the barrier and not recorded since. Their next record
+  // tells, if it is at hand. They stay where they are, as their arrival may also be yet to come.
+  WARPSAN_HD void AnnounceArrivals(int warp, uint32_t index, const Segment& segment) {
+    const auto barrier = static_cast<uint16_t>(1U << index);
+    const LaneMask candidates =
+        signals_.warps[warp].arriving & ~(warp == warp_ ? record_.lanes : 0);
+    LaneMask announced = 0;
+    for (LaneMask rest = candidates; rest != 0;) {
+      const Record* next = segment.FindNext(warp, rest);
+      const LaneMask lanes = next != nullptr ? next->lanes & rest : rest;
+      CodeIndex code = next != nullptr ? pass_.code.Find(launch_, next->pc) : kNoCode;
+      if (code == kNoCode) code = kAnyCode;
+      const bool waits_there = next != nullptr && next->IsPassOf(index);
+      const LaneMask arrivers = LanesWhere(lanes, [&](int lane) {
+        return waits_there || (code == kAnyCode && LanesOf(warp).last[lane] == kAnyCode) ||
+               (EffectsBetween(warp, lane, code, false).arrivals & barrier) != 0;
+      });
+      if (arrivers != 0) {
+        CatchUp(warp, arrivers, code, false, 0);
+        Events(warp).Arrive(arrivers, barrier, time_ - 1);
+      }
+      announced |= arrivers;
+      rest &= ~lanes;
+    }
+    if (announced == signals_.warps[warp].arriving) {
+      Once([&] { signals_.warps[warp].announced |= barrier; });
+    }
+  }
+
+  const Pass& pass_;
+  const LaunchState& launch_;
+  BlockState& block_;
+  BlockSignals& signals_;
+  const Record& record_;
+  int warp_;
+  CodeIndex code_;
+  Time time_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SIGNAL_TRACKER_H_

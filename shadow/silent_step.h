@@ -1,0 +1,67 @@
+// Synchronization that has no callback: fences, and arrivals at a named barrier. A lane counts as
+// having executed each one that may lie between two consecutive records of its own.
+
+#ifndef WARPSAN_SHADOW_SILENT_STEP_H_
+#define WARPSAN_SHADOW_SILENT_STEP_H_
+
+#include <cstdint>
+
+#include "shadow/index_sets.h"
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+inline constexpr int kNamedBarriers = 16;
+
+// What some silent steps do together.
+struct Effects {
+  WARPSAN_HD bool has_fence() const { return block_release || device_release || acquire; }
+  WARPSAN_HD bool any() const { return has_fence() || arrivals != 0; }
+
+  WARPSAN_HD void Add(Effects other) {
+    arrivals |= other.arrivals;
+    block_release |= other.block_release;
+    device_release |= other.device_release;
+    acquire |= other.acquire;
+  }
+
+  // A warp can pass round only integers.
+  WARPSAN_HD uint32_t Pack() const {
+    return arrivals << 3 | (block_release ? 4 : 0) | (device_release ? 2 : 0) | (acquire ? 1 : 0);
+  }
+  WARPSAN_HD static Effects Unpack(uint32_t bits) {
+    return {static_cast<uint16_t>(bits >> 3), (bits & 4) != 0, (bits & 2) != 0, (bits & 1) != 0};
+  }
+
+  friend bool operator==(const Effects&, const Effects&) = default;
+
+  uint16_t arrivals = 0;  // A bit for each barrier that it may arrive at.
+  bool block_release : 1 = false;
+  bool device_release : 1 = false;
+  bool acquire : 1 = false;  // At device scope. One at block scope compiles to nothing.
+};
+
+struct SilentStep {
+  friend bool operator==(const SilentStep&, const SilentStep&) = default;
+
+  Effects effects{};
+  // Those that can reach it at all.
+  ThreadSet threads{};
+  BlockSet blocks{};
+};
+
+// A bit for each step of a function. If it has more, several share a bit and its SilentStep.
+using StepMask = uint32_t;
+inline constexpr int kStepsPerFunction = 32;
+
+// The steps that an instruction is joined to by a path on which nothing is sure to be recorded.
+struct NearbySteps {
+  uint32_t first = 0;  // Where the function's steps start among those of all functions.
+  StepMask behind = 0;
+  StepMask ahead = 0;
+  StepMask before_sync = 0;  // Those ahead that lead on to a barrier or a __syncwarp.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SILENT_STEP_H_

@@ -1,0 +1,62 @@
+// The edges that fences, flags and named barriers add to what barriers order. The host reads them
+// only when it has a pair of accesses to search a path for.
+
+#ifndef WARPSAN_SHADOW_SYNC_LOG_H_
+#define WARPSAN_SHADOW_SYNC_LOG_H_
+
+#include <cstdint>
+
+#include "shadow/atomics.h"
+#include "shadow/block_clock.h"
+#include "shadow/channel.h"
+#include "shadow/lanes.h"
+#include "shadow/portable.h"
+#include "shadow/record.h"
+#include "shadow/silent_step.h"
+#include "shadow/sites.h"
+
+namespace warpsan {
+
+// Events of one time happen in this order, and after the access of that time.
+enum class SyncKind : uint8_t {
+  kSignal,   // A strong write, at the time of its record.
+  kObserve,  // A strong read, at the last time that it may have happened; or a passed barrier.
+  kFence,
+  kArrive,
+  kEpoch,  // A whole-block barrier ended an epoch that has events.
+};
+
+struct alignas(16) SyncEvent {
+  Channel channel;
+  uint32_t launch : kLaunchTagBits;
+  uint32_t warp : 5;
+  SyncKind kind : 3;
+  uint32_t block;
+  LaneMask lanes;
+  Time time;
+  Site site;        // Of a signal or an observation.
+  Effects effects;  // Of a fence.
+  View view;
+};
+static_assert(sizeof(SyncEvent) == 48);
+
+// A ring that all workers append to, and that overwrites its oldest events.
+struct SyncLog {
+  // Appends make(lane) for each of `lanes`. Uniform.
+  template <typename Make>
+  WARPSAN_HD void Append(LaneMask lanes, Make make) const {
+    const auto count = static_cast<AtomicWord>(CountLanes(lanes));
+    const AtomicWord first = OnceForAll([&] { return AtomicAdd(length, count); });
+    ForLanes(lanes, [&](int lane) {
+      events[(first + CountLanes(lanes & LanesBelow(lane))) & (capacity - 1)] = make(lane);
+    });
+  }
+
+  SyncEvent* events;
+  AtomicWord* length;  // Of all that were ever appended.
+  uint32_t capacity;   // A power of two.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SYNC_LOG_H_

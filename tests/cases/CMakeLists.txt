@@ -16,7 +16,7 @@ file(GLOB cases CONFIGURE_DEPENDS *.cu)
 function(warpsan_add_cases target)
   warpsan_add_gpu_program(${target}
     SOURCES harness.cc main.cc ${cases}
-    HEADERS device_array.h harness.h
+    HEADERS device_array.h harness.h launches.cuh signals.cuh
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${ARGN})
   set_target_properties(${target} PROPERTIES

@@ -10,6 +10,9 @@
 // goes on the innermost line of the access that is not in a toolkit header. The fixed form gets no
 // error or warning. Both hold for optimized code and for -G.
 //
+// -G keeps the dead side of `if (kFixed)`, and a fence or bar.arrive that may run counts as run:
+// choose those with `if constexpr`.
+//
 // Recordings of the cases are committed, and hold line numbers: keep launches small, and record a
 // case again after editing it.
 

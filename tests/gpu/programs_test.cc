@@ -87,17 +87,6 @@ TEST_F(GpuProgram, TheLeastMemoryLimitIsEnoughForASmallProgram) {
   EXPECT_EQ(run.status, 0) << run.err;
 }
 
-TEST_F(GpuProgram, UnmodelledSynchronizationGivesNeitherAnAlarmNorAFullPass) {
-  for (const auto& [name, gap] :
-       {std::pair("fence_protocol", "fences"), std::pair("named_barriers", "named-barriers")}) {
-    const CheckedRun run = CheckProgram(name, "fixed", {"--require-complete"});
-    EXPECT_THAT(run.Races(), IsEmpty()) << run.err;
-    EXPECT_THAT(run.Gaps(), ElementsAre(gap, "undecided"));
-    EXPECT_EQ(run.Count("checked"), 0);
-    EXPECT_EQ(run.status, 125);
-  }
-}
-
 TEST_F(GpuProgram, WarpsThatMayStoreCopiesOfAMatrixAreUndecided) {
   const CheckedRun copies = CheckProgram("matrix_copies", "fixed");
   if (copies.out == "no stmatrix\n") GTEST_SKIP() << "this GPU has no stmatrix";

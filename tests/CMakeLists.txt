@@ -39,6 +39,7 @@ warpsan_add_test(cli_test
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/programs_test.cc
   LIBRARIES test_engines test_support warpsan_gpu)
-add_dependencies(gpu_test cases_debug cases_optimized example_reduce programs programs_without_lines)
+add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce programs
+  programs_without_lines)
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -1,5 +1,7 @@
 // Every case on a GPU: live, and then replayed from the recording of that very run.
 
+#include <gmock/gmock.h>
+
 #include <cstdlib>
 #include <filesystem>
 
@@ -55,6 +57,21 @@ TEST_F(GpuCases, TheExampleHasOneRaceAndItsFixNone) {
   const CheckedRun fixed =
       Check({"--record", RecordingPath("reduce.fixed.wsr", scratch), example, "--fixed"});
   EXPECT_EQ(fixed.status, 0) << fixed.err;
+}
+
+TEST_F(GpuCases, TheSparseProductIsCleanUntilARaceIsPlanted) {
+  const ScratchDirectory scratch;
+  const std::string example = Built("examples/merge_spmv");
+  const CheckedRun fixed = Check(
+      {"--require-complete", "--record", RecordingPath("merge_spmv.fixed.wsr", scratch), example});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.Count("checked"), 3);
+  const CheckedRun racy =
+      Check({"--record", RecordingPath("merge_spmv.racy.wsr", scratch), example, "--race"});
+  EXPECT_EQ(racy.status, 66) << racy.err;
+  EXPECT_THAT(racy.Races(),
+              testing::ElementsAre(testing::StartsWith("error unsynchronized-blocks global")));
+  EXPECT_THAT(racy.err, testing::HasSubstr("y[row] += sum;"));
 }
 
 }  // namespace

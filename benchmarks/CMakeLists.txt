@@ -18,7 +18,12 @@ warpsan_add_gpu_program(workloads
   HEADERS check_cuda.h device_vector.h random_values.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
-set_target_properties(workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${output})
+warpsan_add_gpu_program(protocols
+  SOURCES protocols/grid_sync.cu protocols/last_block.cu protocols/lock.cu protocols/main.cc
+  HEADERS check_cuda.h device_vector.h protocols/protocol.h random_values.h workload.h
+  ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
+  OPTIONS -O3 -lineinfo)
+set_target_properties(protocols workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${output})
 
 # No rpath: `run` points the loader at the library of the compute-sanitizer that it compares with.
 find_library(WARPSAN_SANITIZER_LIBRARY sanitizer-public HINTS ${WARPSAN_SANITIZER_INCLUDE}/.. REQUIRED)
@@ -33,6 +38,8 @@ set_target_properties(empty_callbacks PROPERTIES
   SKIP_BUILD_RPATH ON)
 
 configure_file(run ${output}/run COPYONLY)
+configure_file(scaling ${output}/scaling COPYONLY)
 
-install(TARGETS workloads empty_callbacks DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
-install(PROGRAMS run DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(TARGETS protocols workloads empty_callbacks
+  DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(PROGRAMS run scaling DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

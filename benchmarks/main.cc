@@ -1,9 +1,7 @@
-// Times workloads by the host's clock, so that whatever a tool does before the synchronization
-// returns is counted.
+// Times the workloads of kernels/.
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -13,13 +11,11 @@
 #include <vector>
 
 #include "benchmarks/check_cuda.h"
+#include "benchmarks/measure.h"
 #include "benchmarks/workload.h"
 
 namespace benchmarks {
 namespace {
-
-constexpr int kBadUsage = 2;
-constexpr int kNoGpu = 77;
 
 constexpr char kUsage[] = R"(usage: workloads [--runs N] [NAME...]
        workloads --list | --device | --help
@@ -72,35 +68,12 @@ std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
   return options;
 }
 
-bool HasGpu() {
-  int count = 0;
-  const cudaError_t result = cudaGetDeviceCount(&count);
-  if (result == cudaErrorNoDevice || result == cudaErrorInsufficientDriver ||
-      result == cudaErrorStubLibrary) {
-    std::fprintf(stderr, "workloads: no usable GPU: %s\n", cudaGetErrorString(result));
-    return false;
-  }
-  CheckCuda(result, "cudaGetDeviceCount");
-  return count > 0;
-}
-
 int PrintDevice() {
-  if (!HasGpu()) return kNoGpu;
+  if (!HasGpu("workloads")) return kNoGpu;
   cudaDeviceProp properties;
   CHECK_CUDA(cudaGetDeviceProperties(&properties, 0));
   std::puts(properties.name);
   return EXIT_SUCCESS;
-}
-
-double TimeOneRun(Workload& workload) {
-  workload.Reset();
-  CHECK_CUDA(cudaDeviceSynchronize());
-  const auto start = std::chrono::steady_clock::now();
-  workload.Launch();
-  CHECK_CUDA(cudaGetLastError());
-  CHECK_CUDA(cudaDeviceSynchronize());
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
 }
 
 double MedianMilliseconds(Workload& workload, int runs) {
@@ -125,7 +98,7 @@ int Main(const std::vector<std::string_view>& arguments) {
 
   const std::optional<Options> options = Parse(arguments);
   if (!options) return kBadUsage;
-  if (!HasGpu()) return kNoGpu;
+  if (!HasGpu("workloads")) return kNoGpu;
   for (const Entry& entry : options->entries) {
     const std::unique_ptr<Workload> workload = entry.make();
     const double milliseconds = MedianMilliseconds(*workload, options->runs);

@@ -1,4 +1,4 @@
-// The race-free programs that the benchmarks time. Each has its own file in kernels/.
+// A program that a benchmark times. The race-free ones here each have their own file in kernels/.
 
 #ifndef WARPSAN_BENCHMARKS_WORKLOAD_H_
 #define WARPSAN_BENCHMARKS_WORKLOAD_H_

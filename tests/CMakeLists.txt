@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(cases)
 add_subdirectory(cubin)
+add_subdirectory(libraries)
 add_subdirectory(programs)
 
 add_library(test_support STATIC support/checked_run.cc support/process.cc)
@@ -37,9 +38,10 @@ warpsan_add_test(cli_test
   LIBRARIES test_support)
 
 warpsan_add_test(gpu_test
-  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/programs_test.cc
+  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/libraries_test.cc gpu/programs_test.cc
+          gpu/scaling_test.cc
   LIBRARIES test_engines test_support warpsan_gpu)
-add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce programs
-  programs_without_lines)
+add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce libraries
+  programs programs_without_lines protocols)
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -17,7 +17,8 @@ __global__ void Exchange(int* out) {
   __shared__ cg::block_tile_memory<kThreads> tile_memory;
   __shared__ int values[kThreads];
   const cg::thread_block block = cg::this_thread_block(tile_memory);
-  const auto tile = cg::tiled_partition < kFixed ? 64 : 32 > (block);
+  constexpr int kTileSize = kFixed ? 64 : 32;
+  const auto tile = cg::tiled_partition<kTileSize>(block);
   const int t = threadIdx.x;
   values[t] = t;  // [A]
   tile.sync();

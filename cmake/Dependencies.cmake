@@ -20,6 +20,7 @@ function(warpsan_static_library name header)
   endif()
 endfunction()
 
+warpsan_static_library(lz4 lz4.h lz4)
 warpsan_static_library(zstd zstd.h zstd)
 warpsan_static_library(dw elfutils/libdw.h dw elf z lzma bz2)
 target_link_libraries(deps::dw INTERFACE deps::zstd)

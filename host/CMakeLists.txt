@@ -8,10 +8,10 @@ function(warpsan_host_library folder)
   target_link_libraries(warpsan_${folder} PUBLIC ${arg_LIBRARIES})
 endfunction()
 
-set_source_files_properties(report/json_format.cc cli/options.cc PROPERTIES
-  COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/options.cc inspect/json_listing.cc report/json_format.cc
+  PROPERTIES COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
 
-warpsan_host_library(base SOURCES output_file.cc LIBRARIES deps::absl)
+warpsan_host_library(base SOURCES output_file.cc text.cc LIBRARIES deps::absl)
 warpsan_host_library(protocol SOURCES channel.cc LIBRARIES warpsan_shadow)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
@@ -30,14 +30,19 @@ warpsan_host_library(check
           process_check.cc
   LIBRARIES warpsan_cubin warpsan_engine warpsan_report)
 warpsan_host_library(recording
-  SOURCES entry_codec.cc record_codec.cc recording_file.cc replay.cc
+  SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
   LIBRARIES deps::zstd warpsan_check)
+warpsan_host_library(inspect
+  SOURCES code_file.cc fatbin.cc instruction_counts.cc json_listing.cc mapped_file.cc
+          module_summary.cc resources.cc text_listing.cc
+  LIBRARIES deps::lz4 deps::zstd warpsan_recording)
 warpsan_host_library(collector
   SOURCES client.cc collector.cc command.cc gpu_set.cc process_feed.cc rendezvous.cc
   LIBRARIES deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording)
 
-add_executable(warpsan cli/installation.cc cli/main.cc cli/options.cc cli/reporter.cc)
-target_link_libraries(warpsan PRIVATE CLI11::CLI11 warpsan_collector)
+add_executable(warpsan
+  cli/inspect_command.cc cli/installation.cc cli/main.cc cli/options.cc cli/reporter.cc)
+target_link_libraries(warpsan PRIVATE CLI11::CLI11 warpsan_collector warpsan_inspect)
 
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.

@@ -12,6 +12,7 @@ function(warpsan_add_test name)
 endfunction()
 
 add_subdirectory(cases)
+add_subdirectory(cli)
 add_subdirectory(cubin)
 add_subdirectory(libraries)
 add_subdirectory(programs)
@@ -36,6 +37,15 @@ warpsan_add_test(host_test
 warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/replay_test.cc
   LIBRARIES test_support)
+
+warpsan_add_test(recording_test
+  SOURCES host/recording_fuzz_test.cc
+  LIBRARIES test_support warpsan_recording)
+
+warpsan_add_test(inspect_test
+  SOURCES cli/inspect_input_test.cc cli/inspect_test.cc
+  LIBRARIES test_support warpsan_inspect)
+add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/libraries_test.cc gpu/programs_test.cc

@@ -1,4 +1,4 @@
-// warpsan: runs a command under the collector, or replays a recording.
+// warpsan: runs a command under the collector, replays a recording, or lists the kernels in a file.
 
 #include <spdlog/cfg/helpers.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "host/cli/inspect_command.h"
 #include "host/cli/installation.h"
 #include "host/cli/options.h"
 #include "host/cli/reporter.h"
@@ -26,15 +27,15 @@ int Refuse(const absl::Status& status, int exit_status) {
 }
 
 absl::Status CheckDistinct(const std::optional<std::filesystem::path>& json,
-                           const std::optional<std::filesystem::path>& recording) {
+                           const std::optional<std::filesystem::path>& other) {
   std::error_code ignored;
   const auto resolved = [&](const std::filesystem::path& path) {
     return weakly_canonical(absolute(path, ignored), ignored);
   };
-  if (!json.has_value() || !recording.has_value() || resolved(*json) != resolved(*recording)) {
+  if (!json.has_value() || !other.has_value() || resolved(*json) != resolved(*other)) {
     return absl::OkStatus();
   }
-  return absl::InvalidArgumentError("--json would overwrite the recording " + recording->string());
+  return absl::InvalidArgumentError("--json would overwrite " + other->string());
 }
 
 absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
@@ -104,6 +105,11 @@ int Execute(const ReplayOptions& options) {
                      error.message()));
   }
   return (*reporter)->Finish(program_status.value_or(0));
+}
+
+int Execute(const InspectOptions& options) {
+  const absl::Status status = CheckDistinct(options.json, options.file);
+  return status.ok() ? Inspect(options) : Refuse(status, kExitUsage);
 }
 
 int Execute(const EarlyExit& exit) { return exit.status; }

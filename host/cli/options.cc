@@ -17,6 +17,7 @@ constexpr const char* kFooter = R"(Examples:
   warpsan --json races.json pytest    check every CUDA process that a command starts
   warpsan --record run.wsr ./app      keep the accesses, then check them again with no GPU:
   warpsan replay run.wsr
+  warpsan inspect ./app               list its kernels, and what a check would not see in them
 
 Exit status, first match first:
   2 bad usage; 126, 127 the program cannot be run; the program's own if it failed;
@@ -131,8 +132,6 @@ std::vector<std::string> TakeCommand(const CLI::App& app, std::vector<std::strin
   return command;
 }
 
-using Parsed = std::variant<RunOptions, ReplayOptions, EarlyExit>;
-
 Parsed ParseReplay(std::vector<std::string> arguments) {
   ReplayOptions options;
   CLI::App app("Checks a recording on the CPU.", "warpsan replay");
@@ -147,6 +146,19 @@ Parsed ParseReplay(std::vector<std::string> arguments) {
   return options;
 }
 
+Parsed ParseInspect(std::vector<std::string> arguments) {
+  InspectOptions options;
+  CLI::App app("Lists the kernels in a file, and what a check would not see in them.",
+               "warpsan inspect");
+  app.formatter(std::make_shared<UsageFormatter>("Usage: warpsan inspect [OPTIONS] FILE\n"));
+  AddOutput(app, "--json", options.json, "Also write the list as JSON");
+  app.add_option("FILE", options.file, "A program, library, object, fat binary, cubin or recording")
+      ->required()
+      ->type_name("");
+  if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;
+  return options;
+}
+
 }  // namespace
 
 Parsed ParseOptions(std::vector<std::string> arguments) {
@@ -154,7 +166,8 @@ Parsed ParseOptions(std::vector<std::string> arguments) {
   CLI::App app("Finds data races in the shared and global memory of a CUDA program.", "warpsan");
   app.formatter(
       std::make_shared<UsageFormatter>("Usage: warpsan [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
-                                       "       warpsan replay [OPTIONS] FILE\n"));
+                                       "       warpsan replay [OPTIONS] FILE\n"
+                                       "       warpsan inspect [OPTIONS] FILE\n"));
   app.footer(kFooter);
   app.set_version_flag("--version", "warpsan " WARPSAN_VERSION);
   AddReportOptions(app, options.report);
@@ -167,9 +180,10 @@ Parsed ParseOptions(std::vector<std::string> arguments) {
   const size_t words = arguments.size();
   options.command = TakeCommand(app, arguments);
   const bool after_dashes = arguments.size() + options.command.size() < words;
-  if (!options.command.empty() && options.command.front() == "replay" && !after_dashes) {
+  const std::string word = options.command.empty() || after_dashes ? "" : options.command.front();
+  if (word == "replay" || word == "inspect") {
     arguments.insert(arguments.end(), options.command.begin() + 1, options.command.end());
-    return ParseReplay(std::move(arguments));
+    return (word == "replay" ? ParseReplay : ParseInspect)(std::move(arguments));
   }
   if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;
   if (options.command.empty()) return UsageError("name a program to check, as in: warpsan ./app");

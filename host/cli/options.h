@@ -36,13 +36,20 @@ struct ReplayOptions {
   std::filesystem::path recording;
 };
 
+struct InspectOptions {
+  std::optional<std::filesystem::path> json;
+  std::filesystem::path file;
+};
+
 // Help, the version or a usage error has been printed.
 struct EarlyExit {
   int status;
 };
 
+using Parsed = std::variant<RunOptions, ReplayOptions, InspectOptions, EarlyExit>;
+
 // `arguments` leaves out the program's name.
-std::variant<RunOptions, ReplayOptions, EarlyExit> ParseOptions(std::vector<std::string> arguments);
+Parsed ParseOptions(std::vector<std::string> arguments);
 
 }  // namespace warpsan
 

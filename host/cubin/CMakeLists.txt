@@ -1,4 +1,5 @@
 add_library(warpsan_cubin STATIC
+  attributes.cc
   callees.cc
   code_scan.cc
   conditions.cc

@@ -54,10 +54,10 @@ absl::StatusOr<std::vector<Elf64_Shdr>> ReadSectionHeaders(std::string_view imag
   return headers;
 }
 
-// Some of NVIDIA's own types have a size but take no room in the file, and only two are needed.
+// Some of NVIDIA's own types have a size but take no room in the file, and only three are needed.
 bool HasContents(uint32_t type) {
   return (type < SHT_LOOS && type != SHT_NOBITS && type != SHT_NULL) || type == kAttributeSection ||
-         type == kCallGraphSection;
+         type == kCallGraphSection || type == kCompatibilitySection;
 }
 
 bool HoldsRelocations(uint32_t type) { return type == SHT_REL || type == SHT_RELA; }
@@ -81,6 +81,7 @@ absl::StatusOr<ElfFile> ElfFile::Parse(std::string_view image) {
   const std::string_view names = ContentsOf(image, headers[names_index]).value_or("");
 
   ElfFile file;
+  file.is_relocatable_ = header.e_type == ET_REL;
   file.machine_ = header.e_machine;
   file.abi_version_ = header.e_ident[EI_ABIVERSION];
   file.flags_ = header.e_flags;
@@ -92,6 +93,7 @@ absl::StatusOr<ElfFile> ElfFile::Parse(std::string_view image) {
   for (uint32_t i = 1; i < headers.size(); ++i) {
     ElfSection& section = file.sections_[i];
     section.name = StringAt(names, headers[i].sh_name);
+    section.size = headers[i].sh_size;
     section.type = headers[i].sh_type;
     if (HasContents(section.type)) {
       const std::optional<std::string_view> contents = ContentsOf(image, headers[i]);

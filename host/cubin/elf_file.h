@@ -11,13 +11,15 @@
 
 namespace warpsan {
 
-// The types of .nv.info and .nv.callgraph.
+// The types of .nv.info, .nv.callgraph and .nv.compat.
 inline constexpr uint32_t kAttributeSection = 0x70000000;
 inline constexpr uint32_t kCallGraphSection = 0x70000001;
+inline constexpr uint32_t kCompatibilitySection = 0x70000086;
 
 struct ElfSection {
   std::string_view name;
   std::string_view data;  // Empty for SHT_NOBITS and for NVIDIA's other section types.
+  uint64_t size = 0;      // In memory; not checked.
   uint32_t type = 0;
   std::vector<uint32_t> relocation_sections;  // Those that apply to this one.
 };
@@ -44,6 +46,7 @@ class ElfFile {
  public:
   static absl::StatusOr<ElfFile> Parse(std::string_view image);
 
+  bool is_relocatable() const { return is_relocatable_; }
   uint16_t machine() const { return machine_; }
   uint8_t abi_version() const { return abi_version_; }
   uint32_t flags() const { return flags_; }
@@ -60,6 +63,7 @@ class ElfFile {
   bool ReadSymbols(std::string_view table, std::string_view names, std::string_view indices,
                    uint64_t max_name_bytes);
 
+  bool is_relocatable_ = false;
   uint16_t machine_ = 0;
   uint8_t abi_version_ = 0;
   uint32_t flags_ = 0;

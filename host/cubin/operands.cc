@@ -16,11 +16,15 @@ class OperandReader {
 
   Operands Read() && {
     const auto code = static_cast<uint16_t>(in_.opcode());
-    uniform_ =
-        code >= kUniformDatapath && code < 0x100 && in_.opcode() != kVoteu && in_.opcode() != kR2ur;
+    const bool uniform_only =
+        in_.architecture() >= 120 && in_.opcode() >= kUviadd && in_.opcode() <= kUi2fp;
+    uniform_ = uniform_only || (code >= kUniformDatapath && code < 0x100 &&
+                                in_.opcode() != kVoteu && in_.opcode() != kR2ur);
     Predicate(out_.selectors, kGuard, uniform_ || in_.opcode() == kLdcu || in_.opcode() == kS2ur);
     if (in_.access() != AccessKind::kNone) {
       Access();
+    } else if (uniform_only) {
+      UniformArithmetic();
     } else if (!Special()) {
       if (code < 0x100) {
         Arithmetic(static_cast<Opcode>(code & ~kUniformDatapath));
@@ -136,7 +140,18 @@ class OperandReader {
         WritePredicate();
         return true;
       case kCs2r:
+      case kCs2ur:
         Write(in_.Bit(80) ? 2 : 1);
+        return true;
+      case kLdsm:
+        Write(1 << in_.Field(72, 2));
+        if (in_.Bit(91)) Register(out_.selectors, kSourceB, true);
+        [[fallthrough]];
+      case kStsm:
+        Register(out_.selectors, kSourceA, false);
+        return true;
+      case kAcqbulk:
+      case kPreexit:
         return true;
       default:
         return false;
@@ -204,6 +219,7 @@ class OperandReader {
         ReadPredicate();
         return ReadTwo();
       case kSgxt:
+      case kBmsk:
       case kFmul:
       case kFadd:
       case kHadd2:
@@ -238,6 +254,34 @@ class OperandReader {
     }
     Write(opcode == kImadWide || opcode == kDfma ? 2 : 1);
     ReadThree(opcode == kShf || opcode == kPrmt ? out_.selectors : out_.values);
+  }
+
+  // The uniform instructions whose opcode is not their ordinary twin's plus kUniformDatapath.
+  void UniformArithmetic() {
+    switch (in_.opcode()) {
+      case kUviadd:
+      case kUfmul:
+        return Arithmetic(kFmul);
+      case kUvimnmx:
+      case kUfmnmx:
+      case kUfsel:
+      case kUfset:
+        return Arithmetic(kFsel);
+      case kUfsetp:
+        return Arithmetic(kFsetp);
+      case kUfadd:
+        if (in_.form() != 1) return Arithmetic(kFadd);
+        Write();
+        ReadA();
+        return Register(out_.values, kSourceC, true);
+      case kUi2ip:
+      case kUffma:
+      case kUf2ip:
+        Write();
+        return ReadThree(out_.values);
+      default:  // UIABS and conversions.
+        return Arithmetic(kIabs);
+    }
   }
 
   void Other() {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "host/recording/cbor_shape.h"
+
 namespace warpsan {
 namespace {
 
@@ -137,11 +139,19 @@ class Reader {
     return matched_;
   }
 
-  static void Convert(const Json& json, std::integral auto& value) { json.get_to(value); }
+  static void Convert(const Json& json, std::integral auto& value) {
+    // The library would cast it, which is undefined if it is out of range.
+    if (json.is_number_float()) throw std::invalid_argument("a number is not an integer");
+    json.get_to(value);
+  }
   static void Convert(const Json& json, std::string& bytes) {
     bytes.assign(json.get_binary().begin(), json.get_binary().end());
   }
-  static void Convert(const Json& json, Dim3& dim) { dim = {json.at(0), json.at(1), json.at(2)}; }
+  static void Convert(const Json& json, Dim3& dim) {
+    Convert(json.at(0), dim.x);
+    Convert(json.at(1), dim.y);
+    Convert(json.at(2), dim.z);
+  }
   static void Convert(const Json& json, Gap& gap) {
     gap = GapNamed(json.get<std::string>()).value();
   }
@@ -174,6 +184,7 @@ std::string EncodeEntries(std::vector<Entry> entries) {
 }
 
 absl::StatusOr<std::vector<Entry>> DecodeEntries(std::string_view bytes) {
+  WARPSAN_RETURN_IF_ERROR(CheckCborShape(bytes));
   std::vector<Entry> entries;
   try {
     for (const Json& object : Json::from_cbor(bytes)) {

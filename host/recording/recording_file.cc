@@ -34,11 +34,17 @@ size_t RoughSize(const Entry& entry) {
   if (const auto* run = std::get_if<RecordRun>(&entry.content)) {
     return kSmallEntryBytes + run->bytes.size();
   }
-  const auto* module = std::get_if<ModuleLoaded>(std::get_if<Event>(&entry.content));
+  const auto* event = std::get_if<Event>(&entry.content);
+  if (const auto* kernel = std::get_if<KernelLoaded>(event)) {
+    return kSmallEntryBytes * (1 + kernel->functions.size());
+  }
+  const auto* module = std::get_if<ModuleLoaded>(event);
   return kSmallEntryBytes + (module != nullptr ? module->cubin.size() : 0);
 }
 
 }  // namespace
+
+bool IsRecording(std::string_view bytes) { return bytes.starts_with(kMagic); }
 
 absl::StatusOr<std::unique_ptr<RecordingWriter>> RecordingWriter::Create(
     const std::filesystem::path& path) {
@@ -99,22 +105,37 @@ absl::StatusOr<std::unique_ptr<RecordingReader>> RecordingReader::Open(
   return reader;
 }
 
+absl::StatusOr<int> RecordingReader::ForEachEntry(
+    const std::function<absl::Status(const Entry&)>& visit) {
+  for (;;) {
+    WARPSAN_ASSIGN_OR_RETURN(const std::vector<Entry> entries, ReadBlock());
+    for (const Entry& entry : entries) {
+      if (const auto* end = std::get_if<RunEnded>(&entry.content)) {
+        if (stream_.peek() == std::ifstream::traits_type::eof()) return end->program_status;
+        return absl::DataLossError("it goes on after the end of the run");
+      }
+      WARPSAN_RETURN_IF_ERROR(visit(entry));
+    }
+  }
+}
+
 absl::StatusOr<std::vector<Entry>> RecordingReader::ReadBlock() {
   const auto cut_short = [] { return absl::DataLossError("it ends before the run does"); };
   uint32_t size = 0;
   if (!ReadWord(stream_, size)) return cut_short();
   if (size > ZSTD_compressBound(kMaxBlockBytes)) return absl::DataLossError("a block is too long");
-  std::string frame(size, '\0');
-  if (!stream_.read(frame.data(), size)) return cut_short();
+  // Both sizes are mere claims. Memory that is left uninitialized costs nothing until it is filled.
+  const auto frame = std::make_unique_for_overwrite<char[]>(size);
+  if (!stream_.read(frame.get(), size)) return cut_short();
 
-  const uint64_t plain_size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  const uint64_t plain_size = ZSTD_getFrameContentSize(frame.get(), size);
   if (plain_size > kMaxBlockBytes) return absl::DataLossError("a block's header is wrong");
-  std::string plain(plain_size, '\0');
-  const size_t result = ZSTD_decompress(plain.data(), plain.size(), frame.data(), frame.size());
+  const auto plain = std::make_unique_for_overwrite<char[]>(plain_size);
+  const size_t result = ZSTD_decompress(plain.get(), plain_size, frame.get(), size);
   if (ZSTD_isError(result) != 0) {
     return absl::DataLossError(absl::StrCat("a block is wrong: ", ZSTD_getErrorName(result)));
   }
-  return DecodeEntries(plain);
+  return DecodeEntries({plain.get(), result});
 }
 
 }  // namespace warpsan

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "host/base/output_file.h"
@@ -19,6 +21,9 @@ namespace warpsan {
 
 // Rises whenever an older reader could misread the file.
 inline constexpr uint32_t kRecordingVersion = 1;
+
+// Whether a file that starts with `bytes` means to be a recording.
+bool IsRecording(std::string_view bytes);
 
 class RecordingWriter {
  public:
@@ -45,14 +50,14 @@ class RecordingReader {
   // Refuses a file that is no recording, or a newer one.
   static absl::StatusOr<std::unique_ptr<RecordingReader>> Open(const std::filesystem::path& path);
 
-  // The next block's entries. DataLoss at damage, and at the end of the file: a whole recording
-  // ends with RunEnded.
-  absl::StatusOr<std::vector<Entry>> ReadBlock();
-
-  bool AtEnd() { return stream_.peek() == std::ifstream::traits_type::eof(); }
+  // Visits the entries before RunEnded, and returns the program's status from that. Stops at the
+  // visitor's first error, or with DataLoss at damage. Call it once.
+  absl::StatusOr<int> ForEachEntry(const std::function<absl::Status(const Entry&)>& visit);
 
  private:
   explicit RecordingReader(const std::filesystem::path& path) : stream_(path, std::ios::binary) {}
+
+  absl::StatusOr<std::vector<Entry>> ReadBlock();
 
   std::ifstream stream_;
 };

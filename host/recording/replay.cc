@@ -22,19 +22,11 @@ class Replayer {
   }
 
   absl::StatusOr<int> Run(RecordingReader& reader) {
-    for (;;) {
-      WARPSAN_ASSIGN_OR_RETURN(const std::vector<Entry> entries, reader.ReadBlock());
-      for (const Entry& entry : entries) {
-        if (const auto* end = std::get_if<RunEnded>(&entry.content)) {
-          if (!reader.AtEnd()) return absl::DataLossError("it goes on after the end of the run");
-          return end->program_status;
-        }
-        const auto* run = std::get_if<RecordRun>(&entry.content);
-        WARPSAN_RETURN_IF_ERROR(run != nullptr
-                                    ? Analyze(ProcessOf(entry), *run)
-                                    : ProcessOf(entry).Handle(std::get<Event>(entry.content)));
-      }
-    }
+    return reader.ForEachEntry([this](const Entry& entry) {
+      const auto* run = std::get_if<RecordRun>(&entry.content);
+      return run != nullptr ? Analyze(ProcessOf(entry), *run)
+                            : ProcessOf(entry).Handle(std::get<Event>(entry.content));
+    });
   }
 
  private:

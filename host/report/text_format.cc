@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "host/base/text.h"
 #include "host/cubin/kernel_name.h"
 
 namespace warpsan {
@@ -21,37 +21,10 @@ constexpr const char* kGreen = "1;32";
 constexpr const char* kMagenta = "1;35";
 constexpr const char* kCyan = "1;36";
 
-// Escapes the control characters of ASCII, and the further ones of Unicode in UTF-8.
-std::string Printable(const std::string& text) {
-  const auto is_wide_control = [&](size_t at) {
-    return at < text.size() && text[at] == '\xc2' && (text[at + 1] & 0xE0) == 0x80;
-  };
-  std::string result;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if ((absl::ascii_iscntrl(c) && c != '\t') || is_wide_control(at) || is_wide_control(at - 1)) {
-      absl::StrAppendFormat(&result, "\\x%02x", static_cast<uint8_t>(c));
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
-
-std::string Grouped(uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
-}
-
 std::string WithArticle(uint64_t number) {
   const std::string digits = Grouped(number);
   const std::string lead = digits.substr(0, digits.find(','));
   return (lead[0] == '8' || lead == "11" || lead == "18" ? "an " : "a ") + digits;
-}
-
-std::string Counted(uint64_t count, const std::string& noun, const char* plural = "s") {
-  return absl::StrCat(Grouped(count), " ", noun, count == 1 ? "" : plural);
 }
 
 std::string Triple(const Dim3& dim) { return absl::StrFormat("(%d,%d,%d)", dim.x, dim.y, dim.z); }

@@ -4,21 +4,38 @@ file(MAKE_DIRECTORY ${fixture_directory}/parts)
 set(fixture_flags_O3 -O3 -lineinfo)
 set(fixture_flags_G -G)
 set(fixture_flags_bare -O3)
+set(fixture_names_G accesses calls cases features ordering)
+set(fixture_names_O3 ${fixture_names_G} cub programs)
 set(fixture_cubins)
 
+foreach(name accesses calls cub features launches ordering)
+  set(fixture_source_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
+endforeach()
+
+# The fixtures `cases` and `programs` are all of those folders' kernels. One translation unit for a
+# folder reads the toolkit's headers once.
+foreach(name cases programs)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cu)
+  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN sources "" includes)
+  set(fixture_source_${name} ${fixture_directory}/parts/${name}.cu)
+  file(CONFIGURE OUTPUT ${fixture_source_${name}} CONTENT "@includes@" @ONLY)
+endforeach()
+
 function(warpsan_compile_fixture output name target mode)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_CUDA_COMPILER} -cubin -arch=sm_${target} ${fixture_flags_${mode}} ${ARGN}
-            -o ${output} ${source}
-    DEPENDS ${source} fixtures/inlined.cuh
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${PROJECT_SOURCE_DIR} -cubin -arch=sm_${target}
+            ${fixture_flags_${mode}} ${ARGN} -MD -MF ${output}.d -o ${output}
+            ${fixture_source_${name}}
+    DEPENDS ${fixture_source_${name}}
+    DEPFILE ${output}.d
     VERBATIM)
 endfunction()
 
 foreach(target 75 80 90a 100a 120)
   string(REPLACE "a" "" architecture ${target})
   foreach(mode O3 G)
-    foreach(name accesses calls features)
+    foreach(name ${fixture_names_${mode}})
       set(cubin ${fixture_directory}/${name}.${architecture}.${mode}.cubin)
       warpsan_compile_fixture(${cubin} ${name} ${target} ${mode})
       list(APPEND fixture_cubins ${cubin})

@@ -1,31 +1,17 @@
 #include <gtest/gtest.h>
 
-#include <array>
 #include <random>
 
 #include "host/cubin/kernel_name.h"
 #include "host/cubin/line_table.h"
 #include "host/cubin/widened_loads.h"
 #include "tests/cubin/fixture.h"
+#include "tests/support/mutate.h"
 
 namespace warpsan {
 namespace {
 
 constexpr int kRounds = 400;
-
-// Damages a few bytes that lie close together, so that each table in turn is hit hard.
-std::string Mutate(std::string image, std::mt19937& random) {
-  const size_t centre = random() % image.size();
-  const size_t spread = size_t{16} << random() % 8;
-  for (uint32_t count = 1 + random() % 16; count > 0; --count) {
-    char& byte = image[(centre + random() % spread) % image.size()];
-    const std::array<uint64_t, 4> choices = {0, 0xff, random(),
-                                             static_cast<uint8_t>(byte) ^ 1U << random() % 8};
-    byte = static_cast<char>(choices[random() % choices.size()]);
-  }
-  if (random() % 50 == 0) image.resize(centre);
-  return image;
-}
 
 void ReadEverything(const Cubin& cubin) {
   const LineTable lines(cubin);

@@ -8,6 +8,8 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <string_view>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -19,6 +21,28 @@
 
 namespace warpsan {
 namespace {
+
+// The opcodes that the rest of warpsan asks for by name.
+constexpr auto kMnemonics = std::to_array<std::pair<Opcode, std::string_view>>({
+    {Opcode::kAcqbulk, "ACQBULK"},
+    {Opcode::kBar, "BAR"},
+    {Opcode::kBra, "BRA"},
+    {Opcode::kEndCollective, "ENDCOLLECTIVE"},
+    {Opcode::kExit, "EXIT"},
+    {Opcode::kFence, "FENCE"},
+    {Opcode::kLdgsts, "LDGSTS"},
+    {Opcode::kLdsm, "LDSM"},
+    {Opcode::kMatch, "MATCH"},
+    {Opcode::kMembar, "MEMBAR"},
+    {Opcode::kPreexit, "PREEXIT"},
+    {Opcode::kRet, "RET"},
+    {Opcode::kShfl, "SHFL"},
+    {Opcode::kStsm, "STSM"},
+    {Opcode::kUtmaldg, "UTMALDG"},
+    {Opcode::kUtmaredg, "UTMAREDG"},
+    {Opcode::kUtmastg, "UTMASTG"},
+    {Opcode::kVote, "VOTE"},
+});
 
 struct Listed {
   std::string text;  // Without the guard.
@@ -80,6 +104,11 @@ AccessKind AccessOf(const std::string& text) {
   return absl::StrContains(text, ".CAS") ? AccessKind::kCompareAndSwap : AccessKind::kAtomic;
 }
 
+AddressSpace SpaceOf(const std::string& text) {
+  if (IsOneOf(text, {"LD", "ST", "ATOM"})) return AddressSpace::kGeneric;
+  return MnemonicOf(text).ends_with('S') ? AddressSpace::kShared : AddressSpace::kGlobal;
+}
+
 Strength StrengthOf(const std::string& text) {
   if (absl::StrContains(text, "STRONG.SM") || absl::StrContains(text, "STRONG.CTA")) {
     return Strength::kBlock;
@@ -111,14 +140,28 @@ std::set<std::string> NamesOf(const Places& places) {
   return names;
 }
 
+// Of any instruction: a register that it does not name is neither read nor the first one written.
+void CompareResults(const MachineInstruction& instruction, const std::string& text) {
+  if (instruction.IsCall()) return;
+  const Operands operands = OperandsOf(instruction);
+  const std::set<std::string> all = RegistersIn(text);
+  if (IsOneOf(text, {"P2R", "R2P", "UP2UR", "UR2UP"})) return;  // A mask names the predicates.
+  EXPECT_TRUE(std::ranges::includes(all, NamesOf(operands.values))) << "reads too much: " << text;
+  if (!operands.writes.empty()) {
+    EXPECT_TRUE(std::ranges::includes(all, NamesOf({operands.writes.front()})))
+        << "writes too much: " << text;
+  }
+}
+
 // The first operand is written, and the others are all that is read or written besides.
 void CompareOperands(const MachineInstruction& instruction, const Listed& listed) {
   const std::string& text = listed.text;
-  if (!IsOneOf(text, {"MOV",   "UMOV",   "SEL",    "USEL",  "ISETP", "UISETP", "FSETP", "IADD",
-                      "IADD3", "UIADD3", "VIADD",  "IMAD",  "UIMAD", "LEA",    "ULEA",  "LOP3",
-                      "ULOP3", "PLOP3",  "UPLOP3", "SHF",   "USHF",  "PRMT",   "SGXT",  "FADD",
-                      "FMUL",  "FFMA",   "DADD",   "DSETP", "VOTE",  "VOTEU",  "S2R",   "S2UR",
-                      "R2UR",  "LDC",    "LDS",    "POPC",  "IABS",  "IMNMX",  "VIMNMX"})) {
+  if (!IsOneOf(text, {"MOV",   "UMOV",   "SEL",    "USEL",  "ISETP", "UISETP", "FSETP",  "IADD",
+                      "IADD3", "UIADD3", "VIADD",  "IMAD",  "UIMAD", "LEA",    "ULEA",   "LOP3",
+                      "ULOP3", "PLOP3",  "UPLOP3", "SHF",   "USHF",  "PRMT",   "SGXT",   "FADD",
+                      "FMUL",  "FFMA",   "DADD",   "DSETP", "VOTE",  "VOTEU",  "S2R",    "S2UR",
+                      "R2UR",  "LDC",    "LDS",    "POPC",  "IABS",  "IMNMX",  "VIMNMX", "UVIMNMX",
+                      "UI2F",  "BMSK",   "UBMSK",  "LDSM"})) {
     return;
   }
   const Operands operands = OperandsOf(instruction);
@@ -132,9 +175,10 @@ void CompareOperands(const MachineInstruction& instruction, const Listed& listed
   decoded.merge(NamesOf(operands.writes));
   EXPECT_TRUE(std::ranges::includes(decoded, all)) << "misses an operand: " << text;
   const bool wide = IsOneOf(text, {"DADD"}) || absl::StrContains(text, ".64") ||
-                    absl::StrContains(text, ".128") || absl::StrContains(text, ".WIDE");
+                    absl::StrContains(text, ".128") || absl::StrContains(text, ".WIDE") ||
+                    absl::StrContains(text, "88.");  // Two or four matrices.
   EXPECT_TRUE(wide || decoded == all) << "writes too much: " << text;
-  if (IsOneOf(text, {"MOV", "IADD", "LDS"}) && !first.empty()) {
+  if (IsOneOf(text, {"MOV", "IADD", "LDS", "LDSM"}) && !first.empty()) {
     EXPECT_TRUE(!wide || operands.writes.size() > 1) << "misses the upper word: " << text;
   }
 }
@@ -143,17 +187,49 @@ void CompareKinds(const MachineInstruction& instruction, const std::string& text
   EXPECT_EQ(instruction.access(), AccessOf(text)) << text;
   if (AccessOf(text) != AccessKind::kNone) {
     EXPECT_EQ(instruction.strength(), StrengthOf(text)) << text;
-    EXPECT_EQ(instruction.space() == AddressSpace::kShared, MnemonicOf(text).ends_with('S'))
-        << text;
+    EXPECT_EQ(instruction.space(), SpaceOf(text)) << text;
   }
-  EXPECT_EQ(instruction.opcode() == Opcode::kMembar, IsOneOf(text, {"MEMBAR"})) << text;
-  EXPECT_EQ(instruction.opcode() == Opcode::kBar, IsOneOf(text, {"BAR"})) << text;
-  EXPECT_EQ(instruction.opcode() == Opcode::kBra, IsOneOf(text, {"BRA"})) << text;
-  EXPECT_EQ(instruction.opcode() == Opcode::kExit, IsOneOf(text, {"EXIT"})) << text;
+  for (const auto& [opcode, mnemonic] : kMnemonics) {
+    EXPECT_EQ(instruction.opcode() == opcode, MnemonicOf(text) == mnemonic) << text;
+  }
+  EXPECT_EQ(instruction.IsAcquire(), text == "CCTL.IVALL") << text;
   EXPECT_EQ(instruction.IsCall(), IsOneOf(text, {"CALL"})) << text;
   EXPECT_EQ(instruction.WritesSurface(), IsOneOf(text, {"SUST", "SUATOM", "SURED"})) << text;
   EXPECT_EQ(instruction.UsesMbarrier(),
             IsOneOf(text, {"SYNCS", "ARRIVES"}) || text.starts_with("ATOMS.ARRIVE"))
+      << text;
+}
+
+// As in MEMBAR.SC.GPU.
+void CompareFence(const MachineInstruction& fence, const std::string& text) {
+  const std::map<std::string, FenceScope> scopes = {{"CTA", FenceScope::kBlock},
+                                                    {"SM", FenceScope::kBlock},
+                                                    {"GPU", FenceScope::kDevice},
+                                                    {"SYS", FenceScope::kDevice},
+                                                    {"VC", FenceScope::kVirtualChannel}};
+  const std::vector<std::string> parts = absl::StrSplit(text, '.');
+  EXPECT_EQ(fence.fence_scope(), scopes.at(parts.at(2))) << text;
+}
+
+// The operands are the index, the count unless it is 0, and a reduction's predicate.
+void CompareBarrier(const MachineInstruction& barrier, const std::string& text) {
+  EXPECT_EQ(barrier.IsBarrierArrive(), text.starts_with("BAR.ARV")) << text;
+  std::vector<std::string> listed =
+      absl::StrSplit(text.substr(text.find(' ')), absl::ByAnyChar(", "), absl::SkipEmpty());
+  if (text.starts_with("BAR.RED")) listed.pop_back();
+  if (listed.size() == 1) listed.emplace_back("0x0");
+
+  const auto operand = [&](bool in_register, uint32_t immediate) {
+    if (!in_register) return absl::StrCat("0x", absl::Hex(immediate));
+    const uint64_t number = barrier.Field(kSourceB, 8);
+    return number == kZeroRegister ? "RZ" : absl::StrCat("R", number);
+  };
+  EXPECT_THAT(listed,
+              testing::ElementsAre(
+                  operand(barrier.HasBarrierIndexInRegister(), barrier.barrier_index()),
+                  operand(barrier.HasBarrierCountInRegister(), barrier.barrier_thread_count())))
+      << text;
+  EXPECT_EQ(barrier.PacksBarrierIndexAndCount(), listed[0][0] == 'R' && listed[1][0] == 'R')
       << text;
 }
 
@@ -179,6 +255,7 @@ class NvdisasmTest : public CubinTest {
 TEST_P(NvdisasmTest, Agrees) {
   const std::map<std::string, Listing> listings = ListFunctions(GetParam().path());
   ASSERT_EQ(listings.size(), cubin().functions().size());
+  ASSERT_FALSE(listings.empty());
   const LineTable lines(cubin());
   for (const auto& [name, listing] : listings) {
     const std::vector<MachineInstruction> code =
@@ -187,6 +264,9 @@ TEST_P(NvdisasmTest, Agrees) {
     for (int i = 0; i < static_cast<int>(code.size()); ++i) {
       const Listed& listed = listing.instructions[i];
       CompareKinds(code[i], listed.text);
+      if (code[i].opcode() == Opcode::kMembar) CompareFence(code[i], listed.text);
+      if (code[i].opcode() == Opcode::kBar) CompareBarrier(code[i], listed.text);
+      CompareResults(code[i], listed.text);
       CompareOperands(code[i], listed);
       CompareLines(lines, Function(name), i, listed);
       if (const std::optional<int64_t> distance = code[i].RelativeTarget()) {
@@ -200,7 +280,9 @@ TEST_P(NvdisasmTest, Agrees) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
-                         testing::ValuesIn(BuildsOf({"accesses", "features", "linked"})),
+                         testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
+                                                     "features", "linked", "ordering",
+                                                     "programs"})),
                          BuildName);
 
 }  // namespace

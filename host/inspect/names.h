@@ -1,0 +1,29 @@
+// The words that the text and the JSON of warpsan inspect share. Scripts rely on them.
+
+#ifndef WARPSAN_HOST_INSPECT_NAMES_H_
+#define WARPSAN_HOST_INSPECT_NAMES_H_
+
+#include "host/cubin/machine_instruction.h"
+#include "shadow/instruction.h"
+
+namespace warpsan {
+
+inline const char* NameOf(AddressSpace space) {
+  if (space == AddressSpace::kGeneric) return "generic";
+  return space == AddressSpace::kGlobal ? "global" : "shared";
+}
+
+inline const char* NameOf(AccessKind kind) {
+  if (kind == AccessKind::kLoad) return "load";
+  return kind == AccessKind::kStore ? "store" : "atomic";
+}
+
+inline const char* NameOf(Strength strength) {
+  if (strength == Strength::kWeak) return "plain";
+  if (strength == Strength::kVolatile) return "volatile";
+  return strength == Strength::kBlock ? "block" : "device";
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INSPECT_NAMES_H_

@@ -105,7 +105,8 @@ cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stre
   const uint32_t blocks = BlocksFor(workers, kWorkersPerBlock);
   WorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
   if (pass.tracks_signals) {
-    SignalWorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
+    SignalWorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(
+        pass, std::min(workers, pass.max_signal_workers));
   }
   return cudaGetLastError();
 }

@@ -43,11 +43,19 @@ struct Access {
   }
 
   // Whether one of the two is a strong write that the other's thread has seen.
-  WARPSAN_HD bool IsOrderedByObservation(const Witness& witness) const {
+  WARPSAN_HD bool IsOrderedByObservation(const Witness& witness, int lane) const {
     if (knowledge == nullptr) return false;
-    const AccessType earlier = witness.time < time ? witness.type : type;
-    const AccessType later = witness.time < time ? type : witness.type;
-    return later.after_observing != 0 && !earlier.is_plain() && !earlier.is_load();
+    const bool is_later = witness.time < time;
+    const AccessType earlier = is_later ? witness.type : type;
+    const AccessType later = is_later ? type : witness.type;
+    if (later.after_observing == 0 || earlier.is_plain() || earlier.is_load()) return false;
+    // Threads that count and then read the total cannot each have seen all the others, though their
+    // records may allow it. One that knows itself to be the last has a protocol, and so a fence.
+    if (later.is_load() && !earlier.is_store() && !knowledge->protocols().order_warps) return false;
+    // The SignalGate has all that an observation saw analysed before what follows it.
+    if (!is_later) return !knowledge->protocols().order_blocks;
+    return knowledge->HasObserved(Channel::Memory(shared, addresses[lane], 0, false), lane,
+                                  witness.time);
   }
 
   WARPSAN_HD Relation RelationTo(const Witness& witness) const {

@@ -136,7 +136,7 @@ class AccessCheck {
   // Reports the worst hazard between `lane` and the `unordered` lanes of a witness. If signals may
   // have ordered them, each of those lanes is a suspect instead.
   WARPSAN_HD bool Confront(int lane, const Witness& witness, LaneMask unordered, bool counts) {
-    if (access_.IsOrderedByObservation(witness)) return true;
+    if (access_.IsOrderedByObservation(witness, lane)) return true;
     const bool is_suspect = access_.knowledge != nullptr && access_.knowledge->MayFollow(witness);
     const bool both_store = witness.type.is_store() && access_.type.is_store();
     int other = -1;

@@ -29,6 +29,8 @@ class Channel {
   WARPSAN_HD bool is_barrier() const { return (bits_ & kBarrier) == kBarrier; }
   WARPSAN_HD bool reaches_other_blocks() const { return (bits_ & kDeviceScope) != 0; }
 
+  WARPSAN_HD uint64_t bits() const { return bits_; }
+
   // Equal for accesses that start at one byte.
   WARPSAN_HD uint64_t start() const { return bits_ & (kAddressMask | kBarrier); }
 

@@ -56,13 +56,15 @@ class Knowledge {
     return lanes;
   }
 
-  // Whether a strong read of this very location is ordered before what `lane` does now.
-  WARPSAN_HD bool HasObserved(Channel location, int lane) const {
+  // Whether a strong read of this very location, at `since` or later, is ordered before what `lane`
+  // does now.
+  WARPSAN_HD bool HasObserved(Channel location, int lane, Time since = 0) const {
     if ((block_.signals.observed_filter & BlockSignals::FilterBit(location)) == 0) return false;
-    if (own().seen[lane].start() == location.start()) return true;
+    if (own().seen[lane].start() == location.start() && own().seen_at[lane] >= since) return true;
     for (uint32_t age = 0; age < block_.signals.seen.size(); ++age) {
       const Observation& entry = block_.signals.seen.At(age);
-      if (entry.channel.start() == location.start() && Knows(lane, entry)) return true;
+      if (entry.channel.start() == location.start() && entry.seen_at >= since && Knows(lane, entry))
+        return true;
     }
     return false;
   }

@@ -89,6 +89,7 @@ struct Pass {
 
   // The rest is valid only if some launch tracks signals.
   bool tracks_signals;
+  uint32_t max_signal_workers;
   SignalSegment* signal_segments;  // In step with `segments`.
   SignalGate gate;
   SyncLog log;

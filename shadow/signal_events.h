@@ -127,7 +127,7 @@ class SignalEvents {
   static constexpr int kMaxChannelsWorthSharing = 4;
 
   WARPSAN_HD static PerLane<LaneMask> ByChannel(LaneMask lanes, const PerLane<Channel>& channels) {
-    return GroupBy(lanes, [&](int lane) { return AtomicWord{channels[lane].start()}; });
+    return GroupBy(lanes, [&](int lane) { return AtomicWord{channels[lane].bits()}; });
   }
 
   WARPSAN_HD SyncEvent Event(SyncKind kind, LaneMask lanes, Time time, Channel channel = {},

@@ -52,7 +52,8 @@ class SignalTracker {
     });
     WarpSignals& own = LanesOf(warp_);
     ForLanes(kAllLanes, [&](int lane) {
-      own.last[lane] = own.followed[lane] = kNoCode;
+      own.last[lane] = kAnyCode;
+      own.followed[lane] = kNoCode;
       own.seen[lane] = {};
       own.acquired_epoch[lane] = own.fenced_own[lane] = 0;
       own.fenced_for_device[lane] = false;

@@ -21,12 +21,13 @@ add_library(test_support STATIC support/checked_run.cc support/process.cc)
 target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_json)
 add_dependencies(test_support warpsan)
 
-add_library(test_engines STATIC engine/engine_run.cc engine/oracle.cc engine/random_program.cc)
+add_library(test_engines STATIC
+  engine/causality.cc engine/engine_run.cc engine/oracle.cc engine/random_program.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
   SOURCES engine/fingerprint_test.cc engine/long_program_test.cc engine/oracle_agreement_test.cc
-          engine/sites_test.cc
+          engine/protocol_test.cc engine/signal_agreement_test.cc engine/sites_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(host_test

@@ -67,7 +67,10 @@ absl::Status Engine::MakeRoom(const PassStatus& status, bool launches_ended, Ana
     WARPSAN_ASSIGN_OR_RETURN(const bool grew, workspace_->GrowPool());
     if (grew || (!status.progressed && ForgetGlobalShadows())) return absl::OkStatus();
   }
-  if (!status.progressed) Abandon(analysis);
+  if (status.progressed || (status.hazards_full && workspace_->UseFewerWorkers())) {
+    return absl::OkStatus();
+  }
+  Abandon(analysis);
   return absl::OkStatus();
 }
 

@@ -111,6 +111,12 @@ absl::StatusOr<bool> Workspace::GrowPool() {
   return false;
 }
 
+bool Workspace::UseFewerWorkers() {
+  if (!pass_.tracks_signals || pass_.max_signal_workers == 1) return false;
+  pass_.max_signal_workers = std::max(pass_.max_signal_workers / 8, 1U);
+  return true;
+}
+
 template <typename T>
 absl::StatusOr<uint32_t> Workspace::Append(Table& table, std::span<const T> elements) {
   const uint32_t first = table.count;
@@ -141,6 +147,7 @@ absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool 
   batch_is_new_ = true;
   const size_t records = batch.ring.capacity();
   pass_.tracks_signals = tracks_signals;
+  pass_.max_signal_workers = kMaxWorkers;
   if (tracks_signals) {
     WARPSAN_RETURN_IF_ERROR(
         signal_segments_.buffer->Grow(records * (sizeof(SignalSegment) + 1) + SignalGate::kStride));

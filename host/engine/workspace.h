@@ -55,6 +55,10 @@ class Workspace {
   // Doubles the pool, or takes what the limit leaves. False if that is nothing.
   absl::StatusOr<bool> GrowPool();
 
+  // For the rest of the batch. Many workers can fill the list of suspects before any has finished
+  // its record. False if one is left.
+  bool UseFewerWorkers();
+
   absl::StatusOr<CalledSite> Split(Site site);
 
   // The events from `first` up to `end`, which are among the latest log_capacity().

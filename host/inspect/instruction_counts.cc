@@ -32,7 +32,8 @@ class Counter {
 
   InstructionCounts Count(const FunctionScan& scan) && {
     for (int i = 0; i < std::ssize(code_); ++i) {
-      if (const std::optional<AccessClass> access = ClassOf(code_[i], scan.traits[i].strength)) {
+      if (const std::optional<AccessClass> access =
+              ClassOf(code_[i], scan.instructions[i].traits.strength)) {
         ++counts_.accesses[*access];
       } else {
         CountOther(i);

@@ -23,14 +23,14 @@ TEST_P(CallsTest, FindsKernels) {
 }
 
 TEST_P(CallsTest, ReachesWhatIsCalledDirectlyAndNoMore) {
-  EXPECT_EQ(FeaturesOf("direct"), CodeFeatures{.barrier_arrive = true});
+  EXPECT_EQ(FeaturesOf("direct"), CodeFeatures{.arrival_barriers = 1 << 1});
   EXPECT_THAT(cubin().Reachable(Function("_Z6NestedPi")), testing::SizeIs(1));
 }
 
 TEST_P(CallsTest, ReachesWhatPointersMayCall) {
   EXPECT_TRUE(FeaturesOf("through_pointer").block_fence);
   EXPECT_TRUE(FeaturesOf("through_vtable").device_fence);
-  EXPECT_FALSE(FeaturesOf("through_pointer").barrier_arrive);
+  EXPECT_FALSE(FeaturesOf("through_pointer").arrival_barriers != 0);
 }
 
 TEST_P(CallsTest, ReachesNoOtherKernel) {

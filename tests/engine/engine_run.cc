@@ -3,17 +3,48 @@
 #include <algorithm>
 #include <bit>
 #include <random>
+#include <stdexcept>
 
 #include "host/engine/cpu_processor.h"
 
 namespace warpsan {
 namespace {
 
+// Any instruction may follow any other, and any may lead to a wait at a named barrier.
+std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
+  std::vector<SilentStep> steps = {{{.arrivals = AllBytes(kNamedBarriers)}}};
+  StepMask all_before = 1;
+  StepMask all_after = 0;
+  const auto bit_of = [&](Effects effects, StepMask& all) -> StepMask {
+    if (!effects.any()) return 0;
+    for (LaneMask rest = all; rest != 0; rest = WithoutFirstLane(rest)) {
+      if (steps[FirstLane(rest)].effects == effects) return 1U << FirstLane(rest);
+    }
+    if (steps.size() == kStepsPerFunction) throw std::length_error("too many kinds of step");
+    steps.push_back({effects});
+    all |= 1U << (steps.size() - 1);
+    return 1U << (steps.size() - 1);
+  };
+  std::vector<Instruction> code;
+  for (const ProgramInstruction& from : program.instructions) {
+    const StepMask after = bit_of(from.after, all_after);
+    code.push_back({.used_bytes = from.used_bytes == AllBytes(from.size) ? 0U : from.used_bytes,
+                    .traits = from.traits,
+                    .roles = from.roles,
+                    .steps = {0, bit_of(from.before, all_before), after, after}});
+  }
+  steps.resize(kStepsPerFunction);
+  const uint32_t first = engine.workspace().AddSteps(steps).value();
+  for (Instruction& instruction : code) {
+    instruction.steps.first = first;
+    instruction.steps.behind |= all_after;
+    instruction.steps.ahead |= all_before;
+  }
+  return code;
+}
+
 void BeginLaunches(const Program& program, Engine& engine) {
-  std::vector<Instruction> code(program.instructions.size());
-  std::ranges::transform(program.instructions, code.begin(), [](const ProgramInstruction& from) {
-    return Instruction{from.used_bytes == AllBytes(from.size) ? 0U : from.used_bytes, from.traits};
-  });
+  const std::vector<Instruction> code = AddCode(program, engine);
   const CodeRange range = {0, static_cast<uint32_t>(code.size()),
                            engine.workspace().AddInstructions(code).value()};
   const uint32_t first_range = engine.workspace().AddRanges({&range, 1}).value();
@@ -23,9 +54,11 @@ void BeginLaunches(const Program& program, Engine& engine) {
                   .blocks = launch.blocks,
                   .threads_per_block = launch.threads,
                   .block_width = launch.threads,
+                  .grid_width = launch.blocks,
                   .first_range = first_range,
                   .range_count = 1,
-                  .unmodelled = launch.unmodelled});
+                  .unmodelled = launch.unmodelled,
+                  .protocols = launch.protocols});
   }
 }
 
@@ -61,8 +94,8 @@ std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit, const WorkspaceSize
 }
 
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
-                    const Drains& drains) {
-  Engine engine(std::move(workspace));
+                    const Drains& drains, const SearchLimits& limits) {
+  Engine engine(std::move(workspace), limits);
   BeginLaunches(program, engine);
   HostRing ring(drains.capacity);
   AgeRing(ring);

@@ -20,7 +20,7 @@ struct EngineRun {
   // Whether every launch finished, with nothing lost.
   bool complete(const Program& program) const;
 
-  std::vector<Hazard> hazards;
+  std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
   uint32_t strays = 0;
 };
@@ -32,7 +32,7 @@ inline constexpr WorkspaceSizes kTinyWorkspace = {.first_pool_bytes = 16 << 10,
                                                   .called_sites = 256,
                                                   .sync_events = 1 << 12,
                                                   .releases = 16,
-                                                  .suspects = 256};
+                                                  .suspects = 1 << 12};
 
 std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit = size_t{1} << 30,
                                         const WorkspaceSizes& sizes = kTinyWorkspace);
@@ -48,7 +48,7 @@ struct Drains {
 
 // Throws if the engine fails.
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
-                    const Drains& drains = {});
+                    const Drains& drains = {}, const SearchLimits& limits = {});
 
 }  // namespace warpsan
 

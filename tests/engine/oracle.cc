@@ -1,7 +1,6 @@
 #include "tests/engine/oracle.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace warpsan {
@@ -70,38 +69,24 @@ Oracle::Oracle(const Program& program) : program_(program) {
 }
 
 void Oracle::Run() {
-  std::map<std::pair<uint32_t, uint32_t>, std::vector<std::shared_ptr<const Clock>>> blocks;
+  std::vector<Causality> strict;
+  std::vector<Causality> lenient;
+  for (const ProgramLaunch& launch : program_.launches) {
+    strict.emplace_back(launch, false);
+    lenient.emplace_back(launch, true);
+  }
   for (uint32_t index = 0; index < program_.steps.size(); ++index) {
     const Step& step = program_.steps[index];
-    const uint32_t count = program_.launches[step.launch].threads;
-    auto& clocks = blocks[{step.launch, step.block}];
-    const auto restart = [&](uint32_t thread, Clock clock) {
-      ++clock[thread];
-      clocks[thread] = std::make_shared<const Clock>(std::move(clock));
-    };
-    if (clocks.empty()) {
-      clocks.resize(count);
-      for (uint32_t thread = 0; thread < count; ++thread) restart(thread, Clock(count));
+    const ProgramLaunch& launch = program_.launches[step.launch];
+    const auto clocks = strict[step.launch].Apply(program_, index);
+    const auto lenient_clocks =
+        launch.protocols.order_blocks ? lenient[step.launch].Apply(program_, index) : clocks;
+    for (const auto& [in_launch, clock] : clocks) {
+      const uint32_t thread = in_launch % launch.threads;
+      accesses_.push_back({index, step.launch, step.block, thread, step.instruction,
+                           step.addresses[thread % 32], step.values[thread % 32], clock,
+                           lenient_clocks.at(in_launch)});
     }
-
-    std::vector<uint32_t> threads;
-    for (uint32_t thread = 0; thread < count; ++thread) {
-      const bool named = thread / 32 == step.warp && (step.lanes >> thread % 32 & 1) != 0;
-      if (named || step.operation == Operation::kBarrier) threads.push_back(thread);
-    }
-    if (step.operation != Operation::kBarrier && step.operation != Operation::kWarpSync) {
-      for (const uint32_t thread : threads) {
-        accesses_.push_back({index, step.launch, step.block, thread, step.instruction,
-                             step.addresses[thread % 32], step.values[thread % 32],
-                             clocks[thread]});
-      }
-      continue;
-    }
-    Clock joined(count);
-    for (const uint32_t thread : threads) {
-      for (uint32_t i = 0; i < count; ++i) joined[i] = std::max(joined[i], (*clocks[thread])[i]);
-    }
-    for (const uint32_t thread : threads) restart(thread, joined);
   }
 }
 
@@ -126,8 +111,10 @@ HazardKind Oracle::Verdict(const ThreadAccess& earlier, const ThreadAccess& late
   const bool same_block = earlier.block == later.block;
   if (a.shared != b.shared || (a.shared && !same_block)) return kNone;
   if (a.operation == Operation::kLoad && b.operation == Operation::kLoad) return kNone;
-  if (same_block && (*later.clock)[earlier.thread] >= (*earlier.clock)[earlier.thread])
-    return kNone;
+  if (same_block && earlier.thread == later.thread) return kNone;
+  const uint32_t thread =
+      earlier.block * program_.launches[earlier.launch].threads + earlier.thread;
+  if ((*later.clock)[thread] > earlier.step) return kNone;
 
   const bool both_store = a.operation == Operation::kStore && b.operation == Operation::kStore;
   const Pair pair = {a,
@@ -137,6 +124,7 @@ HazardKind Oracle::Verdict(const ThreadAccess& earlier, const ThreadAccess& late
                      earlier.step == later.step,
                      both_store && earlier.value == later.value};
   const HazardKind kind = Classify(pair);
+  if (IsError(kind) && (*later.clock_if_acquired)[thread] > earlier.step) return kMissingAcquire;
   if (!IsInDoubt(pair, program_.launches[earlier.launch].unmodelled)) return kind;
   return kind == kNone || kind == kSameValue || kind == kUnorderedVolatile ? kNone : kUndecided;
 }
@@ -155,7 +143,13 @@ bool Oracle::Confirms(const Hazard& hazard) const {
   };
   for (const ThreadAccess* first : matching(hazard.first)) {
     for (const ThreadAccess* second : matching(hazard.second)) {
-      if (Verdict(*std::min(first, second), *std::max(first, second)) == hazard.kind) return true;
+      const HazardKind kind = Verdict(*std::min(first, second), *std::max(first, second));
+      if (kind == hazard.kind) return true;
+      // The oracle tells only whether signals order a pair, and not what they lack.
+      if (program_.launches[hazard.launch].protocols.track_signals && FailsRun(kind) &&
+          (IsError(kind) || !IsError(hazard.kind))) {
+        return true;
+      }
     }
   }
   return false;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "shadow/hazard.h"
+#include "tests/engine/causality.h"
 #include "tests/engine/program.h"
 
 namespace warpsan {
@@ -23,8 +24,6 @@ class Oracle {
   bool Confirms(const Hazard& hazard) const;
 
  private:
-  using Clock = std::vector<uint32_t>;  // By thread of the block.
-
   struct ThreadAccess {
     uint32_t step;
     uint32_t launch;
@@ -33,7 +32,8 @@ class Oracle {
     uint32_t instruction;
     uint64_t address;
     uint32_t value;
-    std::shared_ptr<const Clock> clock;
+    std::shared_ptr<const Causality::Clock> clock;
+    std::shared_ptr<const Causality::Clock> clock_if_acquired;
   };
 
   void Run();

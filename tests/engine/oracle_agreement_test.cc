@@ -45,8 +45,9 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   uint32_t clean = 0;
   ExpectSameAsOracle({}, kinds, clean);
   // The programs are worth comparing only if they are varied. Lanes cannot conflict here, as one
-  // instruction always stores the same value to an address.
-  kinds.insert(HazardKind::kConflictingLanes);
+  // instruction always stores the same value to an address, and nothing is released.
+  kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire});
+  EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);
   EXPECT_LT(clean, kPrograms / 2);
@@ -79,8 +80,9 @@ TEST(OracleAgreement, FindsEveryPairAndTheVerdictWhateverIsStored) {
 // For each launch, the pairs of types of instruction that race.
 auto RacingTypes(const Program& program, const Verdicts& verdicts) {
   const auto type = [&](uint32_t site) {
-    const auto& [operation, shared, size, used_bytes, traits] = program.instructions[site];
-    return std::tuple(operation, shared, size, used_bytes, Strength{traits.strength});
+    const ProgramInstruction& of = program.instructions[site];
+    return std::tuple(of.operation, of.shared, of.size, of.used_bytes,
+                      Strength{of.traits.strength});
   };
   std::set<std::tuple<uint32_t, decltype(type(0)), decltype(type(0))>> pairs;
   for (const auto& [key, kind] : verdicts) {

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -17,13 +18,20 @@
 
 namespace warpsan {
 
-// An instruction's index in Program::instructions is also its pc and its site.
+// An instruction's index in Program::instructions is also its pc and its site. Records of anything
+// but an access have pc 0, so nothing is executed before or after that instruction.
 struct ProgramInstruction {
+  friend bool operator==(const ProgramInstruction&, const ProgramInstruction&) = default;
+
   Operation operation = Operation::kLoad;
   bool shared = false;
   uint32_t size = 4;
   uint16_t used_bytes = 0xF;
   InstructionTraits traits{};
+  Roles roles{};
+  // What its lanes execute straight before and after it, unrecorded. Only `after` may arrive.
+  Effects before{};
+  Effects after{};
 };
 
 // A launch's index in Program::launches is its tag.
@@ -31,9 +39,10 @@ struct ProgramLaunch {
   uint32_t blocks = 1;
   uint32_t threads = kLanes;
   UnmodelledSync unmodelled = UnmodelledSync::kNone;
+  Protocols protocols{};
 };
 
-// A kBarrier is the whole block's, and a kWarpSync that of `lanes`.
+// For a kBarrier, `lanes` has a bit for each warp that waits, and `instruction` is its index.
 struct Step {
   Operation operation = Operation::kLoad;
   uint32_t launch = 0;
@@ -54,6 +63,21 @@ struct Program {
 
 // For a launch and two sites, the lower first: the worst kind of hazard between them.
 using Verdicts = std::map<std::tuple<uint32_t, uint32_t, uint32_t>, HazardKind>;
+using SitePairs = std::set<Verdicts::key_type>;
+
+inline bool IsData(const Program& program, uint32_t site) {
+  return program.instructions[site].roles == Roles{};
+}
+
+// The pairs that fail the run or may, apart from those on flags.
+inline SitePairs RacingData(const Program& program, const Verdicts& verdicts) {
+  SitePairs pairs;
+  for (const auto& [key, kind] : verdicts) {
+    const bool counts = FailsRun(kind) || kind == HazardKind::kUndecided;
+    if (counts && IsData(program, std::get<1>(key))) pairs.insert(key);
+  }
+  return pairs;
+}
 
 }  // namespace warpsan
 

@@ -12,6 +12,10 @@ namespace {
 // Straddles a boundary of every level of the global shadow's tree.
 constexpr uint64_t kGlobalMiddle = uint64_t{3} << 45;
 constexpr uint64_t kSharedMiddle = 32 << 10;
+constexpr uint64_t kFlagsBelowMiddle = 16 << 10;
+constexpr uint32_t kBarriersInUse = 6;  // After that of __syncthreads.
+
+using enum ProgramShape::Signals;
 
 class Generator {
  public:
@@ -24,6 +28,8 @@ class Generator {
     for (uint32_t i = 2 + Below(12); i > 0; --i) {
       program_.instructions.insert(program_.instructions.end(), shape_.copies, NewInstruction());
     }
+    data_instructions_ = program_.instructions.size();
+    if (shape_.signals != kNone) AddFlagInstructions();
     for (uint32_t i = 1 + Below(2); i > 0; --i) AddLaunch();
     while (!blocks_.empty()) {
       // Blocks start roughly in order, a few at a time.
@@ -36,6 +42,7 @@ class Generator {
  private:
   struct Warp {
     LaneMask running = 0;
+    bool is_whole = true;              // No lane has exited.
     std::deque<WarpEvent> unrecorded;  // Synchronization that its lanes have yet to record.
   };
 
@@ -44,6 +51,7 @@ class Generator {
     uint32_t index;
     uint32_t steps_left;
     std::vector<Warp> warps;
+    uint32_t named_rounds = 0;
   };
 
   uint32_t Below(uint64_t limit) { return random_() % limit; }
@@ -73,11 +81,45 @@ class Generator {
     return instruction;
   }
 
+  Effects SomeFence() {
+    constexpr Effects kThreadfence = {.device_release = true, .acquire = true};
+    return Pick<Effects>({kThreadfence,
+                          kThreadfence,
+                          kThreadfence,
+                          {},
+                          {.block_release = true},
+                          {.device_release = true},
+                          {.acquire = true}});
+  }
+
+  // The first kBarriersInUse of them arrive at one each.
+  void AddFlagInstructions() {
+    using enum Operation;
+    shared_bytes_ = global_bytes_;
+    sync_percent_ = Pick({5U, 20U, 40U});
+    flags_ = 1 + Below(3);
+    for (uint32_t i = 0; i < kBarriersInUse + 6; ++i) {
+      const Operation operation = Pick({kLoad, kStore, kAtomic, kAtomic});
+      ProgramInstruction& flag = program_.instructions.emplace_back(operation, Percent(20));
+      flag.traits.strength = Percent(85) ? Strength::kDevice : Strength::kBlock;
+      flag.roles = {.signals = operation != kLoad, .observes = operation != kStore};
+      if (flag.roles.signals) flag.before = SomeFence();
+      if (flag.roles.observes) flag.after = SomeFence();
+      // The engine takes a read that repeats for a poll, of which only the last turn counts.
+      if (flag.roles.observes && shape_.signals == kVague) flag.after.Add(flag.before);
+      if (i < kBarriersInUse) flag.after.arrivals = 2U << i;
+    }
+  }
+
   void AddLaunch() {
-    const ProgramLaunch launch = {
+    ProgramLaunch launch = {
         1 + Below(shape_.max_blocks), 1 + Below(shape_.max_threads),
         Percent(85) ? UnmodelledSync::kNone
                     : Pick({UnmodelledSync::kWithinBlocks, UnmodelledSync::kAcrossBlocks})};
+    if (shape_.signals != kNone) {
+      launch.unmodelled = UnmodelledSync::kNone;
+      launch.protocols = {true, true, true, true, (2U << kBarriersInUse) - 2};
+    }
     for (uint32_t index = 0; index < launch.blocks; ++index) {
       Block block = {static_cast<uint32_t>(program_.launches.size()), index,
                      Below(shape_.max_steps_per_block + 1)};
@@ -132,8 +174,16 @@ class Generator {
     const uint32_t warp = Below(block.warps.size());
     if (Percent(shape_.early_exit_percent)) {
       Exit(block, warp, SomeLanes());
+    } else if (shape_.signals != kNone && Percent(5)) {
+      NamedBarrier(block);
+    } else if (shape_.signals != kNone && Percent(60)) {
+      const uint32_t first = data_instructions_ + kBarriersInUse;
+      const LaneMask lanes = SomeLanes();
+      Access(block, warp, lanes, first + Below(program_.instructions.size() - first));
+      RecordProgress(block, warp, lanes);
     } else if (!Percent(sync_percent_)) {
-      Access(block, warp);
+      const LaneMask lanes = SomeLanes();
+      Access(block, warp, lanes, Below(data_instructions_));
     } else if (Percent(30)) {
       Barrier(block);
     } else {
@@ -147,6 +197,7 @@ class Generator {
     if (lanes == 0) return;
     CatchUp(block.warps[warp], lanes);
     block.warps[warp].running &= ~lanes;
+    block.warps[warp].is_whole = false;
     program_.records.push_back(Event(block, warp, Operation::kExit, lanes));
   }
 
@@ -156,13 +207,47 @@ class Generator {
       RecordLater(block.warps[warp],
                   Event(block, warp, Operation::kBarrier, block.warps[warp].running));
     }
-    program_.steps.push_back({Operation::kBarrier, block.launch, block.index});
+    program_.steps.push_back({Operation::kBarrier, block.launch, block.index, 0, kAllLanes});
+  }
+
+  // A call of a function that is not patched does nothing, but shows how far its lanes have come.
+  void RecordProgress(Block& block, uint32_t warp, LaneMask lanes) {
+    lanes &= block.warps[warp].running;
+    if (lanes == 0 || (shape_.signals == kVague && Percent(70))) return;
+    program_.records.push_back(Event(block, warp, Operation::kCall, lanes));
+  }
+
+  void NamedBarrier(Block& block) {
+    if (shape_.signals == kPrompt && block.named_rounds == kBarriersInUse) return;
+    const uint32_t barrier = 1 + block.named_rounds++ % kBarriersInUse;
+    const uint32_t arrival = data_instructions_ + barrier - 1;
+    LaneMask waiting = 0;
+    LaneMask arriving = 0;
+    for (uint32_t warp = 0; warp < block.warps.size(); ++warp) {
+      // The oracle does not know which lanes have exited.
+      if (!block.warps[warp].is_whole || Percent(20)) continue;
+      (Percent(50) ? waiting : arriving) |= 1U << warp;
+      CatchUp(block.warps[warp], kAllLanes);
+    }
+    ForLanes(arriving, [&](int warp) {
+      Access(block, warp, kAllLanes, arrival);
+      if (program_.instructions[arrival].roles.observes) RecordProgress(block, warp, kAllLanes);
+    });
+    program_.steps.push_back({Operation::kBarrier, block.launch, block.index, 0, waiting, barrier});
+    ForLanes(waiting, [&](int warp) {
+      WarpEvent event = Event(block, warp, Operation::kBarrier, block.warps[warp].running);
+      event.argument = BarrierArgument(barrier, kLanes * CountLanes(waiting | arriving));
+      program_.records.push_back(event);
+    });
+    ForLanes(arriving, [&](int warp) { RecordProgress(block, warp, kAllLanes); });
   }
 
   void WarpSync(Block& block, uint32_t index) {
     Warp& warp = block.warps[index];
     // A full mask also names the lanes that have exited; programs leave those out of any other.
     LaneMask mask = SomeLanes();
+    // The search of signals takes one of part of a warp to order a little more than it does.
+    if (shape_.signals == kPrompt) mask = kAllLanes;
     if (mask != kAllLanes) mask &= warp.running;
     if ((mask & warp.running) == 0) return;
     CatchUp(warp, mask);
@@ -192,14 +277,25 @@ class Generator {
     return addresses;
   }
 
-  void Access(Block& block, uint32_t warp) {
-    const LaneMask lanes = SomeLanes() & block.warps[warp].running;
+  std::array<uint64_t, kLanes> FlagAddresses(bool shared) {
+    const uint64_t base = (shared ? kSharedMiddle : kGlobalMiddle) - kFlagsBelowMiddle;
+    const uint32_t first = Below(flags_);
+    const uint32_t stride = Percent(80) ? 0 : 1;
+    std::array<uint64_t, kLanes> addresses{};
+    for (uint64_t lane = 0; lane < kLanes; ++lane) {
+      addresses[lane] = base + 4 * ((first + lane * stride) % flags_);
+    }
+    return addresses;
+  }
+
+  void Access(Block& block, uint32_t warp, LaneMask lanes, uint32_t index) {
+    lanes &= block.warps[warp].running;
     if (lanes == 0) return;
     CatchUp(block.warps[warp], lanes);
-    const uint32_t index = Below(program_.instructions.size());
     const ProgramInstruction& instruction = program_.instructions[index];
     const bool is_store = instruction.operation == Operation::kStore;
-    const std::array<uint64_t, kLanes> addresses = Addresses(instruction);
+    const std::array<uint64_t, kLanes> addresses =
+        index < data_instructions_ ? Addresses(instruction) : FlagAddresses(instruction.shared);
 
     WarpEvent event = Event(block, warp, instruction.operation, lanes);
     event.pc = index;
@@ -223,6 +319,8 @@ class Generator {
   uint32_t global_bytes_ = 0;
   uint32_t shared_bytes_ = 0;
   uint32_t sync_percent_ = 0;
+  uint32_t data_instructions_ = 0;  // The others use flags.
+  uint32_t flags_ = 0;
   Program program_;
   std::deque<Block> blocks_;
 };

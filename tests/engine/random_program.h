@@ -19,7 +19,21 @@ struct ProgramShape {
   // Otherwise a store's value depends only on its instruction and address, and only shared memory
   // is volatile. The engine then has to find the worst kind for every pair, not just the pair.
   bool any_values = false;
+
+  // Flags, fences and named barriers. Records tell when a flag was read and who arrived only if
+  // that is kPrompt; the engine has to assume more order of the others than they have.
+  enum class Signals : uint8_t { kNone, kPrompt, kVague };
+  Signals signals = Signals::kNone;
 };
+
+// Few threads, which have few words to meet at.
+inline ProgramShape ProtocolShape(ProgramShape::Signals signals) {
+  return {.max_threads = 96,
+          .max_steps_per_block = 40,
+          .max_global_bytes = 32,
+          .early_exit_percent = 1,
+          .signals = signals};
+}
 
 Program RandomProgram(uint32_t seed, const ProgramShape& shape = {});
 

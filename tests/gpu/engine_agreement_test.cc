@@ -12,8 +12,13 @@
 namespace warpsan {
 namespace {
 
-constexpr WorkspaceSizes kSizes = {
-    .first_pool_bytes = 64 << 10, .hazards = 1024, .open_blocks = 4096, .called_sites = 256};
+constexpr WorkspaceSizes kSizes = {.first_pool_bytes = 64 << 10,
+                                   .hazards = 1024,
+                                   .open_blocks = 4096,
+                                   .called_sites = 256,
+                                   .sync_events = 1 << 18,
+                                   .releases = 1 << 10,
+                                   .suspects = 1 << 12};
 
 class GpuEngine : public GpuTest {
  protected:
@@ -47,6 +52,16 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracle) {
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
     const Oracle oracle(program);
     for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+  }
+}
+
+TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
+  for (uint32_t seed = 1; seed <= 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, ProtocolShape(ProgramShape::Signals::kPrompt));
+    const EngineRun run = RunOnGpu(program, {}, kSizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, Oracle(program).verdicts()));
   }
 }
 

@@ -46,6 +46,8 @@ struct Roles {
   bool observes : 1 = false;  // A strong read whose value is kept.
   // An atomic that the compiler has one lane execute for all the active ones.
   bool for_warp : 1 = false;
+  // A shuffle hands its value on. If one lane reads, all that get the value have observed.
+  bool broadcast : 1 = false;
 
   friend bool operator==(const Roles&, const Roles&) = default;
 };

@@ -162,7 +162,9 @@ class SignalTracker {
 
     const int leader = FirstLane(record_.lanes);
     const Site leader_site = ValueOfLane(sites, leader);
-    const LaneMask lanes = record_.lanes | Followers();
+    const LaneMask signallers = record_.lanes | Followers();
+    const LaneMask lanes = roles.broadcast && CountLanes(signallers) == 1 ? kAllLanes : signallers;
+    LogOpenReads(warp_, lanes & ~signallers);
     PerLane<Channel> channels;
     ForLanes(lanes, [&](int lane) {
       const bool follows = !HasLane(record_.lanes, lane);
@@ -172,7 +174,7 @@ class SignalTracker {
       LanesOf(warp_).open[lane] = channels[lane];
       LanesOf(warp_).open_site[lane] = sites[lane];
     });
-    if (roles.signals) Events(warp_).Signal(lanes, channels, sites, time_);
+    if (roles.signals) Events(warp_).Signal(signallers, channels, sites, time_);
     if (roles.observes) Once([&] { warp.open |= lanes; });
   }
 
@@ -246,18 +248,22 @@ class SignalTracker {
     return effects;
   }
 
+  WARPSAN_HD void LogOpenReads(int warp, LaneMask lanes) {
+    const LaneMask open = lanes & signals_.warps[warp].open;
+    if (open == 0) return;
+    PerLane<Channel> channels;
+    PerLane<Site> sites;
+    ForLanes(open, [&](int lane) {
+      channels[lane] = LanesOf(warp).open[lane];
+      sites[lane] = LanesOf(warp).open_site[lane];
+    });
+    Events(warp).Observe(open, channels, sites, time_ - 1);
+  }
+
   // Logs the open reads of `lanes` and their steps up to `next`. Only arrivals at `barriers` count.
   WARPSAN_HD void CatchUp(int warp, LaneMask lanes, CodeIndex next, bool any_sync,
                           uint16_t barriers = AllBytes(kNamedBarriers)) {
-    if (const LaneMask open = lanes & signals_.warps[warp].open; open != 0) {
-      PerLane<Channel> channels;
-      PerLane<Site> sites;
-      ForLanes(open, [&](int lane) {
-        channels[lane] = LanesOf(warp).open[lane];
-        sites[lane] = LanesOf(warp).open_site[lane];
-      });
-      Events(warp).Observe(open, channels, sites, time_ - 1);
-    }
+    LogOpenReads(warp, lanes);
     PerLane<uint32_t> packed;
     LaneMask rest = LanesWhere(lanes, [&](int lane) {
       Effects effects = EffectsBetween(warp, lane, next, any_sync);

@@ -117,6 +117,24 @@ std::vector<int> DataFlow::BranchesOver(int index, const Loop& loop) {
   return branches;
 }
 
+std::set<int> DataFlow::OriginsOf(Place place, int reader) {
+  std::set<int> origins;
+  std::set<int> moves;
+  std::vector<int> pending = WritersOf(place, reader).inside;
+  while (!pending.empty()) {
+    const int writer = pending.back();
+    pending.pop_back();
+    if (!IsMove(flow_.code()[writer])) {
+      origins.insert(writer);
+    } else if (moves.insert(writer).second) {
+      for (const Place source : operands(writer).values) {
+        std::ranges::copy(WritersOf(source, writer).inside, std::back_inserter(pending));
+      }
+    }
+  }
+  return origins;
+}
+
 std::set<int> DataFlow::ExitSlice(const Loop& loop) {
   if (!Spend(loop.size())) return {};
   const std::vector<int> exits = flow_.ExitsOf(loop);

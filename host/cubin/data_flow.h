@@ -34,6 +34,9 @@ class DataFlow {
   // The instructions whose result `reader` may find in `place`. Searches only `loop`, if given.
   Writers WritersOf(Place place, int reader, const Loop* loop = nullptr);
 
+  // As WritersOf, but through moves between registers.
+  std::set<int> OriginsOf(Place place, int reader);
+
   // The loop's instructions that decide whether it ends, directly or not.
   std::set<int> ExitSlice(const Loop& loop);
 

@@ -213,6 +213,7 @@ class MachineInstruction {
   bool IsAcquire() const { return opcode() == Opcode::kCctl && Field(87, 4) == 4; }
 
   // For BAR. Without a count in a register, a count of 0 means the whole block.
+  bool IsIndexedShuffle() const { return opcode() == Opcode::kShfl && Field(58, 2) == 0; }
   bool IsBarrierArrive() const { return Field(77, 2) == 1; }
   bool HasBarrierCountInRegister() const { return form() == 1 || form() == 4; }
   bool HasBarrierIndexInRegister() const { return form() == 1 || form() == 2; }

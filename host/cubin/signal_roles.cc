@@ -1,5 +1,6 @@
 #include "host/cubin/signal_roles.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "host/cubin/conditions.h"
@@ -18,6 +19,15 @@ Effects EffectsOf(absl::Span<const SilentStep> steps, StepMask mask) {
   return effects;
 }
 
+void MarkBroadcast(DataFlow& flow, int shuffle, absl::Span<Instruction> instructions) {
+  const MachineInstruction& instruction = flow.control().code()[shuffle];
+  const Place value = Place::Register(static_cast<int>(instruction.Field(kSourceA, 8)));
+  for (const int writer : flow.OriginsOf(value, shuffle)) {
+    Roles& roles = instructions[writer].roles;
+    roles.broadcast = roles.observes && !roles.for_warp;
+  }
+}
+
 }  // namespace
 
 void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
@@ -32,6 +42,11 @@ void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
       instruction.roles.for_warp = true;
       instruction.users = runners.threads;
     }
+  }
+  if (std::ranges::none_of(instructions, [](const Instruction& one) { return one.roles.observes; }))
+    return;
+  for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
+    if (flow.control().code()[i].IsIndexedShuffle()) MarkBroadcast(flow, i, instructions);
   }
 }
 

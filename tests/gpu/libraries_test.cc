@@ -40,6 +40,19 @@ TEST_P(GpuLibrary, IsClean) { ExpectClean(Built("tests/bin/libraries"), GetParam
 
 INSTANTIATE_TEST_SUITE_P(, GpuLibrary, testing::ValuesIn(LibraryPrograms()), NameOf);
 
+using GpuLibraries = GpuTest;
+
+// docs/limits.md explains both.
+TEST_F(GpuLibraries, TheirBreachesOfTheModelAreReported) {
+  using testing::ElementsAre;
+  using testing::StartsWith;
+  const std::string program = Built("tests/bin/libraries");
+  EXPECT_THAT(Check({program, "group_reduce", "racy"}).Races(),
+              ElementsAre(StartsWith("warning missing-warp-sync shared")));
+  EXPECT_THAT(Check({program, "select_in_place", "racy"}).Races(),
+              ElementsAre(StartsWith("error scope-too-narrow global")));
+}
+
 using GpuLibraryCusparse = GpuLibrary;
 
 TEST_P(GpuLibraryCusparse, IsClean) {

@@ -1,8 +1,6 @@
-// Keeps the odd values of an array in place, by CUB and by Thrust. A tile overwrites what earlier
-// tiles have read, so their statuses must order memory.
-
-#include <thrust/execution_policy.h>
-#include <thrust/remove.h>
+// Keeps the odd values of an array in place. A tile overwrites what earlier tiles have read, so
+// their statuses must order memory. On sm_90, CUB releases and acquires them for bytes. For int,
+// which it loads through shared memory, it does not, and that is the racy form.
 
 #include <cub/device/device_select.cuh>
 #include <vector>
@@ -13,23 +11,19 @@
 
 namespace cases::select_in_place {
 
+template <typename T>
 bool Run() {
-  std::vector<int> values = RandomValues(1000);
-  const auto by_cub = ToDevice(values);
-  const auto by_thrust = ToDevice(values);
+  const std::vector<int> random = RandomValues(100);
+  std::vector<T> values(random.begin(), random.end());
+  const auto array = ToDevice(values);
   std::erase_if(values, HasParity{0});
-  const int selected = values.size();
   const DeviceArray<int> count(1);
   RunCub([&](void* scratch, size_t& bytes) {
-    return cub::DeviceSelect::If(scratch, bytes, by_cub.get(), count.get(), kElements,
-                                 HasParity{1});
+    return cub::DeviceSelect::If(scratch, bytes, array.get(), count.get(), kElements, HasParity{1});
   });
-  const int* end =
-      thrust::remove_if(thrust::device, by_thrust.get(), by_thrust.get() + kElements, HasParity{0});
-  return count.HoldsOnly(selected) && BeginsWith(by_cub, values) &&
-         end == by_thrust.get() + selected && BeginsWith(by_thrust, values);
+  return count.HoldsOnly(values.size()) && BeginsWith(array, values);
 }
 
-const Case kCase(__FILE__, Run, Run);
+const Case kCase(__FILE__, Run<int>, Run<unsigned char>);
 
 }  // namespace cases::select_in_place

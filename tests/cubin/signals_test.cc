@@ -1,0 +1,67 @@
+// The silent steps between a kernel's accesses, and the roles of those accesses.
+
+#include <gtest/gtest.h>
+
+#include "shadow/lanes.h"
+#include "tests/cubin/fixture.h"
+
+namespace warpsan {
+namespace {
+
+constexpr Effects kThreadfence = {.device_release = true, .acquire = true};
+
+class SignalsTest : public CubinTest {
+ protected:
+  // What a thread executes between two of the kernel's stores, which are numbered in code order.
+  static Effects Between(const char* kernel, int from, int to, uint32_t thread = 0,
+                         uint32_t block = 0) {
+    const FunctionScan scan = ScanFunction(cubin(), Function(kernel));
+    const std::vector<Access> stores = AccessesOf(kernel, AccessKind::kStore);
+    const auto steps_of = [&](int store) {
+      return scan.instructions.at(stores.at(store).offset / kInstructionBytes).steps;
+    };
+    Effects effects;
+    ForLanes(steps_of(from).ahead & steps_of(to).behind, [&](int bit) {
+      const SilentStep& step = scan.steps.at(bit);
+      if (step.threads.Contains(thread) && step.blocks.Contains(block)) effects.Add(step.effects);
+    });
+    return effects;
+  }
+
+  static Roles RolesOfAtomic(const char* kernel) {
+    const uint32_t offset = AccessesOf(kernel, AccessKind::kAtomic).at(0).offset;
+    return ScanFunction(cubin(), Function(kernel)).instructions[offset / kInstructionBytes].roles;
+  }
+};
+
+TEST_P(SignalsTest, AStepLiesOnlyBetweenItsNeighbours) {
+  EXPECT_EQ(Between("straight", 0, 1), kThreadfence);
+  EXPECT_EQ(Between("straight", 1, 2), Effects{.block_release = true});
+  EXPECT_EQ(Between("straight", 2, 3), Effects{.arrivals = 1 << 3});
+  EXPECT_EQ(Between("straight", 0, 2), Effects{});
+}
+
+TEST_P(SignalsTest, AConditionOnTheIndexRulesOthersOut) {
+  EXPECT_EQ(Between("first_thread_fences", 0, 1, 0), kThreadfence);
+  EXPECT_EQ(Between("first_thread_fences", 0, 1, 1), Effects{});
+  EXPECT_EQ(Between("one_block_skips_fence", 0, 1, 0, 2), kThreadfence);
+  EXPECT_EQ(Between("one_block_skips_fence", 0, 1, 0, 3), Effects{});
+  EXPECT_EQ(Between("one_block_skips_fence", 0, 1, 0, 4), kThreadfence);
+}
+
+TEST_P(SignalsTest, LanesThatSkipAnAccessSkipItsFence) {
+  EXPECT_EQ(Between("fence_with_store", 0, 1), kThreadfence);
+  EXPECT_EQ(Between("fence_with_store", 0, 2), Effects{});
+}
+
+TEST_P(SignalsTest, AnAtomicHasItsRoles) {
+  EXPECT_EQ(RolesOfAtomic("discards_result"), Roles{.signals = true});
+  EXPECT_EQ(RolesOfAtomic("keeps_result"), (Roles{.signals = true, .observes = true}));
+  EXPECT_EQ(RolesOfAtomic("aggregated"), (Roles{.signals = true, .for_warp = true}));
+  EXPECT_TRUE(RolesOfAtomic("broadcasts_result").broadcast);
+}
+
+INSTANTIATE_TEST_SUITE_P(, SignalsTest, testing::ValuesIn(BuildsOf({"signals"})), BuildName);
+
+}  // namespace
+}  // namespace warpsan

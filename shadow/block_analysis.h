@@ -72,7 +72,10 @@ class BlockAnalysis {
     SignalTracker signals(pass_, launch_, block_, record, code, time);
     if (kTracksSignals && block_.signals.prepared != time) {
       if (!signals.StartWarp(owner_)) return Outcome::kPoolEmpty;
-      if (signals.IsSpinning()) return Outcome::kDone;
+      if (signals.IsSpinning()) {
+        signals.Spin();
+        return Outcome::kDone;
+      }
       Prepare(signals, record, segment, syncs_warp);
       Once([&] { block_.signals.prepared = time; });
     }
@@ -114,6 +117,8 @@ class BlockAnalysis {
   WARPSAN_HD void Prepare(SignalTracker& signals, const Record& record, const Segment& segment,
                           bool syncs_warp) {
     const auto operation = static_cast<Operation>(record.operation);
+    if (operation == Operation::kCall || operation == Operation::kReturn)
+      return signals.ReachCall();
     signals.Reach();
     if (operation == Operation::kExit) {
       signals.MoveTo(record.lanes, [](int) { return kNoCode; });

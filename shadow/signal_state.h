@@ -28,6 +28,7 @@ struct WarpSignals {
   // A strong read that happens some time before the lane's next record.
   Channel open[kLanes];
   Site open_site[kLanes];
+  CodeIndex open_code[kLanes];
 
   // Its latest observation.
   Channel seen[kLanes];

@@ -66,6 +66,28 @@ class SignalTracker {
     return (record_.lanes & ~signals_.warps[warp_].spinning) == 0 && Rereads(true) == record_.lanes;
   }
 
+  // Instead of Reach, if IsSpinning.
+  WARPSAN_HD void Spin() {
+    const LaneMask away =
+        LanesWhere(record_.lanes, [&](int lane) { return LanesOf(warp_).last[lane] != code_; });
+    if (away != 0) MoveTo(away, [&](int) { return code_; });
+  }
+
+  // Instead of Reach, for a call or a return. Under -G a poll has both in each turn, so they end an
+  // open read only if a step follows it.
+  WARPSAN_HD void ReachCall() {
+    const LaneMask stepping = LanesWhere(
+        record_.lanes, [&](int lane) { return EffectsBetween(warp_, lane, code_, false).any(); });
+    if (stepping != 0) CatchUp(warp_, stepping, code_, false);
+    Once([&] {
+      BlockSignals::Warp& warp = signals_.warps[warp_];
+      warp.open &= ~stepping;
+      warp.spinning &= ~stepping;
+      warp.announced = 0;
+    });
+    MoveTo(record_.lanes, [&](int) { return code_; });
+  }
+
   // Applies what the record's lanes did before it, and leaves them at its instruction.
   WARPSAN_HD void Reach() {
     BlockSignals::Warp& warp = signals_.warps[warp_];
@@ -173,6 +195,7 @@ class SignalTracker {
       if (!roles.observes) return;
       LanesOf(warp_).open[lane] = channels[lane];
       LanesOf(warp_).open_site[lane] = sites[lane];
+      LanesOf(warp_).open_code[lane] = code_;
     });
     if (roles.signals) Events(warp_).Signal(signallers, channels, sites, time_);
     if (roles.observes) Once([&] { warp.open |= lanes; });
@@ -201,7 +224,7 @@ class SignalTracker {
     const WarpSignals& own = LanesOf(warp_);
     const bool wide = pass_.code.instructions[code_].traits.strength != Strength::kBlock;
     return LanesWhere(open, [&](int lane) {
-      return own.open[lane] == ChannelOf(lane, wide) && (!here || own.last[lane] == code_);
+      return own.open[lane] == ChannelOf(lane, wide) && (!here || own.open_code[lane] == code_);
     });
   }
 

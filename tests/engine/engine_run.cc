@@ -33,6 +33,10 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
                     .roles = from.roles,
                     .steps = {0, bit_of(from.before, all_before), after, after}});
   }
+  if (program.launches.front().protocols.track_signals) {
+    code.resize(kGatherPc + 1);
+    code.back().traits.gathers_lanes = true;
+  }
   steps.resize(kStepsPerFunction);
   const uint32_t first = engine.workspace().AddSteps(steps).value();
   for (Instruction& instruction : code) {

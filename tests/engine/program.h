@@ -34,6 +34,9 @@ struct ProgramInstruction {
   Effects after{};
 };
 
+// Past all instructions: a WARPSYNC that only gathers lanes.
+inline constexpr uint32_t kGatherPc = 63;
+
 // A launch's index in Program::launches is its tag.
 struct ProgramLaunch {
   uint32_t blocks = 1;

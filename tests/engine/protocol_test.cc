@@ -99,7 +99,7 @@ class Protocol {
     const auto index = static_cast<uint32_t>(std::ranges::find(code, wanted) - code.begin());
     if (index == code.size()) code.push_back(wanted);
     Access(thread, index, kFirstFlag + flag);
-    Add(Operation::kCall, thread);  // The flag has been read by now.
+    Add(Operation::kWarpSync, thread).pc = kGatherPc;  // The flag has been read by now.
   }
 
   void ForBothWarps(Operation operation, uint32_t block) {

@@ -210,11 +210,13 @@ class Generator {
     program_.steps.push_back({Operation::kBarrier, block.launch, block.index, 0, kAllLanes});
   }
 
-  // A call of a function that is not patched does nothing, but shows how far its lanes have come.
+  // A __syncwarp that only gathers lanes orders nothing, but shows how far they have come.
   void RecordProgress(Block& block, uint32_t warp, LaneMask lanes) {
     lanes &= block.warps[warp].running;
     if (lanes == 0 || (shape_.signals == kVague && Percent(70))) return;
-    program_.records.push_back(Event(block, warp, Operation::kCall, lanes));
+    WarpEvent event = Event(block, warp, Operation::kWarpSync, lanes);
+    event.pc = kGatherPc;
+    program_.records.push_back(event);
   }
 
   void NamedBarrier(Block& block) {

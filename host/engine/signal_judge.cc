@@ -129,7 +129,10 @@ SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) co
   const HazardSide& end = suspect.second;
   const View& view = suspect.second_view;
   Events events = Before(graph_.OfBlock(end.block), MomentOfAccess(end.time));
-  const auto in_epoch = [&] { return !events.empty() && events.back()->time >= view.block; };
+  const auto in_epoch = [&] {
+    return !events.empty() && events.back()->time >= view.block &&
+           events.back()->kind != SyncKind::kEpoch;
+  };
   const uint32_t warp = end.thread / kLanes;
   for (size_t i = 0; i < kEventsToCompare && in_epoch() && events.back()->warp != warp; ++i) {
     events = events.first(events.size() - 1);

@@ -68,7 +68,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled,
                  .protocols = gaps.protocols});
-  launches_[tag] = {event, found->second, std::move(gaps.gaps)};
+  launches_[tag] = {event, found->second, std::move(gaps.gaps), gaps.protocols.named_barriers};
   return absl::OkStatus();
 }
 
@@ -112,6 +112,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   const bool is_new = launch.reported.emplace(key, LevelOf(hazard.kind)).second;
   Report report = {.kind = hazard.kind,
                    .relation = hazard.relation,
+                   .has_named_barriers = launch.has_named_barriers,
                    .kernel = launch.kernel->name,
                    .accesses = {describe(hazard.first, *first), describe(hazard.second, *second)},
                    .memory = hazard.shared

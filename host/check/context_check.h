@@ -46,6 +46,7 @@ class ContextCheck {
     Launched event;
     std::shared_ptr<const Kernel> kernel;
     std::set<Gap> gaps;
+    bool has_named_barriers = false;
     absl::flat_hash_set<std::pair<Findings::Key, Level>> reported;
     // Races in no known allocation. If the launch faults, these accesses may never have happened.
     std::map<std::pair<Findings::Key, HazardKind>, Report> held;

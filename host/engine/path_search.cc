@@ -149,9 +149,17 @@ void PathSearch::VisitInBlock(const SyncEvent& event) {
   if (event.kind == SyncKind::kEpoch) return;
   // No other block is added meanwhile, and what is added to this one lies before the event.
   const std::vector<Reach>& reaches = reaches_.at(event.block);
+  const auto lanes_of = [&](const Reach& reach) {
+    const bool in_time = MomentOf(event) < reach.until;
+    return in_time ? event.lanes & reach.LanesOf(static_cast<int>(event.warp)) : 0;
+  };
   for (size_t i = 0, count = reaches.size(); i < count; ++i) {
-    const LaneMask lanes = event.lanes & reaches[i].LanesOf(static_cast<int>(event.warp));
-    if (lanes == 0 || MomentOf(event) >= reaches[i].until) continue;
+    LaneMask lanes = lanes_of(reaches[i]);
+    // A tail that ignores a fence would blame a link that is sound.
+    for (size_t later = i + 1; later < count && lanes != 0; ++later) {
+      if (reaches[later].tail.IsAsGoodAs(reaches[i].tail)) lanes &= ~lanes_of(reaches[later]);
+    }
+    if (lanes == 0) continue;
     if (event.kind == SyncKind::kFence) {
       PassFence(event, lanes, reaches[i].tail);
     } else {

@@ -18,13 +18,17 @@ std::string AdviseSync(const Report& report) {
     return absl::StrCat("call __syncwarp() on every path between ", between,
                         ", where all the lanes in its mask reach it");
   }
+  if (report.has_named_barriers) {
+    return absl::StrCat("put a barrier that both warps take part in between ", between,
+                        ": arrive after the earlier access, and wait before the later one");
+  }
   return absl::StrCat("call __syncthreads() on every path between ", between,
                       ", where the whole block reaches it");
 }
 
 std::string AdviseOrdering(const Report& report) {
   if (report.relation != Relation::kOtherBlock) return AdviseSync(report);
-  return "move the later access to a second kernel";
+  return "move the later access to a second kernel, or past a grid sync";
 }
 
 bool BothStore(const Report& report) {

@@ -78,6 +78,7 @@ struct Report {
 
   HazardKind kind = HazardKind::kNone;
   Relation relation = Relation::kOtherBlock;
+  bool has_named_barriers = false;         // So its warps may never meet at one place.
   std::string kernel;                      // Mangled.
   std::array<ReportedAccess, 2> accesses;  // The first one writes.
   std::optional<ReportedLink> link;

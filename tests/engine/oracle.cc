@@ -21,7 +21,7 @@ bool IsStrong(const ProgramInstruction& i) { return i.traits.strength != Strengt
 bool IsVolatile(const ProgramInstruction& i) { return i.traits.strength == Strength::kVolatile; }
 bool IsAtomic(const ProgramInstruction& i) { return IsStrong(i) && !IsVolatile(i); }
 
-// The table of docs/races.md, for two conflicting accesses that nothing orders.
+// The kinds of docs/kinds.md, for two conflicting accesses that nothing orders.
 HazardKind Classify(const Pair& pair) {
   const auto& [a, b, same_block, same_warp, same_step, same_value] = pair;
   const auto reaches_other = [&](const ProgramInstruction& i) {

@@ -187,7 +187,7 @@ Protocol Chain(uint32_t blocks, uint32_t unfenced_block) {
   for (uint32_t block = 0; block + 1 < blocks; ++block) {
     protocol.Signal({block}, block, block == unfenced_block ? Effects{} : kThreadfence);
     protocol.Exit(block);
-    protocol.Wait({block + 1}, block, {.acquire = true});
+    protocol.Wait({block + 1}, block, block + 2 == blocks ? kThreadfence : Effects{});
   }
   protocol.Read({blocks - 1}, 0);
   return protocol;

@@ -1,0 +1,89 @@
+// What reports say is missing, on the recordings of the cases.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/checked_run.h"
+
+namespace warpsan {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+struct Remedy {
+  friend std::ostream& operator<<(std::ostream& out, const Remedy& remedy) {
+    return out << remedy.case_name;
+  }
+
+  const char* kind;
+  const char* case_name;
+  const char* advice;      // Part of the report's fix.
+  const char* fixed_code;  // A regular expression for the fixed form's following it.
+};
+
+constexpr Remedy kRemedies[] = {
+    {"missing-barrier", "reloaded_store", "call __syncthreads()", R"(kFixed\) __syncthreads)"},
+    {"missing-barrier", "acquire_without_barrier", "call __syncthreads() between the fence after",
+     R"(kFixed\) __syncthreads)"},
+    {"missing-barrier", "arrive_before_write", "arrive after the earlier access",
+     R"(\[A\]\s+if constexpr \(kFixed\) Full::Arrive)"},
+    {"missing-warp-sync", "vote_is_no_barrier", "call __syncwarp()", R"(kFixed\) __syncwarp)"},
+    {"missing-warp-sync", "lane_signals_for_warp", "call __syncwarp() before the fence",
+     R"(kFixed\) __syncwarp)"},
+    {"missing-release", "lock_without_release", "call __threadfence() straight before",
+     R"(kFixed\) __threadfence\(\);\s+Unlock)"},
+    {"missing-release", "atomic_ref_relaxed_store", "cuda::memory_order_release",
+     R"(kFixed \? cuda::memory_order_release)"},
+    {"missing-acquire", "lock_without_acquire", "call __threadfence() after",
+     R"(kFixed\) __threadfence)"},
+    {"missing-acquire", "atomic_ref_relaxed_load", "cuda::memory_order_acquire",
+     R"(kFixed \? cuda::memory_order_acquire)"},
+    {"scope-too-narrow", "block_scoped_fence", "__threadfence() for __threadfence_block()",
+     R"(kFixed\) \{\s+__threadfence\(\))"},
+    {"scope-too-narrow", "block_scoped_atomic", "atomicAdd for atomicAdd_block",
+     R"(kFixed\) \{\s+atomicAdd\()"},
+    {"early-signal", "count_before_block_done", "call __syncthreads()",
+     R"(kFixed\) __syncthreads)"},
+    {"plain-vs-atomic", "histogram_zeroing", "call __syncthreads()", R"(kFixed\) __syncthreads)"},
+    {"unsynchronized-blocks", "grid_sync_read_after_write", "grid sync",
+     R"(kFixed\) \{\s+cooperative_groups::this_grid\(\)\.sync)"},
+    {"conflicting-lanes", "global_conflicting_lanes", "let only one of them store",
+     R"(!kFixed \|\| t == )"},
+};
+
+class Advice : public testing::TestWithParam<Remedy> {};
+
+TEST_P(Advice, MakesItsCaseClean) {
+  const Remedy& remedy = GetParam();
+  const CaseRun racy = {remedy.case_name, "optimized", "racy"};
+  const nlohmann::json report = Check({"replay", racy.recording()}).json.at("reports").at(0);
+  EXPECT_EQ(report.at("kind"), remedy.kind);
+  EXPECT_THAT(report.value("fix", ""), HasSubstr(remedy.advice));
+  EXPECT_THAT(ReadFile(racy.source()), ContainsRegex(remedy.fixed_code));
+  const CaseRun fixed = {remedy.case_name, "optimized", "fixed"};
+  EXPECT_EQ(Check({"replay", "--require-complete", fixed.recording()}).status, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Advice, testing::ValuesIn(kRemedies), testing::PrintToStringParamName());
+
+TEST(Diagnosis, NamesTheWeakLinkOfAChain) {
+  const CheckedRun run =
+      Check({"replay", CaseRun{"chain_weak_link", "optimized", "racy"}.recording()});
+  const nlohmann::json report = run.json.at("reports").at(0);
+  const nlohmann::json& link = report.at("weak_link");
+  EXPECT_EQ(link.at("signal").at("block").at(0), 2);
+  EXPECT_EQ(link.at("wait").at("block").at(0), 3);
+  EXPECT_EQ(report.at("accesses").at(link.value("earlier_access", -1)).at("operation"), "write");
+  EXPECT_THAT(run.err, HasSubstr("why: block 2 signals from thread 0 at chain_weak_link.cu:"));
+}
+
+TEST(Diagnosis, FindsTheRacePlantedInTheSparseProduct) {
+  EXPECT_EQ(Check({"replay", "--require-complete", "tests/recordings/merge_spmv.fixed.wsr"}).status,
+            0);
+  EXPECT_THAT(Check({"replay", "tests/recordings/merge_spmv.racy.wsr"}).Races(),
+              testing::ElementsAre(testing::StartsWith("error unsynchronized-blocks global")));
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -76,7 +76,7 @@ class BlockAnalysis {
         signals.Spin();
         return Outcome::kDone;
       }
-      Prepare(signals, record, segment, syncs_warp);
+      Prepare(signals, record, code, segment, syncs_warp);
       Once([&] { block_.signals.prepared = time; });
     }
 
@@ -94,7 +94,7 @@ class BlockAnalysis {
     if (operation == Operation::kCall) return Call(record, code, signals);
     if (operation == Operation::kReturn) Return(record, signals);
     if (operation == Operation::kExit) Exit(CountLanes(record.lanes));
-    if (EndsEpoch(record) && block_.clock.PassBarrier(record.warp, record.lanes, time)) {
+    if (EndsEpoch(record, code) && block_.clock.PassBarrier(record.warp, record.lanes, time)) {
       shared_.Clear();
     }
     return Outcome::kDone;
@@ -107,15 +107,17 @@ class BlockAnalysis {
   }
 
  private:
-  WARPSAN_HD bool EndsEpoch(const Record& record) const {
-    return static_cast<Operation>(record.operation) == Operation::kBarrier &&
-           record.counts_whole_block() &&
+  WARPSAN_HD bool EndsEpoch(const Record& record, CodeIndex code) const {
+    if (static_cast<Operation>(record.operation) != Operation::kBarrier) return false;
+    if (!kTracksSignals) return record.counts_whole_block();
+    if (code != kNoCode && pass_.code.instructions[code].roles.syncs_block) return true;
+    return record.counts_whole_block() &&
            !HasLane(launch_.protocols.arrival_barriers, static_cast<int>(record.barrier_index()));
   }
 
   // Applies what lies before the record, or is no more than a signal. This cannot stall.
-  WARPSAN_HD void Prepare(SignalTracker& signals, const Record& record, const Segment& segment,
-                          bool syncs_warp) {
+  WARPSAN_HD void Prepare(SignalTracker& signals, const Record& record, CodeIndex code,
+                          const Segment& segment, bool syncs_warp) {
     const auto operation = static_cast<Operation>(record.operation);
     if (operation == Operation::kCall || operation == Operation::kReturn)
       return signals.ReachCall();
@@ -126,7 +128,7 @@ class BlockAnalysis {
       if (block_.clock.IsNewWarpSync(record.warp, record.lanes)) {
         signals.GatherWarp(static_cast<LaneMask>(record.address));
       }
-    } else if (EndsEpoch(record)) {
+    } else if (EndsEpoch(record, code)) {
       if (block_.clock.IsNewBarrier(record.warp, record.lanes)) signals.GatherBlock();
     } else if (operation == Operation::kBarrier) {
       signals.PassNamedBarrier(record.barrier_index(), segment);

@@ -11,8 +11,9 @@
 //    value would pass as harmless.
 //
 // Where signals can order blocks or warps, a later access may follow some of those that nothing
-// orders among themselves, and miss others. Shared memory then keeps one for every warp. Global
-// memory keeps a crowd of several blocks and warps, which the older leave once they may be ordered.
+// orders among themselves, and miss others. Shared memory then keeps one for every warp, as global
+// memory does under named barriers. Otherwise that keeps a crowd of several blocks and warps, which
+// the older leave once they may be ordered.
 
 #ifndef WARPSAN_SHADOW_COVERAGE_H_
 #define WARPSAN_SHADOW_COVERAGE_H_
@@ -66,7 +67,7 @@ class Coverage {
       AddToCrowd(access, node, witness);
     }
     if (witness.block == access.block) {
-      AddWithinBlock(access, witness, protocols.order_warps, ordered != lanes);
+      AddWithinBlock(access, witness, protocols, ordered != lanes);
       const bool same_thread = witness.warp == access.warp && HasLane(lanes, lane);
       if (same_thread && same_value && witness.time >= access.clock->now()) covered_ = true;
     }
@@ -102,11 +103,13 @@ class Coverage {
     }
   }
 
-  WARPSAN_HD void AddWithinBlock(const Access& access, const Witness& witness, bool signals_order,
+  WARPSAN_HD void AddWithinBlock(const Access& access, const Witness& witness, Protocols protocols,
                                  bool unordered) {
     // Volatile accesses race only within a warp, so other warps cannot stand in for this one.
     if (!access.clock->InThisEpoch(witness.time) || access.type.is_volatile()) return;
-    if (signals_order && (access.shared || !unordered || witness.warp == access.warp)) return;
+    const bool signals_order = protocols.order_warps;
+    const bool keeps_all = access.shared || protocols.named_barriers;
+    if (signals_order && (keeps_all || !unordered || witness.warp == access.warp)) return;
     warps_ |= 1U << witness.warp;
     if (CountLanes(warps_) >= (signals_order ? kCrowdOfWarps : 2)) covered_ = true;
   }

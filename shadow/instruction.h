@@ -40,14 +40,18 @@ struct InstructionTraits {
 };
 static_assert(sizeof(InstructionTraits) == 1);
 
-// How an access takes part in a protocol.
+// How an instruction takes part in a protocol.
 struct Roles {
   bool signals : 1 = false;   // A strong write.
   bool observes : 1 = false;  // A strong read whose value is kept.
   // An atomic that the compiler has one lane execute for all the active ones.
   bool for_warp : 1 = false;
+  // With for_warp: all 32 are active. Otherwise the one that executes it is the highest.
+  bool for_all_lanes : 1 = false;
   // A shuffle hands its value on. If one lane reads, all that get the value have observed.
   bool broadcast : 1 = false;
+  // A __syncthreads, which holds up the whole block even if bar.arrive names its barrier too.
+  bool syncs_block : 1 = false;
 
   friend bool operator==(const Roles&, const Roles&) = default;
 };

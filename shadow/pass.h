@@ -5,8 +5,7 @@
 //      FindSegment for every sorted position. Each block's records now form a segment, in time
 //      order.
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
-//   those
-//      of signal_worker.h.
+//      those of signal_worker.h.
 //
 // A pass that stalls for lack of room is followed by another over the rest of the same batch.
 

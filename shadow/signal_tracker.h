@@ -228,9 +228,10 @@ class SignalTracker {
     });
   }
 
-  // The lanes for which the record's may execute an atomic. The compiler elects the highest.
+  // The lanes for which the record's may execute an atomic.
   WARPSAN_HD LaneMask Followers() const {
     if (!RecordRoles().for_warp) return 0;
+    if (RecordRoles().for_all_lanes) return ~record_.lanes;
     const ThreadSet users = pass_.code.instructions[code_].users;
     return LanesWhere(LanesBelow(FirstLane(record_.lanes)),
                       [&](int lane) { return users.Contains(launch_.ThreadX(warp_, lane)); });
@@ -349,7 +350,8 @@ class SignalTracker {
       announced |= arrivers;
       rest &= ~lanes;
     }
-    if (announced == signals_.warps[warp].arriving) {
+    // An open read may yet see more, and a poll goes on without a Reach.
+    if (announced == signals_.warps[warp].arriving && signals_.warps[warp].open == 0) {
       Once([&] { signals_.warps[warp].announced |= barrier; });
     }
   }

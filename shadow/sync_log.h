@@ -19,11 +19,11 @@ namespace warpsan {
 
 // Events of one time happen in this order, and after the access of that time.
 enum class SyncKind : uint8_t {
+  kEpoch,    // A whole-block barrier ended an epoch that has events.
   kSignal,   // A strong write, at the time of its record.
   kObserve,  // A strong read, at the last time that it may have happened; or a passed barrier.
   kFence,
   kArrive,
-  kEpoch,  // A whole-block barrier ended an epoch that has events.
 };
 
 struct alignas(16) SyncEvent {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "shadow/record.h"
-
 namespace warpsan {
 namespace {
 
@@ -15,14 +13,11 @@ Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
   const bool has_fence = code.block_fence || code.device_fence;
   // A wait with no fence orders nothing, but a report should say that a fence is all it lacks.
   const bool has_flags = code.signals && (code.waits || (code.observes && has_fence));
-  // An arrival whose barrier is not known does not make every __syncthreads a named barrier.
-  const bool knows_arrivals = code.arrival_barriers != AllBytes(kNamedBarriers);
   return {.track_signals = has_flags || named_barriers,
           .order_warps = (has_flags && has_fence) || named_barriers,
           .order_blocks = has_flags && code.device_fence,
           .named_barriers = named_barriers,
-          .arrival_barriers =
-              static_cast<uint16_t>(code.arrival_barriers & (knows_arrivals ? ~0U : ~1U))};
+          .arrival_barriers = code.arrival_barriers};
 }
 
 }  // namespace

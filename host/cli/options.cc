@@ -152,7 +152,8 @@ Parsed ParseInspect(std::vector<std::string> arguments) {
                "warpsan inspect");
   app.formatter(std::make_shared<UsageFormatter>("Usage: warpsan inspect [OPTIONS] FILE\n"));
   AddOutput(app, "--json", options.json, "Also write the list as JSON");
-  app.add_option("FILE", options.file, "A program, library, object, fat binary, cubin or recording")
+  app.add_option("FILE", options.file,
+                 "A program, shared library, object, fat binary, cubin or recording")
       ->required()
       ->type_name("");
   if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;

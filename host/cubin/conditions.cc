@@ -139,13 +139,27 @@ std::optional<BlockSet> BlocksWhere(DataFlow& flow, const Test& test) {
   return std::nullopt;
 }
 
+bool IsVote(const MachineInstruction& instruction) {
+  return instruction.opcode() == kVote || instruction.opcode() == kVoteu;
+}
+
+bool IsFullVote(DataFlow& flow, const Test& test) {
+  return test.comparison == Comparison::kEqual && test.bound == ~uint32_t{0} &&
+         IsVote(At(flow, test.sources.front()));
+}
+
+bool NamesOneLane(DataFlow& flow, const Test& test) {
+  return test.comparison == Comparison::kEqual && test.bound.has_value() &&
+         Reads(At(flow, test.sources.front()), SpecialRegister::kLane);
+}
+
 // The lane's number equals the highest bit of a vote.
 bool IsElection(DataFlow& flow, const Test& test) {
   const auto is_lane = [&](int index) { return Reads(At(flow, index), SpecialRegister::kLane); };
   const auto is_highest_voter = [&](int index) {
     if (At(flow, index).opcode() != kFlo && At(flow, index).opcode() != kUflo) return false;
     const std::optional<int> vote = WriterOfOnlySource(flow, index);
-    return vote && (At(flow, *vote).opcode() == kVote || At(flow, *vote).opcode() == kVoteu);
+    return vote && IsVote(At(flow, *vote));
   };
   return test.comparison == Comparison::kEqual && std::ranges::any_of(test.sources, is_lane) &&
          std::ranges::any_of(test.sources, is_highest_voter);
@@ -191,6 +205,7 @@ std::optional<ThreadSet> ThreadsWhere(DataFlow& flow, int reader, Literal litera
 
 Runners RunnersOf(DataFlow& flow, int index) {
   Runners runners;
+  bool names_one_lane = false;
   const auto add = [&](int reader, std::optional<Literal> literal) {
     if (!literal) return;
     if (runners.threads.is_all()) {
@@ -199,7 +214,9 @@ Runners RunnersOf(DataFlow& flow, int index) {
     const std::optional<Test> test = TestOf(flow, reader, *literal);
     if (!test) return;
     if (runners.blocks.is_all()) runners.blocks = BlocksWhere(flow, *test).value_or(BlockSet());
-    runners.is_elected |= IsElection(flow, *test);
+    runners.is_whole_warp |= names_one_lane && IsFullVote(flow, *test);
+    runners.is_elected |= runners.is_whole_warp || IsElection(flow, *test);
+    names_one_lane |= NamesOneLane(flow, *test);
   };
   const ControlFlow& control = flow.control();
   add(index, LiteralAt(At(flow, index), kGuard));

@@ -34,8 +34,9 @@ std::optional<ThreadSet> ThreadsWhere(DataFlow& flow, int reader, Literal litera
 struct Runners {
   ThreadSet threads;
   BlockSet blocks;
-  // Of the lanes that come there together, only the highest.
+  // Of the lanes that come there together, only one: the highest, unless they are a whole warp.
   bool is_elected = false;
+  bool is_whole_warp = false;
 };
 
 Runners RunnersOf(DataFlow& flow, int index);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/cubin/conditions.h"
+#include "host/cubin/sync_instructions.h"
 #include "shadow/lanes.h"
 
 namespace warpsan {
@@ -34,12 +35,14 @@ void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
   for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
     const AccessKind access = flow.control().code()[i].access();
     Instruction& instruction = instructions[i];
+    instruction.roles.syncs_block = IsSyncthreads(flow, i);
     if (access == AccessKind::kNone || instruction.traits.strength == Strength::kWeak) continue;
     instruction.roles = {.signals = access != AccessKind::kLoad,
                          .observes = !flow.operands(i).writes.empty()};
     if (access != AccessKind::kAtomic) continue;
     if (const Runners runners = RunnersOf(flow, i); runners.is_elected) {
       instruction.roles.for_warp = true;
+      instruction.roles.for_all_lanes = runners.is_whole_warp;
       instruction.users = runners.threads;
     }
   }

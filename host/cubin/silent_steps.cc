@@ -45,11 +45,8 @@ Effects EffectsOf(DataFlow& flow, int index) {
     const bool narrow = instruction.fence_scope() == FenceScope::kBlock;
     return {.block_release = narrow, .device_release = !narrow};
   }
-  if (instruction.opcode() != kBar) return {};
-  const uint16_t barriers = BarriersOf(flow, index);
-  const bool is_syncthreads =
-      IsBarrierWait(instruction) && barriers == 1 && ThreadCountOf(flow, index) == 0U;
-  return {.arrivals = is_syncthreads ? uint16_t{0} : barriers};
+  if (instruction.opcode() != kBar || IsSyncthreads(flow, index)) return {};
+  return {.arrivals = BarriersOf(flow, index)};
 }
 
 // Gives each step a bit. Where they are too many, those that are alike share theirs.

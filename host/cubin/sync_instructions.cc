@@ -52,4 +52,10 @@ uint16_t BarriersOf(DataFlow& flow, int index) {
   return number ? 1U << *number % kNamedBarriers : 0xFFFF;
 }
 
+bool IsSyncthreads(DataFlow& flow, int index) {
+  const MachineInstruction& instruction = flow.control().code()[index];
+  return instruction.opcode() == Opcode::kBar && !instruction.IsBarrierArrive() &&
+         BarriersOf(flow, index) == 1 && ThreadCountOf(flow, index) == 0U;
+}
+
 }  // namespace warpsan

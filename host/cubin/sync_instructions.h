@@ -22,6 +22,9 @@ std::optional<uint32_t> ThreadCountOf(DataFlow& flow, int index);
 // For a BAR: a bit for each barrier that it may name.
 uint16_t BarriersOf(DataFlow& flow, int index);
 
+// Whether the instruction waits at barrier 0 with no count of threads.
+bool IsSyncthreads(DataFlow& flow, int index);
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_HOST_CUBIN_SYNC_INSTRUCTIONS_H_

@@ -121,8 +121,8 @@ PathSearch::Answer SignalJudge::FindPath(const Hazard& suspect, const HazardSide
   }
   const PathSearch::Answer strict = ask_shared(past, 0);
   if (IsFlawless(strict) || !strict.certain) return strict;
-  // The race is sure by now. At worst it is taken for a graver one than it is.
-  return {ask_shared(PastOf(suspect, kMildFlaws), kMildFlaws).path};
+  const PathSearch::Answer mild = ask_shared(PastOf(suspect, kMildFlaws), kMildFlaws);
+  return {mild.path, mild.certain || mild.path.has_value()};
 }
 
 SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) const {

@@ -16,7 +16,6 @@ namespace warpsan {
 
 // Puts accesses and events in one order.
 using Moment = uint64_t;
-inline constexpr Moment kLastMoment = ~Moment{0};
 
 inline Moment MomentOfAccess(Time time) { return Moment{time} << 3; }
 inline Moment MomentOf(const SyncEvent& event) {

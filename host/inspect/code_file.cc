@@ -43,9 +43,9 @@ absl::Status CodeFile::FindCode(const std::string& name) {
     return absl::OkStatus();
   }
   if (!bytes.starts_with(kElfStart)) {
-    return absl::InvalidArgumentError(
-        name +
-        " is not a cubin, a fat binary, a recording, or a 64-bit program, library or object");
+    return absl::InvalidArgumentError(name +
+                                      " is not a cubin, a fat binary, a recording, or a 64-bit "
+                                      "program, shared library or object");
   }
   const absl::StatusOr<ElfFile> elf = ElfFile::Parse(bytes);
   if (!elf.ok()) return absl::DataLossError(elf.status().message());

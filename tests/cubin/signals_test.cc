@@ -28,8 +28,10 @@ class SignalsTest : public CubinTest {
     return effects;
   }
 
+  // Of the last, as the path for part of a warp comes first.
   static Roles RolesOfAtomic(const char* kernel) {
-    const uint32_t offset = AccessesOf(kernel, AccessKind::kAtomic).at(0).offset;
+    const std::vector<Access> atomics = AccessesOf(kernel, AccessKind::kAtomic);
+    const uint32_t offset = atomics.at(atomics.size() - 1).offset;
     return ScanFunction(cubin(), Function(kernel)).instructions[offset / kInstructionBytes].roles;
   }
 };
@@ -58,6 +60,8 @@ TEST_P(SignalsTest, AnAtomicHasItsRoles) {
   EXPECT_EQ(RolesOfAtomic("discards_result"), Roles{.signals = true});
   EXPECT_EQ(RolesOfAtomic("keeps_result"), (Roles{.signals = true, .observes = true}));
   EXPECT_EQ(RolesOfAtomic("aggregated"), (Roles{.signals = true, .for_warp = true}));
+  EXPECT_TRUE(RolesOfAtomic("aggregated_sum").for_warp);
+  EXPECT_TRUE(RolesOfAtomic("aggregated_scan").for_all_lanes);
   EXPECT_TRUE(RolesOfAtomic("broadcasts_result").broadcast);
 }
 

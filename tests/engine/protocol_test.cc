@@ -48,6 +48,17 @@ class Protocol {
                                .after = kThreadfence});
   }
 
+  // A turn of a wait, after which the read may still be under way.
+  void Poll(Thread thread, uint32_t flag) {
+    Wait(thread, flag);
+    program_.records.pop_back();
+  }
+
+  void PassNamedBarrier(Thread thread) {
+    program_.launches[0].protocols.named_barriers = true;
+    Add(Operation::kBarrier, thread).argument = BarrierArgument(1, 2 * kLanes);
+  }
+
   void Barrier(uint32_t block) { ForBothWarps(Operation::kBarrier, block); }
   void Exit(uint32_t block) {
     ForBothWarps(Operation::kExit, block);
@@ -178,6 +189,21 @@ TEST(Protocol, TheLastBlockMayResetTheCounterWithAPlainStore) {
     protocol.Write({resetter}, Protocol::kFirstFlag);
     EXPECT_EQ(protocol.Run().hazards.empty(), resetter == 2);
   }
+}
+
+// The first pass looks in vain for the poller's next record, and takes it to have arrived.
+TEST(Protocol, APollThatGoesOnAfterAnAssumedArrivalStillAcquires) {
+  Protocol protocol(2);
+  for (int turn = 0; turn < 3; ++turn) protocol.Poll({1}, 0);
+  protocol.PassNamedBarrier({1, 32});
+  for (int word = 1; word < 1100; ++word) protocol.Read({1, 32}, word);
+  protocol.Write({0}, 0);
+  protocol.Signal({0}, 0);
+  protocol.Poll({1}, 0);
+  protocol.PassNamedBarrier({1, 32});
+  protocol.Read({1, 32}, 0);
+  protocol.PassNamedBarrier({1});
+  EXPECT_THAT(protocol.Kinds(), IsEmpty());
 }
 
 // Each block hands over to the next on a flag of its own, and the last reads what the first wrote.

@@ -72,13 +72,7 @@ TEST(SignalAgreement, AShortLogOrSearchInventsNothing) {
     const EngineRun run =
         seed % 2 == 0 ? RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes), {.seed = seed})
                       : RunEngine(program, CpuWorkspace(), {}, {.steps_per_search = seed % 32});
-    ASSERT_TRUE(run.complete(program));
-    for (Hazard hazard : run.hazards) {
-      if (!FailsRun(hazard.kind) || !IsData(program, hazard.first.site)) continue;
-      // The search for a path that lacks only an acquire may be the one that was cut short.
-      if (IsError(hazard.kind)) hazard.kind = HazardKind::kMissingAcquire;
-      ASSERT_TRUE(oracle.Confirms(hazard));
-    }
+    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run));
   }
 }
 

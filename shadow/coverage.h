@@ -36,6 +36,11 @@ namespace warpsan {
 class Peers {
  public:
   WARPSAN_HD static bool IsAlike(const Access& access, const Witness& witness) {
+    // Volatile accesses race within a warp only, so a signal lets no other warp's replace them.
+    if (access.knowledge != nullptr && access.type.is_volatile() && witness.block == access.block &&
+        witness.warp != access.warp && access.clock->InThisEpoch(witness.time)) {
+      return false;
+    }
     return witness.type == access.type &&
            (access.type.is_store() || witness.data == access.used_bytes);
   }

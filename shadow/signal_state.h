@@ -84,6 +84,7 @@ struct BlockSignals {
     Node lanes;          // Its WarpSignals, which later blocks use again.
     bool started;        // Otherwise those hold nothing valid.
     uint16_t announced;  // Barriers that it was taken to arrive at since its last record.
+    LaneMask recorded;   // Lanes that have made a record.
     LaneMask open;       // Lanes with an open read.
     LaneMask unsettled;  // Lanes that may do something unrecorded before their next barrier.
     LaneMask arriving;   // Lanes that may arrive at a named barrier before their next record.

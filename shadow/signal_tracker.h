@@ -52,8 +52,7 @@ class SignalTracker {
     });
     WarpSignals& own = LanesOf(warp_);
     ForLanes(kAllLanes, [&](int lane) {
-      own.last[lane] = kAnyCode;
-      own.followed[lane] = kNoCode;
+      own.last[lane] = own.followed[lane] = kNoCode;
       own.seen[lane] = {};
       own.acquired_epoch[lane] = own.fenced_own[lane] = 0;
       own.fenced_for_device[lane] = false;
@@ -91,6 +90,7 @@ class SignalTracker {
   // Applies what the record's lanes did before it, and leaves them at its instruction.
   WARPSAN_HD void Reach() {
     BlockSignals::Warp& warp = signals_.warps[warp_];
+    if (const LaneMask fresh = record_.lanes & ~warp.recorded; fresh != 0) StartLanes(fresh);
     // A read that is repeated has been superseded, unless it served an acquire of its own.
     const LaneMask repeating = Rereads(true);
     LaneMask superseded = Rereads(false);
@@ -206,6 +206,18 @@ class SignalTracker {
     return *pass_.pool.At<WarpSignals>(signals_.warps[warp].lanes);
   }
   WARPSAN_HD SignalEvents Events(int warp) const { return {pass_, launch_, block_, warp}; }
+
+  // A fence before a lane's first record releases nothing, but tells what a signal was meant for.
+  // One before a barrier must not seem to follow it.
+  WARPSAN_HD void StartLanes(LaneMask lanes) {
+    if (IsAccess(static_cast<Operation>(record_.operation))) {
+      ForLanes(lanes, [&](int lane) {
+        CodeIndex& last = LanesOf(warp_).last[lane];
+        if (last == kNoCode) last = kAnyCode;
+      });
+    }
+    Once([&] { signals_.warps[warp_].recorded |= lanes; });
+  }
 
   WARPSAN_HD Channel ChannelOf(int lane, bool device_scope) const {
     return Channel::Memory(record_.shared != 0, pass_.batch.ring.AddressOf(record_, lane),

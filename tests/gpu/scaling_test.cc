@@ -1,4 +1,4 @@
-// The protocols of the scaling benchmark at their greatest sizes: verdicts only, and no times.
+// The protocols of the scaling benchmark at large sizes: verdicts only, and no times.
 
 #include <gmock/gmock.h>
 

@@ -68,7 +68,7 @@ class BlockAnalysis {
                                      : block_.clock.now() + (IsAccess(operation) ? 0 : 1);
     const bool syncs_warp =
         operation == Operation::kWarpSync &&
-        (code == kNoCode || !pass_.code.instructions[code].traits.gathers_lanes);
+        (code == kNoCode || !pass_.code.instructions[code].roles.gathers_lanes);
     SignalTracker signals(pass_, launch_, block_, record, code, time);
     if (kTracksSignals && block_.signals.prepared != time) {
       if (!signals.StartWarp(owner_)) return Outcome::kPoolEmpty;

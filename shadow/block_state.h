@@ -7,6 +7,7 @@
 
 #include "shadow/atomics.h"
 #include "shadow/block_clock.h"
+#include "shadow/cluster_shape.h"
 #include "shadow/lanes.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
@@ -19,13 +20,15 @@ namespace warpsan {
 inline constexpr uint32_t kMaxSharedBytes = 512 << 10;
 
 // Fills a chunk that starts zeroed, and owns the chunks that it names. When its block is done, the
-// worker uses it and them for the next block.
+// worker uses it and them for the next block. In a cluster, the state of rank 0 is the root: it owns
+// the others and all their chunks, and is open until the last block is done.
 struct BlockState {
   static constexpr uint32_t kStacksPerChunk = kChunkBytes / sizeof(CallStack);
 
   bool open;
   uint32_t launch;
-  uint32_t block;
+  uint32_t block;    // As ClusterShape numbers it.
+  uint32_t block_x;  // blockIdx.x
   uint32_t running_threads;
   BlockClock clock;
 
@@ -38,6 +41,11 @@ struct BlockState {
   Node call_stacks[kMaxWarps * kLanes / kStacksPerChunk];
 
   BlockSignals signals;  // Valid only if its launch tracks signals.
+
+  // The rest is valid only if its launch is pipelined.
+  Node pipeline;                  // Its BlockPipeline. The root's is 0 until the cluster is set up.
+  uint32_t running_blocks;        // Of a root.
+  Node members[kMaxClusterSize];  // Of a root: the states by rank.
 };
 static_assert(sizeof(BlockState) <= kChunkBytes);
 

@@ -1,4 +1,4 @@
-// What threads signal through: a word of global or shared memory, or a named barrier.
+// What threads signal through: a word of global or shared memory, or a barrier of any kind.
 
 #ifndef WARPSAN_SHADOW_CHANNEL_H_
 #define WARPSAN_SHADOW_CHANNEL_H_
@@ -7,12 +7,13 @@
 
 #include "shadow/portable.h"
 #include "shadow/record.h"
+#include "shadow/stream.h"
 
 namespace warpsan {
 
 // A channel, and how one access uses it. Zeroed memory is none.
 //
-//   0..55 address, or the barrier's index   56..57 space   58..60 size_log   61 device scope
+//   0..55 address, or the barrier's name   56..57 space   58..60 size_log   61 device scope
 class Channel {
  public:
   Channel() = default;
@@ -22,11 +23,20 @@ class Channel {
     return Channel((address & kAddressMask) | (shared ? kShared : kGlobal) |
                    uint64_t{size_log} << kSizeShift | (device_scope && !shared ? kDeviceScope : 0));
   }
-  WARPSAN_HD static Channel Barrier(uint32_t index) { return Channel(index | kBarrier); }
+  WARPSAN_HD static Channel Barrier(uint32_t rank, uint32_t index) { return Of(0, rank, index); }
+  WARPSAN_HD static Channel Mbarrier(uint32_t rank, uint32_t slot) { return Of(1, rank, slot); }
+  WARPSAN_HD static Channel ClusterBarrier(uint32_t phase) { return Of(2, 0, phase); }
+  // Where the threads of a warp hear that their asynchronous operations are complete.
+  WARPSAN_HD static Channel Completions(uint32_t rank, uint32_t warp, Stream stream) {
+    return Of(3 + static_cast<uint32_t>(stream), rank, warp);
+  }
 
   WARPSAN_HD bool exists() const { return bits_ != 0; }
   WARPSAN_HD bool is_global() const { return (bits_ & kBarrier) == kGlobal; }
   WARPSAN_HD bool is_barrier() const { return (bits_ & kBarrier) == kBarrier; }
+  WARPSAN_HD bool tells_completions() const {
+    return is_barrier() && (bits_ & kAddressMask) >> kKindShift >= 3;
+  }
   WARPSAN_HD bool reaches_other_blocks() const { return (bits_ & kDeviceScope) != 0; }
 
   WARPSAN_HD uint64_t bits() const { return bits_; }
@@ -48,10 +58,15 @@ class Channel {
   static constexpr uint64_t kGlobal = uint64_t{1} << 56;
   static constexpr uint64_t kShared = uint64_t{2} << 56;
   static constexpr uint64_t kBarrier = uint64_t{3} << 56;
+  static constexpr int kKindShift = 16;
   static constexpr int kSizeShift = 58;
   static constexpr uint64_t kDeviceScope = uint64_t{1} << 61;
 
   WARPSAN_HD explicit Channel(uint64_t bits) : bits_(bits) {}
+
+  WARPSAN_HD static Channel Of(uint32_t kind, uint32_t rank, uint32_t index) {
+    return Channel(kBarrier | kind << kKindShift | (rank << 8 | index) * kMaxAccessBytes);
+  }
 
   uint64_t bits_ = 0;
 };

@@ -29,10 +29,13 @@ class GlobalShadow {
 
  public:
   static constexpr bool kShared = false;
-  static constexpr uint64_t kAddressLimit = uint64_t{1} << (kLeafBits + kLevels * kBitsPerLevel);
 
   WARPSAN_HD GlobalShadow(const Pool& pool, LaunchState& launch, uint32_t worker)
       : pool_(pool), owner_(Owner::Launch(launch.tag)), roots_(launch.global), worker_(worker) {}
+
+  WARPSAN_HD static bool Holds(uint64_t address) {
+    return address >> (kLeafBits + kLevels * kBitsPerLevel) == 0;
+  }
 
   WARPSAN_HD bool Locate(LaneMask lanes, const PerLane<uint64_t>& addresses,
                          PerLane<Line*>& lines) {

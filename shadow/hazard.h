@@ -11,6 +11,7 @@
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/sites.h"
+#include "shadow/witness.h"
 
 namespace warpsan {
 
@@ -20,6 +21,7 @@ struct HazardSide {
   uint16_t thread;  // Linear within the block.
   AccessType type;
   Time time;
+  Origin origin;  // If its type has one.
 };
 
 struct Hazard {

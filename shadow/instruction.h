@@ -27,14 +27,13 @@ struct InstructionTraits {
   bool in_cas_loop : 1 = false;
   // A load that a loop repeats until another thread changes the word.
   bool polled : 1 = false;
-  // The first instruction of a function. The compiler also uses CALL as a plain jump.
-  bool function_entry : 1 = false;
-  // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
-  bool gathers_lanes : 1 = false;
   // A store whose callback lacks the value. Its fingerprint tells only the instruction.
   bool hides_value : 1 = false;
   // A shared access that only its place suggests to be strong, as there is no PTX to tell.
   bool guessed : 1 = false;
+  // Set by the analysis, for a plain access that is ordered after a strong read of its location, and
+  // so after the strong writes which that read saw.
+  bool after_observing : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
 };
@@ -52,6 +51,14 @@ struct Roles {
   bool broadcast : 1 = false;
   // A __syncthreads, which holds up the whole block even if bar.arrive names its barrier too.
   bool syncs_block : 1 = false;
+  // The first instruction of a function. The compiler also uses CALL as a plain jump.
+  bool function_entry : 1 = false;
+  // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
+  bool gathers_lanes : 1 = false;
+  // What a wait for groups waits for. All three have one callback.
+  bool awaits_copies : 1 = false;
+  bool awaits_bulk_reads : 1 = false;
+  bool awaits_bulk_writes : 1 = false;
 
   friend bool operator==(const Roles&, const Roles&) = default;
 };
@@ -65,6 +72,10 @@ struct Instruction {
   // program has make it.
   ThreadSet users{};
   NearbySteps steps{};
+  // Its entries among the AsyncOperands of all functions: A and B of a wgmma, or the tensor-map
+  // copies that are sure to follow an arrival at their mbarrier.
+  uint32_t first_operand : 28 = 0;
+  uint32_t operands : 4 = 0;
 };
 
 }  // namespace warpsan

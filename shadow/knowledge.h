@@ -20,16 +20,16 @@ namespace warpsan {
 
 class Knowledge {
  public:
-  // The warp has started.
+  // The warp has started. Its cluster has `ranks` blocks from `first_block` on.
   WARPSAN_HD Knowledge(const Pool& pool, const ReleaseCache& releases, const LaunchState& launch,
-                       const BlockState& block, int warp)
-      : pool_(pool), releases_(releases), launch_(launch), block_(block), warp_(warp) {}
+                       const BlockState& block, int warp, uint32_t first_block, uint32_t ranks)
+      : pool_(pool), releases_(releases), launch_(launch), block_(block), warp_(warp), first_block_(first_block), ranks_(ranks) {}
 
   WARPSAN_HD const Protocols& protocols() const { return launch_.protocols; }
 
-  // False if no path at all can lead here from the witness: the block has observed nothing since.
+  // False if no path at all can lead here from the witness: the cluster has observed nothing since.
   WARPSAN_HD bool MayFollow(const Witness& witness) const {
-    if (witness.block == block_.block) {
+    if (witness.block - first_block_ < ranks_) {
       return protocols().order_warps && witness.time <= block_.signals.last_observed;
     }
     return protocols().order_blocks && witness.time <= block_.signals.last_observed_global;
@@ -99,6 +99,8 @@ class Knowledge {
   const LaunchState& launch_;
   const BlockState& block_;
   int warp_;
+  uint32_t first_block_;
+  uint32_t ranks_;
 };
 
 }  // namespace warpsan

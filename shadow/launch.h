@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "shadow/async_operand.h"
+#include "shadow/cluster_shape.h"
 #include "shadow/instruction.h"
 #include "shadow/lanes.h"
 #include "shadow/pool.h"
@@ -32,11 +34,18 @@ struct Protocols {
 
   // It signals and observes, with or without the fences that would make that order anything.
   bool track_signals = false;
-  bool order_warps = false;   // It has a fence or a named barrier too.
+  // It has a fence too; or a named barrier, unless vector clocks follow those.
+  bool order_warps = false;
   bool order_blocks = false;  // It has a device-scope fence too.
   bool named_barriers = false;
   // A bit for each barrier that bar.arrive names, which therefore holds up only some threads.
   uint16_t arrival_barriers = 0;
+
+  // It has asynchronous operations, mbarriers or clusters, and so needs vector clocks. Such a launch
+  // tracks signals too.
+  WARPSAN_HD bool pipelined() const { return streams != 0; }
+  uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
+  bool attached_copies = false;  // Copies complete on its mbarriers.
 };
 
 // The most warps that may analyse at once.
@@ -61,7 +70,8 @@ struct LaunchState {
   uint32_t blocks;
   uint32_t threads_per_block;
   uint32_t block_width;  // blockDim.x
-  uint32_t grid_width;   // gridDim.x
+  ClusterShape cluster;  // Of one block, unless it is pipelined.
+  CodeIndex entry;
   uint32_t first_range;  // Its functions, in order of pc.
   uint32_t range_count;
   UnmodelledSync unmodelled;
@@ -73,6 +83,7 @@ struct LaunchState {
   bool started;
   bool ran_unknown_code;
   bool clock_overflowed;
+  bool barriers_overflowed;  // Some mbarriers of a block share a slot.
   uint32_t finished_blocks;
   GlobalShadowRoots global;
 };
@@ -119,12 +130,13 @@ struct CodeMap {
     if (caller == nullptr) return kNoCode;
     const CodeIndex callee =
         target < caller->instructions ? caller->first + target : Find(launch, target);
-    return callee != kNoCode && instructions[callee].traits.function_entry ? callee : kNoCode;
+    return callee != kNoCode && instructions[callee].roles.function_entry ? callee : kNoCode;
   }
 
   const CodeRange* ranges;
   const Instruction* instructions;  // By CodeIndex.
   const SilentStep* steps;
+  const AsyncOperand* operands;
 };
 
 }  // namespace warpsan

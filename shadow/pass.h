@@ -2,8 +2,8 @@
 //
 //   1. SweepChunk for every chunk of the pool.
 //   2. For a new batch: FindHole and then SortKey for every record; a stable sort by key; and
-//      FindSegment for every sorted position. Each block's records now form a segment, in time
-//      order.
+//      FindSegment for every sorted position. The records of each block, or of each cluster, now
+//      form a segment, in time order.
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
 //      those of signal_worker.h.
 //
@@ -142,7 +142,7 @@ WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
     const CodeIndex code = pass.code.Find(*launch, record.pc);
     pass.gate.pending[index] = code != kNoCode && pass.code.instructions[code].roles.signals;
   }
-  return launch->first_key + record.block;
+  return launch->first_key + launch->cluster.FirstOf(launch->cluster.NumberOf(record.block));
 }
 
 WARPSAN_HD void FindSegment(const Pass& pass, uint32_t position) {

@@ -72,12 +72,12 @@ struct Pool {
     return chunk;
   }
 
-  WARPSAN_HD void Zero(Node chunk) const {
+  WARPSAN_HD void Zero(Node first, uint32_t bytes = kChunkBytes) const {
     struct alignas(16) Part {
       uint64_t low, high;
     };
     ForLanes(kAllLanes, [&](int lane) {
-      for (size_t i = lane; i < kChunkBytes / sizeof(Part); i += kLanes) At<Part>(chunk)[i] = {};
+      for (size_t i = lane; i < bytes / sizeof(Part); i += kLanes) At<Part>(first)[i] = {};
     });
   }
 
@@ -144,6 +144,15 @@ class Arena {
     const Node last = *cursor_;
     Once([&] { *cursor_ = last + count; });
     return last + 1;
+  }
+
+  // Returns zeroed room for fewer bytes than a chunk has, or 0 if the pool is empty.
+  WARPSAN_HD Node TakeZeroed(uint32_t bytes) {
+    const uint32_t count = (bytes + kNodeBytes - 1) / kNodeBytes;
+    if (!Reserve(count)) return 0;
+    const Node first = Take(count);
+    pool_.Zero(first, count * kNodeBytes);
+    return first;
   }
 
  private:

@@ -23,6 +23,7 @@ enum class HazardKind : uint8_t {
   kUnorderedVolatile,
   kMissingWarpSync,
   kPlainReadVsAtomic,
+  kMissingProxyFence,
   kMissingAcquire,
   kConflictingLanes,
   kMissingBarrier,
@@ -34,6 +35,9 @@ enum class HazardKind : uint8_t {
   kMissingRelease,
   kEarlySignal,
   kScopeTooNarrow,
+  kMissingWait,  // An asynchronous operation is ordered before the access, but not its completion.
+  kPeerNotStarted,
+  kPeerExited,
 };
 
 WARPSAN_HD constexpr bool FailsRun(HazardKind kind) {
@@ -41,10 +45,30 @@ WARPSAN_HD constexpr bool FailsRun(HazardKind kind) {
 }
 WARPSAN_HD constexpr bool IsError(HazardKind kind) { return kind > HazardKind::kMissingAcquire; }
 
+// What makes an access.
+enum class Via : uint8_t {
+  kThread,
+  kMbarrier,  // An operation on an mbarrier uses its eight bytes.
+  kLifetime,  // No access, but a block's start as a load, or its exit as a store.
+  // From here on they are asynchronous.
+  kCopy,        // cp.async, complete with its group or an mbarrier's arrival.
+  kAsyncStore,  // st.async and red.async, attached to an mbarrier.
+  // From here on they use the async proxy, and one operation is spread over the analysis's lanes.
+  kBulkAttached,
+  kBulkGroup,
+  kMma,
+};
+
 // What the rule needs to know of an instruction.
 struct AccessType {
   WARPSAN_HD Operation operation() const { return static_cast<Operation>(operation_bits); }
   WARPSAN_HD uint32_t size() const { return 1U << size_log; }
+  WARPSAN_HD Via via() const { return static_cast<Via>(via_bits); }
+  WARPSAN_HD bool is_async() const { return via() >= Via::kCopy; }
+  WARPSAN_HD bool has_origin() const { return via() >= Via::kAsyncStore; }
+  WARPSAN_HD bool is_attached() const { return has_origin() && via() <= Via::kBulkAttached; }
+  WARPSAN_HD bool is_spread() const { return via() >= Via::kBulkAttached; }
+  WARPSAN_HD bool has_value() const { return is_store() && !has_origin(); }
   WARPSAN_HD bool is_load() const { return operation() == Operation::kLoad; }
   WARPSAN_HD bool is_store() const { return operation() == Operation::kStore; }
   WARPSAN_HD bool is_plain() const { return traits.strength == Strength::kWeak; }
@@ -53,29 +77,27 @@ struct AccessType {
   WARPSAN_HD bool is_block_scoped() const { return traits.strength == Strength::kBlock; }
 
   WARPSAN_HD bool operator==(const AccessType& other) const {
-    return operation_bits == other.operation_bits && size_log == other.size_log &&
+    return operation_bits == other.operation_bits && size_log == other.size_log && via_bits == other.via_bits &&
            traits.strength == other.traits.strength &&
            traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled &&
            traits.hides_value == other.traits.hides_value &&
-           traits.guessed == other.traits.guessed && after_observing == other.after_observing;
+           traits.guessed == other.traits.guessed && traits.after_observing == other.traits.after_observing;
   }
 
   uint8_t operation_bits : 2;
   uint8_t size_log : 3;
-  // A plain access that is ordered after a strong read of its location, and so after the strong
-  // writes which that read saw.
-  uint8_t after_observing : 1;
+  uint8_t via_bits : 3;
   InstructionTraits traits;
 };
 static_assert(sizeof(AccessType) == 2);
 
 WARPSAN_HD AccessType MakeAccessType(Operation operation, uint32_t size_log,
-                                     InstructionTraits traits) {
+                                     InstructionTraits traits, Via via = Via::kThread) {
   // The callback knows an atomic even where the machine code could not be read.
   if (operation == Operation::kAtomic && traits.strength != Strength::kBlock) {
     traits.strength = Strength::kDevice;
   }
-  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), 0, traits};
+  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), static_cast<uint8_t>(via), traits};
 }
 
 // False if Judge would return kNone whichever threads made the accesses.

@@ -21,9 +21,63 @@ enum class Operation : uint8_t {
   kExit,
   kCall,  // `address` is the target, as CompactPc gives it.
   kReturn,
+
+  // These have an address for each lane, as the first three do.
+  kCopyLoad,  // A cp.async has a record for each of its ends.
+  kCopyStore,
+  kAsyncStore,  // st.async. `data` is its mbarrier's offset in the same block, in units of that.
+  kAsyncReduce,
+  kMbarrierSet,  // Init or invalidate.
+  kMbarrierArrive,
+  kMbarrierArriveOnCopies,  // cp.async.mbarrier.arrive.
+  kMbarrierWait,            // One that succeeded.
+
+  // These have a Transfer as their payload.
+  kBulkCopy,
+  kBulkReduce,
+  kMma,
+
+  kCommit,   // Of a group of cp.async.
+  kWait,     // For groups of cp.async or of bulk copies; `address` is how many may be left.
+  kMmaWait,  // Likewise.
+  kClusterArrive,
+  kClusterWait,
 };
 
+inline constexpr uint32_t kMbarrierBytes = 8;
+
 WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }
+WARPSAN_HD constexpr bool HasAddresses(Operation operation) {
+  return IsAccess(operation) ||
+         (operation >= Operation::kCopyLoad && operation <= Operation::kMbarrierWait);
+}
+WARPSAN_HD constexpr bool HasValues(Operation operation) {
+  return operation == Operation::kStore || operation == Operation::kCopyStore;
+}
+WARPSAN_HD constexpr bool HasMbarrier(Operation operation) {
+  return operation == Operation::kAsyncStore || operation == Operation::kAsyncReduce;
+}
+WARPSAN_HD constexpr bool HasTransfer(Operation operation) {
+  return operation >= Operation::kBulkCopy && operation <= Operation::kMma;
+}
+
+// What one bulk copy moves, or one wgmma reads. Shared addresses are as cluster_shape.h describes.
+struct alignas(16) Transfer {
+  struct End {
+    friend bool operator==(const End&, const End&) = default;
+
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+    bool shared = false;
+  };
+
+  friend bool operator==(const Transfer&, const Transfer&) = default;
+
+  End ends[2];             // The source and the destination, or the operands A and B.
+  uint32_t mbarrier = 0;   // Of a copy to shared memory.
+  uint16_t multicast = 0;  // If not 0, the ranks that get the copy and the signal.
+  bool commits = false;    // The wgmma is the last of its group.
+};
 
 // `threads` is the barrier's count, or 0 if that takes in the whole block.
 WARPSAN_HD constexpr uint32_t BarrierArgument(uint32_t index, uint32_t threads) {
@@ -45,6 +99,7 @@ inline constexpr uint32_t kLaunchTagBits = 24;
 inline constexpr uint32_t kPayloadPositionBits = 22;
 inline constexpr uint32_t kPayloadUnitBytes = kLanes * sizeof(Fingerprint);
 inline constexpr uint32_t kMaxPayloadUnits = 5;
+static_assert(sizeof(Transfer) <= kPayloadUnitBytes);
 
 WARPSAN_HD constexpr uint32_t LaunchTag(uint64_t launch_number) {
   return launch_number & ((1U << kLaunchTagBits) - 1);
@@ -61,6 +116,7 @@ WARPSAN_HD constexpr uint16_t AllBytes(uint32_t size) {
 }
 
 // The payload is the lanes' addresses, if they are listed, then their fingerprints, if those are.
+// A Transfer takes the place of the fingerprints.
 //
 //   bytes  0-7  address         16-19  block
 //          8-11 pc              20-23  launch:24 warp:5 size_log:3

@@ -100,6 +100,8 @@ class RingView {
     return *Payload<Fingerprint>(record.payload + record.address_units(), lane);
   }
 
+  WARPSAN_HD Transfer& TransferAt(uint32_t unit) const { return *Payload<Transfer>(unit, 0); }
+
  private:
   Record* records_ = nullptr;
   uint32_t capacity_ = 0;

@@ -1,4 +1,4 @@
-// A place in one block's records of a batch.
+// A place in the records that one block or cluster has in a batch.
 
 #ifndef WARPSAN_SHADOW_SEGMENT_H_
 #define WARPSAN_SHADOW_SEGMENT_H_
@@ -40,15 +40,16 @@ class Segment {
     }));
   }
 
-  // The next record of any of these lanes, if it is near and in this batch; or null.
+  // The next record of any of these lanes of the current record's block, if it is near and in this batch; or null.
   WARPSAN_HD const Record* FindNext(int warp, LaneMask lanes) const {
     constexpr uint32_t kReach = 1024;
+    const uint32_t block = record().block;
     for (uint32_t start = position_ + 1; start - position_ < kReach && Holds(start);
          start += kLanes) {
       const LaneMask found = LanesWhere(kAllLanes, [&](int lane) {
         if (!Holds(start + lane)) return false;
         const Record& record = RecordAt(start + lane);
-        return record.warp == warp && (record.lanes & lanes) != 0;
+        return record.block == block && record.warp == warp && (record.lanes & lanes) != 0;
       });
       if (found != 0) return &RecordAt(start + FirstLane(found));
     }

@@ -1,5 +1,6 @@
-// The lines of one block's shared memory. Only the block's worker touches them, so they need no
-// lock, and only this epoch's accesses matter, so a barrier drops them all.
+// The lines of the shared memory of one block or cluster. Only its worker touches them, so they need
+// no lock. Unless the launch is pipelined, only this epoch's accesses matter, so a barrier drops them
+// all.
 //
 // SharedShadow and GlobalShadow have one interface, which AccessCheck uses.
 
@@ -19,16 +20,23 @@ namespace warpsan {
 class SharedShadow {
  public:
   static constexpr bool kShared = true;
-  static constexpr uint64_t kAddressLimit = kMaxSharedBytes;
 
-  WARPSAN_HD SharedShadow(const Pool& pool, Node state)
-      : pool_(pool), owner_(Owner::Block(state)), block_(*pool.At<BlockState>(state)) {}
+  // `state` is the root of a cluster of so many ranks.
+  WARPSAN_HD SharedShadow(const Pool& pool, Node state, uint32_t ranks)
+      : pool_(pool), owner_(Owner::Block(state)), block_(*pool.At<BlockState>(state)), ranks_(ranks) {}
+
+  // Whether an access there does not fault for sure.
+  WARPSAN_HD bool Holds(uint64_t address) const {
+    if (ranks_ == 1) return address < kMaxSharedBytes;
+    return RankOfAddress(address) < ranks_ && OffsetOfAddress(address) < kMaxSharedBytes;
+  }
 
   // Forgets every access. Uniform.
   WARPSAN_HD void Clear() {
     if (block_.shared_epoch == ~uint32_t{0}) {
-      for (const Node page : block_.shared_pages) {
-        if (page != 0) pool_.Zero(page);
+      ZeroPagesOf(block_);
+      for (const Node member : block_.members) {
+        if (member != 0) ZeroPagesOf(*pool_.At<BlockState>(member));
       }
     }
     Once([&] {
@@ -40,16 +48,13 @@ class SharedShadow {
   // Gives each lane the line of its address. Uniform; false if the pool is empty.
   WARPSAN_HD bool Locate(LaneMask lanes, const PerLane<uint64_t>& addresses,
                          PerLane<Line*>& lines) {
-    if (block_.first_shared_chunk == 0) {
-      if (!arena().Reserve(1)) return false;
-      Once([&] { block_.first_shared_chunk = block_.shared_cursor; });
-    }
+    if (!StartArena()) return false;
     for (;;) {
       PerLane<uint32_t> pages;
       lanes = LanesWhere(lanes, [&](int lane) {
         const auto line = static_cast<uint32_t>(addresses[lane] / kLineBytes);
         pages[lane] = line / kLinesPerChunk;
-        const Node page = block_.shared_pages[pages[lane]];
+        const Node page = Page(pages[lane]);
         lines[lane] = pool_.At<Line>(page) + line % kLinesPerChunk;
         return page == 0;
       });
@@ -57,11 +62,19 @@ class SharedShadow {
       const uint32_t missing = ValueOfLane(pages, FirstLane(lanes));
       const Node page = pool_.TakeZeroed(owner_);
       if (page == 0) return false;
-      Once([&] { block_.shared_pages[missing] = page; });
+      Once([&] { Page(missing) = page; });
     }
   }
 
-  // Where new witnesses go. Valid after Locate.
+  // Uniform; false if the pool is empty.
+  WARPSAN_HD bool StartArena() {
+    if (block_.first_shared_chunk != 0) return true;
+    if (!arena().Reserve(1)) return false;
+    Once([&] { block_.first_shared_chunk = block_.shared_cursor; });
+    return true;
+  }
+
+  // Where new witnesses go, until Clear. Valid after Locate or StartArena.
   WARPSAN_HD Arena arena() const { return {pool_, owner_, &block_.shared_cursor}; }
 
   // Reads a node, or a part of one.
@@ -91,9 +104,23 @@ class SharedShadow {
   WARPSAN_HD static void Unlock(Line* /*line*/, const Line& /*snapshot*/) {}
 
  private:
+  WARPSAN_HD Node& Page(uint32_t index) const {
+    if (ranks_ == 1) return block_.shared_pages[index];
+    constexpr uint32_t kPagesPerRank = SharedAddress(1, 0) / kLineBytes / kLinesPerChunk;
+    return pool_.At<BlockState>(block_.members[index / kPagesPerRank])
+        ->shared_pages[index % kPagesPerRank];
+  }
+
+  WARPSAN_HD void ZeroPagesOf(const BlockState& block) const {
+    for (const Node page : block.shared_pages) {
+      if (page != 0) pool_.Zero(page);
+    }
+  }
+
   const Pool& pool_;
   Owner owner_;
   BlockState& block_;
+  uint32_t ranks_;
 };
 
 }  // namespace warpsan

@@ -1,5 +1,5 @@
-// Synchronization that has no callback: fences, and arrivals at a named barrier. A lane counts as
-// having executed each one that may lie between two consecutive records of its own.
+// Synchronization that has no callback: fences, arrivals at a named barrier, and commits of bulk
+// copies. A lane counts as having executed each one that may lie between two consecutive records of its own.
 
 #ifndef WARPSAN_SHADOW_SILENT_STEP_H_
 #define WARPSAN_SHADOW_SILENT_STEP_H_
@@ -15,22 +15,27 @@ inline constexpr int kNamedBarriers = 16;
 
 // What some silent steps do together.
 struct Effects {
+  static constexpr uint32_t kManyCommits = 15;
+
   WARPSAN_HD bool has_fence() const { return block_release || device_release || acquire; }
-  WARPSAN_HD bool any() const { return has_fence() || arrivals != 0; }
+  WARPSAN_HD bool any() const { return Pack() != 0; }
 
   WARPSAN_HD void Add(Effects other) {
     arrivals |= other.arrivals;
     block_release |= other.block_release;
     device_release |= other.device_release;
     acquire |= other.acquire;
+    proxy_fence |= other.proxy_fence;
+    const uint32_t sum = commits + other.commits;
+    commits = sum < kManyCommits ? sum : kManyCommits;
   }
 
   // A warp can pass round only integers.
   WARPSAN_HD uint32_t Pack() const {
-    return arrivals << 3 | (block_release ? 4 : 0) | (device_release ? 2 : 0) | (acquire ? 1 : 0);
+    return arrivals << 8 | commits << 4 | (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) | (device_release ? 2 : 0) | (acquire ? 1 : 0);
   }
   WARPSAN_HD static Effects Unpack(uint32_t bits) {
-    return {static_cast<uint16_t>(bits >> 3), (bits & 4) != 0, (bits & 2) != 0, (bits & 1) != 0};
+    return {static_cast<uint16_t>(bits >> 8), (bits & 4) != 0, (bits & 2) != 0, (bits & 1) != 0, (bits & 8) != 0, static_cast<uint8_t>(bits >> 4 & kManyCommits)};
   }
 
   friend bool operator==(const Effects&, const Effects&) = default;
@@ -39,6 +44,8 @@ struct Effects {
   bool block_release : 1 = false;
   bool device_release : 1 = false;
   bool acquire : 1 = false;  // At device scope. One at block scope compiles to nothing.
+  bool proxy_fence : 1 = false;
+  uint8_t commits : 4 = 0;  // The most groups of bulk copies that it may commit.
 };
 
 struct SilentStep {

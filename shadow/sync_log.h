@@ -1,4 +1,4 @@
-// The edges that fences, flags and named barriers add to what barriers order. The host reads them
+// The edges that fences, flags and other barriers add to what __syncthreads orders. The host reads them
 // only when it has a pair of accesses to search a path for.
 
 #ifndef WARPSAN_SHADOW_SYNC_LOG_H_
@@ -34,7 +34,9 @@ struct alignas(16) SyncEvent {
   uint32_t block;
   LaneMask lanes;
   Time time;
-  Site site;        // Of a signal or an observation.
+  // Of a signal or an observation. An observation of completions has here the time before which the
+  // complete operations were issued.
+  Site site;
   Effects effects;  // Of a fence.
   View view;
 };

@@ -41,11 +41,34 @@ static_assert(sizeof(GranuleLists) == kNodeBytes);
 
 inline constexpr uint32_t kNodesPerValueList = kLanes * sizeof(Fingerprint) / kNodeBytes;
 
+// Where an asynchronous access came from and where it completes, in 16 bits.
+class Origin {
+ public:
+  Origin() = default;
+  WARPSAN_HD explicit Origin(uint16_t bits) : bits_(bits) {}
+  // `lane` issued it, if it is spread. It is attached to that slot of that rank, if to any.
+  WARPSAN_HD Origin(int lane, uint32_t rank, uint32_t slot)
+      : bits_(static_cast<uint16_t>(lane << 11 | rank << 7 | slot)) {}
+
+  WARPSAN_HD uint16_t bits() const { return bits_; }
+  WARPSAN_HD int lane() const { return bits_ >> 11; }
+  WARPSAN_HD uint32_t rank() const { return bits_ >> 7 & 15; }
+  WARPSAN_HD uint32_t slot() const { return bits_ & 127; }
+
+ private:
+  uint16_t bits_ = 0;
+};
+
 //   bytes 0-3 next    4-7 lanes     8-11 site    12-15 block
 //       16-19 time  20-23 values   24-25 data    26-27 type
 //       28-31 origin:16 stride:8 warp:5 listed_values:1
 struct alignas(16) Witness {
   WARPSAN_HD int OffsetOf(int lane) const { return origin + lane * stride; }
+
+  // The threads of its warp that made the access of some of its lanes.
+  WARPSAN_HD LaneMask ThreadsOf(LaneMask some) const {
+    return type.is_spread() && some != 0 ? LaneBit(Origin(data).lane()) : some;
+  }
 
   // Its lanes whose whole access overlaps the `size` bytes at `offset` in the line.
   WARPSAN_HD LaneMask LanesOverlapping(int offset, int size) const {
@@ -61,7 +84,7 @@ struct alignas(16) Witness {
 
   // One bit for each byte of its granule that `lane` really uses.
   WARPSAN_HD uint32_t BytesOf(int lane) const {
-    const uint32_t used = type.is_store() ? AllBytes(type.size()) : data;
+    const uint32_t used = type.is_store() || type.has_origin() ? AllBytes(type.size()) : data;
     return used << (static_cast<uint32_t>(OffsetOf(lane)) % kGranuleBytes);
   }
 
@@ -71,7 +94,8 @@ struct alignas(16) Witness {
   uint32_t block;
   Time time;
   Node values;    // Room for the lanes' fingerprints, which stays with the node; or 0.
-  uint16_t data;  // A store's fingerprint unless those are listed; otherwise the bytes used.
+  // Its Origin if it has one; a store's fingerprint unless those are listed; or the bytes used.
+  uint16_t data;
   AccessType type;
   int16_t origin;  // The offset in the line that lane 0 would have.
   uint8_t stride;

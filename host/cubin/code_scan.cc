@@ -98,7 +98,7 @@ void MarkGathering(absl::Span<const MachineInstruction> code, int end,
   if (end < 2) return;
   const Opcode enclosed = code[end - 1].opcode();
   if (enclosed == kShfl || enclosed == kVote || enclosed == kMatch || enclosed == kRedux) {
-    for (Instruction& part : instructions.subspan(end - 2, 3)) part.traits.gathers_lanes = true;
+    for (Instruction& part : instructions.subspan(end - 2, 3)) part.roles.gathers_lanes = true;
   }
 }
 
@@ -158,7 +158,7 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
     entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
   }
   for (const int entry : entries) {
-    if (entry < size) instructions[entry].traits.function_entry = true;
+    if (entry < size) instructions[entry].roles.function_entry = true;
   }
   if (!IsKnownArchitecture(cubin.architecture())) {
     scan.features.unknown_architecture = true;

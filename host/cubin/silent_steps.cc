@@ -94,7 +94,7 @@ class Walker {
       if (leads_to_sync) instructions_[index].steps.before_sync |= bit;
     };
     // A call leaves its lanes at the entry, before that has run.
-    if (instructions_[step].traits.function_entry) mark_ahead(step);
+    if (instructions_[step].roles.function_entry) mark_ahead(step);
     if (!done || !Walk(step, false, mark_ahead)) unbounded_ |= bit;
   }
 

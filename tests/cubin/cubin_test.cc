@@ -49,7 +49,7 @@ TEST_P(CallsTest, SymbolsChangeAtFunctionEntries) {
     std::string_view previous;
     for (uint32_t i = 0; i < scan.instructions.size(); ++i) {
       const std::string_view symbol = cubin().SymbolAt(*function, i * kInstructionBytes);
-      EXPECT_EQ(scan.instructions[i].traits.function_entry,
+      EXPECT_EQ(scan.instructions[i].roles.function_entry,
                 std::exchange(previous, symbol) != symbol);
       names.insert(Demangle(symbol));
     }

@@ -136,7 +136,7 @@ TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
   const auto gathers = [](const char* kernel) {
     return std::ranges::any_of(cubin().Reachable(Function(kernel)), [](const auto* function) {
       return std::ranges::any_of(TraitsOf(ScanFunction(cubin(), *function)),
-                                 [](InstructionTraits traits) { return traits.gathers_lanes; });
+                                 [](InstructionTraits traits) { return roles.gathers_lanes; });
     });
   };
   EXPECT_FALSE(gathers("warp_sync"));

@@ -35,7 +35,7 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
   }
   if (program.launches.front().protocols.track_signals) {
     code.resize(kGatherPc + 1);
-    code.back().traits.gathers_lanes = true;
+    code.back().roles.gathers_lanes = true;
   }
   steps.resize(kStepsPerFunction);
   const uint32_t first = engine.workspace().AddSteps(steps).value();

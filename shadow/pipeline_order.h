@@ -1,0 +1,125 @@
+// What barriers of any kind, and waits for asynchronous operations, order before the next access of
+// a warp in a pipelined launch.
+
+#ifndef WARPSAN_SHADOW_PIPELINE_ORDER_H_
+#define WARPSAN_SHADOW_PIPELINE_ORDER_H_
+
+#include <cstdint>
+
+#include "shadow/lanes.h"
+#include "shadow/pipeline_state.h"
+#include "shadow/portable.h"
+#include "shadow/race_rule.h"
+#include "shadow/stream.h"
+#include "shadow/vector_clock.h"
+#include "shadow/witness.h"
+
+namespace warpsan {
+
+// For a type that is asynchronous and not attached.
+WARPSAN_HD Stream StreamOf(AccessType type) {
+  if (type.via() == Via::kCopy) return Stream::kCopies;
+  if (type.via() == Via::kMma) return Stream::kMma;
+  return type.is_load() ? Stream::kBulkReads : Stream::kBulkWrites;
+}
+
+// The warp under which a stream keeps the operations of `warp`.
+WARPSAN_HD uint32_t KeeperOf(Stream stream, uint32_t warp) {
+  return stream == Stream::kMma ? warp - warp % kWarpsPerWarpgroup : warp;
+}
+
+// Whose knowledge a question is about: one lane's, or that of the whole warp together.
+struct Askers {
+  WARPSAN_HD static Askers Lane(int lane) { return {LaneBit(lane), false}; }
+  WARPSAN_HD static Askers Warp() { return {kAllLanes, false}; }
+  // As if what one lane of any warp does, all its lanes did.
+  WARPSAN_HD static Askers InLockStep() { return {kAllLanes, true}; }
+
+  LaneMask lanes;
+  bool lock_step;
+};
+
+class PipelineOrder {
+ public:
+  WARPSAN_HD explicit PipelineOrder(const ClusterPlace& place)
+      : place_(place),
+        clocks_(place.clocks()),
+        block_clock_(place.block_clock()),
+        own_(place.own()),
+        block_(place.block().clock) {}
+
+  WARPSAN_HD bool InCluster(uint32_t block) const { return RankOf(block) < clocks_.ranks(); }
+  WARPSAN_HD uint32_t ClusterOf(uint32_t block) const {
+    return clocks_.ranks() == 1 ? block : block / clocks_.ranks();
+  }
+
+  // The rest is for witnesses in the cluster, and gives lanes of their warps.
+
+  // Those whose access is over.
+  WARPSAN_HD LaneMask Finished(const Witness& witness, Askers askers) const {
+    if (!witness.type.is_async()) {
+      return Issued(witness, askers) |
+             (witness.type.is_load() ? Past(Stream::kOperandLoads, witness, askers) : 0);
+    }
+    if (!witness.type.is_attached()) return Past(StreamOf(witness.type), witness, askers);
+    const Origin origin(witness.data);
+    return witness.time < AttachedUntil(origin.rank(), origin.slot(), askers) ? kAllLanes : 0;
+  }
+
+  // Those that have executed the instruction.
+  WARPSAN_HD LaneMask Issued(const Witness& witness, Askers askers) const {
+    LaneMask lanes = 0;
+    if (RankOf(witness.block) == place_.rank()) {
+      if (!block_clock_.InThisEpoch(witness.time)) return kAllLanes;
+      if (witness.warp == place_.warp()) {
+        if (askers.lanes == kAllLanes) return kAllLanes;
+        lanes = ~block_clock_.UnorderedLanes(place_.pool(), witness.warp, kAllLanes, witness.time,
+                                             FirstLane(askers.lanes));
+      }
+    }
+    return lanes | Past(Stream::kAccesses, witness, askers);
+  }
+
+  // Those whose access the stream is known to have passed.
+  WARPSAN_HD LaneMask Past(Stream stream, const Witness& witness, Askers askers) const {
+    if (!clocks_.Has(stream)) return 0;
+    const uint32_t rank = RankOf(witness.block);
+    const uint32_t warp = KeeperOf(stream, witness.warp);
+    const auto in = [&](Node clock) {
+      return clocks_.Get(clock, rank, stream, warp).LanesPast(witness.time);
+    };
+    LaneMask lanes = in(block_) | in(own_.common);
+    if ((own_.partial_lanes & askers.lanes) != 0) lanes |= in(own_.partial);
+    const auto index = static_cast<uint32_t>(stream);
+    if (index < kThreadStreams && rank == place_.rank() && witness.warp == place_.warp()) {
+      lanes |= own_.completed[index].LanesPast(witness.time) & askers.lanes;
+    }
+    return askers.lock_step && lanes != 0 ? kAllLanes : lanes;
+  }
+
+  WARPSAN_HD bool KnowsStarted(uint32_t rank) const {
+    return AttachedUntil(rank, 0, Askers::Warp()) != 0;
+  }
+
+ private:
+  WARPSAN_HD uint32_t RankOf(uint32_t block) const { return block - place_.first_block(); }
+
+  WARPSAN_HD Time AttachedUntil(uint32_t rank, uint32_t slot, Askers askers) const {
+    const auto later = [&](Time time, Node clock) {
+      const Time other = clocks_.Attached(clock, rank, slot);
+      return other > time ? other : time;
+    };
+    const Time time = later(later(0, block_), own_.common);
+    return (own_.partial_lanes & askers.lanes) != 0 ? later(time, own_.partial) : time;
+  }
+
+  const ClusterPlace& place_;
+  const VectorClocks& clocks_;
+  const BlockClock& block_clock_;
+  const WarpPipeline& own_;
+  Node block_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_PIPELINE_ORDER_H_

@@ -1,6 +1,6 @@
 // Each thread counts its own weight as done, for which the compiler has one lane add the warp's
-// sum. The thread that completes the total reads what all wrote. expect: error missing-release
-// global A B
+// sum. The thread that completes the total reads what all wrote, though none has a fence.
+// expect: error missing-release global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

@@ -137,7 +137,7 @@ TEST_F(GpuProgram, AProcessThatForksAndEndsAbruptlyIsCheckedWhole) {
 TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
   const CheckedRun run = CheckProgram("unusual_launches", "fixed");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.Count("checked"), 2) << run.err;
+  EXPECT_EQ(run.Count("checked"), 3) << run.err;
   EXPECT_EQ(run.Count("launches"), 4) << run.err;
 }
 
@@ -179,7 +179,10 @@ TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
   ASSERT_THAT(alone.out, HasSubstr("weights")) << alone.err;
   const CheckedRun checked = Check(script);
   EXPECT_EQ(checked.out, alone.out);
-  EXPECT_EQ(checked.status, 0) << checked.err;
+  // cuBLAS may pick a split-K kernel that really has no acquire: see docs/limits.md.
+  EXPECT_THAT(checked.Races(), testing::Each(testing::StartsWith("warning missing-acquire global")))
+      << checked.err;
+  EXPECT_EQ(checked.status, checked.Races().empty() ? 0 : 66) << checked.err;
   EXPECT_GT(checked.Count("checked"), 50);
 }
 

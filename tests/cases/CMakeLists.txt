@@ -3,20 +3,46 @@ include(GpuPrograms)
 # By default this machine's first GPU, or else Hopper.
 execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
   OUTPUT_VARIABLE capability ERROR_QUIET)
-set(architecture 90)
-if(capability MATCHES "^([0-9]+)\\.([0-9])")
+set(architecture 90a)
+if(capability MATCHES "^([0-9]+)\\.([0-9])" AND NOT capability MATCHES "^9\\.0")
   set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
 endif()
 set(WARPSAN_TEST_ARCHITECTURES ${architecture}
     CACHE STRING "GPUs that the tests and benchmarks are built for")
 
 file(GLOB cases CONFIGURE_DEPENDS *.cu)
+file(GLOB headers CONFIGURE_DEPENDS *.h *.cuh)
 
-# warpsan_add_cases(TARGET OPTION...) makes one executable of all the cases.
-function(warpsan_add_cases target)
+# warpsan_select_cases(RESULT BUILD ARCHITECTURE...) lists the cases whose "build:" and "needs:"
+# comments allow BUILD and every ARCHITECTURE.
+function(warpsan_select_cases result build)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cases/*.cu)
+  set(selected ${sources})
+  foreach(source ${sources})
+    file(STRINGS ${source} comments REGEX "^// (build|needs): ")
+    if(comments MATCHES "build: " AND NOT comments MATCHES "build: ${build}")
+      list(REMOVE_ITEM selected ${source})
+    elseif(comments MATCHES "needs: sm_([0-9]+)(a?)")
+      set(least ${CMAKE_MATCH_1})
+      set(exact "${CMAKE_MATCH_2}")
+      foreach(entry ${ARGN})
+        string(REGEX REPLACE "[^0-9].*" "" version ${entry})
+        if(NOT version GREATER_EQUAL least OR (exact AND NOT entry MATCHES "^${least}a"))
+          list(REMOVE_ITEM selected ${source})
+        endif()
+      endforeach()
+    endif()
+  endforeach()
+  set(${result} ${selected} PARENT_SCOPE)
+endfunction()
+
+# warpsan_add_cases(BUILD OPTION...) makes one executable of the cases, cases_BUILD.
+function(warpsan_add_cases build)
+  set(target cases_${build})
+  warpsan_select_cases(selected ${build} ${WARPSAN_TEST_ARCHITECTURES})
   warpsan_add_gpu_program(${target}
-    SOURCES harness.cc main.cc ${cases}
-    HEADERS device_array.h harness.h launches.cuh signals.cuh
+    SOURCES harness.cc main.cc ${selected}
+    HEADERS ${headers}
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${ARGN})
   set_target_properties(${target} PROPERTIES
@@ -24,7 +50,7 @@ function(warpsan_add_cases target)
   install(TARGETS ${target} DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endfunction()
 
-warpsan_add_cases(cases_optimized -O3 -lineinfo)
-warpsan_add_cases(cases_debug -G)
+warpsan_add_cases(optimized -O3 -lineinfo)
+warpsan_add_cases(debug -G)
 
 install(FILES ${cases} DESTINATION tests/cases COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -10,6 +10,12 @@
 // goes on the innermost line of the access that is not in a toolkit header. The fixed form gets no
 // error or warning. Both hold for optimized code and for -G.
 //
+// Other comment lines that a case may have:
+//
+//   needs: sm_80      It is left out for older GPUs; with sm_90a, for all but that architecture.
+//   build: optimized  It is left out under -G, which waits for each wgmma at once.
+//   gap: REASON       Both forms are checked in part, for that reason alone.
+//
 // -G keeps the dead side of `if (kFixed)`, and a fence or bar.arrive that may run counts as run:
 // choose those with `if constexpr`.
 //

@@ -25,6 +25,14 @@ inline bool HandsOverInBlock(void (*kernel)(int* out), int warps) {
   return out.Holds([](int i) { return i + 1; });
 }
 
+// The kernel gets in[i] = i + 1, and leaves the same in out[i], for each i below `size`.
+inline bool Copies(void (*kernel)(int* in, int* out), int blocks, int threads, int size) {
+  const DeviceArray<int> in(size, [](int i) { return i + 1; });
+  const DeviceArray<int> out(size);
+  kernel<<<blocks, threads>>>(in.get(), out.get());
+  return out.Holds([](int i) { return i + 1; });
+}
+
 // Thread i of block b stores b + 1 in its own element of `partial`, and the last block to be done
 // adds those up in totals[i].
 inline bool Reduces(void (*kernel)(int* partial, int* done, int* totals), int blocks, int threads) {

@@ -17,10 +17,19 @@ std::string RecordingPath(const std::string& recording, const ScratchDirectory& 
   return (keep != nullptr ? keep : scratch.path()) / std::filesystem::path(recording).filename();
 }
 
+// False for a case that needs another GPU than the tests were built for.
+bool IsBuilt(const CaseRun& run) {
+  static const std::string names =
+      "\n" + RunProgram({Built("tests/bin/cases_optimized"), "--list"}).out;
+  EXPECT_NE(names, "\n") << "cases_optimized lists no case";
+  return names.find("\n" + run.name + "\n") != std::string::npos;
+}
+
 class GpuCase : public GpuTest, public testing::WithParamInterface<CaseRun> {};
 
 TEST_P(GpuCase, GivesTheExpectedReports) {
   const CaseRun& run = GetParam();
+  if (!IsBuilt(run)) GTEST_SKIP() << "this case needs another architecture";
   const ScratchDirectory scratch;
   const std::string recording = RecordingPath(run.recording(), scratch);
   run.ExpectVerdict(Check({"--memory-limit", "512M", "--record", recording,
@@ -35,16 +44,22 @@ using GpuCases = GpuTest;
 
 TEST_F(GpuCases, GiveTheSameReportsInOneProcessWithAnyBuffer) {
   std::multiset<std::string> expected;
+  std::set<std::string> gaps;
+  int with_gaps = 0;
   for (const CaseRun& run : AllCaseRuns()) {
-    if (run.build == "optimized" && run.form == "racy") expected.merge(ExpectedRaces(run.source()));
+    if (run.build != "optimized" || run.form != "racy" || !IsBuilt(run)) continue;
+    expected.merge(ExpectedRaces(run.source()));
+    gaps.merge(run.ExpectedGaps());
+    if (!run.ExpectedGaps().empty()) ++with_gaps;
   }
   for (const char* buffer : {"96K", "384M"}) {
     const std::string program = Built("tests/bin/cases_optimized");
     const CheckedRun racy = Check({"--buffer-size", buffer, program, "all", "racy"});
     EXPECT_EQ(racy.Races(), expected) << racy.err;
-    const CheckedRun fixed =
-        Check({"--buffer-size", buffer, "--require-complete", program, "all", "fixed"});
+    const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
     EXPECT_EQ(fixed.status, 0) << fixed.err;
+    EXPECT_EQ(fixed.Gaps(), gaps) << fixed.err;
+    EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches") - with_gaps) << fixed.err;
   }
 }
 

@@ -6,7 +6,7 @@ set(harness ../cases/harness.cc ../cases/main.cc)
 
 warpsan_add_gpu_program(libraries
   SOURCES ${harness} ${sources}
-  HEADERS ../cases/device_array.h ../cases/harness.h inputs.h shared_object.cuh
+  HEADERS ../cases/device_array.h ../cases/harness.h ../cases/shared_object.cuh inputs.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 install(TARGETS libraries DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)

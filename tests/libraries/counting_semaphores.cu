@@ -6,7 +6,7 @@
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"
-#include "tests/libraries/shared_object.cuh"
+#include "tests/cases/shared_object.cuh"
 
 namespace cases::counting_semaphores {
 

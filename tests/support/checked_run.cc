@@ -24,6 +24,17 @@ std::string Describe(std::string text, const Location& a, const Location& b) {
   return text;
 }
 
+// The values of a source file's comment lines "// NAME: VALUE".
+std::set<std::string> Directives(const std::string& source_file, const std::string& name) {
+  const std::string prefix = "// " + name + ": ";
+  std::set<std::string> values;
+  std::ifstream source(source_file);
+  for (std::string line; std::getline(source, line);) {
+    if (line.starts_with(prefix)) values.insert(line.substr(prefix.size()));
+  }
+  return values;
+}
+
 }  // namespace
 
 std::multiset<std::string> CheckedRun::Races() const {
@@ -84,13 +95,17 @@ std::multiset<std::string> ExpectedRaces(const std::string& source_file) {
   return races;
 }
 
+std::set<std::string> CaseRun::ExpectedGaps() const { return Directives(source(), "gap"); }
+
 void CaseRun::ExpectVerdict(const CheckedRun& run) const {
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
   const bool racy = form == "racy";
   EXPECT_EQ(run.Races(), racy ? ExpectedRaces(source()) : std::multiset<std::string>());
   EXPECT_EQ(run.status, racy ? 66 : 0);
-  EXPECT_EQ(run.Count("checked"), run.Count("launches"));
+  const std::set<std::string> gaps = ExpectedGaps();
+  EXPECT_EQ(run.Gaps(), gaps);
+  EXPECT_EQ(run.Count(gaps.empty() ? "checked" : "checked_in_part"), run.Count("launches"));
   EXPECT_TRUE(run.json.at("summary").at("failures").empty());
 }
 
@@ -101,7 +116,9 @@ std::vector<CaseRun> AllCaseRuns() {
   }
   std::vector<CaseRun> runs;
   for (const std::string& name : names) {
+    const std::set<std::string> only = Directives("tests/cases/" + name + ".cu", "build");
     for (const char* build : {"optimized", "debug"}) {
+      if (!only.empty() && !only.contains(build)) continue;
       for (const char* form : {"racy", "fixed"}) runs.push_back({name, build, form});
     }
   }

@@ -39,7 +39,10 @@ struct CaseRun {
     return "tests/recordings/" + name + "." + build + "." + form + ".wsr";
   }
 
-  // Checks the reports, the exit status, and that every launch was checked in full.
+  // The reasons why the case is checked in part, in the form of CheckedRun::Gaps().
+  std::set<std::string> ExpectedGaps() const;
+
+  // Checks the reports, the exit status, and that every launch was checked as fully as expected.
   void ExpectVerdict(const CheckedRun& run) const;
 
   friend std::ostream& operator<<(std::ostream& out, const CaseRun& run) {

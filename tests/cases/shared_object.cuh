@@ -1,7 +1,7 @@
 // Objects in shared memory, where a variable may have no constructor.
 
-#ifndef WARPSAN_TESTS_LIBRARIES_SHARED_OBJECT_CUH_
-#define WARPSAN_TESTS_LIBRARIES_SHARED_OBJECT_CUH_
+#ifndef WARPSAN_TESTS_CASES_SHARED_OBJECT_CUH_
+#define WARPSAN_TESTS_CASES_SHARED_OBJECT_CUH_
 
 #include <new>
 
@@ -18,4 +18,4 @@ __device__ T& MakeSharedObject(int argument) {
 
 }  // namespace cases
 
-#endif  // WARPSAN_TESTS_LIBRARIES_SHARED_OBJECT_CUH_
+#endif  // WARPSAN_TESTS_CASES_SHARED_OBJECT_CUH_

@@ -49,8 +49,8 @@ warpsan_add_test(inspect_test
 add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
 warpsan_add_test(gpu_test
-  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/libraries_test.cc gpu/programs_test.cc
-          gpu/scaling_test.cc
+  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/frameworks_test.cc
+          gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
   LIBRARIES test_engines test_support warpsan_gpu)
 add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce libraries
   programs programs_without_lines protocols)

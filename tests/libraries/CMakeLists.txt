@@ -21,3 +21,22 @@ if(TARGET CUDA::cusparse)
   add_dependencies(libraries cusparse_spmv)
   install(TARGETS cusparse_spmv DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS *.py)
+install(FILES ${scripts} DESTINATION tests/libraries COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+
+# CUTLASS is slow to compile, so only `scripts/package --gpu-tests` fetches it. The glob makes the
+# build notice when it has come.
+set(cutlass_include ${PROJECT_SOURCE_DIR}/.deps/cutlass/include)
+file(GLOB cutlass_found CONFIGURE_DEPENDS ${cutlass_include}/cutlass/cutlass.h)
+if(cutlass_found AND WARPSAN_TEST_ARCHITECTURES MATCHES "90a")
+  # With assertions, the compiler waits for each wgmma at once.
+  warpsan_add_gpu_program(cutlass_gemm
+    SOURCES ../cases/harness.cc cutlass/gemm.cu
+    HEADERS ../cases/device_array.h ../cases/harness.h
+    ARCHITECTURES 90a-real
+    OPTIONS -O3 -lineinfo -DNDEBUG --expt-relaxed-constexpr -isystem=${cutlass_include})
+  target_link_libraries(cutlass_gemm PRIVATE CUDA::cuda_driver)
+  add_dependencies(libraries cutlass_gemm)
+  install(TARGETS cutlass_gemm DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+endif()

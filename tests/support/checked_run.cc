@@ -68,8 +68,8 @@ CheckedRun Check(std::vector<std::string> arguments) {
 }
 
 std::multiset<std::string> ExpectedRaces(const std::string& source_file) {
-  const std::regex expectation(R"(^// expect: (\S+ \S+ \S+) (\w) (\w)$)");
-  const std::regex mark(R"(// \[(\w)\])");
+  const std::regex expectation(R"(^(?://|#) expect: (\S+ \S+ \S+) (\w) (\w)$)");
+  const std::regex mark(R"((?://|#) \[(\w)\])");
   std::vector<std::array<std::string, 3>> expectations;
   std::map<std::string, Location> marks;
   std::ifstream source(source_file);

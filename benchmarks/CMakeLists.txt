@@ -39,7 +39,8 @@ set_target_properties(empty_callbacks PROPERTIES
 
 configure_file(run ${output}/run COPYONLY)
 configure_file(scaling ${output}/scaling COPYONLY)
+configure_file(verdicts ${output}/verdicts COPYONLY)
 
 install(TARGETS protocols workloads empty_callbacks
   DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
-install(PROGRAMS run scaling DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(PROGRAMS run scaling verdicts DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -6,14 +6,14 @@
 #include <cstdint>
 
 #include "device/record_writer.cuh"
+#include "shadow/cluster_shape.h"
 #include "shadow/fingerprint.h"
 #include "shadow/record.h"
 
 namespace warpsan {
 namespace {
 
-// In a cluster, the bits above these hold the block's rank.
-constexpr uint32_t kSharedOffsetMask = (1U << 24) - 1;
+constexpr uint32_t kBulkUnitBytes = 16;
 
 __device__ __forceinline__ SanitizerPatchResult RecordEvent(void* data, Operation operation,
                                                             uint64_t pc, uint64_t argument = 0) {
@@ -58,9 +58,59 @@ __device__ __forceinline__ Fingerprint FingerprintOfUnknownValue(uint64_t pc) {
   return kFarFromCommonValues + CompactPc(pc);
 }
 
+// `address` is as a record has it.
+__device__ __forceinline__ SanitizerPatchResult RecordMbarrier(void* data, Operation operation,
+                                                               uint64_t pc, uint64_t address) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  LaneMask lanes = active;
+  // The whole warp may execute one thread's init.
+  if (operation == Operation::kMbarrierSet) {
+    lanes = __ballot_sync(active, FirstLane(__match_any_sync(active, address)) == ThisLane());
+  }
+  if (HasLane(lanes, ThisLane())) {
+    RecordWriter(data, lanes).WriteAccess(operation, true, pc, address, kMbarrierBytes, 0);
+  }
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+__device__ __forceinline__ SanitizerPatchResult RecordAsyncStore(void* data, Operation operation,
+                                                                 uint64_t pc, uint32_t address,
+                                                                 uint32_t mbarrier, uint32_t size) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  const uint32_t place = OffsetOfAddress(mbarrier) / kMbarrierBytes;
+  RecordWriter(data, __match_any_sync(active, place))
+      .WriteAccess(operation, true, pc, RecordedRemoteAddress(address), size, place);
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+__device__ __forceinline__ SanitizerPatchResult RecordTransfer(void* data, Operation operation,
+                                                               uint64_t pc,
+                                                               const Transfer& transfer) {
+  if (data != nullptr) RecordWriter(data, __activemask()).WriteTransfer(operation, pc, transfer);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+__device__ __forceinline__ Transfer ToGlobal(uint64_t destination, uint32_t source,
+                                             uint32_t units) {
+  const uint32_t bytes = units * kBulkUnitBytes;
+  return {.ends = {{OffsetOfAddress(source), bytes, true}, {destination, bytes, false}}};
+}
+
+__device__ __forceinline__ Transfer ToPeer(uint32_t source, uint32_t destination, uint32_t mbarrier,
+                                           uint32_t units) {
+  const uint32_t bytes = units * kBulkUnitBytes;
+  return {.ends = {{OffsetOfAddress(source), bytes, true},
+                   {RecordedRemoteAddress(destination), bytes, true}},
+          .mbarrier = OffsetOfAddress(mbarrier)};
+}
+
 }  // namespace
 
-// For a generic access, release 13.0 of the API goes on from this patch to the shared one if a
+// For a generic access, release 13.0 of the API goes on from this patch to a shared one if a
 // predicate is set, though a patch may change any predicate and argument register. A 64-bit result
 // fills the registers of the first argument, so that stray call gets null data.
 extern "C" __device__ __noinline__ uint64_t WarpsanGlobalAccess(void* data, uint64_t pc,
@@ -70,10 +120,18 @@ extern "C" __device__ __noinline__ uint64_t WarpsanGlobalAccess(void* data, uint
   return RecordAccess(data, false, pc, reinterpret_cast<uint64_t>(address), size, flags, value);
 }
 
-extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanSharedAccess(
-    void* data, uint64_t pc, void* address, uint32_t size, uint32_t flags, const void* value) {
-  const uint64_t offset = reinterpret_cast<uint64_t>(address) & kSharedOffsetMask;
+extern "C" __device__ __noinline__ uint64_t WarpsanSharedAccess(void* data, uint64_t pc,
+                                                                void* address, uint32_t size,
+                                                                uint32_t flags, const void* value) {
+  const uint32_t offset = OffsetOfAddress(reinterpret_cast<uint64_t>(address));
   return RecordAccess(data, true, pc, offset, size, flags, value);
+}
+
+extern "C" __device__ __noinline__ uint64_t WarpsanRemoteAccess(void* data, uint64_t pc,
+                                                                void* address, uint32_t size,
+                                                                uint32_t flags, const void* value) {
+  const auto remote = static_cast<uint32_t>(reinterpret_cast<uint64_t>(address));
+  return RecordAccess(data, true, pc, RecordedRemoteAddress(remote), size, flags, value);
 }
 
 // ldmatrix and stmatrix: each of the first eight lanes for each matrix names a 16-byte row.
@@ -87,7 +145,7 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
   if (HasLane(rows, ThisLane())) {
     RecordWriter(data, rows)
         .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
-                     address & kSharedOffsetMask, kMaxAccessBytes,
+                     OffsetOfAddress(address), kMaxAccessBytes,
                      writes ? FingerprintOfUnknownValue(pc) : 0);
   }
   __syncwarp(active);
@@ -124,6 +182,141 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanCall(void* data, 
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanReturn(void* data, uint64_t pc) {
   return RecordEvent(data, Operation::kReturn, pc);
+}
+
+// A lane that only fills with zeros has no source.
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanCopy(void* data, uint64_t pc,
+                                                                    void* source,
+                                                                    uint32_t destination,
+                                                                    uint32_t size) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  const auto from = reinterpret_cast<uint64_t>(source);
+  const LaneMask readers = __ballot_sync(active, from != 0);
+  if (from != 0)
+    RecordWriter(data, readers).WriteAccess(Operation::kCopyLoad, false, pc, from, size, 0);
+  __syncwarp(active);
+  // Two copies from one source store the same value.
+  const uint64_t distance = from != 0 ? from - OffsetOfAddress(destination) : 0;
+  const uint32_t words[] = {static_cast<uint32_t>(distance), static_cast<uint32_t>(distance >> 32)};
+  RecordWriter(data, active)
+      .WriteAccess(Operation::kCopyStore, true, pc, OffsetOfAddress(destination), size,
+                   FingerprintOf(words, sizeof(words)));
+  return SANITIZER_PATCH_SUCCESS;
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanCommit(void* data, uint64_t pc) {
+  return RecordEvent(data, Operation::kCommit, pc);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanWait(void* data, uint64_t pc,
+                                                                    uint32_t groups) {
+  return RecordEvent(data, Operation::kWait, pc, groups);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMbarrier(void* data, uint64_t pc,
+                                                                        void* mbarrier,
+                                                                        uint32_t kind,
+                                                                        uint32_t /*count*/) {
+  const auto address = static_cast<uint32_t>(reinterpret_cast<uint64_t>(mbarrier));
+  const bool arrives = kind >= SANITIZER_CUDA_BARRIER_ARRIVE &&
+                       kind <= SANITIZER_CUDA_BARRIER_ARRIVE_DROP_NOCOMPLETE;
+  const bool sets =
+      kind == SANITIZER_CUDA_BARRIER_INIT || kind == SANITIZER_CUDA_BARRIER_INVALIDATE;
+  const Operation operation = arrives ? Operation::kMbarrierArrive
+                              : sets  ? Operation::kMbarrierSet
+                              : kind == SANITIZER_CUDA_BARRIER_WAIT
+                                  ? Operation::kMbarrierWait
+                                  : Operation::kMbarrierArriveOnCopies;
+  return RecordMbarrier(data, operation, pc,
+                        arrives ? RecordedRemoteAddress(address) : OffsetOfAddress(address));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanArriveOnCopies(void* data,
+                                                                              uint64_t pc,
+                                                                              uint32_t mbarrier) {
+  return RecordMbarrier(data, Operation::kMbarrierArriveOnCopies, pc, OffsetOfAddress(mbarrier));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanAsyncStore(
+    void* data, uint64_t pc, uint32_t address, uint32_t mbarrier, void* /*value*/, uint32_t size) {
+  return RecordAsyncStore(data, Operation::kAsyncStore, pc, address, mbarrier, size);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanAsyncReduce(void* data, uint64_t pc,
+                                                                           uint32_t address,
+                                                                           uint32_t mbarrier,
+                                                                           uint32_t size) {
+  return RecordAsyncStore(data, Operation::kAsyncReduce, pc, address, mbarrier, size);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult
+WarpsanBulkLoad(void* data, uint64_t pc, uint64_t source, uint32_t destination, uint32_t mbarrier,
+                uint32_t ranks_and_units, uint32_t is_multicast) {
+  const uint32_t bytes = (ranks_and_units & 0xFFFF) * kBulkUnitBytes;
+  return RecordTransfer(
+      data, Operation::kBulkCopy, pc,
+      {.ends = {{source, bytes, false}, {RecordedRemoteAddress(destination), bytes, true}},
+       .mbarrier = OffsetOfAddress(mbarrier),
+       .multicast = static_cast<uint16_t>(is_multicast != 0 ? ranks_and_units >> 16 : 0)});
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBulkStore(void* data, uint64_t pc,
+                                                                         uint64_t destination,
+                                                                         uint32_t source,
+                                                                         uint32_t units) {
+  return RecordTransfer(data, Operation::kBulkCopy, pc, ToGlobal(destination, source, units));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBulkReduce(void* data, uint64_t pc,
+                                                                          uint64_t destination,
+                                                                          uint32_t source,
+                                                                          uint32_t units) {
+  return RecordTransfer(data, Operation::kBulkReduce, pc, ToGlobal(destination, source, units));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBulkSend(void* data, uint64_t pc,
+                                                                        uint32_t source,
+                                                                        uint32_t destination,
+                                                                        uint32_t mbarrier,
+                                                                        uint32_t units) {
+  return RecordTransfer(data, Operation::kBulkCopy, pc,
+                        ToPeer(source, destination, mbarrier, units));
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult
+WarpsanBulkReduceInPeer(void* data, uint64_t pc, uint32_t source, uint32_t destination,
+                        uint32_t mbarrier, uint32_t units) {
+  return RecordTransfer(data, Operation::kBulkReduce, pc,
+                        ToPeer(source, destination, mbarrier, units));
+}
+
+// With an empty mask it reads nothing, but may still end a group.
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMma(void* data, uint64_t pc,
+                                                                   uint32_t a, uint32_t a_bytes,
+                                                                   uint32_t b, uint32_t b_bytes,
+                                                                   uint32_t flags, uint32_t mask) {
+  return RecordTransfer(
+      data, Operation::kMma, pc,
+      {.ends = {{OffsetOfAddress(a), mask != 0 ? a_bytes : 0, true},
+                {OffsetOfAddress(b), mask != 0 ? b_bytes : 0, true}},
+       .commits = (flags & SANITIZER_WARPGROUP_MMA_ASYNC_FLAG_COMMIT_GROUP) != 0});
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMmaWait(void* data, uint64_t pc,
+                                                                       uint32_t groups,
+                                                                       uint32_t /*mask*/) {
+  return RecordEvent(data, Operation::kMmaWait, pc, groups);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanClusterArrive(void* data,
+                                                                             uint64_t pc) {
+  return RecordEvent(data, Operation::kClusterArrive, pc);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanClusterWait(void* data,
+                                                                           uint64_t pc) {
+  return RecordEvent(data, Operation::kClusterWait, pc);
 }
 
 }  // namespace warpsan

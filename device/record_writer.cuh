@@ -33,7 +33,7 @@ class RecordWriter {
     if (Claim(0, position)) Commit(record, position);
   }
 
-  // `data` is each lane's fingerprint for a store, and otherwise 0.
+  // `data` is each lane's fingerprint if the operation has values, and otherwise the same for all.
   __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
                                               uint64_t address, uint32_t size,
                                               uint32_t data) const {
@@ -41,7 +41,7 @@ class RecordWriter {
     record.shared = shared;
     record.size_log = __ffs(static_cast<int>(size)) - 1;
     record.data = data;
-    if (operation == Operation::kStore) {
+    if (HasValues(operation)) {
       record.listed_values = __any_sync(lanes_, data != __shfl_sync(lanes_, data, leader()));
     }
     const AddressForm form = Compress(address, record);
@@ -60,6 +60,16 @@ class RecordWriter {
       *ring.Payload<Fingerprint>(position.payload + record.address_units(), ThisLane()) = data;
     }
     __syncwarp(lanes_);
+    Commit(record, position);
+  }
+
+  __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
+                                                const Transfer& transfer) const {
+    Record record = Start(operation, pc);
+    record.listed_values = 1;
+    RingPosition position;
+    if (!Claim(record.payload_units(), position)) return;
+    if (ThisLane() == leader()) view().TransferAt(position.payload) = transfer;
     Commit(record, position);
   }
 

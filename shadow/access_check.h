@@ -37,7 +37,7 @@ class AccessCheck {
     // These lanes fault, so their access never happens.
     lanes = LanesWhere(lanes, [&](int lane) {
       const uint64_t address = access_.addresses[lane];
-      return address < Shadow::kAddressLimit && (address & (access_.type.size() - 1)) == 0;
+      return shadow_.Holds(address) && (address & (access_.type.size() - 1)) == 0;
     });
     if (lanes == 0) return Outcome::kDone;
 
@@ -119,10 +119,15 @@ class AccessCheck {
       if (lanes == 0) return true;
       const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
       if (alike && peers.Includes(access_, witness)) {
-        const bool same_value = !access_.type.is_store() || SameValue(lane, witness, lanes);
-        at.coverage.Add(access_, lane, node, witness, lanes, lanes & ~unordered, same_value);
+        const bool same_value = !access_.type.has_value() || SameValue(lane, witness, lanes);
+        const LaneMask replaced = lanes & (access_.Outlasts(witness, lane) | ~unordered);
+        at.coverage.Add(access_, lane, node, witness, lanes, replaced, same_value);
       }
-      return !may_conflict || unordered == 0 || Confront(lane, witness, unordered, counts);
+      if (!may_conflict) return true;
+      const Access::Unfenced unfenced =
+          unordered == 0 ? access_.FindUnfenced(witness, lanes, lane) : Access::Unfenced{};
+      return (unordered | unfenced.lanes) == 0 ||
+             Confront(lane, witness, unordered | unfenced.lanes, unfenced.kind, counts);
     });
   }
 
@@ -134,11 +139,14 @@ class AccessCheck {
   }
 
   // Reports the worst hazard between `lane` and the `unordered` lanes of a witness. If signals may
-  // have ordered them, each of those lanes is a suspect instead.
-  WARPSAN_HD bool Confront(int lane, const Witness& witness, LaneMask unordered, bool counts) {
+  // have ordered them, each of those lanes is a suspect instead. If there is a `flaw`, that is all
+  // that keeps them from being ordered.
+  WARPSAN_HD bool Confront(int lane, const Witness& witness, LaneMask unordered, HazardKind flaw,
+                           bool counts) {
     if (access_.IsOrderedByObservation(witness, lane)) return true;
-    const bool is_suspect = access_.knowledge != nullptr && access_.knowledge->MayFollow(witness);
-    const bool both_store = witness.type.is_store() && access_.type.is_store();
+    const bool is_suspect = flaw == HazardKind::kNone && access_.knowledge != nullptr &&
+                            access_.knowledge->MayFollow(witness);
+    const bool both_store = witness.type.has_value() && access_.type.has_value();
     int other = -1;
     bool same_value = false;
     for (; unordered != 0; unordered = WithoutFirstLane(unordered)) {
@@ -147,34 +155,38 @@ class AccessCheck {
       same_value = both_store && SameValue(lane, witness, unordered);
       if (is_suspect) {
         const LaneMask alike = witness.stride == 0 ? unordered : LaneBit(other);
-        if (!Report(lane, witness, alike, same_value, true, counts)) return false;
+        if (!Report(lane, witness, alike, same_value, true, flaw, counts)) return false;
         if (witness.stride == 0) break;
       } else if (!same_value || witness.listed_values == 0) {
         break;
       }
     }
     return other < 0 || is_suspect ||
-           Report(lane, witness, LaneBit(other), same_value, false, counts);
+           Report(lane, witness, LaneBit(other), same_value, false, flaw, counts);
   }
 
   // False if the line was changing.
   WARPSAN_HD bool Report(int lane, const Witness& witness, LaneMask others, bool same_value,
-                         bool is_suspect, bool counts) {
+                         bool is_suspect, HazardKind flaw, bool counts) {
     const Relation relation = access_.RelationTo(witness);
-    const HazardKind kind =
-        Judge(witness.type, access_.type, relation, same_value, launch_.unmodelled);
-    if (kind == HazardKind::kNone) return true;
+    HazardKind kind = Judge(witness.type, access_.type, relation, same_value, launch_.unmodelled);
+    if (kind == HazardKind::kNone || (flaw != HazardKind::kNone && !FailsRun(kind))) return true;
+    if (FailsRun(kind))
+      kind = flaw != HazardKind::kNone ? flaw : access_.Refine(kind, witness, others);
     // What would not fail the run is not worth a search.
     if (is_suspect && kind != HazardKind::kUndecided && !FailsRun(kind)) return true;
     if (!shadow_.IsUnchanged(visits_[lane].line, visits_[lane].snapshot)) return false;
     const int other = FirstLane(others);
-    const auto thread = static_cast<uint16_t>(witness.warp * kLanes + other);
-    Hazard hazard =
-        HazardOf(lane, {witness.site, witness.block, thread, witness.type, witness.time}, kind,
-                 relation, witness.BytesOf(other) & access_.BytesOf(lane), counts ? 1 : 0);
+    const LaneMask threads = witness.ThreadsOf(others);
+    const auto thread = static_cast<uint16_t>(witness.warp * kLanes + FirstLane(threads));
+    Hazard hazard = HazardOf(
+        lane,
+        {witness.site, witness.block, thread, witness.type, witness.time, Origin(witness.data)},
+        kind, relation, witness.BytesOf(other) & access_.BytesOf(lane), counts ? 1 : 0);
     if (access_.knowledge != nullptr) {
-      hazard.first_lanes = others;
-      hazard.second_view = access_.clock->ViewOf(pool_, access_.warp, LaneBit(lane));
+      hazard.first_lanes = threads;
+      hazard.second_view =
+          access_.clock->ViewOf(pool_, access_.warp, LaneBit(access_.ThreadOf(lane)));
     }
     hazards_full_[lane] |=
         !(is_suspect ? hazards_.suspects.Add(launch_.serial, hazard) : hazards_.Add(hazard));

@@ -14,7 +14,9 @@ namespace warpsan {
 struct MmaLayout {
   // The offset of one of its bytes / 16 granules. They are numbered so that each quarter of A holds
   // the rows of one warp. Unless it is `known`, only granule 0 can be asked for.
-  WARPSAN_HD uint32_t OffsetOf(uint32_t start, uint32_t granule) const { return start + 16 * granule; }
+  WARPSAN_HD uint32_t OffsetOf(uint32_t start, uint32_t granule) const {
+    return start + 16 * granule;
+  }
 
   bool known = false;
 };

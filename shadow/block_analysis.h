@@ -1,4 +1,4 @@
-// Applies one block's records to its state, in time order.
+// Applies the records of one block, or of one cluster, to its state, in time order.
 
 #ifndef WARPSAN_SHADOW_BLOCK_ANALYSIS_H_
 #define WARPSAN_SHADOW_BLOCK_ANALYSIS_H_
@@ -6,58 +6,115 @@
 #include <cstdint>
 
 #include "shadow/access.h"
-#include "shadow/access_check.h"
+#include "shadow/access_runner.h"
 #include "shadow/block_state.h"
-#include "shadow/global_shadow.h"
-#include "shadow/knowledge.h"
+#include "shadow/call_stacks.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/lifetime_check.h"
 #include "shadow/pass.h"
+#include "shadow/pipeline_analysis.h"
+#include "shadow/pipeline_state.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
 #include "shadow/segment.h"
-#include "shadow/shared_shadow.h"
 #include "shadow/signal_tracker.h"
-#include "shadow/sites.h"
 
 namespace warpsan {
 
 // All methods are uniform.
-template <bool kTracksSignals>
+template <Tracking kTracking>
 class BlockAnalysis {
+  static constexpr bool kTracksSignals = kTracking != Tracking::kBarriers;
+  static constexpr bool kPipelined = kTracking == Tracking::kPipelines;
+
  public:
-  WARPSAN_HD BlockAnalysis(const Pass& pass, uint32_t worker, LaunchState& launch, Node state)
+  WARPSAN_HD BlockAnalysis(const Pass& pass, uint32_t worker, LaunchState& launch, Node root)
       : pass_(pass),
         launch_(launch),
-        owner_(Owner::Block(state)),
-        block_(*pass.pool.At<BlockState>(state)),
-        shared_(pass.pool, state),
-        global_(pass.pool, launch, worker) {}
+        owner_(Owner::Block(root)),
+        root_(*pass.pool.At<BlockState>(root)),
+        runner_(pass, worker, launch, root) {}
 
-  // Starts a block in a state that is new or whose block is done.
+  // Starts a block, or the cluster that it is the first of, in a state that is new or done with.
   WARPSAN_HD void Open(uint32_t block) {
     Once([&] {
       launch_.started = true;
-      block_.open = true;
-      block_.launch = launch_.tag;
-      block_.block = block;
-      block_.running_threads = launch_.threads_per_block;
+      root_.open = true;
+      root_.launch = launch_.tag;
+      root_.pipeline = 0;
     });
-    ForLanes(kAllLanes, [&](int warp) { block_.lanes_in_calls[warp] = 0; });
-    block_.clock.Reset();
-    if (kTracksSignals) block_.signals.Reset();
-    shared_.Clear();
+    Reset(root_, block);
+    runner_.shared().Clear();
   }
 
-  WARPSAN_HD bool is_open() const { return block_.open; }
+  WARPSAN_HD bool is_open() const { return root_.open; }
 
   // Applies the segment's current record.
   WARPSAN_HD Outcome Apply(const Segment& segment) {
     const Record record = segment.record();
+    if constexpr (kPipelined) {
+      if (root_.pipeline == 0 && !SetUpCluster()) return Outcome::kPoolEmpty;
+      const uint32_t rank = launch_.cluster.NumberOf(record.block) - root_.block;
+      const ClusterPlace place(pass_.pool, launch_, root_, rank, record.warp);
+      if (place.StateOf(rank).running_threads != 0 && record.warp < place.clocks().warps()) {
+        return Apply(segment, record, place.StateOf(rank), &place);
+      }
+      Once([&] { AtomicAdd(&pass_.batch_status->strays, 1U); });
+      return Outcome::kDone;
+    } else {
+      return Apply(segment, record, root_, nullptr);
+    }
+  }
+
+  // How many of the batch's records precede the latest observation of global memory.
+  WARPSAN_HD uint32_t needs() const {
+    const Time observed = root_.signals.last_observed_global;
+    return observed < launch_.batch_time ? 0 : observed - launch_.batch_time + 1;
+  }
+
+ private:
+  WARPSAN_HD void Reset(BlockState& state, uint32_t block) {
+    Once([&] {
+      state.block = block;
+      state.running_threads = launch_.threads_per_block;
+      if (kTracksSignals) state.block_x = launch_.cluster.LinearOf(block) % launch_.cluster.grid_x;
+    });
+    ForLanes(kAllLanes, [&](int warp) { state.lanes_in_calls[warp] = 0; });
+    state.clock.Reset();
+    if (kTracksSignals) state.signals.Reset();
+  }
+
+  // False if the pool is empty. It then starts anew the next time.
+  WARPSAN_HD_CALLED bool SetUpCluster() {
+    runner_.shared().Clear();
+    if (!runner_.shared().StartArena()) return false;
+    const uint32_t ranks = launch_.cluster.size();
+    Once([&] {
+      root_.members[0] = owner_.id();
+      root_.running_blocks = ranks;
+    });
+    for (uint32_t rank = ranks; rank-- > 0;) {
+      const Node member =
+          root_.members[rank] != 0 ? root_.members[rank] : pass_.pool.TakeZeroed(owner_);
+      if (member == 0) return false;
+      Once([&] { root_.members[rank] = member; });
+      BlockState& state = *pass_.pool.At<BlockState>(member);
+      if (rank != 0) Reset(state, root_.block + rank);
+      const Node pipeline = MakeBlockPipeline(pass_.pool, launch_, runner_.shared().arena(), rank);
+      if (pipeline == 0) return false;
+      Once([&] { state.pipeline = pipeline; });
+    }
+    return true;
+  }
+
+  // `place` is null unless the launch is pipelined.
+  WARPSAN_HD Outcome Apply(const Segment& segment, const Record& record, BlockState& block,
+                           const ClusterPlace* place) {
     const auto operation = static_cast<Operation>(record.operation);
-    if (kTracksSignals ? launch_.clock_overflowed : block_.clock.exhausted()) {
+    if (kTracksSignals ? launch_.clock_overflowed : block.clock.exhausted()) {
       if (operation == Operation::kExit) {
-        Exit(CountLanes(record.lanes));
+        Leave(block, CountLanes(record.lanes));
       } else {
         Once([&] { launch_.clock_overflowed = true; });
       }
@@ -65,48 +122,46 @@ class BlockAnalysis {
     }
     const CodeIndex code = pass_.code.Find(launch_, record.pc);
     const Time time = kTracksSignals ? launch_.batch_time + segment.index_in_batch()
-                                     : block_.clock.now() + (IsAccess(operation) ? 0 : 1);
-    const bool syncs_warp =
-        operation == Operation::kWarpSync &&
-        (code == kNoCode || !pass_.code.instructions[code].roles.gathers_lanes);
-    SignalTracker signals(pass_, launch_, block_, record, code, time);
-    if (kTracksSignals && block_.signals.prepared != time) {
+                                     : block.clock.now() + (IsAccess(operation) ? 0 : 1);
+    const bool syncs_warp = operation == Operation::kWarpSync &&
+                            (code == kNoCode || !pass_.code.instructions[code].roles.gathers_lanes);
+    SignalTracker signals(pass_, launch_, block, place, record, code, time);
+    if (kTracksSignals && block.signals.prepared != time) {
       if (!signals.StartWarp(owner_)) return Outcome::kPoolEmpty;
       if (signals.IsSpinning()) {
         signals.Spin();
         return Outcome::kDone;
       }
-      Prepare(signals, record, code, segment, syncs_warp);
-      Once([&] { block_.signals.prepared = time; });
+      Prepare(signals, block.clock, place, record, code, segment, syncs_warp);
+      Once([&] { block.signals.prepared = time; });
     }
 
     if (syncs_warp) {
       const auto mask = static_cast<LaneMask>(record.address);
       const bool done =
-          block_.clock.PassWarpSync(pass_.pool, owner_, record.warp, record.lanes, mask, time);
+          block.clock.PassWarpSync(pass_.pool, owner_, record.warp, record.lanes, mask, time);
       return done ? Outcome::kDone : Outcome::kPoolEmpty;
     }
-    block_.clock.NoteProgress(record.warp, record.lanes);
-    if (IsAccess(operation)) {
-      if (kTracksSignals && MustWait()) return Outcome::kWaiting;
-      return CheckAccesses(record, code, time, signals);
+    block.clock.NoteProgress(record.warp, record.lanes);
+    if (kTracksSignals && (HasAddresses(operation) || HasTransfer(operation)) && MustWait()) {
+      return Outcome::kWaiting;
     }
-    if (operation == Operation::kCall) return Call(record, code, signals);
-    if (operation == Operation::kReturn) Return(record, signals);
-    if (operation == Operation::kExit) Exit(CountLanes(record.lanes));
-    if (EndsEpoch(record, code) && block_.clock.PassBarrier(record.warp, record.lanes, time)) {
-      shared_.Clear();
+    if (IsAccess(operation)) return CheckAccess(block, place, record, code, time, signals);
+    if (operation == Operation::kCall) return Call(block, record, code, signals);
+    if (operation == Operation::kExit) return Exit(block, place, record, code, time);
+    if (operation == Operation::kReturn) Return(block, record, signals);
+    if constexpr (kPipelined) {
+      if (operation > Operation::kReturn) {
+        return PipelineAnalysis(pass_, launch_, *place, runner_, record, code, time).Apply();
+      }
+    }
+    if (EndsEpoch(record, code) && block.clock.PassBarrier(record.warp, record.lanes, time) &&
+        !kPipelined) {
+      runner_.shared().Clear();
     }
     return Outcome::kDone;
   }
 
-  // How many of the batch's records precede the block's latest observation of global memory.
-  WARPSAN_HD uint32_t needs() const {
-    const Time observed = block_.signals.last_observed_global;
-    return observed < launch_.batch_time ? 0 : observed - launch_.batch_time + 1;
-  }
-
- private:
   WARPSAN_HD bool EndsEpoch(const Record& record, CodeIndex code) const {
     if (static_cast<Operation>(record.operation) != Operation::kBarrier) return false;
     if (!kTracksSignals) return record.counts_whole_block();
@@ -116,7 +171,8 @@ class BlockAnalysis {
   }
 
   // Applies what lies before the record, or is no more than a signal. This cannot stall.
-  WARPSAN_HD void Prepare(SignalTracker& signals, const Record& record, CodeIndex code,
+  WARPSAN_HD void Prepare(SignalTracker& signals, const BlockClock& clock,
+                          const ClusterPlace* place, const Record& record, CodeIndex code,
                           const Segment& segment, bool syncs_warp) {
     const auto operation = static_cast<Operation>(record.operation);
     if (operation == Operation::kCall || operation == Operation::kReturn)
@@ -125,11 +181,14 @@ class BlockAnalysis {
     if (operation == Operation::kExit) {
       signals.MoveTo(record.lanes, [](int) { return kNoCode; });
     } else if (syncs_warp) {
-      if (block_.clock.IsNewWarpSync(record.warp, record.lanes)) {
-        signals.GatherWarp(static_cast<LaneMask>(record.address));
-      }
+      if (!clock.IsNewWarpSync(record.warp, record.lanes)) return;
+      const LaneMask mask = static_cast<LaneMask>(record.address) | record.lanes;
+      signals.GatherWarp(mask);
+      if (kPipelined) PipelineClocks(*place).SyncWarp(mask);
     } else if (EndsEpoch(record, code)) {
-      if (block_.clock.IsNewBarrier(record.warp, record.lanes)) signals.GatherBlock();
+      if (!clock.IsNewBarrier(record.warp, record.lanes)) return;
+      signals.GatherBlock();
+      if (kPipelined) PipelineClocks(*place).SyncBlock();
     } else if (operation == Operation::kBarrier) {
       signals.PassNamedBarrier(record.barrier_index(), segment);
     }
@@ -141,63 +200,52 @@ class BlockAnalysis {
     return settled_ < needs();
   }
 
-  WARPSAN_HD void Exit(uint32_t threads) {
-    Once([&] {
-      if (threads < block_.running_threads) {
-        block_.running_threads -= threads;
-      } else {
-        block_.open = false;
-        AtomicAdd(&launch_.finished_blocks, 1U);
+  WARPSAN_HD Outcome Exit(BlockState& block, const ClusterPlace* place, const Record& record,
+                          CodeIndex code, Time time) {
+    const auto threads = static_cast<uint32_t>(CountLanes(record.lanes));
+    if constexpr (kPipelined) {
+      PipelineEvents(pass_, launch_, *place, time).Exit(record.lanes);
+      if (threads >= block.running_threads && place->clocks().ranks() > 1 &&
+          !LifetimeCheck(pass_.hazards, launch_, *place)
+               .CheckExit(code != kNoCode ? code : launch_.entry, record.lanes, time)) {
+        return Outcome::kHazardsFull;
       }
+    }
+    Leave(block, threads);
+    return Outcome::kDone;
+  }
+
+  WARPSAN_HD void Leave(BlockState& block, uint32_t threads) {
+    Once([&] {
+      block.running_threads -= threads < block.running_threads ? threads : block.running_threads;
+      if (block.running_threads != 0) return;
+      if (!kPipelined || --root_.running_blocks == 0) root_.open = false;
+      AtomicAdd(&launch_.finished_blocks, 1U);
     });
   }
 
-  WARPSAN_HD Node& StackChunk(int warp) const {
-    return block_.call_stacks[warp * kLanes / BlockState::kStacksPerChunk];
-  }
-
-  // Valid only while the lane is in lanes_in_calls.
-  WARPSAN_HD CallStack& StackOf(int warp, int lane) const {
-    const uint32_t index = (warp * kLanes + lane) % BlockState::kStacksPerChunk;
-    return pass_.pool.At<CallStack>(StackChunk(warp))[index];
-  }
-
-  WARPSAN_HD Outcome Call(const Record& record, CodeIndex call, SignalTracker& signals) {
+  WARPSAN_HD Outcome Call(BlockState& block, const Record& record, CodeIndex call,
+                          SignalTracker& signals) {
     // Only a function of the kernel's own is patched, and so records its return.
     const CodeIndex callee =
         pass_.code.CalleeOf(launch_, record.pc, static_cast<uint32_t>(record.address));
     if (callee == kNoCode) return Outcome::kDone;
-    if (StackChunk(record.warp) == 0) {
-      const Node chunk = pass_.pool.Take(owner_);
-      if (chunk == 0) return Outcome::kPoolEmpty;
-      Once([&] { StackChunk(record.warp) = chunk; });
+    if (!CallStacks(pass_, block, record.warp).Push(owner_, record.lanes, call)) {
+      return Outcome::kPoolEmpty;
     }
-    const LaneMask in_calls = block_.lanes_in_calls[record.warp];
-    ForLanes(record.lanes, [&](int lane) {
-      CallStack& stack = StackOf(record.warp, lane);
-      if (!HasLane(in_calls, lane)) stack = {};
-      stack.Push(pass_.sites, call);
-    });
-    Once([&] { block_.lanes_in_calls[record.warp] = in_calls | record.lanes; });
     if (kTracksSignals) signals.MoveTo(record.lanes, [&](int) { return callee; });
     return Outcome::kDone;
   }
 
-  WARPSAN_HD void Return(const Record& record, SignalTracker& signals) {
-    const LaneMask in_calls = block_.lanes_in_calls[record.warp];
+  WARPSAN_HD void Return(BlockState& block, const Record& record, SignalTracker& signals) {
+    const CallStacks stacks(pass_, block, record.warp);
     if (kTracksSignals) {
       signals.MoveTo(record.lanes, [&](int lane) {
-        if (!HasLane(in_calls, lane)) return kAnyCode;
-        const CodeIndex call = StackOf(record.warp, lane).InnermostCall(pass_.sites);
+        const CodeIndex call = stacks.InnermostCall(lane);
         return call == kNoCode ? kAnyCode : call;
       });
     }
-    const LaneMask outside = LanesWhere(record.lanes & in_calls, [&](int lane) {
-      CallStack& stack = StackOf(record.warp, lane);
-      stack.Pop(pass_.sites);
-      return stack.top() == kNoCaller;
-    });
-    Once([&] { block_.lanes_in_calls[record.warp] = in_calls & ~outside; });
+    stacks.Pop(record.lanes);
   }
 
   WARPSAN_HD uint16_t UsedBytes(const Record& record, uint32_t of_instruction) const {
@@ -210,15 +258,8 @@ class BlockAnalysis {
     return of_instruction & AllBytes(record.size());
   }
 
-  WARPSAN_HD LaneMask LanesAmong(const Record& record, ThreadSet threads) const {
-    if (threads.is_all()) return record.lanes;
-    return LanesWhere(record.lanes, [&](int lane) {
-      return threads.Contains(launch_.ThreadX(record.warp, lane));
-    });
-  }
-
-  WARPSAN_HD Outcome CheckAccesses(const Record& record, CodeIndex code, Time time,
-                                   SignalTracker& signals) {
+  WARPSAN_HD Outcome CheckAccess(BlockState& block, const ClusterPlace* place, const Record& record,
+                                 CodeIndex code, Time time, SignalTracker& signals) {
     if (code == kNoCode) {
       Once([&] { launch_.ran_unknown_code = true; });
       return Outcome::kDone;
@@ -226,61 +267,30 @@ class BlockAnalysis {
     const auto operation = static_cast<Operation>(record.operation);
     const bool is_store = operation == Operation::kStore;
     const Instruction& instruction = pass_.code.instructions[code];
-    const Knowledge knowledge(pass_.pool, pass_.releases, launch_, block_, record.warp);
-    Access access{.clock = &block_.clock,
-                  .knowledge = kTracksSignals ? &knowledge : nullptr,
-                  .time = time,
-                  .block = record.block,
+    Access access{.time = time,
+                  .stamp = time,
                   .warp = static_cast<int>(record.warp),
                   .type = MakeAccessType(operation, record.size_log, instruction.traits),
                   .used_bytes = UsedBytes(record, instruction.used_bytes),
                   .shared = record.shared != 0};
-    const LaneMask in_calls = block_.lanes_in_calls[record.warp];
-    PerLane<Site> sites;
     ForLanes(record.lanes, [&](int lane) {
-      access.addresses[lane] = pass_.batch.ring.AddressOf(record, lane);
+      const uint64_t address = pass_.batch.ring.AddressOf(record, lane);
+      access.addresses[lane] =
+          kPipelined && access.shared ? ResolveSharedAddress(address, place->rank()) : address;
       access.values[lane] = is_store ? pass_.batch.ring.FingerprintAt(record, lane) : 0;
-      sites[lane] = HasLane(in_calls, lane)
-                        ? pass_.sites.Intern(StackOf(record.warp, lane).top(), code)
-                        : code;
     });
-
-    LaneMask observers = 0;
-    if (kTracksSignals && instruction.roles.signals) block_.clock.Tick(time);
-    if (kTracksSignals && access.type.is_plain() && block_.signals.last_observed != 0) {
-      observers = LanesWhere(record.lanes, [&](int lane) {
-        const Channel location = Channel::Memory(access.shared, access.addresses[lane], 0, false);
-        return knowledge.HasObserved(location, lane);
-      });
-    }
-
-    // Lanes may have come to one instruction through different calls.
-    for (LaneMask rest = LanesAmong(record, instruction.users); rest != 0;) {
-      access.site = ValueOfLane(sites, FirstLane(rest));
-      const bool observed = HasLane(observers, FirstLane(rest));
-      access.type.after_observing = observed ? 1 : 0;
-      const LaneMask lanes = LanesWhere(rest & (observed ? observers : ~observers),
-                                        [&](int lane) { return sites[lane] == access.site; });
-      const Outcome outcome =
-          record.shared != 0 ? Check(shared_, access, lanes) : Check(global_, access, lanes);
-      if (outcome != Outcome::kDone) return outcome;
-      rest &= ~lanes;
-    }
-    if (kTracksSignals) signals.Accessed(access.type, sites);
-    return Outcome::kDone;
-  }
-
-  template <typename Shadow>
-  WARPSAN_HD Outcome Check(Shadow& shadow, const Access& access, LaneMask lanes) {
-    return AccessCheck<Shadow>(pass_.pool, pass_.hazards, launch_, shadow, access).Run(lanes);
+    if (kTracksSignals && instruction.roles.signals) block.clock.Tick(time);
+    PerLane<Site> sites;
+    const Outcome outcome = runner_.Run(block, place, access, record.lanes, code, sites);
+    if (kTracksSignals && outcome == Outcome::kDone) signals.Accessed(access.type, sites);
+    return outcome;
   }
 
   const Pass& pass_;
   LaunchState& launch_;
   Owner owner_;
-  BlockState& block_;
-  SharedShadow shared_;
-  GlobalShadow global_;
+  BlockState& root_;
+  AccessRunner<kTracking> runner_;
   uint32_t settled_ = 0;  // How far the SignalGate is known to have advanced.
 };
 

@@ -20,8 +20,8 @@ namespace warpsan {
 inline constexpr uint32_t kMaxSharedBytes = 512 << 10;
 
 // Fills a chunk that starts zeroed, and owns the chunks that it names. When its block is done, the
-// worker uses it and them for the next block. In a cluster, the state of rank 0 is the root: it owns
-// the others and all their chunks, and is open until the last block is done.
+// worker uses it and them for the next block. In a cluster, the state of rank 0 is the root: it
+// owns the others and all their chunks, and is open until the last block is done.
 struct BlockState {
   static constexpr uint32_t kStacksPerChunk = kChunkBytes / sizeof(CallStack);
 

@@ -1,7 +1,7 @@
 // How a launch's blocks form clusters.
 //
-// The analysis numbers blocks so that those of a cluster are consecutive, in order of rank. A shared
-// address has its block's rank above the offset.
+// The analysis numbers blocks so that those of a cluster are consecutive, in order of rank. A
+// shared address has its block's rank above the offset.
 
 #ifndef WARPSAN_SHADOW_CLUSTER_SHAPE_H_
 #define WARPSAN_SHADOW_CLUSTER_SHAPE_H_

@@ -13,7 +13,8 @@
 // Where signals can order blocks or warps, a later access may follow some of those that nothing
 // orders among themselves, and miss others. Shared memory then keeps one for every warp, as global
 // memory does under named barriers. Otherwise that keeps a crowd of several blocks and warps, which
-// the older leave once they may be ordered.
+// the older leave once they may be ordered. In a pipelined launch clusters take the place of
+// blocks, and within one every warp is kept.
 
 #ifndef WARPSAN_SHADOW_COVERAGE_H_
 #define WARPSAN_SHADOW_COVERAGE_H_
@@ -42,7 +43,8 @@ class Peers {
       return false;
     }
     return witness.type == access.type &&
-           (access.type.is_store() || witness.data == access.used_bytes);
+           (access.type.has_value() ||
+            witness.data == (access.type.has_origin() ? access.origin.bits() : access.used_bytes));
   }
 
   // To be asked in list order, of each witness that is alike and has the lane's address.
@@ -65,14 +67,20 @@ class Coverage {
     const Protocols protocols =
         access.knowledge != nullptr ? access.knowledge->protocols() : Protocols{};
     if (!protocols.order_blocks) {
-      if (seen_block_ && witness.block != block_) covered_ = true;
+      const uint32_t block =
+          access.pipeline != nullptr ? access.pipeline->ClusterOf(witness.block) : witness.block;
+      if (seen_block_ && block != block_) covered_ = true;
       seen_block_ = true;
-      block_ = witness.block;
+      block_ = block;
     } else if (witness.block != access.block && ordered != lanes) {
       AddToCrowd(access, node, witness);
     }
     if (witness.block == access.block) {
-      AddWithinBlock(access, witness, protocols, ordered != lanes);
+      if (access.pipeline == nullptr) {
+        AddWithinBlock(access, witness, protocols, ordered != lanes);
+      } else if (access.type.via() == Via::kMma && witness.time == access.stamp) {
+        covered_ = true;  // By another warp's record of the same group.
+      }
       const bool same_thread = witness.warp == access.warp && HasLane(lanes, lane);
       if (same_thread && same_value && witness.time >= access.clock->now()) covered_ = true;
     }

@@ -31,8 +31,8 @@ struct InstructionTraits {
   bool hides_value : 1 = false;
   // A shared access that only its place suggests to be strong, as there is no PTX to tell.
   bool guessed : 1 = false;
-  // Set by the analysis, for a plain access that is ordered after a strong read of its location, and
-  // so after the strong writes which that read saw.
+  // Set by the analysis, for a plain access that is ordered after a strong read of its location,
+  // and so after the strong writes which that read saw.
   bool after_observing : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;

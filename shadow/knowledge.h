@@ -23,7 +23,13 @@ class Knowledge {
   // The warp has started. Its cluster has `ranks` blocks from `first_block` on.
   WARPSAN_HD Knowledge(const Pool& pool, const ReleaseCache& releases, const LaunchState& launch,
                        const BlockState& block, int warp, uint32_t first_block, uint32_t ranks)
-      : pool_(pool), releases_(releases), launch_(launch), block_(block), warp_(warp), first_block_(first_block), ranks_(ranks) {}
+      : pool_(pool),
+        releases_(releases),
+        launch_(launch),
+        block_(block),
+        warp_(warp),
+        first_block_(first_block),
+        ranks_(ranks) {}
 
   WARPSAN_HD const Protocols& protocols() const { return launch_.protocols; }
 

@@ -41,8 +41,8 @@ struct Protocols {
   // A bit for each barrier that bar.arrive names, which therefore holds up only some threads.
   uint16_t arrival_barriers = 0;
 
-  // It has asynchronous operations, mbarriers or clusters, and so needs vector clocks. Such a launch
-  // tracks signals too.
+  // It has asynchronous operations, mbarriers or clusters, and so needs vector clocks. Such a
+  // launch tracks signals too.
   WARPSAN_HD bool pipelined() const { return streams != 0; }
   uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
   bool attached_copies = false;  // Copies complete on its mbarriers.

@@ -20,7 +20,8 @@ class PipelineClocks {
       : place_(place), clocks_(place.clocks()), own_(place.own()) {}
 
   // Adds all that `lanes` know and have done to `clock`.
-  WARPSAN_HD void Release(Node clock, LaneMask lanes, Time until, bool relaxed = false) const {
+  WARPSAN_HD_CALLED void Release(Node clock, LaneMask lanes, Time until,
+                                 bool relaxed = false) const {
     const Sources from = SourcesOf(lanes, until);
     clocks_.AddEach(
         clock,
@@ -42,10 +43,12 @@ class PipelineClocks {
     place_.block_clock().Tick(until);
   }
 
-  WARPSAN_HD void Acquire(Node clock, LaneMask lanes) const { clocks_.Join(ClockFor(lanes), clock); }
+  WARPSAN_HD void Acquire(Node clock, LaneMask lanes) const {
+    clocks_.Join(ClockFor(lanes), clock);
+  }
 
   // A fence of `lanes` has followed all the accesses that they know of.
-  WARPSAN_HD void Fence(Stream stream, LaneMask lanes, Time until) const {
+  WARPSAN_HD_CALLED void Fence(Stream stream, LaneMask lanes, Time until) const {
     if (!clocks_.Has(stream)) return;
     const Sources from = SourcesOf(lanes, until);
     const Node clock = ClockFor(lanes);
@@ -68,8 +71,8 @@ class PipelineClocks {
       if (mask == kAllLanes) clocks_.Join(own_.common, own_.partial);
       Once([&] { own_.partial_lanes = mask == kAllLanes ? 0 : own_.partial_lanes | mask; });
     }
-    const LaneMask streams = LanesWhere(LanesBelow(kThreadStreams),
-                                        [&](int stream) { return !own_.completed[stream].empty(); });
+    const LaneMask streams = LanesWhere(
+        LanesBelow(kThreadStreams), [&](int stream) { return !own_.completed[stream].empty(); });
     if (streams == 0) return;
     // SyncBlock takes these from `completed`, so they are no news.
     if (mask != kAllLanes) Once([&] { own_.partial_lanes |= mask; });
@@ -136,7 +139,8 @@ class PipelineClocks {
                        .Joined(Progress::Of(lanes, until))};
   }
 
-  WARPSAN_HD Progress Known(const Sources& from, uint32_t rank, Stream stream, uint32_t warp) const {
+  WARPSAN_HD Progress Known(const Sources& from, uint32_t rank, Stream stream,
+                            uint32_t warp) const {
     Progress known = clocks_.Get(from.clocks[0], rank, stream, warp)
                          .Joined(clocks_.Get(from.clocks[1], rank, stream, warp));
     if (from.count > 2) known = known.Joined(clocks_.Get(from.clocks[2], rank, stream, warp));

@@ -80,6 +80,15 @@ class PipelineOrder {
     return lanes | Past(Stream::kAccesses, witness, askers);
   }
 
+  // As Issued in lock step. The warps of a warpgroup share the witness of a wgmma.
+  WARPSAN_HD LaneMask Started(const Witness& witness) const {
+    const bool is_own_mma =
+        witness.type.via() == Via::kMma && RankOf(witness.block) == place_.rank() &&
+        KeeperOf(Stream::kMma, witness.warp) == KeeperOf(Stream::kMma, place_.warp());
+    return is_own_mma && witness.time <= own_.last_mma ? kAllLanes
+                                                       : Issued(witness, Askers::InLockStep());
+  }
+
   // Those whose access the stream is known to have passed.
   WARPSAN_HD LaneMask Past(Stream stream, const Witness& witness, Askers askers) const {
     if (!clocks_.Has(stream)) return 0;

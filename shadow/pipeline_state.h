@@ -53,8 +53,9 @@ struct WarpPipeline {
   Node common;   // The clock of what all its lanes know.
   Node partial;  // And of what partial_lanes know besides. Groups of lanes are not kept apart.
   LaneMask partial_lanes;
-  LaneMask cluster_phases;  // Lanes that have arrived at the cluster barrier an odd number of times.
-  bool has_news;            // One of its clocks has changed since the last __syncthreads.
+  LaneMask
+      cluster_phases;  // Lanes that have arrived at the cluster barrier an odd number of times.
+  bool has_news;       // One of its clocks has changed since the last __syncthreads.
   bool has_waited_for_mma;
   uint32_t mma_groups;
   Time last_mma;

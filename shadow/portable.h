@@ -5,8 +5,11 @@
 
 #ifdef __CUDACC__
 #define WARPSAN_HD __host__ __device__ __forceinline__
+// For what is large and has several callers.
+#define WARPSAN_HD_CALLED __host__ __device__ __noinline__
 #else
 #define WARPSAN_HD inline
+#define WARPSAN_HD_CALLED inline
 #endif
 
 #endif  // WARPSAN_SHADOW_PORTABLE_H_

@@ -77,11 +77,12 @@ struct AccessType {
   WARPSAN_HD bool is_block_scoped() const { return traits.strength == Strength::kBlock; }
 
   WARPSAN_HD bool operator==(const AccessType& other) const {
-    return operation_bits == other.operation_bits && size_log == other.size_log && via_bits == other.via_bits &&
-           traits.strength == other.traits.strength &&
+    return operation_bits == other.operation_bits && size_log == other.size_log &&
+           via_bits == other.via_bits && traits.strength == other.traits.strength &&
            traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled &&
            traits.hides_value == other.traits.hides_value &&
-           traits.guessed == other.traits.guessed && traits.after_observing == other.traits.after_observing;
+           traits.guessed == other.traits.guessed &&
+           traits.after_observing == other.traits.after_observing;
   }
 
   uint8_t operation_bits : 2;
@@ -97,7 +98,12 @@ WARPSAN_HD AccessType MakeAccessType(Operation operation, uint32_t size_log,
   if (operation == Operation::kAtomic && traits.strength != Strength::kBlock) {
     traits.strength = Strength::kDevice;
   }
-  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log), static_cast<uint8_t>(via), traits};
+  return {static_cast<uint8_t>(operation), static_cast<uint8_t>(size_log),
+          static_cast<uint8_t>(via), traits};
+}
+
+WARPSAN_HD AccessType MakeAccessType(Operation operation, uint32_t size_log, Via via) {
+  return MakeAccessType(operation, size_log, InstructionTraits(), via);
 }
 
 // False if Judge would return kNone whichever threads made the accesses.

@@ -74,7 +74,7 @@ struct alignas(16) Transfer {
   friend bool operator==(const Transfer&, const Transfer&) = default;
 
   End ends[2];             // The source and the destination, or the operands A and B.
-  uint32_t mbarrier = 0;   // Of a copy to shared memory.
+  uint32_t mbarrier = 0;   // Of a copy to shared memory: its offset in the destination.
   uint16_t multicast = 0;  // If not 0, the ranks that get the copy and the signal.
   bool commits = false;    // The wgmma is the last of its group.
 };

@@ -40,7 +40,8 @@ class Segment {
     }));
   }
 
-  // The next record of any of these lanes of the current record's block, if it is near and in this batch; or null.
+  // The next record of any of these lanes of the current record's block, if it is near and in this
+  // batch; or null.
   WARPSAN_HD const Record* FindNext(int warp, LaneMask lanes) const {
     constexpr uint32_t kReach = 1024;
     const uint32_t block = record().block;

@@ -1,5 +1,5 @@
-// Analyses the segments that a worker gives it. As one worker has all of a block's records, what
-// happens within a block needs no locks and comes out the same on both processors.
+// Analyses the segments that a worker gives it. As one worker has all of a cluster's records, what
+// happens within a cluster needs no locks and comes out the same on both processors.
 
 #ifndef WARPSAN_SHADOW_SEGMENT_RUNNER_H_
 #define WARPSAN_SHADOW_SEGMENT_RUNNER_H_
@@ -17,7 +17,6 @@
 namespace warpsan {
 
 // All methods are uniform.
-template <bool kTracksSignals>
 class SegmentRunner {
  public:
   // `worker` is below kMaxWorkers, and no other running worker has it.
@@ -25,13 +24,17 @@ class SegmentRunner {
 
   // Advances `segment` past the records that it has applied. `state` is that of the block, or 0 if
   // this batch has not come to the block before.
+  template <Tracking kTracking>
   WARPSAN_HD Outcome Run(LaunchState& launch, Segment& segment, Node& state) {
-    const uint32_t index = segment.record().block;
+    constexpr bool kTracksSignals = kTracking != Tracking::kBarriers;
+    uint32_t index = segment.record().block;
+    if (kTracking == Tracking::kPipelines)
+      index = launch.cluster.FirstOf(launch.cluster.NumberOf(index));
     if (state == 0) state = pass_.open_blocks.Find(launch.tag, index);
     const bool is_new = state == 0;
     if (is_new) state = TakeState();
     if (state == 0) return Outcome::kPoolEmpty;
-    BlockAnalysis<kTracksSignals> block(pass_, worker_, launch, state);
+    BlockAnalysis<kTracking> block(pass_, worker_, launch, state);
     if (is_new) block.Open(index);
 
     for (int ready = kLanes; ready == kLanes && block.is_open();) {

@@ -1,6 +1,6 @@
-// The lines of the shared memory of one block or cluster. Only its worker touches them, so they need
-// no lock. Unless the launch is pipelined, only this epoch's accesses matter, so a barrier drops them
-// all.
+// The lines of the shared memory of one block or cluster. Only its worker touches them, so they
+// need no lock. Unless the launch is pipelined, only this epoch's accesses matter, so a barrier
+// drops them all.
 //
 // SharedShadow and GlobalShadow have one interface, which AccessCheck uses.
 
@@ -23,7 +23,10 @@ class SharedShadow {
 
   // `state` is the root of a cluster of so many ranks.
   WARPSAN_HD SharedShadow(const Pool& pool, Node state, uint32_t ranks)
-      : pool_(pool), owner_(Owner::Block(state)), block_(*pool.At<BlockState>(state)), ranks_(ranks) {}
+      : pool_(pool),
+        owner_(Owner::Block(state)),
+        block_(*pool.At<BlockState>(state)),
+        ranks_(ranks) {}
 
   // Whether an access there does not fault for sure.
   WARPSAN_HD bool Holds(uint64_t address) const {

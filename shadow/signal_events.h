@@ -10,6 +10,8 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/pass.h"
+#include "shadow/pipeline_clocks.h"
+#include "shadow/pipeline_state.h"
 #include "shadow/portable.h"
 #include "shadow/release_cache.h"
 #include "shadow/signal_state.h"
@@ -21,8 +23,11 @@ namespace warpsan {
 // The warp has started. All methods are uniform.
 class SignalEvents {
  public:
-  WARPSAN_HD SignalEvents(const Pass& pass, const LaunchState& launch, BlockState& block, int warp)
+  // `place` is that of any warp of the block, or null unless the launch is pipelined.
+  WARPSAN_HD SignalEvents(const Pass& pass, const LaunchState& launch, BlockState& block, int warp,
+                          const ClusterPlace* place)
       : pass_(pass),
+        place_(place),
         launch_(launch),
         block_(block),
         signals_(block.signals),
@@ -46,11 +51,14 @@ class SignalEvents {
       return channels[lane].is_global();
     });
     const uint32_t filter = UnionOf(lanes, bits);
-    Once([&] {
-      signals_.observed_filter |= filter;
-      signals_.last_observed = time;
-      if (global != 0) signals_.last_observed_global = time;
-    });
+    Once([&] { signals_.observed_filter |= filter; });
+    // A barrier may pass it on to the rest of the cluster.
+    ForLanes(LanesBelow(place_ != nullptr ? static_cast<int>(place_->clocks().ranks()) : 1),
+             [&](int rank) {
+               BlockSignals& signals = place_ != nullptr ? place_->StateOf(rank).signals : signals_;
+               signals.last_observed = time;
+               if (global != 0) signals.last_observed_global = time;
+             });
     if (CountLanes(leaders) > kMaxChannelsWorthSharing) return;
     signals_.seen.Add(leaders, [&](int lane) {
       return Observation{channels[lane], time, time, groups[lane], static_cast<uint8_t>(warp_)};
@@ -73,10 +81,43 @@ class SignalEvents {
     });
     block_.clock.Tick(time + 1);
     if (!effects.device_release) return;
+    if (place_ != nullptr) {
+      PipelineClocks(place_->InWarp(warp_)).Fence(Stream::kReleased, lanes, time + 1);
+    }
     Once([&] {
       signals_.fenced_in_epoch = true;
       signals_.warps[warp_].unfenced &= ~lanes;
     });
+  }
+
+  // The proxy fences and the commits among `effects`.
+  WARPSAN_HD void PrepareAsync(LaneMask lanes, Effects effects, Time time) {
+    if (place_ == nullptr) return;
+    const ClusterPlace place = place_->InWarp(warp_);
+    if (effects.proxy_fence) PipelineClocks(place).Fence(Stream::kFencedHere, lanes, time + 1);
+    if (effects.commits == 0) return;
+    Once([&] {
+      for (int i = 0; i < effects.commits; ++i) place.own().bulk_groups.Add(lanes, time + 1);
+    });
+    block_.clock.Tick(time + 1);
+  }
+
+  // Logs what the vector clocks follow, in case a path of signals leads through it.
+  WARPSAN_HD void LogForSearch(SyncKind kind, LaneMask lanes, Channel channel, Time time,
+                               Time completed_until = 0) {
+    if (!launch_.protocols.order_warps) return;
+    Log(LaneBit(0), [&](int) { return Event(kind, lanes, time, channel, completed_until); });
+  }
+
+  WARPSAN_HD void PassNamedBarrier(LaneMask lanes, uint32_t index, Time time) {
+    if (place_ != nullptr) {
+      if (!launch_.protocols.named_barriers) return;
+      PipelineClocks(place_->InWarp(warp_)).Acquire(place_->block().named_barriers[index], lanes);
+      return LogForSearch(SyncKind::kObserve, lanes, Channel::Barrier(place_->rank(), index), time);
+    }
+    PerLane<Channel> channels;
+    ForLanes(lanes, [&](int lane) { channels[lane] = Channel::Barrier(0, index); });
+    Observe(lanes, channels, {}, time);
   }
 
   WARPSAN_HD void Signal(LaneMask lanes, const PerLane<Channel>& channels,
@@ -91,10 +132,12 @@ class SignalEvents {
 
   // `barriers` has a bit for each that `lanes` may have arrived at. An arrival needs no fence.
   WARPSAN_HD void Arrive(LaneMask lanes, uint16_t barriers, Time time) {
-    Log(barriers,
-        [&](int index) { return Event(SyncKind::kArrive, lanes, time, Channel::Barrier(index)); });
+    if (place_ != nullptr) return ArriveWithClocks(lanes, barriers, time);
+    Log(barriers, [&](int index) {
+      return Event(SyncKind::kArrive, lanes, time, Channel::Barrier(0, index));
+    });
     ForLanes(barriers, [&](int index) {
-      const Channel channel = Channel::Barrier(index);
+      const Channel channel = Channel::Barrier(0, index);
       // A barrier that is passed at `time` has not seen this arrival.
       Cache(channel, Releasers::LanesOf(block_.block, warp_), {time + 1, time + 1, lanes});
       if (block_.clock.synced(warp_) <= block_.clock.epoch_start()) return;
@@ -150,6 +193,16 @@ class SignalEvents {
     Once([&] { signals_.logged_in_epoch = true; });
   }
 
+  WARPSAN_HD void ArriveWithClocks(LaneMask lanes, uint32_t barriers, Time time) {
+    if (!launch_.protocols.named_barriers) return;
+    const ClusterPlace place = place_->InWarp(warp_);
+    for (; barriers != 0; barriers = WithoutFirstLane(barriers)) {
+      const int index = FirstLane(barriers);
+      PipelineClocks(place).Release(place.block().named_barriers[index], lanes, time + 1);
+      LogForSearch(SyncKind::kArrive, lanes, Channel::Barrier(place.rank(), index), time);
+    }
+  }
+
   WARPSAN_HD void Cache(Channel channel, Releasers who, Release release) const {
     pass_.releases.Add(launch_.serial, channel, who, release);
   }
@@ -201,6 +254,7 @@ class SignalEvents {
   }
 
   const Pass& pass_;
+  const ClusterPlace* place_;
   const LaunchState& launch_;
   BlockState& block_;
   BlockSignals& signals_;

@@ -28,10 +28,12 @@ namespace warpsan {
 // For one record. All methods are uniform.
 class SignalTracker {
  public:
-  // `code` is the record's instruction, or kNoCode.
+  // `code` is the record's instruction, or kNoCode. `place` is null unless the launch is pipelined.
   WARPSAN_HD SignalTracker(const Pass& pass, const LaunchState& launch, BlockState& block,
-                           const Record& record, CodeIndex code, Time time)
+                           const ClusterPlace* place, const Record& record, CodeIndex code,
+                           Time time)
       : pass_(pass),
+        place_(place),
         launch_(launch),
         block_(block),
         signals_(block.signals),
@@ -169,9 +171,7 @@ class SignalTracker {
     for (LaneMask rest = warps; rest != 0; rest = WithoutFirstLane(rest)) {
       AnnounceArrivals(FirstLane(rest), index, segment);
     }
-    PerLane<Channel> channels;
-    ForLanes(record_.lanes, [&](int lane) { channels[lane] = Channel::Barrier(index); });
-    Events(warp_).Observe(record_.lanes, channels, {}, time_);
+    Events(warp_).PassNamedBarrier(record_.lanes, index, time_);
   }
 
   // The record's access has been checked. `sites` holds each lane's.
@@ -205,7 +205,7 @@ class SignalTracker {
   WARPSAN_HD WarpSignals& LanesOf(int warp) const {
     return *pass_.pool.At<WarpSignals>(signals_.warps[warp].lanes);
   }
-  WARPSAN_HD SignalEvents Events(int warp) const { return {pass_, launch_, block_, warp}; }
+  WARPSAN_HD SignalEvents Events(int warp) const { return {pass_, launch_, block_, warp, place_}; }
 
   // A fence before a lane's first record releases nothing, but tells what a signal was meant for.
   // One before a barrier must not seem to follow it.
@@ -220,8 +220,11 @@ class SignalTracker {
   }
 
   WARPSAN_HD Channel ChannelOf(int lane, bool device_scope) const {
-    return Channel::Memory(record_.shared != 0, pass_.batch.ring.AddressOf(record_, lane),
-                           record_.size_log, device_scope);
+    uint64_t address = pass_.batch.ring.AddressOf(record_, lane);
+    if (place_ != nullptr && record_.shared != 0) {
+      address = ResolveSharedAddress(address, place_->rank());
+    }
+    return Channel::Memory(record_.shared != 0, address, record_.size_log, device_scope);
   }
 
   WARPSAN_HD Roles RecordRoles() const {
@@ -260,7 +263,7 @@ class SignalTracker {
     for (; steps != 0; steps = WithoutFirstLane(steps)) {
       const SilentStep& step = pass_.code.steps[first + FirstLane(steps)];
       if (step.threads.Contains(launch_.ThreadX(warp, lane)) &&
-          (step.blocks.is_all() || step.blocks.Contains(block_.block % launch_.grid_width))) {
+          (step.blocks.is_all() || step.blocks.Contains(block_.block_x))) {
         effects.Add(step.effects);
       }
     }
@@ -296,14 +299,15 @@ class SignalTracker {
     Events(warp).Observe(open, channels, sites, time_ - 1);
   }
 
-  // Logs the open reads of `lanes` and their steps up to `next`. Only arrivals at `barriers` count.
+  // Logs the open reads of `lanes` and their steps up to `next`. If they are to stay where
+  // they are, only their fences count.
   WARPSAN_HD void CatchUp(int warp, LaneMask lanes, CodeIndex next, bool any_sync,
-                          uint16_t barriers = AllBytes(kNamedBarriers)) {
+                          bool stay = false) {
     LogOpenReads(warp, lanes);
     PerLane<uint32_t> packed;
     LaneMask rest = LanesWhere(lanes, [&](int lane) {
       Effects effects = EffectsBetween(warp, lane, next, any_sync);
-      effects.arrivals &= barriers;
+      if (stay) effects.arrivals = effects.commits = 0;
       packed[lane] = effects.Pack();
       return effects.any();
     });
@@ -312,6 +316,7 @@ class SignalTracker {
       const LaneMask alike = LanesWhere(rest, [&](int lane) { return packed[lane] == first; });
       const Effects effects = Effects::Unpack(first);
       if (effects.has_fence()) Events(warp).Fence(alike, effects, time_ - 1);
+      Events(warp).PrepareAsync(alike, effects, time_ - 1);
       if (effects.arrivals != 0) Events(warp).Arrive(alike, effects.arrivals, time_ - 1);
       rest &= ~alike;
     }
@@ -356,7 +361,7 @@ class SignalTracker {
                (EffectsBetween(warp, lane, code, false).arrivals & barrier) != 0;
       });
       if (arrivers != 0) {
-        CatchUp(warp, arrivers, code, false, 0);
+        CatchUp(warp, arrivers, code, false, true);
         Events(warp).Arrive(arrivers, barrier, time_ - 1);
       }
       announced |= arrivers;
@@ -369,6 +374,7 @@ class SignalTracker {
   }
 
   const Pass& pass_;
+  const ClusterPlace* place_;
   const LaunchState& launch_;
   BlockState& block_;
   BlockSignals& signals_;

@@ -78,8 +78,12 @@ class SignalWorker {
     Node state = entry.state;
     // The host may have given the launch up after a stall.
     LaunchState* launch = pass_.launches.Find(segment.record().launch);
-    const Outcome outcome =
-        launch != nullptr ? runner_.Run(*launch, segment, state) : Outcome::kDone;
+    Outcome outcome = Outcome::kDone;
+    if (launch != nullptr) {
+      outcome = launch->protocols.pipelined()
+                    ? runner_.Run<Tracking::kPipelines>(*launch, segment, state)
+                    : runner_.Run<Tracking::kSignals>(*launch, segment, state);
+    }
     // Nobody must wait for records that are passed over.
     for (; outcome == Outcome::kDone && !segment.at_end(); segment.Next()) {
       pass_.gate.Settle(segment.index_in_batch());
@@ -93,7 +97,7 @@ class SignalWorker {
   }
 
   const Pass& pass_;
-  SegmentRunner<true> runner_;
+  SegmentRunner runner_;
   uint32_t first_;  // Its segments before this one are done.
   uint32_t workers_;
   uint32_t settled_ = 0;

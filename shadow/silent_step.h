@@ -1,5 +1,6 @@
 // Synchronization that has no callback: fences, arrivals at a named barrier, and commits of bulk
-// copies. A lane counts as having executed each one that may lie between two consecutive records of its own.
+// copies. A lane counts as having executed each one that may lie between two consecutive records of
+// its own.
 
 #ifndef WARPSAN_SHADOW_SILENT_STEP_H_
 #define WARPSAN_SHADOW_SILENT_STEP_H_
@@ -32,10 +33,16 @@ struct Effects {
 
   // A warp can pass round only integers.
   WARPSAN_HD uint32_t Pack() const {
-    return arrivals << 8 | commits << 4 | (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) | (device_release ? 2 : 0) | (acquire ? 1 : 0);
+    return arrivals << 8 | commits << 4 | (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) |
+           (device_release ? 2 : 0) | (acquire ? 1 : 0);
   }
   WARPSAN_HD static Effects Unpack(uint32_t bits) {
-    return {static_cast<uint16_t>(bits >> 8), (bits & 4) != 0, (bits & 2) != 0, (bits & 1) != 0, (bits & 8) != 0, static_cast<uint8_t>(bits >> 4 & kManyCommits)};
+    return {static_cast<uint16_t>(bits >> 8),
+            (bits & 4) != 0,
+            (bits & 2) != 0,
+            (bits & 1) != 0,
+            (bits & 8) != 0,
+            static_cast<uint8_t>(bits >> 4 & kManyCommits)};
   }
 
   friend bool operator==(const Effects&, const Effects&) = default;

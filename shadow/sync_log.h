@@ -1,5 +1,5 @@
-// The edges that fences, flags and other barriers add to what __syncthreads orders. The host reads them
-// only when it has a pair of accesses to search a path for.
+// The edges that fences, flags and other barriers add to what __syncthreads orders. The host reads
+// them only when it has a pair of accesses to search a path for.
 
 #ifndef WARPSAN_SHADOW_SYNC_LOG_H_
 #define WARPSAN_SHADOW_SYNC_LOG_H_

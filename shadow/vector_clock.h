@@ -66,7 +66,7 @@ class VectorClocks {
   WARPSAN_HD bool Has(Stream stream) const { return (streams_ & StreamBit(stream)) != 0; }
 
   // A clock that knows nothing, or 0 if the pool is empty. Uniform.
-  WARPSAN_HD Node Make(Arena arena) const {
+  WARPSAN_HD_CALLED Node Make(Arena arena) const {
     const Node clock = arena.TakeZeroed(ranks_ * sizeof(Node));
     for (uint32_t rank = 0; clock != 0 && rank < ranks_; ++rank) {
       const Node sheet = arena.TakeZeroed(entries_ * sizeof(Progress) + slots_ * sizeof(Time));
@@ -110,9 +110,10 @@ class VectorClocks {
   }
 
   // Uniform.
-  WARPSAN_HD void Join(Node clock, Node other) const {
+  WARPSAN_HD_CALLED void Join(Node clock, Node other) const {
     AddEach(
-        clock, [&](uint32_t rank, Stream stream, uint32_t warp) { return Get(other, rank, stream, warp); },
+        clock,
+        [&](uint32_t rank, Stream stream, uint32_t warp) { return Get(other, rank, stream, warp); },
         [&](uint32_t rank, uint32_t slot) { return Attached(other, rank, slot); });
   }
 

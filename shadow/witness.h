@@ -50,6 +50,10 @@ class Origin {
   WARPSAN_HD Origin(int lane, uint32_t rank, uint32_t slot)
       : bits_(static_cast<uint16_t>(lane << 11 | rank << 7 | slot)) {}
 
+  // One of several `lanes` issued it, and it completes with a group.
+  WARPSAN_HD static Origin AnyOf(LaneMask lanes) { return {FirstLane(lanes), 1, 0}; }
+
+  WARPSAN_HD bool is_vague() const { return rank() != 0 && slot() == 0; }
   WARPSAN_HD uint16_t bits() const { return bits_; }
   WARPSAN_HD int lane() const { return bits_ >> 11; }
   WARPSAN_HD uint32_t rank() const { return bits_ >> 7 & 15; }
@@ -93,7 +97,7 @@ struct alignas(16) Witness {
   Site site;
   uint32_t block;
   Time time;
-  Node values;    // Room for the lanes' fingerprints, which stays with the node; or 0.
+  Node values;  // Room for the lanes' fingerprints, which stays with the node; or 0.
   // Its Origin if it has one; a store's fingerprint unless those are listed; or the bytes used.
   uint16_t data;
   AccessType type;

@@ -83,15 +83,14 @@ class WitnessWriter {
     if (fresh != 0) LinkFreshNodes(fresh);
     if ((listed_ & lanes) != 0) WriteValueLists(listed_ & lanes);
     ForLanes(leaders, [&](int lane) {
-      const bool is_store = access_.type.is_store();
       *pool_.At<Witness>(nodes_[lane]) = {
           .next = next_[lane],
           .lanes = members_[lane],
           .site = access_.site,
           .block = access_.block,
-          .time = access_.time,
+          .time = access_.stamp,
           .values = value_lists_[lane],
-          .data = static_cast<uint16_t>(is_store ? access_.values[lane] : access_.used_bytes),
+          .data = access_.DataOf(lane),
           .type = access_.type,
           .origin = static_cast<int16_t>(access_.OffsetOf(lane) - lane * strides_[lane]),
           .stride = static_cast<uint8_t>(strides_[lane]),
@@ -170,9 +169,10 @@ class WitnessWriter {
       if (!Peers::IsAlike(access_, old)) return true;
       const LaneMask lanes = old.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       if (lanes == 0 || !peers.Includes(access_, old) || node == at.coverage.spared()) return true;
-      const LaneMask ordered = node == at.coverage.evicted()
-                                   ? lanes
-                                   : lanes & ~access_.Unordered(pool_, old, lanes, lane);
+      const LaneMask ordered =
+          node == at.coverage.evicted()
+              ? lanes
+              : lanes & (access_.Outlasts(old, lane) | ~access_.Unordered(pool_, old, lanes, lane));
       if (ordered != 0) AtomicClearBits(&pool_.At<Witness>(node)->lanes, ordered);
       return true;
     });

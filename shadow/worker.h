@@ -18,7 +18,7 @@ namespace warpsan {
 // Returns when the segments are all taken, or when this worker lacks room. Uniform.
 WARPSAN_HD void RunWorker(const Pass& pass, uint32_t id) {
   if (pass.status->too_many_open_blocks) return;
-  SegmentRunner<false> runner(pass, id);
+  SegmentRunner runner(pass, id);
   const uint32_t segments = pass.batch_status->segments;
   Outcome outcome = Outcome::kDone;
   bool progressed = false;
@@ -31,7 +31,7 @@ WARPSAN_HD void RunWorker(const Pass& pass, uint32_t id) {
     Node state = 0;
     // The host may have given the launch up after a stall.
     LaunchState* launch = pass.launches.Find(segment.record().launch);
-    if (launch != nullptr) outcome = runner.Run(*launch, segment, state);
+    if (launch != nullptr) outcome = runner.Run<Tracking::kBarriers>(*launch, segment, state);
     progressed |= segment.position() != start;
     Once([&] {
       pass.segments[index] = outcome == Outcome::kDone ? kSegmentDone : segment.position();

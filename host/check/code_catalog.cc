@@ -16,7 +16,11 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   const FunctionScan& scan = module.Scan(function);
   std::vector<Instruction> instructions = scan.instructions;
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_step, workspace_.AddSteps(scan.steps));
-  for (Instruction& instruction : instructions) instruction.steps.first = first_step;
+  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_operand, workspace_.AddOperands(scan.operands));
+  for (Instruction& instruction : instructions) {
+    instruction.steps.first = first_step;
+    instruction.first_operand += first_operand;
+  }
   for (const WidenedLoad& load : FindWidenedLoads(function)) {
     instructions[load.offset / kInstructionBytes].used_bytes = load.used_bytes;
   }
@@ -38,10 +42,12 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
   }
   std::ranges::sort(ranges, {}, &CodeRange::pc);
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_range, workspace_.AddRanges(ranges));
+  WARPSAN_ASSIGN_OR_RETURN(const CodeIndex entry, FirstIndexOf(module, *code.functions.front()));
   return Kernel{.name = event.name,
                 .module_id = event.module,
                 .architecture = module.cubin().architecture(),
                 .features = std::move(code.features),
+                .entry = entry,
                 .first_range = first_range,
                 .range_count = static_cast<uint32_t>(ranges.size())};
 }

@@ -23,6 +23,7 @@ struct Kernel {
   uint64_t module_id;
   int architecture;
   CodeFeatures features;
+  CodeIndex entry = 0;
   uint32_t first_range;
   uint32_t range_count;
 };

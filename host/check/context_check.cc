@@ -12,6 +12,7 @@ namespace {
 // From Hopper on, the system keeps the first kilobyte of a block's shared memory for itself.
 ReportedMemory DescribeShared(uint64_t address, int architecture) {
   const uint64_t reserved = architecture >= 90 ? 1024 : 0;
+  address = OffsetOfAddress(address);
   return {.kind = MemoryKind::kShared,
           .address = address,
           .offset = address - std::min(address, reserved)};
@@ -22,8 +23,17 @@ bool IsPossibleShape(const Launched& event) {
     const uint64_t area = uint64_t{dim.x} * dim.y;
     return area <= limit && dim.volume() != 0 && dim.volume() <= limit;
   };
-  return within(event.grid, std::numeric_limits<uint32_t>::max()) &&
-         within(event.block, uint64_t{kMaxWarps} * kLanes);
+  const Dim3& grid = event.grid;
+  const Dim3& cluster = event.cluster;
+  return within(grid, std::numeric_limits<uint32_t>::max()) &&
+         within(event.block, uint64_t{kMaxWarps} * kLanes) && within(cluster, kMaxClusterSize) &&
+         grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0;
+}
+
+ClusterShape ShapeOf(const Launched& event, const Protocols& protocols) {
+  const Dim3 cluster = protocols.pipelined() ? event.cluster : Dim3{};
+  return {event.grid.x, event.grid.y, static_cast<uint8_t>(cluster.x),
+          static_cast<uint8_t>(cluster.y), static_cast<uint8_t>(cluster.z)};
 }
 
 }  // namespace
@@ -59,16 +69,19 @@ absl::Status ContextCheck::Begin(const Launched& event) {
     return absl::OkStatus();
   }
   LaunchGaps gaps = FindGaps(kernel.features, event);
+  const ClusterShape shape = ShapeOf(event, gaps.protocols);
   engine_.Begin({.tag = tag,
                  .blocks = static_cast<uint32_t>(event.grid.volume()),
                  .threads_per_block = static_cast<uint32_t>(event.block.volume()),
                  .block_width = event.block.x,
-                 .grid_width = event.grid.x,
+                 .cluster = shape,
+                 .entry = kernel.entry,
                  .first_range = kernel.first_range,
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled,
                  .protocols = gaps.protocols});
-  launches_[tag] = {event, found->second, std::move(gaps.gaps), gaps.protocols.named_barriers};
+  launches_[tag] = {event, found->second, std::move(gaps.gaps), shape,
+                    gaps.protocols.named_barriers || kernel.features.mbarrier};
   return absl::OkStatus();
 }
 
@@ -90,9 +103,9 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
 }
 
 absl::StatusOr<ReportedStep> ContextCheck::Describe(const WeakLink::End& end,
-                                                    const Launched& launch) {
+                                                    const OpenLaunch& launch) {
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(end.site));
-  return ReportedStep{launch.grid.At(end.block), launch.block.At(end.thread), *path};
+  return ReportedStep{launch.BlockAt(end.block), launch.event.block.At(end.thread), *path};
 }
 
 absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
@@ -107,7 +120,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
     return absl::OkStatus();
   }
   const auto describe = [&](const HazardSide& side, const CallPath& path) {
-    return ReportedAccess{side.type, event.grid.At(side.block), event.block.At(side.thread), path};
+    return ReportedAccess{side.type, launch.BlockAt(side.block), event.block.At(side.thread), path};
   };
   const bool is_new = launch.reported.emplace(key, LevelOf(hazard.kind)).second;
   Report report = {.kind = hazard.kind,
@@ -121,10 +134,14 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
                    .launch = {process_, event.number, event.grid, event.block},
                    .count = std::max<uint64_t>(hazard.count, 1),
                    .launches = is_new ? 1U : 0U};
+  const uint32_t first_block = launch.shape.FirstOf(hazard.second.block);
+  report.in_one_cluster = launch.shape.FirstOf(hazard.first.block) == first_block;
+  if (hazard.shared)
+    report.memory.block = launch.BlockAt(first_block + RankOfAddress(hazard.address));
   if (hazard.link.has_value()) {
     report.link.emplace();
-    WARPSAN_ASSIGN_OR_RETURN(report.link->signal, Describe(hazard.link->signal, event));
-    WARPSAN_ASSIGN_OR_RETURN(report.link->wait, Describe(hazard.link->wait, event));
+    WARPSAN_ASSIGN_OR_RETURN(report.link->signal, Describe(hazard.link->signal, launch));
+    WARPSAN_ASSIGN_OR_RETURN(report.link->wait, Describe(hazard.link->wait, launch));
   }
   if (report.memory.kind != MemoryKind::kUnknown) {
     findings_.Add(std::move(report));
@@ -145,6 +162,7 @@ void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
     if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.clock_overflowed) gaps.insert(Gap::kTooLong);
+    if (end.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);
     for (auto& [key, report] : node.mapped().held) {
       if (end.how == How::kCutShort) {
         findings_.AddUndecided(key.first);

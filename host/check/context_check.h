@@ -43,9 +43,12 @@ class ContextCheck {
 
  private:
   struct OpenLaunch {
+    Dim3 BlockAt(uint32_t number) const { return event.grid.At(shape.LinearOf(number)); }
+
     Launched event;
     std::shared_ptr<const Kernel> kernel;
     std::set<Gap> gaps;
+    ClusterShape shape;
     bool has_named_barriers = false;
     absl::flat_hash_set<std::pair<Findings::Key, Level>> reported;
     // Races in no known allocation. If the launch faults, these accesses may never have happened.
@@ -53,7 +56,7 @@ class ContextCheck {
   };
 
   absl::Status Add(const JudgedHazard& hazard);
-  absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const Launched& launch);
+  absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
   void Conclude(const std::vector<EndedLaunch>& ended);
 
   Engine engine_;

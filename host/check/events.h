@@ -53,7 +53,7 @@ struct Launched {
   uint64_t number = 0;  // Counts the process's launches from 1, skipped ones too.
   Dim3 grid;
   Dim3 block;
-  uint32_t cluster_size = 1;
+  Dim3 cluster;
 };
 
 // A launch that runs without recording.

@@ -2,8 +2,24 @@
 
 #include <algorithm>
 
+#include "shadow/stream.h"
+
 namespace warpsan {
 namespace {
+
+uint16_t StreamsOf(const CodeFeatures& code, const Launched& launch) {
+  using enum Stream;
+  uint32_t streams = 0;
+  if (code.mbarrier || code.async_store || code.tensor_copy) streams |= StreamBit(kAccesses);
+  if (code.cluster || launch.cluster.volume() > 1) streams |= StreamBit(kReleased);
+  if (code.async_copy) streams |= StreamBit(kCopies);
+  if (code.bulk_copy) streams |= StreamBit(kBulkReads) | StreamBit(kBulkWrites);
+  if (code.async_mma) streams |= StreamBit(kMma) | StreamBit(kOperandLoads);
+  if (code.bulk_copy || code.tensor_copy || code.async_mma) {
+    streams |= StreamBit(kFencedHere) | StreamBit(kFenced);
+  }
+  return streams == 0 ? 0 : streams | StreamBit(kAccesses);
+}
 
 Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
   const bool named_barriers = code.arrival_barriers != 0 || code.barrier_count_in_register ||
@@ -13,11 +29,14 @@ Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
   const bool has_fence = code.block_fence || code.device_fence;
   // A wait with no fence orders nothing, but a report should say that a fence is all it lacks.
   const bool has_flags = code.signals && (code.waits || (code.observes && has_fence));
-  return {.track_signals = has_flags || named_barriers,
-          .order_warps = (has_flags && has_fence) || named_barriers,
+  const uint16_t streams = StreamsOf(code, launch);
+  return {.track_signals = has_flags || named_barriers || streams != 0,
+          .order_warps = (has_flags && has_fence) || (named_barriers && streams == 0),
           .order_blocks = has_flags && code.device_fence,
           .named_barriers = named_barriers,
-          .arrival_barriers = code.arrival_barriers};
+          .arrival_barriers = code.arrival_barriers,
+          .streams = streams,
+          .attached_copies = code.bulk_copy || code.async_store || code.tensor_copy};
 }
 
 }  // namespace
@@ -30,13 +49,16 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
     result.gaps.insert(gap);
     result.unmodelled = std::max(result.unmodelled, reach);
   };
-  add(code.mbarrier, Gap::kMbarriers, kWithinBlocks);
-  add(code.cluster || launch.cluster_size > 1, Gap::kClusters, kAcrossBlocks);
+  const UnmodelledSync cluster = launch.cluster.volume() > 1 ? kAcrossBlocks : kWithinBlocks;
+  add(code.hidden_mbarriers, Gap::kMbarriers, cluster);
+  add(code.tensor_memory, Gap::kTensorMemory, cluster);
   add(code.device_heap, Gap::kDeviceHeap, kAcrossBlocks);
   add(code.unknown_architecture, Gap::kUnknownArchitecture, kAcrossBlocks);
   // These hide their own accesses, but order no others.
-  add(code.async_copy || code.bulk_copy, Gap::kAsyncCopies, kNone);
-  add(code.async_mma, Gap::kAsyncMma, kNone);
+  add(code.tensor_copy, Gap::kTensorCopies, kNone);
+  add(code.unknown_mma_layout, Gap::kMmaLayout, kNone);
+  add(code.bulk_fill, Gap::kBulkFill, kNone);
+  add(code.launch_control, Gap::kLaunchControl, kNone);
   add(code.surface_write, Gap::kSurfaces, kNone);
 
   const Protocols protocols = ProtocolsOf(code, launch);

@@ -18,7 +18,7 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
     const std::optional<How> end = how(launch);
     if (end.has_value()) {
       ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.ran_unknown_code,
-                       launch.clock_overflowed});
+                       launch.clock_overflowed, launch.barriers_overflowed});
     }
     return end.has_value();
   });

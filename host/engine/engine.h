@@ -30,6 +30,7 @@ struct EndedLaunch {
   bool forgot_accesses;  // Its shadow of global memory did not fit, and was started anew.
   bool ran_unknown_code;
   bool clock_overflowed;
+  bool barriers_overflowed;
 };
 
 struct Analysis {

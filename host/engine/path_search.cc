@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shadow/pipeline_order.h"
+
 namespace warpsan {
 namespace {
 
@@ -84,7 +86,8 @@ PathSearch::Answer PathSearch::From(const HazardSide& start, Channel byte, uint6
     }
     --steps_left;
     const SyncEvent& event = Step();
-    if (event.block == start.block || event.channel.granule() == byte.granule()) {
+    if (graph_.cluster().FirstOf(event.block) == graph_.cluster().FirstOf(start.block) ||
+        event.channel.granule() == byte.granule()) {
       answer.path = Best(start, byte);
     }
   }
@@ -119,6 +122,19 @@ bool PathSearch::IsTolerated(const SignalPath& path) const {
   return (path.flaws & ~options_.tolerated) == 0 && !path.is_far_fetched();
 }
 
+uint32_t PathSearch::HomeOf(Channel channel, uint32_t block) const {
+  return channel.is_global() ? block : graph_.cluster().FirstOf(block);
+}
+
+// Any of its blocks may have signalled on a barrier or on shared memory.
+void PathSearch::SweepCluster(uint32_t block, Moment until) {
+  const uint32_t first = graph_.cluster().FirstOf(block);
+  for (uint32_t peer = first; peer < first + graph_.cluster().size(); ++peer) {
+    if (reaches_.try_emplace(peer).second)
+      Sweep(Before(graph_.OfBlock(peer), until), Cursor::Over::kBlock);
+  }
+}
+
 void PathSearch::AddReach(uint32_t block, const Reach& reach) {
   if (reach.until == 0 || !IsTolerated(reach.tail.path)) return;
   const auto [reaches, is_new] = reaches_.try_emplace(block);
@@ -142,11 +158,13 @@ void PathSearch::ReachBefore(const SyncEvent& event, LaneMask lanes, const Tail&
 
 void PathSearch::VisitInBlock(const SyncEvent& event) {
   if (event.kind == SyncKind::kSignal || event.kind == SyncKind::kArrive) {
-    HopBack(event, event.block);
+    HopBack(event, HomeOf(event.channel, event.block));
     if (options_.only_block.has_value() && event.channel.is_global()) HopBack(event, kAnyBlock);
     return;
   }
   if (event.kind == SyncKind::kEpoch) return;
+  if (event.kind == SyncKind::kObserve && !event.channel.is_global())
+    SweepCluster(event.block, MomentOf(event));
   // No other block is added meanwhile, and what is added to this one lies before the event.
   const std::vector<Reach>& reaches = reaches_.at(event.block);
   const auto lanes_of = [&](const Reach& reach) {
@@ -184,8 +202,9 @@ void PathSearch::PassFence(const SyncEvent& fence, LaneMask lanes, Tail tail) {
 
 void PathSearch::Listen(const SyncEvent& observation, Tail tail) {
   const Channel channel = observation.channel;
-  const ChannelKey near = {channel.granule(), observation.block};
-  const Moment moment = MomentOf(observation);
+  const ChannelKey near = {channel.granule(), HomeOf(channel, observation.block)};
+  const Moment moment =
+      channel.tells_completions() ? MomentOfAccess(observation.site) : MomentOf(observation);
   if (!channel.is_barrier()) {
     if (tail.needs == Release::kNone && (tail.path.flaws & ~flaw::kLockStep) == 0) {
       const Listener sighting = {moment, channel.bytes(), {tail.path}};
@@ -251,6 +270,7 @@ void PathSearch::HopBackFromOutside(const SyncEvent& signal) {
 }
 
 std::optional<SignalPath> PathSearch::Best(const HazardSide& start, Channel byte) const {
+  if (start.type.is_async()) return BestFromCompletion(start);
   std::optional<SignalPath> best;
   const Moment moment = MomentOfAccess(start.time);
   if (const auto found = reaches_.find(start.block); found != reaches_.end()) {
@@ -265,7 +285,7 @@ std::optional<SignalPath> PathSearch::Best(const HazardSide& start, Channel byte
   }
   if (start.type.is_plain() || start.type.is_load()) return best;
   for (const uint32_t block :
-       {start.block, start.type.is_block_scoped() ? start.block : kAnyBlock}) {
+       {HomeOf(byte, start.block), start.type.is_block_scoped() ? start.block : kAnyBlock}) {
     const auto found = sightings_.find({byte.granule(), block});
     if (found == sightings_.end()) continue;
     for (const Listener& sighting : found->second) {
@@ -273,6 +293,25 @@ std::optional<SignalPath> PathSearch::Best(const HazardSide& start, Channel byte
         KeepBetter(best, sighting.tail.path);
       }
     }
+  }
+  return best;
+}
+
+std::optional<SignalPath> PathSearch::BestFromCompletion(const HazardSide& start) const {
+  const uint32_t first = graph_.cluster().FirstOf(start.block);
+  const Stream stream = StreamOf(start.type);
+  const Channel channel =
+      start.type.is_attached()
+          ? Channel::Mbarrier(start.origin.rank(), start.origin.slot())
+          : Channel::Completions(start.block - first, KeeperOf(stream, WarpOf(start)), stream);
+  std::optional<SignalPath> best;
+  const auto found = listeners_.find({channel.granule(), first});
+  if (found == listeners_.end()) return best;
+  for (const auto& [until, bytes, tail] : found->second) {
+    if (MomentOfAccess(start.time) >= until) continue;
+    SignalPath path = tail.path;
+    if (tail.needs != Release::kNone) path.Add(flaw::kNoRelease, tail.next_hop);
+    if (IsTolerated(path)) KeepBetter(best, path);
   }
   return best;
 }

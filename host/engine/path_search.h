@@ -77,7 +77,7 @@ class PathSearch {
   };
   using Listeners = absl::InlinedVector<Listener, 1>;
 
-  // A granule, and the block whose signals count.
+  // A granule, and the block whose signals count; or the first of a cluster whose signals do.
   using ChannelKey = std::pair<uint64_t, uint32_t>;
   static constexpr uint32_t kAnyBlock = ~uint32_t{0};
 
@@ -95,6 +95,8 @@ class PathSearch {
   const SyncEvent& Step();
   bool IsTolerated(const SignalPath& path) const;
 
+  uint32_t HomeOf(Channel channel, uint32_t block) const;
+  void SweepCluster(uint32_t block, Moment until);
   void AddReach(uint32_t block, const Reach& reach);
   void ReachBefore(uint32_t block, int warp, LaneMask lanes, Moment moment, const View& view,
                    Tail tail);
@@ -108,6 +110,7 @@ class PathSearch {
   void HopBackFromOutside(const SyncEvent& signal);
 
   std::optional<SignalPath> Best(const HazardSide& start, Channel byte) const;
+  std::optional<SignalPath> BestFromCompletion(const HazardSide& start) const;
   std::optional<SignalPath> BestIfEarly(const HazardSide& start) const;
 
   const SyncGraph& graph_;

@@ -153,12 +153,24 @@ PathSearch::Answer SignalJudge::Ask(PathSearch& search, const Hazard& hazard,
   return answer;
 }
 
+void SignalJudge::DiagnoseAsync(JudgedHazard& hazard) {
+  HazardSide issue = hazard.first;
+  issue.type = MakeAccessType(Operation::kLoad, 0, Via::kThread);
+  PathSearch search(graph_, hazard.second, hazard.second_view, {});
+  if (IsFlawless(Ask(search, hazard, issue, diagnosis_steps_left_))) {
+    hazard.kind = HazardKind::kMissingWait;
+    hazard.link.reset();
+  }
+}
+
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
-  if (!IsError(hazard.kind) || hazard.kind == HazardKind::kScopeTooNarrow ||
+  if (!IsError(hazard.kind) || hazard.kind >= HazardKind::kScopeTooNarrow ||
       hazard.relation == Relation::kSameInstruction ||
       ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
     return;
   }
+  if (hazard.first.type.is_async()) DiagnoseAsync(hazard);
+  if (hazard.kind == HazardKind::kMissingWait) return;
   Flaws tolerated = flaw::kAll & ~flaw::kThroughOutside;
   if (hazard.relation != Relation::kOtherBlock) {
     tolerated &= ~(flaw::kUnsharedAcquire | flaw::kEarlySignal);

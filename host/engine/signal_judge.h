@@ -45,8 +45,8 @@ struct SearchLimits {
 
 class SignalJudge {
  public:
-  SignalJudge(size_t max_events, const SearchLimits& limits)
-      : graph_(max_events), limits_(limits), steps_left_(limits.steps_per_launch) {}
+  SignalJudge(size_t max_events, const ClusterShape& cluster, const SearchLimits& limits)
+      : graph_(max_events, cluster), limits_(limits), steps_left_(limits.steps_per_launch) {}
 
   SyncGraph& graph() { return graph_; }
 
@@ -66,6 +66,7 @@ class SignalJudge {
 
   std::optional<JudgedHazard> Try(const Hazard& suspect);
   PathSearch::Answer FindPath(const Hazard& suspect, const HazardSide& start);
+  void DiagnoseAsync(JudgedHazard& hazard);
   Past PastOf(const Hazard& suspect, Flaws tolerated) const;
   PathSearch::Answer Ask(PathSearch& search, const Hazard& hazard, const HazardSide& start,
                          uint64_t& steps_left) const;

@@ -28,7 +28,8 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
   const uint64_t oldest_kept = OldestKept(result.log_length);
   for (const LaunchState& state : launches) {
     if (!state.protocols.track_signals || !state.started) continue;
-    Launch& launch = started_.try_emplace(state.tag, Launch{state.serial, length_}).first->second;
+    Launch& launch =
+        started_.try_emplace(state.tag, Launch{state.serial, state.cluster, length_}).first->second;
     if (result.log_length == length_) continue;
     launch.marks.push_back({result.log_length, state.batch_time + result.batch.length});
     while (launch.unread < oldest_kept) {
@@ -75,7 +76,8 @@ absl::Status SignalReview::ReadLog() {
   for (const SyncEvent& event : events) by_launch[uint32_t{event.launch}].push_back(event);
   for (auto& [tag, launch] : started_) {
     if (launch.judge == nullptr) {
-      launch.judge = std::make_unique<SignalJudge>(workspace_.log_capacity(), limits_);
+      launch.judge =
+          std::make_unique<SignalJudge>(workspace_.log_capacity(), launch.cluster, limits_);
     }
     launch.judge->graph().NoteLoss(launch.lost_until);
     launch.judge->graph().Add(by_launch[tag]);

@@ -42,6 +42,7 @@ class SignalReview {
 
   struct Launch {
     uint64_t serial;
+    ClusterShape cluster;
     uint64_t unread;  // Where its events that the judge lacks may start in the log.
     std::deque<Mark> marks;
     Time lost_until = 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "shadow/cluster_shape.h"
 #include "shadow/sync_log.h"
 
 namespace warpsan {
@@ -30,7 +31,10 @@ Events Before(Events events, Moment moment);
 class SyncGraph {
  public:
   // It holds at most twice `capacity` events, and then forgets the older half.
-  explicit SyncGraph(size_t capacity) : capacity_(capacity) {}
+  SyncGraph(size_t capacity, const ClusterShape& cluster)
+      : capacity_(capacity), cluster_(cluster) {}
+
+  const ClusterShape& cluster() const { return cluster_; }
 
   // Ends the life of all Events that were handed out.
   void Add(std::span<const SyncEvent> events);
@@ -69,6 +73,7 @@ class SyncGraph {
   void ForgetOldest(size_t count);
 
   size_t capacity_;
+  ClusterShape cluster_;
   Time complete_from_ = 0;
   std::deque<SyncEvent> events_;
   absl::flat_hash_map<uint32_t, List> blocks_;

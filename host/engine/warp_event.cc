@@ -39,11 +39,13 @@ Record Pack(const WarpEvent& event) {
   record.launch = event.launch;
   record.warp = event.warp;
   record.operation = static_cast<uint32_t>(event.operation);
-  if (!IsAccess(event.operation)) return record;
+  if (HasTransfer(event.operation)) record.listed_values = 1;
+  if (!HasAddresses(event.operation)) return record;
 
   record.shared = event.shared ? 1 : 0;
   record.size_log = std::countr_zero(event.size);
-  if (event.operation == Operation::kStore) {
+  if (HasMbarrier(event.operation)) record.data = event.argument;
+  if (HasValues(event.operation)) {
     record.data = event.values[FirstLane(event.lanes)];
     const auto differs = [&](int lane) { return event.values[lane] != record.data; };
     record.listed_values = LanesWhere(event.lanes, differs) != 0 ? 1 : 0;
@@ -74,11 +76,12 @@ bool HostRing::Append(const WarpEvent& event) {
     } else if (record.form == static_cast<uint32_t>(AddressForm::kAbsolute)) {
       *ring.Payload<uint64_t>(position.payload, lane) = address;
     }
-    if (record.listed_values != 0) {
+    if (record.listed_values != 0 && HasValues(event.operation)) {
       *ring.Payload<Fingerprint>(position.payload + record.address_units(), lane) =
           event.values[lane];
     }
   });
+  if (HasTransfer(event.operation)) ring.TransferAt(position.payload) = event.transfer;
   record.payload = position.payload;
   record.lap = ring.LapOf(position.record);
   *ring.RecordAt(position.record) = record;
@@ -98,11 +101,13 @@ WarpEvent Unpack(const RingView& ring, uint32_t ticket) {
                      .warp = record.warp,
                      .lanes = record.lanes,
                      .pc = record.pc};
-  if (!IsAccess(event.operation)) {
+  if (HasTransfer(event.operation)) event.transfer = ring.TransferAt(record.payload);
+  if (HasMbarrier(event.operation)) event.argument = record.data;
+  if (!HasAddresses(event.operation)) {
     event.argument = static_cast<uint32_t>(record.address);
     return event;
   }
-  const bool is_store = event.operation == Operation::kStore;
+  const bool is_store = HasValues(event.operation);
   event.shared = record.shared != 0;
   event.size = record.size();
   ForLanes(record.lanes, [&](int lane) {

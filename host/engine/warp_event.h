@@ -22,13 +22,15 @@ struct WarpEvent {
   uint32_t block = 0;
   uint32_t warp = 0;
   LaneMask lanes = 0;
-  uint32_t pc = 0;        // As CompactPc gives it.
-  uint32_t argument = 0;  // As Operation describes it.
+  uint32_t pc = 0;  // As CompactPc gives it.
+  uint32_t argument =
+      0;  // As Operation describes it; or `data`, for an operation with an mbarrier.
 
   bool shared = false;
   uint32_t size = 0;
   std::array<uint64_t, kLanes> addresses{};
   std::array<Fingerprint, kLanes> values{};
+  Transfer transfer{};
 };
 
 // A ring in host memory.

@@ -32,7 +32,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
   }
-  for (Table* table : {&steps_, &signal_tables_, &signal_segments_}) {
+  for (Table* table : {&steps_, &operands_, &signal_tables_, &signal_segments_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
   }
   WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
@@ -46,20 +46,20 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   auto* control = control_.As<Control>();
   auto* hazards = hash_tables_.As<Hazard>();
   auto* sites = reinterpret_cast<AtomicWord*>(hazards + sizes.hazards);
-  pass_ = {
-      .batch_status = &control->batch,
-      .status = &control->pass,
-      .segments = segments_.As<uint32_t>(),
-      .pool = {.memory = pool_.As<char>(),
-               .owners = owners_.As<Owner>(),
-               .free_list = free_list_.As<uint32_t>(),
-               .counts = &control->pass.free_chunks},
-      .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
-      .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(), steps_.As<SilentStep>()},
-      .sites = {sites, sizes.called_sites},
-      .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
-                      sizes.open_blocks},
-      .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
+  pass_ = {.batch_status = &control->batch,
+           .status = &control->pass,
+           .segments = segments_.As<uint32_t>(),
+           .pool = {.memory = pool_.As<char>(),
+                    .owners = owners_.As<Owner>(),
+                    .free_list = free_list_.As<uint32_t>(),
+                    .counts = &control->pass.free_chunks},
+           .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
+           .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(),
+                    steps_.As<SilentStep>(), operands_.As<AsyncOperand>()},
+           .sites = {sites, sizes.called_sites},
+           .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
+                           sizes.open_blocks},
+           .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }
 
@@ -138,6 +138,11 @@ absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges)
 absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const SilentStep> steps) {
   if (steps.empty()) return steps_.count;
   return Append(steps_, steps);
+}
+
+absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> operands) {
+  if (operands.empty()) return operands_.count;
+  return Append(operands_, operands);
 }
 
 absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals) {

@@ -45,6 +45,7 @@ class Workspace {
   absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
   absl::StatusOr<uint32_t> AddSteps(std::span<const SilentStep> steps);
+  absl::StatusOr<uint32_t> AddOperands(std::span<const AsyncOperand> operands);
 
   // The next pass starts on `batch`, which is not empty. Keys of blocks lie below `key_limit`.
   absl::Status StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals);
@@ -99,7 +100,7 @@ class Workspace {
   std::unique_ptr<Processor> processor_;
   WorkspaceSizes sizes_;
   Table control_, instructions_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
-  Table steps_, signal_tables_, signal_segments_;
+  Table steps_, operands_, signal_tables_, signal_segments_;
   uint64_t* convictions_ = nullptr;
   AtomicWord log_length_ = 0;
   size_t max_pool_bytes_ = 0;

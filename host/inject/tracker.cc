@@ -24,6 +24,23 @@ constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const
     {SANITIZER_INSTRUCTION_BLOCK_EXIT, "WarpsanExit"},
     {SANITIZER_INSTRUCTION_CALL, "WarpsanCall"},
     {SANITIZER_INSTRUCTION_RET, "WarpsanReturn"},
+    {SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "WarpsanRemoteAccess"},
+    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "WarpsanCopy"},
+    {SANITIZER_INSTRUCTION_PIPELINE_COMMIT, "WarpsanCommit"},
+    {SANITIZER_INSTRUCTION_PIPELINE_WAIT, "WarpsanWait"},
+    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "WarpsanMbarrier"},
+    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "WarpsanArriveOnCopies"},
+    {SANITIZER_INSTRUCTION_ASYNC_STORE, "WarpsanAsyncStore"},
+    {SANITIZER_INSTRUCTION_ASYNC_REDUCTION, "WarpsanAsyncReduce"},
+    {SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED, "WarpsanBulkLoad"},
+    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_GLOBAL, "WarpsanBulkStore"},
+    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "WarpsanBulkReduce"},
+    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_SHARED, "WarpsanBulkSend"},
+    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_SHARED, "WarpsanBulkReduceInPeer"},
+    {SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "WarpsanMma"},
+    {SANITIZER_INSTRUCTION_WARPGROUP_WAIT_GROUP, "WarpsanMmaWait"},
+    {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_ARRIVE, "WarpsanClusterArrive"},
+    {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
 });
 
 // The module, and its id, whose first launch this thread is making.
@@ -162,7 +179,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
                               .number = number,
                               .grid = grid,
                               .block = {data.blockDim_x, data.blockDim_y, data.blockDim_z},
-                              .cluster_size = std::max<uint32_t>(cluster.volume(), 1)});
+                              .cluster = cluster.volume() != 0 ? cluster : Dim3{}});
   ++announced_;
   return std::nullopt;
 }

@@ -120,7 +120,7 @@ struct Launch {
   uint64_t number;
   Dim3 grid;
   Dim3 block;
-  uint32_t cluster_size;
+  Dim3 cluster;
 };
 
 // Tail: the kernel's name.

@@ -39,7 +39,7 @@ template <typename Archive>
 void Describe(Archive& archive, Launched& e) {
   archive.Type("launched").Field("context", e.context).Field("kernel", e.kernel);
   archive.Field("number", e.number).Field("grid", e.grid).Field("block", e.block);
-  archive.Field("cluster_size", e.cluster_size);
+  archive.OptionalField("cluster", e.cluster);
 }
 template <typename Archive>
 void Describe(Archive& archive, LaunchSkipped& e) {
@@ -86,6 +86,11 @@ class Writer {
     return *this;
   }
 
+  template <typename T>
+  Writer& OptionalField(const char* name, const T& value) {
+    return Field(name, value);
+  }
+
   template <typename Variant>
   void OneOf(Variant& variant) {
     std::visit([this](auto& alternative) { Describe(*this, alternative); }, variant);
@@ -125,6 +130,11 @@ class Reader {
   Reader& Field(const char* name, T& value) {
     if (matched_) Convert(object_.at(name), value);
     return *this;
+  }
+
+  template <typename T>
+  Reader& OptionalField(const char* name, T& value) {
+    return object_.contains(name) ? Field(name, value) : *this;
   }
 
   template <typename... Alternatives>

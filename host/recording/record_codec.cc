@@ -9,9 +9,15 @@ namespace warpsan {
 namespace {
 
 // An operation's code in the file is its place here. Only append.
-constexpr std::array kOperations = {Operation::kLoad,    Operation::kStore,    Operation::kAtomic,
-                                    Operation::kBarrier, Operation::kWarpSync, Operation::kExit,
-                                    Operation::kCall,    Operation::kReturn};
+constexpr std::array kOperations = {
+    Operation::kLoad,         Operation::kStore,          Operation::kAtomic,
+    Operation::kBarrier,      Operation::kWarpSync,       Operation::kExit,
+    Operation::kCall,         Operation::kReturn,         Operation::kCopyLoad,
+    Operation::kCopyStore,    Operation::kAsyncStore,     Operation::kAsyncReduce,
+    Operation::kMbarrierSet,  Operation::kMbarrierArrive, Operation::kMbarrierArriveOnCopies,
+    Operation::kMbarrierWait, Operation::kBulkCopy,       Operation::kBulkReduce,
+    Operation::kMma,          Operation::kCommit,         Operation::kWait,
+    Operation::kMmaWait,      Operation::kClusterArrive,  Operation::kClusterWait};
 
 constexpr uint64_t kMax16 = 0xFFFF;
 constexpr uint64_t kMax32 = 0xFFFF'FFFF;
@@ -35,8 +41,10 @@ void RecordEncoder::Add(const WarpEvent& event) {
   Put(event.warp);
   Put(~event.lanes);
   PutChange(baseline_.pc, event.pc);
-  if (IsAccess(event.operation)) {
+  if (HasAddresses(event.operation)) {
     PutAccess(event);
+  } else if (HasTransfer(event.operation)) {
+    PutTransfer(event.transfer);
   } else {
     Put(event.argument);
   }
@@ -50,10 +58,22 @@ void RecordEncoder::PutAccess(const WarpEvent& event) {
   uint64_t address = first;
   ForLanes(WithoutFirstLane(event.lanes),
            [&](int lane) { PutChange(address, event.addresses[lane]); });
-  if (event.operation == Operation::kStore) {
+  if (HasValues(event.operation)) {
     uint64_t value = 0;
     ForLanes(event.lanes, [&](int lane) { PutChange(value, event.values[lane]); });
   }
+  if (HasMbarrier(event.operation)) Put(event.argument);
+}
+
+void RecordEncoder::PutTransfer(const Transfer& transfer) {
+  for (const Transfer::End& end : transfer.ends) {
+    Put(end.shared ? 1 : 0);
+    PutChange(baseline_.addresses[end.shared ? 1 : 0], end.address);
+    Put(end.bytes);
+  }
+  Put(transfer.mbarrier);
+  Put(transfer.multicast);
+  Put(transfer.commits ? 1 : 0);
 }
 
 std::string RecordEncoder::Take() {
@@ -90,8 +110,10 @@ absl::StatusOr<WarpEvent> RecordDecoder::Next() {
   event.warp = Get(kMaxWarps - 1);
   event.lanes = ~static_cast<LaneMask>(Get(kMax32 - 1));
   event.pc = GetChange(baseline_.pc, kMax32);
-  if (IsAccess(event.operation)) {
+  if (HasAddresses(event.operation)) {
     GetAccess(event);
+  } else if (HasTransfer(event.operation)) {
+    GetTransfer(event.transfer);
   } else {
     event.argument = Get(kMax32);
   }
@@ -107,10 +129,22 @@ void RecordDecoder::GetAccess(WarpEvent& event) {
   event.addresses[FirstLane(event.lanes)] = address;
   ForLanes(WithoutFirstLane(event.lanes),
            [&](int lane) { event.addresses[lane] = GetChange(address); });
-  if (event.operation == Operation::kStore) {
+  if (HasValues(event.operation)) {
     uint64_t value = 0;
     ForLanes(event.lanes, [&](int lane) { event.values[lane] = GetChange(value, kMax16); });
   }
+  if (HasMbarrier(event.operation)) event.argument = Get(kMax16);
+}
+
+void RecordDecoder::GetTransfer(Transfer& transfer) {
+  for (Transfer::End& end : transfer.ends) {
+    end.shared = Get(1) != 0;
+    end.address = GetChange(baseline_.addresses[end.shared ? 1 : 0]);
+    end.bytes = Get(kMax32);
+  }
+  transfer.mbarrier = Get(kMax32);
+  transfer.multicast = Get(kMax16);
+  transfer.commits = Get(1) != 0;
 }
 
 }  // namespace warpsan

@@ -33,6 +33,7 @@ class RecordEncoder {
   void Put(uint64_t value);
   void PutChange(uint64_t& previous, uint64_t value);
   void PutAccess(const WarpEvent& event);
+  void PutTransfer(const Transfer& transfer);
 
   std::string bytes_;
   RecordBaseline baseline_;
@@ -51,6 +52,7 @@ class RecordDecoder {
   uint64_t Get(uint64_t max = ~uint64_t{0});
   uint64_t GetChange(uint64_t& previous, uint64_t max = ~uint64_t{0});
   void GetAccess(WarpEvent& event);
+  void GetTransfer(Transfer& transfer);
 
   std::string_view bytes_;
   RecordBaseline baseline_;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "host/report/pipeline_diagnosis.h"
 
 namespace warpsan {
 namespace {
@@ -28,6 +29,7 @@ std::string AdviseSync(const Report& report) {
 
 std::string AdviseOrdering(const Report& report) {
   if (report.relation != Relation::kOtherBlock) return AdviseSync(report);
+  if (report.in_one_cluster) return "synchronize the cluster between the accesses";
   return "move the later access to a second kernel, or past a grid sync";
 }
 
@@ -51,8 +53,8 @@ std::string PlaceOf(const CallPath& path) { return ShortLocation(path.location()
 
 void DiagnoseLink(const ReportedLink& link, Report& report) {
   using absl::StrCat;
-  const ReportedAccess& earlier = report.accesses.at(link.earlier_access);
-  const ReportedAccess& later = report.accesses.at(1 - link.earlier_access);
+  const ReportedAccess& earlier = report.accesses.at(report.earlier_access);
+  const ReportedAccess& later = report.accesses.at(1 - report.earlier_access);
   const std::string signal = PlaceOf(link.signal.path);
   const std::string wait = PlaceOf(link.wait.path);
   const auto act = [](const ReportedStep& step, const char* verb, const std::string& place) {
@@ -110,6 +112,7 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
 
 void Diagnose(Report& report) {
   if (report.link.has_value()) return DiagnoseLink(*report.link, report);
+  if (DiagnosePipeline(report)) return;
   const std::string own_element = "give each thread its own element, or let only one of them store";
   const auto sync_or_index = [&] {
     return IsOneStore(report)
@@ -124,6 +127,11 @@ void Diagnose(Report& report) {
     case HazardKind::kUnsharedAcquire:
     case HazardKind::kMissingRelease:
     case HazardKind::kEarlySignal:
+    // And these are of pipelines.
+    case HazardKind::kMissingProxyFence:
+    case HazardKind::kMissingWait:
+    case HazardKind::kPeerNotStarted:
+    case HazardKind::kPeerExited:
       break;
     case HazardKind::kSameValue:
       report.why = "nothing orders the two stores, but they write the same value";

@@ -20,7 +20,7 @@ void Findings::Complete(Report& report) const {
   };
   if (rank(report.accesses[1]) < rank(report.accesses[0])) {
     std::swap(report.accesses[0], report.accesses[1]);
-    if (report.link.has_value()) report.link->earlier_access ^= 1;
+    report.earlier_access ^= 1;
   }
   for (ReportedAccess& access : report.accesses) {
     const Frame& frame = access.path.location();

@@ -33,14 +33,17 @@ Json FrameJson(const Frame& frame) {
 
 Json AccessJson(const ReportedAccess& access) {
   const AccessType type = access.type;
-  return {{"operation", type.is_load()    ? "read"
-                        : type.is_store() ? "write"
-                                          : "atomic"},
+  return {{"operation", type.via() == Via::kLifetime ? (type.is_load() ? "start" : "exit")
+                        : type.is_load()             ? "read"
+                        : type.is_store()            ? "write"
+                                                     : "atomic"},
           {"strength", type.is_plain()          ? "plain"
                        : type.is_volatile()     ? "volatile"
                        : type.is_block_scoped() ? "block"
                                                 : "device"},
-          {"size", type.size()},
+          {"size", type.via() == Via::kLifetime ? 0 : type.size()},
+          {"via", NameOf(type.via())},
+          {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},
           {"block", DimJson(access.block)},
           {"thread", DimJson(access.thread)},
           {"frames", ArrayOf(access.path.frames, FrameJson)},
@@ -54,8 +57,8 @@ Json StepJson(const ReportedStep& step) {
           {"frames", ArrayOf(step.path.frames, FrameJson)}};
 }
 
-Json LinkJson(const ReportedLink& link) {
-  return {{"earlier_access", link.earlier_access},
+Json LinkJson(const ReportedLink& link, int earlier_access) {
+  return {{"earlier_access", earlier_access},
           {"signal", StepJson(link.signal)},
           {"wait", StepJson(link.wait)}};
 }
@@ -67,6 +70,7 @@ Json MemoryJson(const ReportedMemory& memory) {
           {"kind", NameOf(memory.kind)},
           {"address", absl::StrCat("0x", absl::Hex(memory.address))},
           {"offset", known ? Json(memory.offset) : Json()},
+          {"block", shared ? DimJson(memory.block) : Json()},
           {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()},
           {"variable", memory.variable.empty() ? Json() : Json(Demangle(memory.variable))}};
 }
@@ -77,7 +81,8 @@ Json ReportJson(const Report& report) {
           {"kernel", KernelJson(report.kernel)},
           {"accesses", ArrayOf(report.accesses, AccessJson)},
           {"memory", MemoryJson(report.memory)},
-          {"weak_link", report.link.has_value() ? LinkJson(*report.link) : Json()},
+          {"weak_link",
+           report.link.has_value() ? LinkJson(*report.link, report.earlier_access) : Json()},
           {"why", report.why},
           {"fix", report.fix},
           {"count", report.count},

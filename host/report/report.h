@@ -54,7 +54,6 @@ struct ReportedStep {
 struct ReportedLink {
   ReportedStep signal;
   ReportedStep wait;
-  int earlier_access = 0;  // The one that is meant to come before the signal.
 };
 
 struct ReportedMemory {
@@ -63,6 +62,7 @@ struct ReportedMemory {
   uint64_t offset = 0;  // In the allocation, or in the block's shared memory.
   uint64_t allocation_size = 0;
   std::string variable;  // Mangled.
+  Dim3 block;            // Whose shared memory it is.
 };
 
 struct ReportedLaunch {
@@ -78,9 +78,11 @@ struct Report {
 
   HazardKind kind = HazardKind::kNone;
   Relation relation = Relation::kOtherBlock;
-  bool has_named_barriers = false;         // So its warps may never meet at one place.
+  bool has_named_barriers = false;  // So its warps may never meet at one place.
+  bool in_one_cluster = false;
   std::string kernel;                      // Mangled.
   std::array<ReportedAccess, 2> accesses;  // The first one writes.
+  int earlier_access = 0;  // The one that is meant to come first, where that is known.
   std::optional<ReportedLink> link;
   ReportedMemory memory;
   ReportedLaunch launch;
@@ -123,6 +125,10 @@ std::string ShortLocation(const Frame& frame);
 
 // "read", "write" or "atomic", and the access's strength if it is not the usual one for that.
 std::string DescribeOperation(AccessType type);
+
+// For an asynchronous access: the instruction that issues it, and the wait that completes it.
+const char* IssuerOf(AccessType type);
+const char* WaitFor(AccessType type);
 
 }  // namespace warpsan
 

@@ -39,14 +39,20 @@ std::string PairOf(const Report& report) {
                                 ShortLocation(report.accesses[1].path.location())));
 }
 
-std::string DescribeMemory(const ReportedMemory& memory) {
+std::string DescribeMemory(const Report& report) {
+  const ReportedMemory& memory = report.memory;
   const auto in_allocation = [&](const std::string& what) {
     return absl::StrCat("byte ", Grouped(memory.offset), " of ",
                         WithArticle(memory.allocation_size), "-byte ", what);
   };
   switch (memory.kind) {
     case MemoryKind::kShared:
-      return absl::StrCat("byte ", Grouped(memory.offset), " of the block's shared memory");
+      return absl::StrCat(
+          "byte ", Grouped(memory.offset), " of ",
+          report.accesses[0].block == memory.block && report.accesses[1].block == memory.block
+              ? "the block"
+              : "block " + Triple(memory.block),
+          "'s shared memory");
     case MemoryKind::kDevice:
       return in_allocation("cudaMalloc allocation");
     case MemoryKind::kPool:
@@ -82,6 +88,16 @@ std::string DescribeCallers(const std::vector<Frame>& frames) {
   return Printable(text);
 }
 
+std::string DescribeMaker(const ReportedAccess& access) {
+  const AccessType type = access.type;
+  const std::string block = "block " + Triple(access.block);
+  if (type.via() == Via::kLifetime) return " of " + block;
+  const std::string thread = absl::StrCat(" by ", block, " thread ", Triple(access.thread));
+  if (type.is_async()) return absl::StrCat(" of a ", IssuerOf(type), ", issued", thread);
+  if (type.via() == Via::kMbarrier) return thread;
+  return absl::StrCat(" of ", Counted(type.size(), "byte"), thread);
+}
+
 std::string DescribeIncomplete(const IncompleteKernel& kernel) {
   const auto explain = [](std::string* out, Gap gap) { out->append(InfoOf(gap).explanation); };
   return absl::StrCat("warpsan: ", kernel.checked_in_part ? "checked in part: " : "not checked: ",
@@ -98,11 +114,9 @@ std::string TextFormat::Paint(const char* style, const std::string& text) const 
 
 std::string TextFormat::Access(const ReportedAccess& access) const {
   const Frame& location = access.path.location();
-  std::string text = absl::StrCat("  ", Paint(kBold, DescribeOperation(access.type)), " of ",
-                                  Counted(access.type.size(), "byte"), " by block ",
-                                  Triple(access.block), " thread ", Triple(access.thread), " at ",
-                                  Paint(kBold, Printable(ShortLocation(location))),
-                                  DescribeCallers(access.path.frames));
+  std::string text = absl::StrCat(
+      "  ", Paint(kBold, DescribeOperation(access.type)), DescribeMaker(access), " at ",
+      Paint(kBold, Printable(ShortLocation(location))), DescribeCallers(access.path.frames));
   if (!access.path.library_frames.empty()) {
     absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
   }
@@ -122,7 +136,7 @@ std::string TextFormat::Race(const Report& report) const {
       "warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
       Paint(kBold, absl::StrCat(what, space, " memory in ", Printable(ShortName(report.kernel)))),
       "  [", std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
-      Access(report.accesses[1]), "  memory: ", DescribeMemory(report.memory),
+      Access(report.accesses[1]), "  memory: ", DescribeMemory(report),
       "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix), "\n  ", Seen(report),
       ", first in launch ", Grouped(report.launch.number), " <<<", Triple(report.launch.grid), ", ",
       Triple(report.launch.block), ">>>\n");

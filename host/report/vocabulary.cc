@@ -9,12 +9,17 @@ namespace {
 using enum GapEffect;
 
 constexpr auto kGaps = std::to_array<GapInfo>({
-    {Gap::kMbarriers, "mbarriers", kInPart, "ordering by mbarriers is not modelled"},
-    {Gap::kClusters, "clusters", kInPart,
-     "cluster barriers and distributed shared memory are not modelled"},
+    {Gap::kMbarriers, "mbarriers", kInPart, "its mbarriers cannot be followed"},
+    {Gap::kManyMbarriers, "many-mbarriers", kInPart,
+     "a block has more than 127 mbarriers, so some are not told apart"},
     {Gap::kDeviceHeap, "device-heap", kInPart, "reuse of memory by device malloc is not modelled"},
-    {Gap::kAsyncCopies, "async-copies", kInPart, "its asynchronous copies are not checked"},
-    {Gap::kAsyncMma, "async-mma", kInPart, "the operands of its asynchronous MMAs are not checked"},
+    {Gap::kTensorCopies, "tensor-copies", kInPart,
+     "its tensor-map copies are seen at most in part"},
+    {Gap::kMmaLayout, "mma-layout", kInPart, "only the start of some wgmma operands is checked"},
+    {Gap::kTensorMemory, "tensor-memory", kInPart, "its tcgen05 instructions are not modelled"},
+    {Gap::kBulkFill, "bulk-fill", kInPart, "its st.bulk instructions are not checked"},
+    {Gap::kLaunchControl, "launch-control", kInPart,
+     "its clusterlaunchcontrol instructions are not modelled"},
     {Gap::kSurfaces, "surfaces", kInPart, "its surface writes are not checked"},
     {Gap::kUnknownArchitecture, "unknown-architecture", kInPart,
      "this GPU's machine code is not known, so its fences cannot be ruled out"},
@@ -40,7 +45,13 @@ constexpr auto kMemoryKinds = std::to_array<std::string_view>(
     {"unknown", "shared", "device", "pool", "managed", "pinned", "variable"});
 static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kVariable) + 1);
 
+constexpr auto kVias = std::to_array<std::string_view>(
+    {"thread", "mbarrier", "lifetime", "cp.async", "st.async", "bulk-copy", "bulk-copy", "wgmma"});
+static_assert(kVias.size() == static_cast<size_t>(Via::kMma) + 1);
+
 }  // namespace
+
+std::string_view NameOf(Via via) { return kVias.at(static_cast<size_t>(via)); }
 
 std::string_view NameOf(Level level) {
   return level == Level::kError ? "error" : level == Level::kWarning ? "warning" : "info";
@@ -75,6 +86,14 @@ std::string_view NameOf(HazardKind kind) {
       return "unsynchronized-blocks";
     case HazardKind::kScopeTooNarrow:
       return "scope-too-narrow";
+    case HazardKind::kMissingProxyFence:
+      return "missing-proxy-fence";
+    case HazardKind::kMissingWait:
+      return "missing-wait";
+    case HazardKind::kPeerNotStarted:
+      return "peer-not-started";
+    case HazardKind::kPeerExited:
+      return "peer-exited";
   }
   return "undecided";
 }

@@ -18,10 +18,13 @@ enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, k
 // Why a launch was not checked in full.
 enum class Gap : uint8_t {
   kMbarriers,
-  kClusters,
+  kManyMbarriers,
   kDeviceHeap,
-  kAsyncCopies,
-  kAsyncMma,
+  kTensorCopies,
+  kMmaLayout,
+  kTensorMemory,
+  kBulkFill,
+  kLaunchControl,
   kSurfaces,
   kUnknownArchitecture,
   kUnknownCode,
@@ -53,6 +56,7 @@ struct GapInfo {
 std::string_view NameOf(Level level);
 std::string_view NameOf(HazardKind kind);
 std::string_view NameOf(MemoryKind kind);
+std::string_view NameOf(Via via);
 const GapInfo& InfoOf(Gap gap);
 
 std::optional<MemoryKind> MemoryKindNamed(std::string_view name);

@@ -58,7 +58,7 @@ void BeginLaunches(const Program& program, Engine& engine) {
                   .blocks = launch.blocks,
                   .threads_per_block = launch.threads,
                   .block_width = launch.threads,
-                  .grid_width = launch.blocks,
+                  .cluster = {.grid_x = launch.blocks},
                   .first_range = first_range,
                   .range_count = 1,
                   .unmodelled = launch.unmodelled,

@@ -13,8 +13,9 @@ constexpr Launched kLaunch = {.grid = {4, 1, 1}, .block = {64, 2, 1}};
 TEST(LaunchGaps, EachFeatureThatIsNotModelledLeavesAGap) {
   EXPECT_THAT(FindGaps({}, kLaunch).gaps, IsEmpty());
   using F = CodeFeatures;
-  for (bool F::*feature : {&F::mbarrier, &F::cluster, &F::async_copy, &F::bulk_copy, &F::async_mma,
-                           &F::surface_write, &F::device_heap, &F::unknown_architecture}) {
+  for (bool F::*feature : {&F::hidden_mbarriers, &F::tensor_copy, &F::unknown_mma_layout,
+                           &F::tensor_memory, &F::bulk_fill, &F::launch_control, &F::surface_write,
+                           &F::device_heap, &F::unknown_architecture}) {
     CodeFeatures features;
     features.*feature = true;
     EXPECT_EQ(FindGaps(features, kLaunch).gaps.size(), 1);
@@ -38,11 +39,26 @@ TEST(LaunchGaps, SignalsAreTrackedOnlyWhereAThreadMayWaitForOne) {
 }
 
 TEST(LaunchGaps, DoubtReachesOnlyAsFarAsTheSynchronization) {
-  EXPECT_EQ(FindGaps({.async_copy = true}, kLaunch).unmodelled, UnmodelledSync::kNone);
-  EXPECT_EQ(FindGaps({.mbarrier = true}, kLaunch).unmodelled, UnmodelledSync::kWithinBlocks);
-  EXPECT_EQ(FindGaps({.device_fence = true, .mbarrier = true}, kLaunch).unmodelled,
+  EXPECT_EQ(FindGaps({.tensor_copy = true}, kLaunch).unmodelled, UnmodelledSync::kNone);
+  EXPECT_EQ(FindGaps({.hidden_mbarriers = true}, kLaunch).unmodelled,
+            UnmodelledSync::kWithinBlocks);
+  EXPECT_EQ(FindGaps({.device_fence = true, .hidden_mbarriers = true}, kLaunch).unmodelled,
             UnmodelledSync::kAcrossBlocks);
-  EXPECT_EQ(FindGaps({}, {.cluster_size = 2}).unmodelled, UnmodelledSync::kAcrossBlocks);
+  EXPECT_EQ(FindGaps({.tensor_memory = true}, {.cluster = {2}}).unmodelled,
+            UnmodelledSync::kAcrossBlocks);
+}
+
+TEST(LaunchGaps, PipelinesAndClustersGetVectorClocksAndLeaveNoGap) {
+  using F = CodeFeatures;
+  for (bool F::*feature :
+       {&F::mbarrier, &F::cluster, &F::async_copy, &F::bulk_copy, &F::async_store, &F::async_mma}) {
+    CodeFeatures features;
+    features.*feature = true;
+    const LaunchGaps result = FindGaps(features, kLaunch);
+    EXPECT_THAT(result.gaps, IsEmpty());
+    EXPECT_TRUE(result.protocols.pipelined() && result.protocols.track_signals);
+  }
+  EXPECT_TRUE(FindGaps({}, {.cluster = {1, 2}}).protocols.pipelined());
 }
 
 }  // namespace

@@ -1,0 +1,126 @@
+#include "host/report/pipeline_diagnosis.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+
+namespace warpsan {
+namespace {
+
+using absl::StrCat;
+
+constexpr const char* kClusterSync = "cooperative_groups::this_cluster().sync()";
+
+std::string PlaceOf(const ReportedAccess& access) { return ShortLocation(access.path.location()); }
+
+// "the wgmma at gemm.cu:12", or "the write at gemm.cu:30".
+std::string Name(const ReportedAccess& access) {
+  return StrCat("the ",
+                access.type.is_async() ? IssuerOf(access.type) : DescribeOperation(access.type),
+                " at ", PlaceOf(access));
+}
+
+std::string DescribeWait(AccessType type) {
+  if (type.is_attached()) return "a wait on its mbarrier";
+  if (type.via() == Via::kCopy) {
+    return "a cp.async.wait_group that covers its group, or a wait on an mbarrier that tracks it";
+  }
+  const bool needs_write = type.via() == Via::kBulkGroup && !type.is_load();
+  return StrCat("a ", WaitFor(type), needs_write ? ", without .read," : "",
+                " that covers its group");
+}
+
+// What takes the news of a wait to the thread of the other access.
+std::string AndThenSync(const Report& report, const ReportedAccess& async) {
+  const bool same_thread = report.relation == Relation::kSameWarp &&
+                           report.accesses[0].thread == report.accesses[1].thread;
+  const bool waits_itself = async.type.is_attached() || (async.type.via() == Via::kMma &&
+                                                         report.relation == Relation::kSameWarp);
+  if (same_thread || waits_itself) return "";
+  if (report.relation == Relation::kSameWarp) return ", and then a __syncwarp(),";
+  if (report.relation == Relation::kSameBlock) return ", and then a barrier,";
+  return report.in_one_cluster ? ", and then a cluster barrier," : ", and then the signal,";
+}
+
+void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAccess& other) {
+  const std::string wait = StrCat(DescribeWait(async.type), AndThenSync(report, async));
+  switch (report.kind) {
+    case HazardKind::kMissingWait:
+      report.why = StrCat(Name(async), " may still be in flight: no wait for it is ordered before ",
+                          Name(other));
+      report.fix = StrCat("put ", wait, " before ", PlaceOf(other));
+      break;
+    case HazardKind::kMissingProxyFence:
+      report.why =
+          StrCat(Name(async), " uses the async proxy, and no proxy fence passes on ", Name(other));
+      report.fix =
+          StrCat("have each writing thread execute fence.proxy.async after ", PlaceOf(other),
+                 ", and before any barrier that leads to ", PlaceOf(async));
+      break;
+    case HazardKind::kMissingWarpSync:
+      report.why = StrCat(Name(other), " and ", Name(async),
+                          " are ordered only if the lanes of a warp run in lock step");
+      report.fix =
+          StrCat("call __syncwarp() between ", PlaceOf(other),
+                 " and the lane that issues, arrives or executes ", WaitFor(async.type), " for it");
+      break;
+    default:
+      report.why = StrCat("nothing orders ", Name(other), " before ", Name(async),
+                          " is issued, or after it is complete");
+      report.fix = StrCat("if ", PlaceOf(other),
+                          " is to come first, arrive at a barrier after it and wait there before ",
+                          PlaceOf(async), "; otherwise put ", wait, " before ", PlaceOf(other));
+  }
+}
+
+void DiagnoseLifetime(Report& report, const ReportedAccess& access) {
+  if (report.kind == HazardKind::kPeerNotStarted) {
+    report.why = StrCat("nothing orders ", Name(access),
+                        " after the start of the block that it reaches into");
+    report.fix = StrCat("call ", kClusterSync, " before ", PlaceOf(access));
+  } else {
+    report.why = StrCat("nothing orders ", Name(access),
+                        " before the exit of the block that it reaches into");
+    report.fix = StrCat("call ", kClusterSync, " after ", PlaceOf(access),
+                        ", on every path by which a block exits");
+  }
+}
+
+}  // namespace
+
+bool DiagnosePipeline(Report& report) {
+  if (!FailsRun(report.kind) || report.relation == Relation::kSameInstruction) return false;
+  const ReportedAccess& earlier = report.accesses.at(report.earlier_access);
+  const ReportedAccess& later = report.accesses.at(1 - report.earlier_access);
+  const auto sets_mbarrier = [](const ReportedAccess& access) {
+    return access.type.via() == Via::kMbarrier && access.type.is_store();
+  };
+  if (earlier.type.via() == Via::kLifetime) {
+    DiagnoseLifetime(report, later);
+  } else if (report.kind == HazardKind::kMissingRelease) {
+    report.why = StrCat("only a relaxed arrival at the cluster barrier follows ", Name(earlier));
+    report.fix =
+        "arrive with release order, which is the default, or put fence.acq_rel.cluster before the "
+        "arrival";
+  } else if (earlier.type.is_async()) {
+    DiagnoseAsync(report, earlier, later);
+  } else if (later.type.is_async()) {
+    DiagnoseAsync(report, later, earlier);
+  } else if (sets_mbarrier(earlier) || sets_mbarrier(later)) {
+    report.why = "an mbarrier is initialized or invalidated while another thread may use it";
+    report.fix = StrCat(
+        "call ", report.relation == Relation::kOtherBlock ? kClusterSync : "__syncthreads()",
+        " between ", PlaceOf(earlier), " and ", PlaceOf(later), ", where every thread reaches it");
+  } else if (report.kind == HazardKind::kUnsynchronizedBlocks && report.in_one_cluster) {
+    report.why =
+        "the threads are in different blocks of a cluster, and no cluster barrier or mbarrier lies "
+        "between the accesses";
+    report.fix = StrCat("call ", kClusterSync, " between ", PlaceOf(earlier), " and ",
+                        PlaceOf(later), ", where the whole cluster reaches it");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace warpsan

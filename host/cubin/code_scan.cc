@@ -107,7 +107,7 @@ void NoteRoles(absl::Span<const MachineInstruction> code,
   bool has_seed = false;
   bool retries_swap = false;
   for (size_t i = 0; i < code.size(); ++i) {
-    const auto& [used_bytes, traits, roles, users, steps] = instructions[i];
+    const auto& [used_bytes, traits, roles, users, steps, first_operand, operands] = instructions[i];
     const bool is_load = code[i].access() == AccessKind::kLoad;
     features.signals |= roles.signals;
     features.observes |= roles.observes;

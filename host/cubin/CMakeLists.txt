@@ -8,10 +8,12 @@ add_library(warpsan_cubin STATIC
   data_flow.cc
   debug_reader.cc
   elf_file.cc
+  group_waits.cc
   kernel_name.cc
   line_table.cc
   loop_idioms.cc
   machine_instruction.cc
+  mbarriers.cc
   operands.cc
   ptx_strengths.cc
   signal_roles.cc

@@ -8,8 +8,10 @@
 #include "host/cubin/callees.h"
 #include "host/cubin/control_flow.h"
 #include "host/cubin/data_flow.h"
+#include "host/cubin/group_waits.h"
 #include "host/cubin/loop_idioms.h"
 #include "host/cubin/machine_instruction.h"
+#include "host/cubin/mbarriers.h"
 #include "host/cubin/signal_roles.h"
 #include "host/cubin/silent_steps.h"
 #include "host/cubin/speculated_loads.h"
@@ -41,7 +43,7 @@ void NoteBarrier(DataFlow& flow, int index, CodeFeatures& features) {
 void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   const absl::Span<const MachineInstruction> code = flow.control().code();
   const MachineInstruction& instruction = code[index];
-  features.mbarrier |= instruction.UsesMbarrier();
+  features.async_mma |= instruction.IsWgmma();
   features.surface_write |= instruction.WritesSurface();
   switch (instruction.opcode()) {
     case kMembar:
@@ -62,20 +64,31 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
       break;
     case kUblkcp:
     case kUblkred:
+      features.bulk_copy = true;
+      break;
     case kUtmaldg:
     case kUtmastg:
     case kUtmaredg:
+      features.tensor_copy = true;
+      break;
     case kStas:
     case kRedas:
-      features.bulk_copy = true;
+      features.async_store = true;
       break;
-    case kHgmma:
-    case kIgmma:
-    case kBgmma:
-    case kQgmma:
-    case kUtcmma:
+    case kUtcatomsws:
+    case kUtcshift:
     case kUtccp:
-      features.async_mma = true;
+    case kUtcbar:
+    case kUtcmma:
+    case kSttm:
+    case kLdtm:
+      features.tensor_memory = true;
+      break;
+    case kUmemsets:
+      features.bulk_fill = true;
+      break;
+    case kUgetnextworkid:
+      features.launch_control = true;
       break;
     default:
       break;
@@ -107,7 +120,8 @@ void NoteRoles(absl::Span<const MachineInstruction> code,
   bool has_seed = false;
   bool retries_swap = false;
   for (size_t i = 0; i < code.size(); ++i) {
-    const auto& [used_bytes, traits, roles, users, steps] = instructions[i];
+    const InstructionTraits traits = instructions[i].traits;
+    const Roles roles = instructions[i].roles;
     const bool is_load = code[i].access() == AccessKind::kLoad;
     features.signals |= roles.signals;
     features.observes |= roles.observes;
@@ -133,13 +147,28 @@ void NoteCallee(std::string_view name, CodeFeatures& features) {
 
 void CodeFeatures::Merge(const CodeFeatures& other) {
   if (&other == this) return;
-  for (bool CodeFeatures::*flag :
-       {&CodeFeatures::block_fence, &CodeFeatures::device_fence, &CodeFeatures::signals,
-        &CodeFeatures::observes, &CodeFeatures::waits, &CodeFeatures::barrier_count_in_register,
-        &CodeFeatures::mbarrier, &CodeFeatures::cluster, &CodeFeatures::async_copy,
-        &CodeFeatures::bulk_copy, &CodeFeatures::async_mma, &CodeFeatures::surface_write,
-        &CodeFeatures::device_heap, &CodeFeatures::device_launch,
-        &CodeFeatures::unknown_architecture}) {
+  for (bool CodeFeatures::*flag : {&CodeFeatures::block_fence,
+                                   &CodeFeatures::device_fence,
+                                   &CodeFeatures::signals,
+                                   &CodeFeatures::observes,
+                                   &CodeFeatures::waits,
+                                   &CodeFeatures::barrier_count_in_register,
+                                   &CodeFeatures::mbarrier,
+                                   &CodeFeatures::hidden_mbarriers,
+                                   &CodeFeatures::cluster,
+                                   &CodeFeatures::async_copy,
+                                   &CodeFeatures::bulk_copy,
+                                   &CodeFeatures::async_store,
+                                   &CodeFeatures::tensor_copy,
+                                   &CodeFeatures::async_mma,
+                                   &CodeFeatures::unknown_mma_layout,
+                                   &CodeFeatures::tensor_memory,
+                                   &CodeFeatures::bulk_fill,
+                                   &CodeFeatures::launch_control,
+                                   &CodeFeatures::surface_write,
+                                   &CodeFeatures::device_heap,
+                                   &CodeFeatures::device_launch,
+                                   &CodeFeatures::unknown_architecture}) {
     this->*flag |= other.*flag;
   }
   arrival_barriers |= other.arrival_barriers;
@@ -173,17 +202,23 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
     traits.strength =
         StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
     traits.hides_value = code[i].opcode() == kStsm;
+    if (code[i].IsPartialCopy()) instructions[i].used_bytes = 1;
     if (code[i].opcode() == kEndCollective) MarkGathering(code, i, instructions);
     NoteInstruction(flow, i, scan.features);
   }
   SortDistinct(scan.features.barrier_thread_counts);
   for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
 
+  const Mbarriers mbarriers(function, code);
+  scan.features.mbarrier = mbarriers.used();
+  scan.features.hidden_mbarriers = mbarriers.hidden();
+
   Callees callees(cubin, function, control);
   MarkCompareAndSwapLoops(flow, callees, instructions);
   MarkPolls(flow, callees, instructions);
   AssignRoles(flow, instructions);
-  scan.steps = FindSilentSteps(flow, instructions);
+  MarkGroupWaits(function, control, instructions);
+  scan.steps = FindSilentSteps(flow, mbarriers, instructions);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
   for (int i = 0; i < size; ++i) {

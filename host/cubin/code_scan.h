@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/cubin/cubin.h"
+#include "shadow/async_operand.h"
 #include "shadow/instruction.h"
 
 namespace warpsan {
@@ -23,10 +24,17 @@ struct CodeFeatures {
   std::vector<uint32_t> barrier_thread_counts;
   bool barrier_count_in_register = false;
   bool mbarrier = false;
-  bool cluster = false;     // Cluster barriers.
-  bool async_copy = false;  // cp.async.
-  bool bulk_copy = false;   // cp.async.bulk, cp.reduce.async.bulk, st.async, red.async.
-  bool async_mma = false;   // wgmma, tcgen05.
+  bool hidden_mbarriers = false;    // Some arrival or wait has no callback, or cannot be modelled.
+  bool cluster = false;             // Cluster barriers.
+  bool async_copy = false;          // cp.async.
+  bool bulk_copy = false;           // cp.async.bulk and cp.reduce.async.bulk with no tensor map.
+  bool async_store = false;         // st.async, red.async.
+  bool tensor_copy = false;         // Bulk copies with a tensor map.
+  bool async_mma = false;           // wgmma.
+  bool unknown_mma_layout = false;  // Of some wgmma's operand in shared memory.
+  bool tensor_memory = false;       // tcgen05.
+  bool bulk_fill = false;           // st.bulk.
+  bool launch_control = false;      // clusterlaunchcontrol.try_cancel.
   bool surface_write = false;
   bool device_heap = false;    // Calls malloc or free.
   bool device_launch = false;  // Dynamic parallelism.
@@ -39,8 +47,10 @@ struct CodeFeatures {
 };
 
 struct FunctionScan {
-  std::vector<Instruction> instructions;  // They lack `used_bytes` and `steps.first`.
+  // They lack `steps.first` and a widened load's `used_bytes`. `first_operand` is into `operands`.
+  std::vector<Instruction> instructions;
   std::vector<SilentStep> steps;
+  std::vector<AsyncOperand> operands;
   CodeFeatures features;
 };
 

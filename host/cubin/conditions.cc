@@ -173,6 +173,13 @@ std::optional<Literal> LiteralAt(const MachineInstruction& instruction, int fiel
   return Literal{{Place::Kind::kPredicate, static_cast<int>(number)}, !instruction.Bit(field + 3)};
 }
 
+std::optional<Literal> GuardOf(const MachineInstruction& instruction) {
+  std::optional<Literal> guard = LiteralAt(instruction, kGuard);
+  if (guard && instruction.HasUniformGuard())
+    guard->predicate.kind = Place::Kind::kUniformPredicate;
+  return guard;
+}
+
 std::optional<Literal> LiteralOfEdge(const ControlFlow& control, int from, int to) {
   const MachineInstruction& jump = control.code()[from];
   const bool is_branch = jump.opcode() == kBra;
@@ -219,7 +226,7 @@ Runners RunnersOf(DataFlow& flow, int index) {
     names_one_lane |= NamesOneLane(flow, *test);
   };
   const ControlFlow& control = flow.control();
-  add(index, LiteralAt(At(flow, index), kGuard));
+  add(index, GuardOf(At(flow, index)));
   for (int i = 0; i < kMaxDistance && control.predecessors(index).size() == 1; ++i) {
     const int before = control.predecessors(index).front();
     add(before, LiteralOfEdge(control, before, index));

@@ -23,6 +23,8 @@ struct Literal {
 // What makes the predicate operand at `field` true. Nothing if that operand is a constant.
 std::optional<Literal> LiteralAt(const MachineInstruction& instruction, int field);
 
+std::optional<Literal> GuardOf(const MachineInstruction& instruction);
+
 // What holds where control goes from one instruction to that successor.
 std::optional<Literal> LiteralOfEdge(const ControlFlow& control, int from, int to);
 

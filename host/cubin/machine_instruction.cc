@@ -1,5 +1,6 @@
 #include "host/cubin/machine_instruction.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace warpsan {
@@ -42,6 +43,18 @@ MachineInstruction::MachineInstruction(const uint8_t* bytes, int architecture)
 
 int64_t MachineInstruction::SignedField(int first, int bits) const {
   return static_cast<int64_t>(Field(first, bits) << (64 - bits)) >> (64 - bits);
+}
+
+bool MachineInstruction::HasUniformGuard() const {
+  using enum Opcode;
+  const Opcode code = opcode();
+  const auto is_in = [code](Opcode first, Opcode last) { return code >= first && code <= last; };
+  if (code < kFlo) {
+    if (architecture_ >= 120 && is_in(kUviadd, kUi2fp)) return true;
+    return Field(0, 9) >= kUniformDatapath && code != kVoteu && code != kR2ur;
+  }
+  return code == kLdcu || code == kS2ur || code == kUcgabar || is_in(kSyncsUniform, kUblkpf) ||
+         is_in(kUgetnextworkid, kUmemsets) || is_in(kUtcatomsws, kUtcmma);
 }
 
 AccessKind MachineInstruction::access() const {
@@ -134,7 +147,14 @@ bool MachineInstruction::UsesMbarrier() const {
   constexpr uint64_t kArrive = 9;  // Before sm_90 an arrival is this operation of ATOMS.
   using enum Opcode;
   if (opcode() == kAtoms) return architecture_ >= 80 && Field(87, 4) == kArrive;
-  return opcode() == kSyncs || opcode() == kSyncsUniform || opcode() == kArrives;
+  return opcode() == kSyncs || opcode() == kSyncsUniform || opcode() == kSyncsCache ||
+         opcode() == kArrives;
+}
+
+MbarrierUpdate MachineInstruction::mbarrier_update() const {
+  const auto update = static_cast<MbarrierUpdate>(Field(84, 3));
+  const bool is_update = opcode() == Opcode::kSyncs && form() == 4;
+  return is_update ? std::min(update, MbarrierUpdate::kNone) : MbarrierUpdate::kNone;
 }
 
 bool MachineInstruction::WritesSurface() const {

@@ -86,6 +86,7 @@ enum class Opcode : uint16_t {
   kUf2ip = 0x059,
   kUi2fp = 0x05e,
   kVoteu = 0x086,
+  kUiadd3Wide = 0x097,
   kUldc = 0x0b9,
   kUflo = 0x0bd,
   kUpopc = 0x0bf,
@@ -107,6 +108,8 @@ enum class Opcode : uint16_t {
   kBsync = 0x141,
   kCallAbs = 0x143,
   kCallRel = 0x144,
+  kBssy = 0x145,
+  kYield = 0x146,
   kBra = 0x147,
   kWarpsync = 0x148,
   kBrx = 0x149,
@@ -144,22 +147,36 @@ enum class Opcode : uint16_t {
   kErrbar = 0x1ab,
   kLdcu = 0x1ac,
   kLdgsts = 0x1ae,
+  kLdgdepbar = 0x1af,
   kArrives = 0x1b0,
+  kSyncsCache = 0x1b1,
   kSyncsUniform = 0x1b2,
   kUtmaldg = 0x1b4,
   kUtmastg = 0x1b5,
   kUtmaredg = 0x1b6,
+  kUtmacmdflush = 0x1b7,
+  kUtmapf = 0x1b8,
+  kUtmacctl = 0x1b9,
   kUblkcp = 0x1ba,
   kUblkred = 0x1bb,
+  kUblkpf = 0x1bc,
   kStas = 0x1bd,
   kRedas = 0x1be,
   kR2urBeforeSm90 = 0x1c2,
   kS2ur = 0x1c3,
   kRedux = 0x1c4,
+  kWarpgroup = 0x1c5,
   kFence = 0x1c6,
   kUcgabar = 0x1c7,
+  kUgetnextworkid = 0x1ca,
+  kUmemsets = 0x1cb,
+  kUtcatomsws = 0x1e3,
+  kUtcshift = 0x1e6,
   kUtccp = 0x1e7,
+  kUtcbar = 0x1e9,
   kUtcmma = 0x1ea,
+  kSttm = 0x1ed,
+  kLdtm = 0x1ee,
   kHgmma = 0x1f0,
   kIgmma = 0x1f1,
   kBgmma = 0x1f2,
@@ -170,6 +187,17 @@ inline constexpr uint16_t kUniformDatapath = 0x080;
 enum class AccessKind : uint8_t { kNone, kLoad, kStore, kAtomic, kCompareAndSwap };
 enum class AddressSpace : uint8_t { kGeneric, kGlobal, kShared };
 enum class FenceScope : uint8_t { kBlock, kDevice, kVirtualChannel };
+
+// What a SYNCS.ARRIVE does to the counts of arrivals and of bytes.
+enum class MbarrierUpdate : uint8_t {
+  kArriveExpect,
+  kArrive,
+  kExpectOne,
+  kExpect,
+  kComplete,
+  kArriveMany,
+  kNone,
+};
 
 bool IsKnownArchitecture(int architecture);
 
@@ -192,6 +220,7 @@ class MachineInstruction {
   int form() const { return static_cast<int>(Field(9, 3)); }
   bool guarded() const { return Field(kGuard, 4) != 7; }
   bool IsNeverExecuted() const { return Field(kGuard, 4) == 15; }
+  bool HasUniformGuard() const;
 
   // Of global, shared and generic memory, through registers. The rest apply only to those.
   AccessKind access() const;
@@ -222,7 +251,16 @@ class MachineInstruction {
   bool PacksBarrierIndexAndCount() const { return form() == 1; }
   uint32_t barrier_thread_count() const { return static_cast<uint32_t>(Field(42, 12)); }
 
+  // DEPBAR.LE, which waits for all but some groups of copies.
+  bool IsGroupWait() const { return opcode() == Opcode::kDepbar && Bit(47); }
+  // A cp.async that may read fewer bytes than it writes.
+  bool IsPartialCopy() const { return opcode() == Opcode::kLdgsts && Bit(82); }
+
+  bool IsWgmma() const { return opcode() >= Opcode::kHgmma && opcode() <= Opcode::kQgmma; }
+  bool IsWgmmaWait() const { return opcode() == Opcode::kWarpgroup && Bit(47); }
+
   bool UsesMbarrier() const;
+  MbarrierUpdate mbarrier_update() const;  // kNone for any other instruction.
   bool WritesSurface() const;
 
  private:

@@ -18,9 +18,8 @@ class OperandReader {
     const auto code = static_cast<uint16_t>(in_.opcode());
     const bool uniform_only =
         in_.architecture() >= 120 && in_.opcode() >= kUviadd && in_.opcode() <= kUi2fp;
-    uniform_ = uniform_only || (code >= kUniformDatapath && code < 0x100 &&
-                                in_.opcode() != kVoteu && in_.opcode() != kR2ur);
-    Predicate(out_.selectors, kGuard, uniform_ || in_.opcode() == kLdcu || in_.opcode() == kS2ur);
+    uniform_ = code < 0x100 && in_.HasUniformGuard();
+    Predicate(out_.selectors, kGuard, in_.HasUniformGuard());
     if (in_.access() != AccessKind::kNone) {
       Access();
     } else if (uniform_only) {
@@ -136,8 +135,13 @@ class OperandReader {
         Write();
         ReadFlexible(out_.values);
         return true;
+      case kUiadd3Wide:
+        Write(2);
+        ReadThree(out_.values);
+        return true;
       case kElect:
         WritePredicate();
+        Register(out_.writes, kDestination, true);
         return true;
       case kCs2r:
       case kCs2ur:
@@ -291,6 +295,8 @@ class OperandReader {
       case kQspc:
         WritePredicate();
         return ReadA();
+      case kSyncs:
+        return in_.mbarrier_update() == MbarrierUpdate::kNone ? WritePredicate() : Write(2);
       case kS2r:
       case kB2r:
       case kLepc:

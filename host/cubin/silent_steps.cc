@@ -36,11 +36,33 @@ bool MaySynchronize(const MachineInstruction& instruction) {
          instruction.opcode() == kNop;
 }
 
+// Of the instructions that are no plain access and no mbarrier's.
+bool AlwaysRecords(const MachineInstruction& instruction) {
+  switch (instruction.opcode()) {
+    case kLdgsts:
+    case kLdgdepbar:
+    case kUblkcp:
+    case kUblkred:
+    case kUcgabar:
+    case kStas:
+    case kRedas:
+    case kLdsm:
+    case kStsm:
+      return true;
+    default:
+      return instruction.IsWgmma() || instruction.IsWgmmaWait();
+  }
+}
+
 // Waiting at a named barrier is an arrival too, and is recorded only once the wait is over.
 Effects EffectsOf(DataFlow& flow, int index) {
   const MachineInstruction& instruction = flow.control().code()[index];
   if (instruction.IsNeverExecuted()) return {};
   if (instruction.IsAcquire()) return {.acquire = true};
+  if (instruction.opcode() == kUtmacmdflush) return {.commits = 1};
+  if (instruction.opcode() == kFence) {
+    return {.proxy_fence = !IsFenceOfMbarrierInit(flow.control().code(), index)};
+  }
   if (instruction.opcode() == kMembar && !IsDebuggersFence(flow.control().code(), index)) {
     const bool narrow = instruction.fence_scope() == FenceScope::kBlock;
     return {.block_release = narrow, .device_release = !narrow};
@@ -76,9 +98,10 @@ std::vector<int> AssignBits(const std::vector<FoundStep>& found) {
 
 class Walker {
  public:
-  Walker(DataFlow& flow, absl::Span<Instruction> instructions)
+  Walker(DataFlow& flow, const Mbarriers& mbarriers, absl::Span<Instruction> instructions)
       : flow_(flow),
         control_(flow.control()),
+        mbarriers_(mbarriers),
         instructions_(instructions),
         visits_left_(kBaseVisits + kVisitsPerInstruction * instructions.size()) {}
 
@@ -88,14 +111,27 @@ class Walker {
     const bool done = IsBarrierWait(control_.code()[step]) || Walk(step, true, [&](int index) {
                         instructions_[index].steps.behind |= bit;
                         leads_to_sync |= MaySynchronize(control_.code()[index]);
+                        return true;
                       });
     const auto mark_ahead = [&](int index) {
       instructions_[index].steps.ahead |= bit;
       if (leads_to_sync) instructions_[index].steps.before_sync |= bit;
+      return true;
     };
     // A call leaves its lanes at the entry, before that has run.
     if (instructions_[step].roles.function_entry) mark_ahead(step);
     if (!done || !Walk(step, false, mark_ahead)) unbounded_ |= bit;
+  }
+
+  // Whether a lane may run the step twice between two records. A wait for groups is one.
+  bool MayRepeat(int step) {
+    bool repeats = false;
+    const bool done = Walk(step, true, [&](int index) {
+      repeats |= index == step;
+      const MachineInstruction& instruction = control_.code()[index];
+      return !instruction.IsGroupWait() || instruction.guarded();
+    });
+    return repeats || !done;
   }
 
   // The steps whose walks were cut short.
@@ -108,13 +144,14 @@ class Walker {
     const MachineInstruction& instruction = control_.code()[index];
     // The lanes that an atomic is executed for count as having recorded it.
     if (instructions_[index].roles.for_warp) return true;
-    if (instruction.guarded() && (!known || known != LiteralAt(instruction, kGuard))) return false;
+    if (instruction.guarded() && (!known || known != GuardOf(instruction))) return false;
     if (instruction.access() != AccessKind::kNone) {
       // A plain access through a generic pointer may be to the thread's stack.
       return instruction.space() != AddressSpace::kGeneric ||
              instruction.strength() != Strength::kWeak;
     }
-    return IsBarrierWait(instruction) ||
+    return IsBarrierWait(instruction) || AlwaysRecords(instruction) ||
+           mbarriers_.IsSeenArrival(index) ||
            (control_.IsRealCall(index) && instruction.Field(kPredicateSource, 4) == 7);
   }
 
@@ -125,7 +162,7 @@ class Walker {
     }
   }
 
-  // False if it was cut short.
+  // Goes past an instruction only if `visit` returns true. False if it was cut short.
   template <typename Visit>
   bool Walk(int step, bool forward, Visit visit) {
     absl::flat_hash_set<std::tuple<int, int, int>> seen;
@@ -143,15 +180,16 @@ class Walker {
         }
       }
     };
-    go_on(step, LiteralAt(control_.code()[step], kGuard));
+    go_on(step, GuardOf(control_.code()[step]));
     for (; !pending.empty() && visits_left_ > 0; --visits_left_) {
       auto [index, known] = pending.back();
       pending.pop_back();
       if (!forward) Forget(known, index);
-      const bool is_skipped = known && LiteralAt(control_.code()[index], kGuard) == !*known &&
-                              control_.code()[index].access() != AccessKind::kNone;
-      if (!is_skipped) visit(index);
-      if (IsSureToRecord(index, known)) continue;
+      const MachineInstruction& instruction = control_.code()[index];
+      const bool is_skipped = known && GuardOf(instruction) == !*known &&
+                              (instruction.access() != AccessKind::kNone ||
+                               AlwaysRecords(instruction) || mbarriers_.IsSeenArrival(index));
+      if ((!is_skipped && !visit(index)) || IsSureToRecord(index, known)) continue;
       if (forward) Forget(known, index);
       go_on(index, known);
     }
@@ -160,6 +198,7 @@ class Walker {
 
   DataFlow& flow_;
   const ControlFlow& control_;
+  const Mbarriers& mbarriers_;
   absl::Span<Instruction> instructions_;
   size_t visits_left_;
   StepMask unbounded_ = 0;
@@ -167,21 +206,23 @@ class Walker {
 
 }  // namespace
 
-std::vector<SilentStep> FindSilentSteps(DataFlow& flow, absl::Span<Instruction> instructions) {
+std::vector<SilentStep> FindSilentSteps(DataFlow& flow, const Mbarriers& mbarriers,
+                                        absl::Span<Instruction> instructions) {
+  Walker walker(flow, mbarriers, instructions);
   std::vector<FoundStep> found;
   for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
-    const Effects effects = EffectsOf(flow, i);
+    Effects effects = EffectsOf(flow, i);
     if (!effects.any()) continue;
+    if (effects.commits != 0 && walker.MayRepeat(i)) effects.commits = Effects::kManyCommits;
     const Runners runners = RunnersOf(flow, i);
     found.push_back({i, {effects, runners.threads, runners.blocks}});
   }
 
   const std::vector<int> bits = AssignBits(found);
   std::vector<SilentStep> steps(std::min<size_t>(found.size(), kStepsPerFunction));
-  Walker walker(flow, instructions);
   for (size_t i = 0; i < found.size(); ++i) {
     SilentStep& step = steps[bits[i]];
-    if (!step.effects.any()) step = found[i].step;
+    if (!step.effects.any()) step = {{}, found[i].step.threads, found[i].step.blocks};
     step.effects.Add(found[i].step.effects);
     if (step.threads != found[i].step.threads) step.threads = {};
     if (step.blocks != found[i].step.blocks) step.blocks = {};

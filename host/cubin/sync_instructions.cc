@@ -1,5 +1,7 @@
 #include "host/cubin/sync_instructions.h"
 
+#include <cstdlib>
+
 namespace warpsan {
 namespace {
 
@@ -21,7 +23,29 @@ std::optional<uint32_t> PackedPart(DataFlow& flow, int barrier, int field) {
   return flow.ConstantIn(RegisterAt(pack, field), writers.inside.front());
 }
 
+// The nearest instruction in that direction that does more than compute.
+std::optional<Opcode> NeighbourOf(absl::Span<const MachineInstruction> code, int index, int step) {
+  using enum Opcode;
+  constexpr int kMaxDistance = 64;
+  for (int i = index + step; i >= 0 && i < std::ssize(code) && std::abs(i - index) <= kMaxDistance;
+       i += step) {
+    const Opcode opcode = code[i].opcode();
+    const bool computes = (opcode <= kS2r && opcode != kLdsm && opcode != kStsm) ||
+                          opcode == kS2ur || opcode == kLdc || opcode == kLdcu || opcode == kErrbar;
+    if (!computes) return opcode;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+// The source's own fence for shared memory follows a MEMBAR, and may serve an init as well.
+bool IsFenceOfMbarrierInit(absl::Span<const MachineInstruction> code, int index) {
+  const bool is_for_shared = code[index].Field(72, 2) == 0;
+  const std::optional<Opcode> next = NeighbourOf(code, index, 1);
+  return is_for_shared && (next == Opcode::kSyncsUniform || next == Opcode::kSyncsCache) &&
+         NeighbourOf(code, index, -1) != Opcode::kMembar;
+}
 
 bool IsDebuggersFence(absl::Span<const MachineInstruction> code, int index) {
   if (code[index].fence_scope() != FenceScope::kVirtualChannel) return false;

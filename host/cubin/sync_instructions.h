@@ -15,6 +15,9 @@ namespace warpsan {
 // For a MEMBAR. With -G every EXIT follows a MEMBAR.SC.VC, which is there for the debugger.
 bool IsDebuggersFence(absl::Span<const MachineInstruction> code, int index);
 
+// For a FENCE. The compiler puts one in front of mbarrier.init, which the source does not ask for.
+bool IsFenceOfMbarrierInit(absl::Span<const MachineInstruction> code, int index);
+
 // For a BAR: 0 means the whole block, and nothing that the count is not a constant. A barrier that
 // may be reached divergently takes even a constant count from a register.
 std::optional<uint32_t> ThreadCountOf(DataFlow& flow, int index);

@@ -53,16 +53,37 @@ TEST_P(FeaturesTest, AsynchronousOperations) {
   if (architecture < 80) GTEST_SKIP() << "this GPU has none";
   ExpectExactly({.async_copy = true}, {"async_copy"});
   // Before sm_90 an arrival releases by a fence of its own.
-  ExpectExactly({.block_fence = architecture < 90, .mbarrier = true}, {"mbarrier_arrive"});
+  ExpectExactly(
+      {.block_fence = architecture < 90, .mbarrier = true, .hidden_mbarriers = architecture < 90},
+      {"mbarrier_arrive"});
   EXPECT_TRUE(FeaturesOf("mbarrier_async_arrive").mbarrier);
   if (architecture < 90) return;
   ExpectExactly({.cluster = true}, {"cluster_barrier"});
-  ExpectExactly({.bulk_copy = true},
-                {"bulk_copy", "bulk_reduce", "bulk_tensor_load", "bulk_tensor_store",
-                 "bulk_tensor_reduce", "bulk_store_async", "bulk_reduce_async"});
-  if (architecture > 100 || (architecture == 90 && GetParam().debug())) return;
+  ExpectExactly({.bulk_copy = true}, {"bulk_copy", "bulk_reduce"});
+  ExpectExactly({.async_store = true}, {"bulk_store_async", "bulk_reduce_async"});
+  ExpectExactly({.tensor_copy = true},
+                {"bulk_tensor_load", "bulk_tensor_store", "bulk_tensor_reduce"});
+  if (architecture > 90 || GetParam().debug()) return;
   ExpectExactly({.async_mma = true}, {"mma_half", "mma_byte", "mma_quarter", "mma_bit"});
-  if (architecture == 100) ExpectExactly({.async_mma = true}, {"mma_copy"});
+}
+
+TEST_P(FeaturesTest, Blackwell) {
+  if (GetParam().architecture < 100) GTEST_SKIP() << "this GPU is older";
+  ExpectExactly({.bulk_fill = true}, {"bulk_fill"});
+  ExpectExactly({.launch_control = true}, {"cancel_cluster"});
+  if (GetParam().architecture > 100) return;
+  ExpectExactly({.tensor_memory = true}, {"mma_half", "mma_byte", "mma_quarter", "mma_bit",
+                                          "mma_copy", "mma_load", "mma_store", "mma_shift"});
+  ExpectExactly({.mbarrier = true, .hidden_mbarriers = true, .tensor_memory = true},
+                {"mma_commit"});
+  EXPECT_TRUE(FeaturesOf("mma_allocate").tensor_memory);
+}
+
+TEST_P(FeaturesTest, MbarriersThatTheCubinDoesNotListAreHidden) {
+  if (GetParam().architecture < 90) GTEST_SKIP() << "all are hidden";
+  CubinFunction function = Function("mbarrier_arrive");
+  function.attributes = {};
+  EXPECT_TRUE(ScanFunction(cubin(), function).features.hidden_mbarriers);
 }
 
 INSTANTIATE_TEST_SUITE_P(, FeaturesTest, testing::ValuesIn(BuildsOf({"features"})), BuildName);

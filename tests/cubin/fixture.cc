@@ -25,7 +25,8 @@ std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
       builds.insert(builds.end(), {{fixture, 75, "O3"}, {fixture, 90, "G"}, {fixture, 120, "O3"}});
       continue;
     }
-    const bool has_debug_build = fixture != "cub" && fixture != "programs" && fixture != "signals";
+    const bool has_debug_build =
+        fixture != "cub" && fixture != "pipelines" && fixture != "programs" && fixture != "signals";
     for (const int architecture : {75, 80, 90, 100, 120}) {
       builds.push_back({fixture, architecture, "O3"});
       if (has_debug_build) builds.push_back({fixture, architecture, "G"});

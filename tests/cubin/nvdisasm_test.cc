@@ -30,6 +30,7 @@ constexpr auto kMnemonics = std::to_array<std::pair<Opcode, std::string_view>>({
     {Opcode::kEndCollective, "ENDCOLLECTIVE"},
     {Opcode::kExit, "EXIT"},
     {Opcode::kFence, "FENCE"},
+    {Opcode::kLdgdepbar, "LDGDEPBAR"},
     {Opcode::kLdgsts, "LDGSTS"},
     {Opcode::kLdsm, "LDSM"},
     {Opcode::kMatch, "MATCH"},
@@ -38,6 +39,8 @@ constexpr auto kMnemonics = std::to_array<std::pair<Opcode, std::string_view>>({
     {Opcode::kRet, "RET"},
     {Opcode::kShfl, "SHFL"},
     {Opcode::kStsm, "STSM"},
+    {Opcode::kUblkcp, "UBLKCP"},
+    {Opcode::kUtmacmdflush, "UTMACMDFLUSH"},
     {Opcode::kUtmaldg, "UTMALDG"},
     {Opcode::kUtmaredg, "UTMAREDG"},
     {Opcode::kUtmastg, "UTMASTG"},
@@ -193,6 +196,10 @@ void CompareKinds(const MachineInstruction& instruction, const std::string& text
     EXPECT_EQ(instruction.opcode() == opcode, MnemonicOf(text) == mnemonic) << text;
   }
   EXPECT_EQ(instruction.IsAcquire(), text == "CCTL.IVALL") << text;
+  EXPECT_EQ(instruction.IsGroupWait(), text.starts_with("DEPBAR.LE")) << text;
+  EXPECT_EQ(instruction.IsPartialCopy(), absl::StrContains(text, ".ZFILL")) << text;
+  EXPECT_EQ(instruction.IsWgmma(), MnemonicOf(text).ends_with("GMMA")) << text;
+  EXPECT_EQ(instruction.IsWgmmaWait(), text.starts_with("WARPGROUP.DEPBAR")) << text;
   EXPECT_EQ(instruction.IsCall(), IsOneOf(text, {"CALL"})) << text;
   EXPECT_EQ(instruction.WritesSurface(), IsOneOf(text, {"SUST", "SUATOM", "SURED"})) << text;
   EXPECT_EQ(instruction.UsesMbarrier(),
@@ -264,6 +271,9 @@ TEST_P(NvdisasmTest, Agrees) {
     for (int i = 0; i < static_cast<int>(code.size()); ++i) {
       const Listed& listed = listing.instructions[i];
       CompareKinds(code[i], listed.text);
+      if (!listed.guard.empty()) {
+        EXPECT_EQ(code[i].HasUniformGuard(), absl::StrContains(listed.guard, "U")) << listed.text;
+      }
       if (code[i].opcode() == Opcode::kMembar) CompareFence(code[i], listed.text);
       if (code[i].opcode() == Opcode::kBar) CompareBarrier(code[i], listed.text);
       CompareResults(code[i], listed.text);
@@ -281,7 +291,7 @@ TEST_P(NvdisasmTest, Agrees) {
 
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
                          testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
-                                                     "features", "linked", "ordering",
+                                                     "features", "linked", "ordering", "pipelines",
                                                      "programs"})),
                          BuildName);
 

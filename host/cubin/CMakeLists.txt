@@ -2,11 +2,14 @@ add_library(warpsan_cubin STATIC
   attributes.cc
   callees.cc
   code_scan.cc
+  computation.cc
   conditions.cc
   control_flow.cc
   cubin.cc
   data_flow.cc
   debug_reader.cc
+  definitions.cc
+  descriptor_bits.cc
   elf_file.cc
   group_waits.cc
   kernel_name.cc
@@ -14,6 +17,7 @@ add_library(warpsan_cubin STATIC
   loop_idioms.cc
   machine_instruction.cc
   mbarriers.cc
+  mma_layouts.cc
   operands.cc
   ptx_strengths.cc
   signal_roles.cc

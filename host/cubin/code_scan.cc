@@ -8,10 +8,12 @@
 #include "host/cubin/callees.h"
 #include "host/cubin/control_flow.h"
 #include "host/cubin/data_flow.h"
+#include "host/cubin/definitions.h"
 #include "host/cubin/group_waits.h"
 #include "host/cubin/loop_idioms.h"
 #include "host/cubin/machine_instruction.h"
 #include "host/cubin/mbarriers.h"
+#include "host/cubin/mma_layouts.h"
 #include "host/cubin/signal_roles.h"
 #include "host/cubin/silent_steps.h"
 #include "host/cubin/speculated_loads.h"
@@ -143,6 +145,21 @@ void NoteCallee(std::string_view name, CodeFeatures& features) {
                             name.starts_with("cudaLaunchDevice") || name == "cudaGraphLaunch";
 }
 
+void AddAsyncOperands(DataFlow& flow, FunctionScan& scan) {
+  if (!scan.features.async_mma) return;
+  const auto add = [&](int index, const AsyncOperand& operand) {
+    Instruction& instruction = scan.instructions[index];
+    if (instruction.operands++ == 0) instruction.first_operand = scan.operands.size();
+    scan.operands.push_back(operand);
+  };
+  Definitions definitions(flow);
+  for (const MmaOperands& mma : FindMmaOperands(definitions)) {
+    add(mma.index, {.layout = mma.a.value_or(MmaLayout())});
+    add(mma.index, {.layout = mma.b});
+    scan.features.unknown_mma_layout |= (mma.a && !mma.a->known) || !mma.b.known;
+  }
+}
+
 }  // namespace
 
 void CodeFeatures::Merge(const CodeFeatures& other) {
@@ -221,6 +238,7 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   scan.steps = FindSilentSteps(flow, mbarriers, instructions);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
+  AddAsyncOperands(flow, scan);
   for (int i = 0; i < size; ++i) {
     if (code[i].access() == AccessKind::kLoad && !instructions[i].roles.observes) {
       instructions[i].users = UsersOfLoad(flow, i);

@@ -27,6 +27,8 @@ class ControlFlow {
   absl::Span<const int> successors(int index) const { return successors_[index]; }
   absl::Span<const int> predecessors(int index) const { return predecessors_[index]; }
 
+  bool IsEntry(int index) const;
+
   // The target of a branch or call, if it is a label of this section.
   std::optional<int> TargetOf(int index) const;
   // Whether a function is called there. The compiler also uses CALL as a jump.
@@ -40,7 +42,6 @@ class ControlFlow {
  private:
   using Edges = absl::InlinedVector<int, 2>;
 
-  bool IsEntry(int index) const;
   void AddEdge(int from, int to);
   void AddEdges();
   void FindLoops();

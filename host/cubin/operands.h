@@ -7,6 +7,7 @@
 #ifndef WARPSAN_HOST_CUBIN_OPERANDS_H_
 #define WARPSAN_HOST_CUBIN_OPERANDS_H_
 
+#include <compare>
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
@@ -28,7 +29,7 @@ struct Place {
 
   static Place Register(int number) { return {Kind::kRegister, number}; }
 
-  friend bool operator==(const Place&, const Place&) = default;
+  friend auto operator<=>(const Place&, const Place&) = default;
 };
 
 using Places = absl::InlinedVector<Place, 4>;

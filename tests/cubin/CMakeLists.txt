@@ -8,7 +8,7 @@ set(fixture_names_G accesses calls cases features ordering)
 set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals)
 set(fixture_cubins)
 
-foreach(name accesses calls cub features launches ordering pipelines signals)
+foreach(name accesses calls cub features launches ordering pipelines products signals)
   set(fixture_source_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
 endforeach()
 
@@ -63,8 +63,10 @@ foreach(variant 75.O3 90.G 120.O3)
 endforeach()
 
 warpsan_compile_fixture(${fixture_directory}/accesses.90.bare.cubin accesses 90 bare)
+warpsan_compile_fixture(${fixture_directory}/products.90.O3.cubin products 90a O3)
 add_custom_target(cubin_fixtures
-  DEPENDS ${fixture_cubins} ${fixture_directory}/accesses.90.bare.cubin)
+  DEPENDS ${fixture_cubins} ${fixture_directory}/accesses.90.bare.cubin
+          ${fixture_directory}/products.90.O3.cubin)
 
 find_program(WARPSAN_NVDISASM nvdisasm
   HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda/bin ${CUDAToolkit_BIN_DIR})
@@ -77,6 +79,7 @@ warpsan_add_test(cubin_test
     fuzz_test.cc
     kernel_name_test.cc
     line_table_test.cc
+    mma_layouts_test.cc
     nvdisasm_test.cc
     pipelines_test.cc
     signals_test.cc

@@ -17,8 +17,11 @@ void ReadEverything(const Cubin& cubin) {
   const LineTable lines(cubin);
   for (const CubinFunction& function : cubin.functions()) {
     ASSERT_EQ(cubin.Reachable(function).at(0), &function);
-    ASSERT_EQ(ScanFunction(cubin, function).instructions.size(),
-              function.code.size() / kInstructionBytes);
+    const FunctionScan scan = ScanFunction(cubin, function);
+    ASSERT_EQ(scan.instructions.size(), function.code.size() / kInstructionBytes);
+    for (const Instruction& instruction : scan.instructions) {
+      ASSERT_LE(instruction.first_operand + instruction.operands, scan.operands.size());
+    }
     for (const WidenedLoad& load : FindWidenedLoads(function)) {
       ASSERT_LT(load.offset, function.code.size());
     }
@@ -51,7 +54,8 @@ TEST_P(FuzzTest, DamagedImagesAreRefusedOrRead) {
 INSTANTIATE_TEST_SUITE_P(, FuzzTest,
                          testing::Values(Build{"accesses", 90, "O3"}, Build{"accesses", 75, "G"},
                                          Build{"calls", 80, "O3"}, Build{"calls", 90, "G"},
-                                         Build{"features", 120, "O3"}, Build{"linked", 75, "O3"}),
+                                         Build{"features", 120, "O3"}, Build{"linked", 75, "O3"},
+                                         Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"}),
                          BuildName);
 
 }  // namespace

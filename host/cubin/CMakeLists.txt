@@ -1,4 +1,5 @@
 add_library(warpsan_cubin STATIC
+  affine_values.cc
   attributes.cc
   callees.cc
   code_scan.cc
@@ -24,5 +25,6 @@ add_library(warpsan_cubin STATIC
   silent_steps.cc
   speculated_loads.cc
   sync_instructions.cc
+  tensor_loads.cc
   widened_loads.cc)
 target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

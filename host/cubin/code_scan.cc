@@ -18,6 +18,7 @@
 #include "host/cubin/silent_steps.h"
 #include "host/cubin/speculated_loads.h"
 #include "host/cubin/sync_instructions.h"
+#include "host/cubin/tensor_loads.h"
 
 namespace warpsan {
 namespace {
@@ -145,8 +146,9 @@ void NoteCallee(std::string_view name, CodeFeatures& features) {
                             name.starts_with("cudaLaunchDevice") || name == "cudaGraphLaunch";
 }
 
-void AddAsyncOperands(DataFlow& flow, FunctionScan& scan) {
-  if (!scan.features.async_mma) return;
+void AddAsyncOperands(const CubinFunction& function, const Mbarriers& mbarriers, DataFlow& flow,
+                      FunctionScan& scan) {
+  if (!scan.features.async_mma && !scan.features.tensor_copy) return;
   const auto add = [&](int index, const AsyncOperand& operand) {
     Instruction& instruction = scan.instructions[index];
     if (instruction.operands++ == 0) instruction.first_operand = scan.operands.size();
@@ -157,6 +159,9 @@ void AddAsyncOperands(DataFlow& flow, FunctionScan& scan) {
     add(mma.index, {.layout = mma.a.value_or(MmaLayout())});
     add(mma.index, {.layout = mma.b});
     scan.features.unknown_mma_layout |= (mma.a && !mma.a->known) || !mma.b.known;
+  }
+  for (const TensorLoad& load : FindTensorLoads(function, mbarriers, definitions)) {
+    add(load.arrival, {.copy = load.copy});
   }
 }
 
@@ -238,7 +243,7 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   scan.steps = FindSilentSteps(flow, mbarriers, instructions);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
-  AddAsyncOperands(flow, scan);
+  AddAsyncOperands(function, mbarriers, flow, scan);
   for (int i = 0; i < size; ++i) {
     if (code[i].access() == AccessKind::kLoad && !instructions[i].roles.observes) {
       instructions[i].users = UsersOfLoad(flow, i);

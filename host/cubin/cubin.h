@@ -28,6 +28,9 @@ struct CodeSymbol {
 
 // One code section. Everything here points into the Cubin.
 struct CubinFunction {
+  // Whether it is a kernel that runs no code of another section.
+  bool HoldsWholeKernel() const { return is_kernel && callees.empty() && !calls_through_pointer; }
+
   std::string name;  // Mangled.
   absl::Span<const uint8_t> code;
   std::string_view attributes;  // Its .nv.info section.

@@ -1,5 +1,6 @@
-// Each block starts with the value that all its predecessors reached so far agree on, or else with
-// one of its own. Passes in reverse postorder repeat until nothing changes.
+// A pass in reverse postorder assumes that no loop changes the place: a block starts with the value
+// that its earlier predecessors agree on. A block whose back edge then brings another value gets
+// one of its own, and the pass is repeated.
 
 #include "host/cubin/definitions.h"
 
@@ -86,23 +87,30 @@ Definition Definitions::InBlock(Place place, const History& history, int block, 
   return history.at_block_start[block];
 }
 
-bool Definitions::Propagate(Place place, History& history, std::vector<bool>& reached) const {
-  bool is_stable = true;
+bool Definitions::Propagate(Place place, History& history, std::vector<bool>& merges) const {
+  std::vector<bool> passed(block_starts_.size());
+  const auto agree = [&](int block, std::optional<Definition>& common) {
+    return std::ranges::all_of(control().predecessors(block_starts_[block]), [&](int from) {
+      if (!passed[block_of_[from]]) return true;
+      const Definition value = InBlock(place, history, block_of_[from], from + 1);
+      return std::exchange(common, value).value_or(value) == value;
+    });
+  };
   for (const int block : order_) {
     const Definition own = {place, block_starts_[block], false};
     std::optional<Definition> common;
-    if (control().IsEntry(own.index)) common = own;
-    for (const int from : control().predecessors(own.index)) {
-      if (!reached[block_of_[from]]) continue;
-      const Definition value = InBlock(place, history, block_of_[from], from + 1);
-      if (value != own) common = !common || common == value ? value : own;
-    }
-    const Definition value = common.value_or(own);
-    is_stable &= reached[block] && history.at_block_start[block] == value;
-    reached[block] = true;
-    history.at_block_start[block] = value;
+    const bool inherits = !merges[block] && !control().IsEntry(own.index) && agree(block, common);
+    history.at_block_start[block] = inherits ? common.value_or(own) : own;
+    passed[block] = true;
   }
-  return is_stable;
+  bool holds = true;
+  for (const int block : order_) {
+    std::optional<Definition> common = history.at_block_start[block];
+    if (*common == Definition{place, block_starts_[block], false} || agree(block, common)) continue;
+    merges[block] = true;
+    holds = false;
+  }
+  return holds;
 }
 
 const Definitions::History& Definitions::HistoryOf(Place place) {
@@ -114,10 +122,10 @@ const Definitions::History& Definitions::HistoryOf(Place place) {
     for (const int start : block_starts_) history.at_block_start.push_back({place, start, false});
   };
   start_apart();
-  std::vector<bool> reached(block_starts_.size());
+  std::vector<bool> merges(block_starts_.size());
   for (int pass = 0; pass < kMaxPasses; ++pass) {
     steps_left_ -= cost;
-    if (Propagate(place, history, reached)) return history;
+    if (Propagate(place, history, merges)) return history;
   }
   start_apart();
   return history;

@@ -50,8 +50,8 @@ class Definitions {
   void FindWriters();
   int EndOf(int block) const;
   const History& HistoryOf(Place place);
-  // False if some block's value changed.
-  bool Propagate(Place place, History& history, std::vector<bool>& reached) const;
+  // False if it added to `merges`.
+  bool Propagate(Place place, History& history, std::vector<bool>& merges) const;
   // Counts the writers below `end`.
   Definition InBlock(Place place, const History& history, int block, int end) const;
 

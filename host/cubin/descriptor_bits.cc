@@ -4,6 +4,7 @@
 
 #include "host/cubin/descriptor_bits.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <functional>
@@ -20,6 +21,7 @@ using Inputs = std::array<KnownBits, 3>;
 
 constexpr uint32_t kAll = ~uint32_t{0};
 constexpr uint32_t kUpperHalf = 0xFFFF0000;
+constexpr size_t kMaxAlternatives = 256;
 constexpr size_t kBaseEdges = 1 << 14;
 constexpr size_t kEdgesPerInstruction = 8;
 
@@ -234,7 +236,8 @@ class Solver {
     const ControlFlow& control = definitions_.control();
     const absl::Span<const int> before = control.predecessors(index);
     const size_t edges = is_written ? 4 : before.size();
-    if (edges > edges_left_ || (!is_written && control.IsEntry(index))) {
+    if (edges > std::min(edges_left_, kMaxAlternatives) ||
+        (!is_written && control.IsEntry(index))) {
       nodes_[number].computation.emplace();
       return;
     }

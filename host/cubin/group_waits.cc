@@ -17,7 +17,7 @@ uint32_t ScoreboardBit(const MachineInstruction& instruction, int field) {
   return 1U << instruction.Field(field, 3);
 }
 
-// A wait for the writes empties the cache. Only arithmetic is scheduled between the two.
+// A wait for the writes empties the cache. Nothing that orders is scheduled between the two.
 bool MayAcquireNext(const ControlFlow& control, int index) {
   for (int i = 0; i < kMaxDistance; ++i) {
     if (control.successors(index).empty()) return false;
@@ -25,10 +25,8 @@ bool MayAcquireNext(const ControlFlow& control, int index) {
     const MachineInstruction& next = control.code()[index];
     if (next.IsAcquire()) return true;
     const Opcode opcode = next.opcode();
-    const bool is_shared = next.space() == AddressSpace::kShared;
-    if ((next.access() != AccessKind::kNone && !is_shared) || next.IsGroupWait() ||
-        opcode == Opcode::kBar || opcode == Opcode::kMembar || opcode == Opcode::kBra ||
-        opcode == Opcode::kUcgabar) {
+    if (next.strength() != Strength::kWeak || next.IsGroupWait() || opcode == Opcode::kBar ||
+        opcode == Opcode::kMembar || opcode == Opcode::kBra || opcode == Opcode::kUcgabar) {
       return false;
     }
   }
@@ -49,12 +47,10 @@ void MarkGroupWaits(const CubinFunction& function, const ControlFlow& control,
       of_bulk |= ScoreboardBit(commit, kSourceScoreboard);
     }
   }
-  const bool has_all_commits =
-      function.is_kernel && function.callees.empty() && !function.calls_through_pointer;
   for (int i = 0; std::cmp_less(i, code.size()); ++i) {
     if (!code[i].IsGroupWait()) continue;
     const uint32_t awaited = ScoreboardBit(code[i], kAwaitedScoreboard);
-    const bool unsure = !has_all_commits || (awaited & (of_copies | of_bulk)) == 0;
+    const bool unsure = !function.HoldsWholeKernel() || (awaited & (of_copies | of_bulk)) == 0;
     Roles& roles = instructions[i].roles;
     roles.awaits_copies = unsure || (awaited & of_copies) != 0;
     roles.awaits_bulk_reads = code[i].architecture() >= 90 && (unsure || (awaited & of_bulk) != 0);

@@ -5,10 +5,10 @@ set(fixture_flags_O3 -O3 -lineinfo)
 set(fixture_flags_G -G)
 set(fixture_flags_bare -O3)
 set(fixture_names_G accesses calls cases features ordering)
-set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals)
+set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals tensors)
 set(fixture_cubins)
 
-foreach(name accesses calls cub features launches ordering pipelines products signals)
+foreach(name accesses calls cub features launches ordering pipelines products signals tensors)
   set(fixture_source_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
 endforeach()
 
@@ -83,6 +83,7 @@ warpsan_add_test(cubin_test
     nvdisasm_test.cc
     pipelines_test.cc
     signals_test.cc
+    tensor_loads_test.cc
     traits_test.cc
   LIBRARIES test_support warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE

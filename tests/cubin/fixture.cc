@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
@@ -19,14 +20,15 @@ std::ostream& operator<<(std::ostream& out, const Build& build) {
 }
 
 std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
+  static const std::set<std::string> kOnlyOptimized = {"cub", "pipelines", "programs", "signals",
+                                                       "tensors"};
   std::vector<Build> builds;
   for (const std::string& fixture : fixtures) {
     if (fixture == "linked") {
       builds.insert(builds.end(), {{fixture, 75, "O3"}, {fixture, 90, "G"}, {fixture, 120, "O3"}});
       continue;
     }
-    const bool has_debug_build =
-        fixture != "cub" && fixture != "pipelines" && fixture != "programs" && fixture != "signals";
+    const bool has_debug_build = !kOnlyOptimized.contains(fixture);
     for (const int architecture : {75, 80, 90, 100, 120}) {
       builds.push_back({fixture, architecture, "O3"});
       if (has_debug_build) builds.push_back({fixture, architecture, "G"});

@@ -55,7 +55,8 @@ INSTANTIATE_TEST_SUITE_P(, FuzzTest,
                          testing::Values(Build{"accesses", 90, "O3"}, Build{"accesses", 75, "G"},
                                          Build{"calls", 80, "O3"}, Build{"calls", 90, "G"},
                                          Build{"features", 120, "O3"}, Build{"linked", 75, "O3"},
-                                         Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"}),
+                                         Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"},
+                                         Build{"tensors", 90, "O3"}),
                          BuildName);
 
 }  // namespace

@@ -292,7 +292,7 @@ TEST_P(NvdisasmTest, Agrees) {
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
                          testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
                                                      "features", "linked", "ordering", "pipelines",
-                                                     "programs"})),
+                                                     "programs", "tensors"})),
                          BuildName);
 
 }  // namespace

@@ -135,8 +135,8 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
 TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
   const auto gathers = [](const char* kernel) {
     return std::ranges::any_of(cubin().Reachable(Function(kernel)), [](const auto* function) {
-      return std::ranges::any_of(TraitsOf(ScanFunction(cubin(), *function)),
-                                 [](InstructionTraits traits) { return roles.gathers_lanes; });
+      return std::ranges::any_of(ScanFunction(cubin(), *function).instructions,
+                                 [](const Instruction& one) { return one.roles.gathers_lanes; });
     });
   };
   EXPECT_FALSE(gathers("warp_sync"));

@@ -67,9 +67,11 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
     default:
       report.why = StrCat("nothing orders ", Name(other), " before ", Name(async),
                           " is issued, or after it is complete");
-      report.fix = StrCat("if ", PlaceOf(other),
-                          " is to come first, arrive at a barrier after it and wait there before ",
-                          PlaceOf(async), "; otherwise put ", wait, " before ", PlaceOf(other));
+      report.fix =
+          StrCat("if ", PlaceOf(other), " is to come first, ",
+                 report.in_one_cluster ? "arrive at a barrier after it and wait there before "
+                                       : "fence and signal after it and wait for that before ",
+                 PlaceOf(async), "; otherwise put ", wait, " before ", PlaceOf(other));
   }
 }
 

@@ -13,10 +13,10 @@ set(WARPSAN_TEST_ARCHITECTURES ${architecture}
 file(GLOB cases CONFIGURE_DEPENDS *.cu)
 file(GLOB headers CONFIGURE_DEPENDS *.h *.cuh)
 
-# warpsan_select_cases(RESULT BUILD ARCHITECTURE...) lists the cases whose "build:" and "needs:"
-# comments allow BUILD and every ARCHITECTURE.
-function(warpsan_select_cases result build)
-  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/cases/*.cu)
+# warpsan_select_cases(RESULT FOLDER BUILD ARCHITECTURE...) lists the sources in tests/FOLDER whose
+# "build:" and "needs:" comments allow BUILD and every ARCHITECTURE.
+function(warpsan_select_cases result folder build)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${folder}/*.cu)
   set(selected ${sources})
   foreach(source ${sources})
     file(STRINGS ${source} comments REGEX "^// (build|needs): ")
@@ -39,7 +39,7 @@ endfunction()
 # warpsan_add_cases(BUILD OPTION...) makes one executable of the cases, cases_BUILD.
 function(warpsan_add_cases build)
   set(target cases_${build})
-  warpsan_select_cases(selected ${build} ${WARPSAN_TEST_ARCHITECTURES})
+  warpsan_select_cases(selected cases ${build} ${WARPSAN_TEST_ARCHITECTURES})
   warpsan_add_gpu_program(${target}
     SOURCES harness.cc main.cc ${selected}
     HEADERS ${headers}

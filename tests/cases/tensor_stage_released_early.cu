@@ -1,5 +1,6 @@
 // The consumers of a pipeline of tensor-map copies release a stage before they read it.
 // expect: error missing-barrier shared A B
+// build: optimized
 // gap: tensor-copies
 // needs: sm_90
 

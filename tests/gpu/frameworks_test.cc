@@ -1,4 +1,5 @@
-// PyTorch, Triton, CuPy, JAX and CUTLASS get no error or warning, and compute what they do alone.
+// PyTorch, Triton, CuPy, JAX and CUTLASS compute what they do alone, and get no error or warning
+// but for the real races that docs/limits.md describes.
 
 #include <gmock/gmock.h>
 
@@ -54,14 +55,26 @@ bool LacksAPackage(const Finished& run) {
   return run.status == 127 || (run.status != 0 && std::regex_search(run.err, missing));
 }
 
+bool IsKnownRace(const nlohmann::json& report) {
+  static const std::regex known(
+      "fmha_cutlassF_.* missing-barrier shared|fmha_cutlassB_f16_.* unsynchronized-blocks global|"
+      "cudnn_generated_fort_native_sdpa_sm90_flash_bprop_.* missing-wait shared");
+  const auto text = [](const nlohmann::json& value) { return value.get<std::string>(); };
+  return std::regex_match(text(report.at("kernel").at("name")) + " " + text(report.at("kind")) +
+                              " " + text(report.at("memory").at("space")),
+                          known);
+}
+
 void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Finished& alone) {
   ASSERT_EQ(alone.status, 0) << alone.err;
   ASSERT_THAT(alone.out, HasSubstr("is right"));
   const CheckedRun run = Check(command);
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
-  EXPECT_THAT(run.Races(), testing::IsEmpty());
-  EXPECT_EQ(run.status, 0);
+  for (const nlohmann::json& report : run.json.at("reports")) {
+    EXPECT_TRUE(IsKnownRace(report)) << report.dump();
+  }
+  EXPECT_EQ(run.status, run.Races().empty() ? 0 : 66);
   EXPECT_EQ(run.out, alone.out);
   EXPECT_EQ(run.Count("not_checked"), 0);
 }

@@ -141,6 +141,18 @@ TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
   EXPECT_EQ(run.Count("launches"), 4) << run.err;
 }
 
+TEST_F(GpuProgram, AWgmmaIsTakenToReadJustWhatTheGpuReads) {
+  if (RunProgram({Built("tests/bin/programs"), "--list"}).out.find("mma_footprints") ==
+      std::string::npos) {
+    GTEST_SKIP() << "this program needs sm_90a";
+  }
+  const CheckedRun fixed = CheckProgram("mma_footprints", "fixed", {"--require-complete"});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  const CheckedRun racy = CheckProgram("mma_footprints", "racy");
+  ASSERT_EQ(racy.Races(), RacesOf("mma_footprints")) << racy.err;
+  EXPECT_EQ(racy.json["reports"][0]["launches"], 8) << racy.err;
+}
+
 TEST_F(GpuProgram, OneCollectorServesSeveralProcesses) {
   const CheckedRun run =
       Check({"sh", "-c", R"("$0" runtime_calls racy & "$0" runtime_calls racy; wait)",

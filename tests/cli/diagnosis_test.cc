@@ -50,6 +50,25 @@ constexpr Remedy kRemedies[] = {
      R"(kFixed\) \{\s+cooperative_groups::this_grid\(\)\.sync)"},
     {"conflicting-lanes", "global_conflicting_lanes", "let only one of them store",
      R"(!kFixed \|\| t == )"},
+    {"missing-wait", "cp_async_read_early", "put a cp.async.wait_group",
+     R"(\(kFixed\) __pipeline_wait_prior)"},
+    {"missing-wait", "cp_async_wait_after_barrier", "and then a barrier",
+     R"(\(kFixed\) WaitForCopies\(\);\s+__syncthreads)"},
+    {"missing-wait", "bulk_store_source_reused", "cp.async.bulk.wait_group.read",
+     R"(\(kFixed\) WaitForBulkReads)"},
+    {"missing-wait", "wgmma_operand_overwritten", "wgmma.wait_group",
+     R"(\(kFixed\) WaitForProducts)"},
+    {"missing-proxy-fence", "proxy_fence_after_barrier", "before any barrier",
+     R"(\(kFixed\) ProxyFence\(\);\s+__syncthreads)"},
+    {"missing-release", "cluster_relaxed_arrive", "arrive with release order",
+     R"(\(kFixed\) \{\s+ClusterSync)"},
+    {"unsynchronized-blocks", "cluster_mailbox", "this_cluster().sync() between",
+     R"(\(kFixed\) ClusterSync)"},
+    {"plain-vs-atomic", "mbarrier_init", "call __syncthreads()", R"(\(kFixed\) __syncthreads)"},
+    {"peer-exited", "peer_exits_early", "this_cluster().sync() after",
+     R"(\(kFixed\) \{\s+ClusterSync)"},
+    {"peer-not-started", "peer_not_started", "this_cluster().sync() before",
+     R"(\(kFixed\) \{\s+RelaxedClusterSync)"},
 };
 
 class Advice : public testing::TestWithParam<Remedy> {};
@@ -76,6 +95,24 @@ TEST(Diagnosis, NamesTheWeakLinkOfAChain) {
   EXPECT_EQ(link.at("wait").at("block").at(0), 3);
   EXPECT_EQ(report.at("accesses").at(link.value("earlier_access", -1)).at("operation"), "write");
   EXPECT_THAT(run.err, HasSubstr("why: block 2 signals from thread 0 at chain_weak_link.cu:"));
+}
+
+TEST(Diagnosis, AnAsynchronousSideNamesItsIssueAndItsWait) {
+  const CheckedRun run =
+      Check({"replay", CaseRun{"bulk_store_then_flag", "optimized", "racy"}.recording()});
+  const nlohmann::json accesses = run.json.at("reports").at(0).at("accesses");
+  EXPECT_EQ(accesses.at(0).at("via"), "bulk-copy");
+  EXPECT_EQ(accesses.at(0).at("wait"), "cp.async.bulk.wait_group");
+  EXPECT_EQ(accesses.at(1).at("via"), "thread");
+  EXPECT_TRUE(accesses.at(1).at("wait").is_null());
+  EXPECT_THAT(run.err, HasSubstr("asynchronous write of a bulk copy, issued by block (0,0,0)"));
+}
+
+TEST(Diagnosis, NamesTheBlockWhoseSharedMemoryItIs) {
+  const CheckedRun run = Check({"replay", CaseRun{"cluster_2d", "optimized", "racy"}.recording()});
+  const nlohmann::json report = run.json.at("reports").at(0);
+  EXPECT_EQ(report.at("memory").at("block"), report.at("accesses").at(0).at("block"));
+  EXPECT_NE(report.at("memory").at("block"), report.at("accesses").at(1).at("block"));
 }
 
 TEST(Diagnosis, FindsTheRacePlantedInTheSparseProduct) {

@@ -61,8 +61,11 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
       report.why = StrCat(Name(other), " and ", Name(async),
                           " are ordered only if the lanes of a warp run in lock step");
       report.fix =
-          StrCat("call __syncwarp() between ", PlaceOf(other),
-                 " and the lane that issues, arrives or executes ", WaitFor(async.type), " for it");
+          &async == &report.accesses.at(report.earlier_access)
+              ? StrCat("call __syncwarp() after the ", WaitFor(async.type), " that completes ",
+                       PlaceOf(async), ", and before ", PlaceOf(other))
+              : StrCat("call __syncwarp() after ", PlaceOf(other),
+                       ", and before one lane arrives or issues ", PlaceOf(async), " for its warp");
       break;
     default:
       report.why = StrCat("nothing orders ", Name(other), " before ", Name(async),

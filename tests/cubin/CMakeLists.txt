@@ -23,7 +23,7 @@ function(warpsan_join_fixture name file)
   set(fixture_source_${name} ${fixture_directory}/parts/${file} PARENT_SCOPE)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/programs/*.cu)
+warpsan_select_cases(sources programs optimized 75)
 warpsan_join_fixture(programs programs.cu ${sources})
 
 function(warpsan_compile_fixture output name target mode)

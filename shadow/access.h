@@ -79,11 +79,12 @@ struct Access {
       return {};
     }
     lanes &= FinishedInCluster(witness, lane);
-    if (lanes == 0) return {};
+    // The fence may lie on a path of signals.
+    if (lanes == 0 || knowledge->MayFollow(witness)) return {};
     const auto past = [&](Stream stream) {
       return pipeline->Past(stream, witness, Askers::Warp());
     };
-    if (witness.block != block && !knowledge->MayFollow(witness)) {
+    if (witness.block != block) {
       const LaneMask held = lanes & ~past(Stream::kReleased);
       if (held != 0) return {held, HazardKind::kMissingRelease};
     }

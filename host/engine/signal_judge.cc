@@ -47,6 +47,11 @@ bool IsFlawless(const PathSearch::Answer& answer) {
   return answer.path.has_value() && answer.path->flaws == 0;
 }
 
+// Whether the side does not tell the one lane that it depends on.
+bool IsOfWarp(const HazardSide& side) {
+  return side.type.via() == Via::kMbarrier || side.type.is_spread();
+}
+
 }  // namespace
 
 void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& hazards) {
@@ -94,6 +99,10 @@ std::optional<JudgedHazard> SignalJudge::Try(const Hazard& suspect) {
     hazard.first.thread = suspect.first.thread / kLanes * kLanes + FirstLane(rest);
     const PathSearch::Answer answer = FindPath(suspect, hazard.first);
     if (IsFlawless(answer)) continue;
+    if (answer.path.has_value() && answer.path->flaws == flaw::kLockStep &&
+        (IsOfWarp(suspect.first) || IsOfWarp(suspect.second))) {
+      continue;
+    }
     if (!answer.certain || (answer.path && KindOf(*answer.path) == HazardKind::kUndecided)) {
       hazard.kind = HazardKind::kUndecided;
     } else if (answer.path.has_value() && IsError(hazard.kind)) {

@@ -253,19 +253,24 @@ class PipelineAnalysis {
         transfer.multicast == 0
             ? LaneBit(static_cast<int>(RankOfAddress(destination)))
             : transfer.multicast & LanesBelow(static_cast<int>(place_.clocks().ranks()));
-    const auto own_rank = static_cast<int>(place_.rank());
-    const int reader = HasLane(ranks, own_rank) ? own_rank : FirstLane(ranks);
+    if (ranks == 0) return Outcome::kDone;
+    // A multicast has read its source once any of its mbarriers completes. An offset that no
+    // mbarrier can have stands for them all.
+    const Mbarrier read = events_.Find(runner_.shared().arena(), FirstLane(ranks),
+                                       transfer.mbarrier | (CountLanes(ranks) > 1 ? 1 : 0));
+    if (read.slot == 0) return Outcome::kPoolEmpty;
+    Outcome outcome =
+        CheckEnd(from, source, Operation::kLoad, Via::kBulkAttached, {lane, read.rank, read.slot});
+    if (outcome != Outcome::kDone) return outcome;
     for (LaneMask rest = ranks; rest != 0; rest = WithoutFirstLane(rest)) {
       const Mbarrier barrier =
           events_.Find(runner_.shared().arena(), FirstLane(rest), transfer.mbarrier);
       if (barrier.slot == 0) return Outcome::kPoolEmpty;
       const Origin origin(lane, barrier.rank, barrier.slot);
-      Outcome outcome = CheckEnd(to, SharedAddress(barrier.rank, OffsetOfAddress(destination)),
-                                 write, Via::kBulkAttached, origin);
-      if (outcome == Outcome::kDone && FirstLane(rest) == reader) {
-        outcome = CheckEnd(from, source, Operation::kLoad, Via::kBulkAttached, origin);
-      }
+      outcome = CheckEnd(to, SharedAddress(barrier.rank, OffsetOfAddress(destination)), write,
+                         Via::kBulkAttached, origin);
       if (outcome != Outcome::kDone) return outcome;
+      if (CountLanes(ranks) > 1) events_.CompleteWith(read, barrier, record_.lanes);
       events_.Attach(barrier, record_.lanes);
     }
     return Outcome::kDone;

@@ -81,6 +81,15 @@ class PipelineEvents {
     Arrive(barrier, lanes);
   }
 
+  // What the record has attached to `stand_in` completes on `barrier`. For a path of signals it is
+  // complete at once.
+  WARPSAN_HD void CompleteWith(Mbarrier stand_in, Mbarrier barrier, LaneMask lanes) const {
+    Once([&] {
+      place_.clocks().Attached(ClockOf(barrier), stand_in.rank, stand_in.slot) = time_ + 1;
+    });
+    Log(SyncKind::kObserve, lanes, Channel::Mbarrier(stand_in.rank, stand_in.slot));
+  }
+
   WARPSAN_HD void Wait(Mbarrier barrier, LaneMask lanes) const {
     clocks_.Acquire(ClockOf(barrier), lanes);
     Log(SyncKind::kObserve, lanes, Channel::Mbarrier(barrier.rank, barrier.slot));

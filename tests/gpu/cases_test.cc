@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "absl/strings/str_cat.h"
 #include "tests/gpu/gpu_test.h"
 #include "tests/support/checked_run.h"
 
@@ -20,9 +21,9 @@ std::string RecordingPath(const std::string& recording, const ScratchDirectory& 
 // False for a case that needs another GPU than the tests were built for.
 bool IsBuilt(const CaseRun& run) {
   static const std::string names =
-      "\n" + RunProgram({Built("tests/bin/cases_optimized"), "--list"}).out;
+      absl::StrCat("\n", RunProgram({Built("tests/bin/cases_optimized"), "--list"}).out);
   EXPECT_NE(names, "\n") << "cases_optimized lists no case";
-  return names.find("\n" + run.name + "\n") != std::string::npos;
+  return names.find(absl::StrCat("\n", run.name, "\n")) != std::string::npos;
 }
 
 class GpuCase : public GpuTest, public testing::WithParamInterface<CaseRun> {};

@@ -22,11 +22,14 @@ target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_j
 add_dependencies(test_support warpsan)
 
 add_library(test_engines STATIC
-  engine/causality.cc engine/engine_run.cc engine/oracle.cc engine/random_program.cc)
+  engine/causality.cc engine/engine_run.cc engine/oracle.cc engine/pipeline_causality.cc
+  engine/pipeline_oracle.cc engine/pipeline_program.cc engine/pipeline_schedule.cc
+  engine/pipeline_writer.cc engine/random_pipeline.cc engine/random_program.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
-  SOURCES engine/fingerprint_test.cc engine/long_program_test.cc engine/oracle_agreement_test.cc
+  SOURCES engine/cluster_shape_test.cc engine/fingerprint_test.cc engine/long_program_test.cc
+          engine/oracle_agreement_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
           engine/protocol_test.cc engine/signal_agreement_test.cc engine/sites_test.cc
   LIBRARIES test_engines)
 
@@ -41,7 +44,7 @@ warpsan_add_test(cli_test
 
 warpsan_add_test(recording_test
   SOURCES host/recording_fuzz_test.cc
-  LIBRARIES test_support warpsan_recording)
+  LIBRARIES test_engines test_support warpsan_recording)
 
 warpsan_add_test(inspect_test
   SOURCES cli/inspect_input_test.cc cli/inspect_test.cc

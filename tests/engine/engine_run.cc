@@ -10,10 +10,12 @@
 namespace warpsan {
 namespace {
 
-// Any instruction may follow any other, and any may lead to a wait at a named barrier.
+// Any instruction may follow any other. Any may lead to a wait at a named barrier, unless the
+// launch is pipelined: its instructions say so themselves.
 std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
   std::vector<SilentStep> steps = {{{.arrivals = AllBytes(kNamedBarriers)}}};
-  StepMask all_before = 1;
+  const Protocols& protocols = program.launches.front().protocols;
+  StepMask all_before = protocols.pipelined() ? 0 : 1;
   StepMask all_after = 0;
   const auto bit_of = [&](Effects effects, StepMask& all) -> StepMask {
     if (!effects.any()) return 0;
@@ -32,8 +34,12 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
                     .traits = from.traits,
                     .roles = from.roles,
                     .steps = {0, bit_of(from.before, all_before), after, after}});
+    if (from.operation != Operation::kMma) continue;
+    const AsyncOperand operands[] = {{.layout = {.known = true}}, {.layout = {.known = true}}};
+    code.back().first_operand = engine.workspace().AddOperands(operands).value();
+    code.back().operands = 2;
   }
-  if (program.launches.front().protocols.track_signals) {
+  if (protocols.track_signals && !protocols.pipelined()) {
     code.resize(kGatherPc + 1);
     code.back().roles.gathers_lanes = true;
   }
@@ -58,7 +64,7 @@ void BeginLaunches(const Program& program, Engine& engine) {
                   .blocks = launch.blocks,
                   .threads_per_block = launch.threads,
                   .block_width = launch.threads,
-                  .cluster = {.grid_x = launch.blocks},
+                  .cluster = launch.cluster,
                   .first_range = first_range,
                   .range_count = 1,
                   .unmodelled = launch.unmodelled,
@@ -89,7 +95,8 @@ bool EngineRun::complete(const Program& program) const {
   return strays == 0 && ended.size() == program.launches.size() &&
          std::ranges::all_of(ended, [](const EndedLaunch& launch) {
            return launch.how == EndedLaunch::How::kFinished && !launch.forgot_accesses &&
-                  !launch.ran_unknown_code && !launch.clock_overflowed;
+                  !launch.ran_unknown_code && !launch.clock_overflowed &&
+                  !launch.barriers_overflowed;
          });
 }
 
@@ -119,10 +126,16 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
     run.strays += analysis.strays;
   };
   const size_t mean_gap = 1 + random() % (program.records.size() + 1);
-  for (const WarpEvent& record : program.records) {
-    while (!ring.Append(record)) drain(false);
-    if (drains.seed != 0 && random() % mean_gap == 0) drain(random() % 2 == 0);
-  }
+  const auto feed = [&](size_t first, size_t end) {
+    for (size_t index = first; index < end; ++index) {
+      while (!ring.Append(program.records[index])) drain(false);
+      if (drains.seed != 0 && random() % mean_gap == 0) drain(random() % 2 == 0);
+    }
+  };
+  const Program::Loop& loop = program.loop;
+  feed(0, loop.first);
+  for (uint32_t turn = 0; turn < loop.turns; ++turn) feed(loop.first, loop.end);
+  feed(loop.end, program.records.size());
   drain(false);
   std::ranges::copy(engine.EndAll(), std::back_inserter(run.ended));
   return run;

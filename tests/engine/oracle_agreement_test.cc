@@ -45,8 +45,9 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   uint32_t clean = 0;
   ExpectSameAsOracle({}, kinds, clean);
   // The programs are worth comparing only if they are varied. Lanes cannot conflict here, as one
-  // instruction always stores the same value to an address, and nothing is released.
-  kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire});
+  // instruction always stores the same value to an address, and nothing is released or copied.
+  kinds.insert(
+      {HazardKind::kConflictingLanes, HazardKind::kMissingAcquire, HazardKind::kMissingProxyFence});
   EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);

@@ -18,8 +18,8 @@
 
 namespace warpsan {
 
-// An instruction's index in Program::instructions is also its pc and its site. Records of anything
-// but an access have pc 0, so nothing is executed before or after that instruction.
+// An instruction's index in Program::instructions is also its pc and its site. Records that need no
+// instruction of their own have pc 0, so nothing is executed before or after that one.
 struct ProgramInstruction {
   friend bool operator==(const ProgramInstruction&, const ProgramInstruction&) = default;
 
@@ -34,7 +34,7 @@ struct ProgramInstruction {
   Effects after{};
 };
 
-// Past all instructions: a WARPSYNC that only gathers lanes.
+// Past all instructions, unless the launch is pipelined: a WARPSYNC that only gathers lanes.
 inline constexpr uint32_t kGatherPc = 63;
 
 // A launch's index in Program::launches is its tag.
@@ -43,6 +43,7 @@ struct ProgramLaunch {
   uint32_t threads = kLanes;
   UnmodelledSync unmodelled = UnmodelledSync::kNone;
   Protocols protocols{};
+  ClusterShape cluster{.grid_x = blocks};
 };
 
 // For a kBarrier, `lanes` has a bit for each warp that waits, and `instruction` is its index.
@@ -62,6 +63,14 @@ struct Program {
   std::vector<ProgramLaunch> launches;
   std::vector<Step> steps;
   std::vector<WarpEvent> records;
+
+  // These records are made so many times over.
+  struct Loop {
+    size_t first = 0;
+    size_t end = 0;
+    uint32_t turns = 1;
+  };
+  Loop loop;
 };
 
 // For a launch and two sites, the lower first: the worst kind of hazard between them.

@@ -6,6 +6,8 @@
 #include "host/gpu/gpu_processor.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
+#include "tests/engine/pipeline_oracle.h"
+#include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
 #include "tests/gpu/gpu_test.h"
 
@@ -62,6 +64,25 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
     const EngineRun run = RunOnGpu(program, {}, kSizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, Oracle(program).verdicts()));
+  }
+}
+
+TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracleOnPipelines) {
+  for (uint32_t seed = 1; seed <= 400; ++seed) {
+    SCOPED_TRACE(seed);
+    const PipelineShape shape = {.flags = seed % 2 == 0, .any_lanes = seed % 4 >= 2};
+    const PipelineProgram pipeline = RandomPipeline(seed, shape);
+    const Program program = pipeline.Assemble();
+    const Drains drains = {.seed = seed, .capacity = 256};
+    const EngineRun run = RunOnGpu(program, drains, kSizes);
+    ASSERT_TRUE(run.complete(program));
+    const PipelineOracle oracle(pipeline);
+    ASSERT_EQ(oracle.Inventions(run), "");
+    ASSERT_EQ(shape.any_lanes ? "" : oracle.Differences(run), "");
+    // Otherwise the kind of a hazard depends on the order of analysis, or on the example kept.
+    if (pipeline.clusters == 1 && !shape.flags) {
+      ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), drains).verdicts());
+    }
   }
 }
 

@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
+#include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
 
 namespace warpsan {
@@ -20,10 +22,20 @@ std::vector<uint64_t> Meaning(const WarpEvent& event) {
                                  event.argument,
                                  event.size,
                                  event.shared ? 1U : 0U};
-  ForLanes(IsAccess(event.operation) ? event.lanes : 0, [&](int lane) {
+  ForLanes(HasAddresses(event.operation) ? event.lanes : 0, [&](int lane) {
     words.insert(words.end(), {event.addresses[lane], event.values[lane]});
   });
+  const Transfer& transfer = event.transfer;
+  for (const Transfer::End& end : transfer.ends) {
+    words.insert(words.end(), {end.address, end.bytes, end.shared ? 1U : 0U});
+  }
+  words.insert(words.end(), {transfer.mbarrier, transfer.multicast, transfer.commits ? 1U : 0U});
   return words;
+}
+
+Program SomeProgram(uint32_t seed) {
+  return seed % 2 == 0 ? RandomProgram(seed, {.any_values = true})
+                       : RandomPipeline(seed, {.any_lanes = true}).Assemble();
 }
 
 std::string Encode(const Program& program) {
@@ -33,8 +45,9 @@ std::string Encode(const Program& program) {
 }
 
 TEST(RecordCodec, RecordsSurviveTheFileAndTheRing) {
-  for (uint32_t seed = 1; seed <= 300; ++seed) {
-    const Program program = RandomProgram(seed, {.any_values = true});
+  std::set<Operation> operations = {Operation::kCall, Operation::kReturn};
+  for (uint32_t seed = 1; seed <= 600; ++seed) {
+    const Program program = SomeProgram(seed);
     const std::string bytes = Encode(program);
     RecordDecoder decoder(bytes);
     HostRing ring(kMinRingCapacity);
@@ -43,16 +56,18 @@ TEST(RecordCodec, RecordsSurviveTheFileAndTheRing) {
       const Batch batch = ring.Pending();
       ASSERT_EQ(Meaning(Unpack(batch.ring, batch.tail.record)), Meaning(event)) << seed;
       ring.Release(batch.ring.Advance(batch.tail, 1));
+      operations.insert(event.operation);
     }
     EXPECT_TRUE(decoder.done());
   }
+  EXPECT_EQ(operations.size(), static_cast<size_t>(Operation::kClusterWait) + 1);
 }
 
 TEST(RecordCodec, DamageGivesAnErrorOrARecordThatAPatchCouldMake) {
   int refused = 0;
   for (uint32_t seed = 1; seed <= 1000; ++seed) {
     std::mt19937 random(seed);
-    std::string bytes = Encode(RandomProgram(seed));
+    std::string bytes = Encode(SomeProgram(seed));
     for (int i = 0; i < 5; ++i) bytes[random() % bytes.size()] = static_cast<char>(random());
     for (RecordDecoder decoder(bytes); !decoder.done();) {
       const absl::StatusOr<WarpEvent> event = decoder.Next();

@@ -15,6 +15,8 @@
 #include "host/recording/replay.h"
 #include "host/report/json_format.h"
 #include "host/report/text_format.h"
+#include "tests/engine/engine_run.h"
+#include "tests/engine/random_pipeline.h"
 #include "tests/support/mutate.h"
 #include "tests/support/process.h"
 
@@ -47,6 +49,12 @@ std::vector<Entry> EntriesOf(const std::filesystem::path& path) {
   const int status = RecordingReader::Open(path).value()->ForEachEntry(keep).value();
   entries.push_back({.content = RunEnded{status}});
   return entries;
+}
+
+std::vector<WarpEvent> Decode(const std::string& bytes) {
+  std::vector<WarpEvent> records;
+  for (RecordDecoder decoder(bytes); !decoder.done();) records.push_back(decoder.Next().value());
+  return records;
 }
 
 // A recording whose one block is sound, whatever that holds.
@@ -131,9 +139,9 @@ class RecordingFuzz : public testing::Test {
 
   // Keeps each field within what the codec lets through.
   void DamageRecord(WarpEvent& record, const WarpEvent& other) {
-    switch (random_() % 9) {
+    switch (random_() % 11) {
       case 0:
-        record.operation = other.operation;
+        record.operation = random_() % 2 == 0 ? other.operation : AnyOperation();
         record.size = std::max<uint32_t>(other.size, 1);
         break;
       case 1:
@@ -158,10 +166,39 @@ class RecordingFuzz : public testing::Test {
         record.shared = random_() % 2 == 0;
         record.size = std::min<uint32_t>(1U << random_() % 6, kMaxAccessBytes);
         break;
+      case 8:
+      case 9:
+        DamageTransfer(record.transfer);
+        break;
       default:
         const uint64_t shift = Another(0);
         ForLanes(random_() | random_(), [&](int lane) { record.addresses[lane] += shift; });
     }
+    if (HasMbarrier(record.operation)) record.argument = static_cast<uint16_t>(record.argument);
+  }
+
+  Operation AnyOperation() {
+    return static_cast<Operation>(random_() % (static_cast<uint32_t>(Operation::kClusterWait) + 1));
+  }
+
+  void DamageTransfer(Transfer& transfer) {
+    Transfer::End& end = transfer.ends[random_() % 2];
+    if (random_() % 3 == 0) end.address = Another(end.address);
+    if (random_() % 3 == 0) end.bytes = Another(end.bytes);
+    if (random_() % 3 == 0) end.shared = !end.shared;
+    if (random_() % 3 == 0) transfer.mbarrier = Another(transfer.mbarrier);
+    if (random_() % 3 == 0) transfer.multicast = Another(transfer.multicast);
+    if (random_() % 3 == 0) transfer.commits = !transfer.commits;
+  }
+
+  std::string EncodeDamaged(std::vector<WarpEvent> records) {
+    for (uint32_t count = 1U << random_() % 8; count > 0; --count) {
+      if (random_() % 4 == 0) DamageOrder(records);
+      DamageRecord(Pick(records), Pick(records));
+    }
+    RecordEncoder encoder;
+    for (const WarpEvent& record : records) encoder.Add(record);
+    return encoder.Take();
   }
 
   // Drops, repeats or swaps elements.
@@ -237,19 +274,19 @@ TEST_F(RecordingFuzz, RecordBytes) {
 TEST_F(RecordingFuzz, Records) {
   const int whole = FuzzEntries([&](std::vector<Entry>& entries) {
     RecordRun& run = PickRun(entries);
-    std::vector<WarpEvent> records;
-    for (RecordDecoder decoder(run.bytes); !decoder.done();) {
-      records.push_back(decoder.Next().value());
-    }
-    for (uint32_t count = 1U << random_() % 8; count > 0; --count) {
-      if (random_() % 4 == 0) DamageOrder(records);
-      DamageRecord(Pick(records), Pick(records));
-    }
-    RecordEncoder encoder;
-    for (const WarpEvent& record : records) encoder.Add(record);
-    run.bytes = encoder.Take();
+    run.bytes = EncodeDamaged(Decode(run.bytes));
   });
   EXPECT_GT(whole, kRounds / 2);
+}
+
+TEST_F(RecordingFuzz, RecordsOfPipelines) {
+  for (int round = 0; round < 4 * kRounds; ++round) {
+    SCOPED_TRACE(round);
+    const auto seed = static_cast<uint32_t>(random_());
+    Program program = RandomPipeline(seed, {.flags = round % 2 == 0, .any_lanes = true}).Assemble();
+    program.records = Decode(EncodeDamaged(program.records));
+    EXPECT_EQ(RunEngine(program, CpuWorkspace(kMemoryLimit), {.seed = seed}).ended.size(), 1);
+  }
 }
 
 TEST_F(RecordingFuzz, AFloatIsNoInteger) {

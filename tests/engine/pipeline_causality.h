@@ -1,0 +1,115 @@
+// The happens-before of a pipelined launch. Each thread has a clock with an entry for each lane of
+// every access, so nothing is inferred from the order in which accesses were issued.
+
+#ifndef WARPSAN_TESTS_ENGINE_PIPELINE_CAUSALITY_H_
+#define WARPSAN_TESTS_ENGINE_PIPELINE_CAUSALITY_H_
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "tests/engine/pipeline_program.h"
+
+namespace warpsan {
+
+// What some threads know of all accesses, which are numbered in the order of their issue.
+class Facts {
+ public:
+  enum Kind : uint8_t {
+    kIssued,
+    kComplete,    // Only for an asynchronous one.
+    kReleased,    // More than a relaxed barrier has passed it on.
+    kFencedHere,  // A proxy fence in this warp has followed it.
+    kFenced,      // A proxy fence, and then a barrier, have.
+    kStarted,     // For lane 0 of a block's number, instead of an access.
+  };
+
+  bool Has(Kind kind, uint32_t access, int lane) const;
+  void Add(Kind kind, uint32_t access, LaneMask lanes);
+  void Add(const Facts& other);
+  void Promote(Kind from, Kind to);
+
+  // What arrives when they are passed through a barrier.
+  Facts Passed(bool releases) const;
+
+ private:
+  std::array<std::vector<LaneMask>, kStarted + 1> lanes_;
+};
+
+// What completes an access.
+struct Completion {
+  enum Group : uint8_t { kNone, kCopies, kBulkReads, kBulkWrites, kMma };
+
+  bool is_async() const { return group != kNone || !mbarriers.empty(); }
+
+  Group group = kNone;
+  std::vector<Spot> mbarriers{};  // Any one of them.
+};
+
+class PipelineCausality {
+ public:
+  // In `lock_step`, the lanes of a warp have one clock.
+  PipelineCausality(const PipelineProgram& program, bool lock_step);
+
+  // What that lane of the step knows before it. A wgmma follows all lanes of its warp.
+  Facts Before(const PipelineStep& step, int lane) const;
+
+  // Whether any thread of the block knows of the access's issue.
+  bool BlockFollows(uint32_t block, uint32_t access, int lane) const;
+
+  // Called for each access of a step, and then Synchronize for the step.
+  void Issue(const PipelineStep& step, uint32_t access, const Completion& completion);
+  void Synchronize(const PipelineStep& step);
+
+ private:
+  struct Clock {
+    void Add(const Clock& other);
+
+    Facts now;
+    Facts at_fence;  // What a threadfence has followed: all that a flag passes on.
+  };
+
+  struct Thread {
+    std::array<uint32_t, Completion::kMma + 1> commits{};
+    std::array<uint32_t, 2> arrivals{};  // At the barrier of each Scope.
+  };
+
+  enum Scope : uint8_t { kBlock, kCluster };
+
+  struct Grouped {
+    uint32_t access;
+    uint32_t thread;
+    Completion::Group group;
+    uint32_t number;
+  };
+
+  uint32_t ThreadOf(const PipelineStep& step, int lane) const;
+  uint32_t ClockIndex(uint32_t thread) const { return lock_step_ ? thread / kLanes : thread; }
+  Clock& ClockOf(uint32_t thread) { return clocks_[ClockIndex(thread)]; }
+  Clock Message(uint32_t thread, bool releases);
+
+  void Apply(const PipelineStep& step, int lane);
+  void Execute(const PipelineStep& step, uint32_t thread);
+  void WaitForGroups(uint32_t thread, Completion::Group group, uint32_t left);
+  void Arrive(Scope scope, uint32_t thread);
+  void Pass(Scope scope, uint32_t thread);
+  uint32_t ThreadsIn(Scope scope) const;
+
+  const PipelineProgram& program_;
+  bool lock_step_;
+  std::vector<Clock> clocks_;
+  std::vector<Thread> threads_;
+  std::vector<Grouped> grouped_;
+  std::map<Spot, Clock> mbarriers_;
+  std::map<Spot, Facts> flags_;
+  std::map<std::pair<uint32_t, uint32_t>, Clock> named_barriers_;  // By block and number.
+  // By Scope, and then by the number of the block or cluster and the phase.
+  std::array<std::map<std::pair<uint32_t, uint32_t>, Clock>, 2> phases_;
+  std::array<std::map<std::pair<uint32_t, uint32_t>, Clock>, 2> exits_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_TESTS_ENGINE_PIPELINE_CAUSALITY_H_

@@ -172,7 +172,9 @@ PipelineOracle::Verdict PipelineOracle::Judge(uint32_t earlier, int lane, const 
     if (outlook.lock_step.Has(over, earlier, lane)) {
       return {IsOnMbarrier(a) || IsOnMbarrier(b) ? kNone : kWarning, kError};
     }
-    const bool in_flight = outlook.lock_step.Has(Facts::kIssued, earlier, lane);
+    // Any warp of its warpgroup may have started a wgmma.
+    const bool in_flight =
+        a.act == Act::kMma || outlook.lock_step.Has(Facts::kIssued, earlier, lane);
     const bool read_against_atomic = first.use != Use::kWrite && later.use != Use::kWrite;
     return {.severity = read_against_atomic && !in_flight ? kWarning : kError,
             .without_lock_step = kError,
@@ -180,7 +182,12 @@ PipelineOracle::Verdict PipelineOracle::Judge(uint32_t earlier, int lane, const 
   }
 
   if (!IsOrdinary(a) || first.use == Use::kRead) return {};
-  if (a.block != b.block && !knows(Facts::kReleased)) return {kError, kError, true};
+  if (a.block != b.block && !knows(Facts::kReleased)) {
+    return {.severity = kError,
+            .without_lock_step = kError,
+            .lacks_fence = true,
+            .fenced_in_lock_step = outlook.lock_step.Has(Facts::kReleased, earlier, lane)};
+  }
   if (!UsesAsyncProxy(b) || knows(Facts::kFenced)) return {};
   const bool needs_barrier =
       later.use == Use::kRead && a.at.block != kGlobalMemory && !SameWarp(a, b);
@@ -198,6 +205,7 @@ Severity PipelineOracle::SureSeverity(uint32_t earlier, const Piece& piece, Verd
   if (has_flags_ && (verdict.lacks_fence || verdict.severity == kWarning)) return kNone;
   // It takes a multicast's read, and a cp.async, to be complete once attached to an mbarrier.
   if (has_flags_ && accesses_[earlier].completion.mbarriers.size() > 1) return kNone;
+  // A fence that one lane knows of counts for its warp.
   if (verdict.fenced_in_lock_step) return kNone;
   for (uint32_t index = earlier + 1; index < accesses_.size(); ++index) {
     const Access& since = accesses_[index];
@@ -215,9 +223,8 @@ Severity PipelineOracle::SureSeverity(uint32_t earlier, const Piece& piece, Verd
       return kNone;
     }
   }
-  // The engine may not know that it is in flight.
-  const bool is_mild = verdict.reads_against_atomic && (has_flags_ || step.act == Act::kMma);
-  return is_mild ? kWarning : verdict.severity;
+  // The witness that is kept may not be one that is known to be in flight.
+  return verdict.reads_against_atomic ? kWarning : verdict.severity;
 }
 
 void PipelineOracle::CheckStart(const Access& access, const Piece& piece, const Outlook& outlook) {

@@ -69,8 +69,8 @@ class PipelineEvents {
       place_.clocks().Add(ClockOf(barrier), place_.rank(), Stream::kCopies, place_.warp(),
                           Progress::Of(lanes, time_));
     });
-    LogCompletion(Stream::kCopies, lanes, time_);
-    Arrive(barrier, lanes);
+    clocks_.Release(ClockOf(barrier), lanes, time_ + 1);
+    Log(SyncKind::kArrive, lanes, Channel::Mbarrier(barrier.rank, barrier.slot), time_);
   }
 
   // The record's copy completes on the barrier. That releases what came before the copy, too.

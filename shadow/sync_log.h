@@ -34,8 +34,8 @@ struct alignas(16) SyncEvent {
   uint32_t block;
   LaneMask lanes;
   Time time;
-  // Of a signal or an observation. An observation of completions has here the time before which the
-  // complete operations were issued.
+  // Of a signal or an observation. An observation of completions, or an arrival that waits for
+  // cp.async, has here the time before which the complete operations were issued.
   Site site;
   Effects effects;  // Of a fence.
   View view;

@@ -248,7 +248,8 @@ void PathSearch::ListenToOtherBlocks(const SyncEvent& observation, Tail tail) {
 void PathSearch::HopBack(const SyncEvent& signal, uint32_t block_key) {
   const auto found = listeners_.find({signal.channel.granule(), block_key});
   if (found == listeners_.end()) return;
-  for (const Listener& listener : found->second) {
+  // A copy, as listeners may be added.
+  for (const Listener& listener : Listeners(found->second)) {
     if ((listener.bytes & signal.channel.bytes()) == 0) continue;
     Tail tail = listener.tail;
     if (!signal.channel.is_barrier()) {
@@ -259,6 +260,12 @@ void PathSearch::HopBack(const SyncEvent& signal, uint32_t block_key) {
       tail.path.Add(flaw::kNarrowScope, tail.next_hop);
     }
     ReachBefore(signal, signal.lanes, tail);
+    if (signal.kind == SyncKind::kArrive && signal.site != 0) {
+      const Channel copies =
+          Channel::Completions(signal.block - block_key, signal.warp, Stream::kCopies);
+      AddIfBetter(listeners_[{copies.granule(), block_key}],
+                  Listener{MomentOfAccess(signal.site), copies.bytes(), tail});
+    }
   }
 }
 

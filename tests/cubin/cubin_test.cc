@@ -82,9 +82,8 @@ TEST(ParseTest, ClaimsNothingOfAnUnknownArchitecture) {
   const CubinFunction& kernel = FunctionNamed(*cubin.value(), "release_device");
   const FunctionScan scan = ScanFunction(**cubin, kernel);
   EXPECT_EQ(scan.features, CodeFeatures{.unknown_architecture = true});
-  std::vector<InstructionTraits> expected(kernel.code.size() / kInstructionBytes);
-  expected[0].function_entry = true;
-  EXPECT_EQ(TraitsOf(scan), expected);
+  EXPECT_EQ(TraitsOf(scan), std::vector<InstructionTraits>(kernel.code.size() / kInstructionBytes));
+  EXPECT_TRUE(scan.instructions.front().roles.function_entry);
 }
 
 TEST(ParseTest, RefusesWhatIsNoCubin) {

@@ -203,16 +203,12 @@ Severity PipelineOracle::SureSeverity(uint32_t earlier, const Piece& piece, Verd
   const PipelineStep& step = *accesses_[earlier].step;
   // The search for paths through flags knows neither fences nor which lane waited for a group.
   if (has_flags_ && (verdict.lacks_fence || verdict.severity == kWarning)) return kNone;
-  // It takes a multicast's read, and a cp.async, to be complete once attached to an mbarrier.
+  // It takes a multicast's read to be complete once it is issued.
   if (has_flags_ && accesses_[earlier].completion.mbarriers.size() > 1) return kNone;
   // A fence that one lane knows of counts for its warp.
   if (verdict.fenced_in_lock_step) return kNone;
   for (uint32_t index = earlier + 1; index < accesses_.size(); ++index) {
     const Access& since = accesses_[index];
-    if (has_flags_ && step.act == Act::kCopy && since.step->act == Act::kArriveOnCopies &&
-        SameWarp(step, *since.step)) {
-      return kNone;
-    }
     // Any warp of the warpgroup may then release the load.
     if (step.act == Act::kLoad && since.step->act == Act::kMma && SameWarp(step, *since.step)) {
       return kNone;

@@ -154,7 +154,7 @@ TEST_F(ReportTest, TheSummaryAccountsForEveryLaunch) {
   findings.AddLaunch("b", {Gap::kMbarriers});
   findings.AddLaunch("c", {Gap::kGraph});
   EXPECT_EQ(Text(),
-            "warpsan: checked in part: b, 2 launches: ordering by mbarriers is not modelled\n"
+            "warpsan: checked in part: b, 2 launches: its mbarriers cannot be followed\n"
             "warpsan: not checked: c, 1 launch: kernels in CUDA graphs are not checked\n"
             "warpsan: 0 errors, 0 warnings; 1 of 4 launches checked, 2 in part, 1 not at all\n");
 }

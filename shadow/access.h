@@ -80,7 +80,7 @@ struct Access {
     }
     lanes &= FinishedInCluster(witness, lane);
     // The fence may lie on a path of signals.
-    if (lanes == 0 || knowledge->MayFollow(witness)) return {};
+    if (lanes == 0 || knowledge->MayHaveAwaited(witness)) return {};
     const auto past = [&](Stream stream) {
       return pipeline->Past(stream, witness, Askers::Warp());
     };

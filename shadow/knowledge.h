@@ -41,6 +41,11 @@ class Knowledge {
     return protocols().order_blocks && witness.time <= block_.signals.last_observed_global;
   }
 
+  // As MayFollow within the cluster, but only for what a loop waited for.
+  WARPSAN_HD bool MayHaveAwaited(const Witness& witness) const {
+    return protocols().order_warps && witness.time <= block_.signals.last_polled;
+  }
+
   // Of the witness's `lanes`, those that are not sure to be released to `lane`.
   WARPSAN_HD LaneMask Unreleased(const Witness& witness, LaneMask lanes, int lane) const {
     if (!MayFollow(witness)) return lanes;

@@ -33,12 +33,8 @@ class PipelineClocks {
           return known.Joined(Known(from, rank, Stream::kFencedHere, warp));
         },
         [&](uint32_t rank, uint32_t slot) {
-          Time latest = rank == place_.rank() && slot == 0 ? 1 : 0;
-          for (int i = 0; i < from.count; ++i) {
-            const Time time = clocks_.Attached(from.clocks[i], rank, slot);
-            if (time > latest) latest = time;
-          }
-          return latest;
+          const bool is_own_start = rank == place_.rank() && slot == 0;
+          return is_own_start ? 1 : Attached(from.knowers, rank, slot);
         });
     place_.block_clock().Tick(until);
   }
@@ -67,18 +63,20 @@ class PipelineClocks {
   }
 
   WARPSAN_HD void SyncWarp(LaneMask mask) const {
-    if ((own_.partial_lanes & mask) != 0) {
-      if (mask == kAllLanes) clocks_.Join(own_.common, own_.partial);
-      Once([&] { own_.partial_lanes = mask == kAllLanes ? 0 : own_.partial_lanes | mask; });
+    mask = place_.Whole(mask);
+    for (WarpPipeline::Group& group : own_.groups) {
+      if ((group.lanes & mask) == 0) continue;
+      if (mask == kAllLanes) clocks_.Join(own_.common, group.clock);
+      Once([&] { group.lanes = mask == kAllLanes ? 0 : group.lanes | mask; });
     }
     const LaneMask streams = LanesWhere(
         LanesBelow(kThreadStreams), [&](int stream) { return !own_.completed[stream].empty(); });
     if (streams == 0) return;
-    // SyncBlock takes these from `completed`, so they are no news.
-    if (mask != kAllLanes) Once([&] { own_.partial_lanes |= mask; });
+    // SyncBlock takes these from `completed`, so for the whole warp they need not count as news.
+    const Node clock = mask == kAllLanes ? own_.common : ClockFor(mask);
     ForLanes(streams, [&](int stream) {
-      clocks_.Add(mask == kAllLanes ? own_.common : own_.partial, place_.rank(),
-                  static_cast<Stream>(stream), place_.warp(), own_.completed[stream].Among(mask));
+      clocks_.Add(clock, place_.rank(), static_cast<Stream>(stream), place_.warp(),
+                  own_.completed[stream].Among(mask));
     });
   }
 
@@ -95,55 +93,75 @@ class PipelineClocks {
     });
     for (LaneMask rest = with_news; rest != 0; rest = WithoutFirstLane(rest)) {
       WarpPipeline& state = place_.WarpOf(own_rank, FirstLane(rest));
-      const Node other = state.partial_lanes != 0 ? state.partial : state.common;
+      const Knowers from = KnowersOf(state, kAllLanes);
       clocks_.AddEach(
           clock,
           [&](uint32_t rank, Stream stream, uint32_t warp) {
-            const auto known = [&](Stream in) {
-              return clocks_.Get(state.common, rank, in, warp)
-                  .Joined(clocks_.Get(other, rank, in, warp));
-            };
-            if (stream != Stream::kFenced) return known(stream);
-            return known(stream).Joined(known(Stream::kFencedHere));
+            const Progress known = Heard(from, rank, stream, warp);
+            if (stream != Stream::kFenced) return known;
+            return known.Joined(Heard(from, rank, Stream::kFencedHere, warp));
           },
-          [&](uint32_t rank, uint32_t slot) {
-            const Time first = clocks_.Attached(state.common, rank, slot);
-            const Time second = clocks_.Attached(other, rank, slot);
-            return first > second ? first : second;
-          });
+          [&](uint32_t rank, uint32_t slot) { return Attached(from, rank, slot); });
       Once([&] {
         state.has_news = false;
-        state.partial_lanes = 0;
+        for (WarpPipeline::Group& group : state.groups) group.lanes = 0;
       });
     }
   }
 
  private:
+  // The clocks that some lanes of a warp know; 0 where they are not in a group.
+  struct Knowers {
+    Node clocks[2 + WarpPipeline::kGroups];
+  };
+
   // All that tells what some lanes know.
   struct Sources {
-    Node clocks[3];
-    int count;
+    Knowers knowers;
     LaneMask lanes;
     Time epoch_start;
     Progress own;
   };
 
+  WARPSAN_HD Knowers KnowersOf(const WarpPipeline& warp, LaneMask lanes) const {
+    Knowers knowers = {{place_.block().clock, warp.common}};
+    for (int i = 0; i < WarpPipeline::kGroups; ++i) {
+      if ((warp.groups[i].lanes & lanes) != 0) knowers.clocks[2 + i] = warp.groups[i].clock;
+    }
+    return knowers;
+  }
+
+  WARPSAN_HD Progress Heard(const Knowers& from, uint32_t rank, Stream stream,
+                            uint32_t warp) const {
+    Progress known = {};
+    for (const Node clock : from.clocks) {
+      if (clock != 0) known = known.Joined(clocks_.Get(clock, rank, stream, warp));
+    }
+    return known;
+  }
+
+  WARPSAN_HD Time Attached(const Knowers& from, uint32_t rank, uint32_t slot) const {
+    Time latest = 0;
+    for (const Node clock : from.clocks) {
+      const Time time = clock != 0 ? clocks_.Attached(clock, rank, slot) : 0;
+      if (time > latest) latest = time;
+    }
+    return latest;
+  }
+
   WARPSAN_HD Sources SourcesOf(LaneMask lanes, Time until) const {
     const View view = place_.block_clock().ViewOf(place_.pool(), place_.warp(), lanes);
-    return {.clocks = {place_.block().clock, own_.common, own_.partial},
-            .count = (own_.partial_lanes & lanes) != 0 ? 3 : 2,
-            .lanes = lanes,
+    return {.knowers = KnowersOf(own_, lanes),
+            .lanes = place_.Whole(lanes),
             .epoch_start = view.block,
             .own = Progress::Of(kAllLanes, view.warp)
-                       .Joined(Progress::Of(view.partners, view.partner_time))
-                       .Joined(Progress::Of(lanes, until))};
+                       .Joined(Progress::Of(place_.Whole(view.partners), view.partner_time))
+                       .Joined(Progress::Of(place_.Whole(lanes), until))};
   }
 
   WARPSAN_HD Progress Known(const Sources& from, uint32_t rank, Stream stream,
                             uint32_t warp) const {
-    Progress known = clocks_.Get(from.clocks[0], rank, stream, warp)
-                         .Joined(clocks_.Get(from.clocks[1], rank, stream, warp));
-    if (from.count > 2) known = known.Joined(clocks_.Get(from.clocks[2], rank, stream, warp));
+    Progress known = Heard(from.knowers, rank, stream, warp);
     if (rank != place_.rank() || warp >= clocks_.warps()) return known;
     const auto own_warp = static_cast<uint32_t>(place_.warp());
     const auto index = static_cast<uint32_t>(stream);
@@ -160,13 +178,20 @@ class PipelineClocks {
     return known;
   }
 
-  // The clock that takes what `lanes` learn.
+  // The clock that takes what `lanes` learn: that of just those lanes, or else an unused one, or
+  // else one that they then share with others.
   WARPSAN_HD Node ClockFor(LaneMask lanes) const {
-    Once([&] {
-      own_.has_news = true;
-      if (lanes != kAllLanes) own_.partial_lanes |= lanes;
-    });
-    return lanes == kAllLanes ? own_.common : own_.partial;
+    Once([&] { own_.has_news = true; });
+    if (place_.Whole(lanes) == kAllLanes) return own_.common;
+    const auto fit = [&](const WarpPipeline::Group& group) {
+      return group.lanes == lanes ? 3 : group.lanes == 0 ? 2 : (group.lanes & lanes) != 0 ? 1 : 0;
+    };
+    WarpPipeline::Group* best = own_.groups;
+    for (WarpPipeline::Group& group : own_.groups) {
+      if (fit(group) > fit(*best)) best = &group;
+    }
+    Once([&] { best->lanes |= lanes; });
+    return best->clock;
   }
 
   const ClusterPlace& place_;

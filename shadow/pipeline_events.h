@@ -67,7 +67,7 @@ class PipelineEvents {
   WARPSAN_HD void ArriveOnCopies(Mbarrier barrier, LaneMask lanes) const {
     Once([&] {
       place_.clocks().Add(ClockOf(barrier), place_.rank(), Stream::kCopies, place_.warp(),
-                          Progress::Of(lanes, time_));
+                          Progress::Of(place_.Whole(lanes), time_));
     });
     clocks_.Release(ClockOf(barrier), lanes, time_ + 1);
     Log(SyncKind::kArrive, lanes, Channel::Mbarrier(barrier.rank, barrier.slot), time_);
@@ -111,7 +111,7 @@ class PipelineEvents {
     if (lanes == 0) return;
     const Time until = ~LeastOf(lanes, inverted);
     Progress& completed = own_.completed[static_cast<int>(stream)];
-    Once([&] { completed = completed.Joined(Progress::Of(lanes, until)); });
+    Once([&] { completed = completed.Joined(Progress::Of(place_.Whole(lanes), until)); });
     LogCompletion(stream, lanes, until);
   }
 

@@ -98,7 +98,9 @@ class PipelineOrder {
       return clocks_.Get(clock, rank, stream, warp).LanesPast(witness.time);
     };
     LaneMask lanes = in(block_) | in(own_.common);
-    if ((own_.partial_lanes & askers.lanes) != 0) lanes |= in(own_.partial);
+    for (const WarpPipeline::Group& group : own_.groups) {
+      if ((group.lanes & askers.lanes) != 0) lanes |= in(group.clock);
+    }
     const auto index = static_cast<uint32_t>(stream);
     if (index < kThreadStreams && rank == place_.rank() && witness.warp == place_.warp()) {
       lanes |= own_.completed[index].LanesPast(witness.time) & askers.lanes;
@@ -118,8 +120,11 @@ class PipelineOrder {
       const Time other = clocks_.Attached(clock, rank, slot);
       return other > time ? other : time;
     };
-    const Time time = later(later(0, block_), own_.common);
-    return (own_.partial_lanes & askers.lanes) != 0 ? later(time, own_.partial) : time;
+    Time time = later(later(0, block_), own_.common);
+    for (const WarpPipeline::Group& group : own_.groups) {
+      if ((group.lanes & askers.lanes) != 0) time = later(time, group.clock);
+    }
+    return time;
   }
 
   const ClusterPlace& place_;

@@ -50,12 +50,17 @@ struct Visit {
 };
 
 struct WarpPipeline {
-  Node common;   // The clock of what all its lanes know.
-  Node partial;  // And of what partial_lanes know besides. Groups of lanes are not kept apart.
-  LaneMask partial_lanes;
-  LaneMask
-      cluster_phases;  // Lanes that have arrived at the cluster barrier an odd number of times.
-  bool has_news;       // One of its clocks has changed since the last __syncthreads.
+  // What some lanes know besides. While it has none, its clock holds only what all know.
+  struct Group {
+    Node clock;
+    LaneMask lanes;
+  };
+  static constexpr int kGroups = 2;
+
+  Node common;  // The clock of what all its lanes know.
+  Group groups[kGroups];
+  LaneMask cluster_phases;  // Lanes with an odd number of arrivals at the cluster barrier.
+  bool has_news;            // One of its clocks has changed since the last __syncthreads.
   bool has_waited_for_mma;
   uint32_t mma_groups;
   Time last_mma;
@@ -99,7 +104,12 @@ class ClusterPlace {
  public:
   WARPSAN_HD ClusterPlace(const Pool& pool, const LaunchState& launch, const BlockState& root,
                           uint32_t rank, int warp)
-      : pool_(pool), root_(root), clocks_(pool, launch), rank_(rank), warp_(warp) {}
+      : pool_(pool),
+        root_(root),
+        clocks_(pool, launch),
+        threads_(launch.threads_per_block),
+        rank_(rank),
+        warp_(warp) {}
 
   WARPSAN_HD const Pool& pool() const { return pool_; }
   WARPSAN_HD const VectorClocks& clocks() const { return clocks_; }
@@ -121,6 +131,12 @@ class ClusterPlace {
   WARPSAN_HD BlockPipeline& block() const { return BlockOf(rank_); }
   WARPSAN_HD WarpPipeline& own() const { return WarpOf(rank_, warp_); }
 
+  // kAllLanes if `lanes` are all that the warp has; otherwise `lanes`.
+  WARPSAN_HD LaneMask Whole(LaneMask lanes) const {
+    return static_cast<uint32_t>(warp_ * kLanes + CountLanes(lanes)) == threads_ ? kAllLanes
+                                                                                 : lanes;
+  }
+
   WARPSAN_HD ClusterPlace InWarp(int warp) const {
     ClusterPlace other = *this;
     other.warp_ = warp;
@@ -131,6 +147,7 @@ class ClusterPlace {
   const Pool& pool_;
   const BlockState& root_;
   VectorClocks clocks_;
+  uint32_t threads_;
   uint32_t rank_;
   int warp_;
 };
@@ -156,7 +173,10 @@ WARPSAN_HD Node MakeBlockPipeline(const Pool& pool, const LaunchState& launch, A
     if (state == 0) return 0;
     Once([&] { block.warps[warp] = state; });
     WarpPipeline& own = *pool.At<WarpPipeline>(state);
-    if (!make_clocks(&own.common, 1) || !make_clocks(&own.partial, 1)) return 0;
+    if (!make_clocks(&own.common, 1)) return 0;
+    for (WarpPipeline::Group& group : own.groups) {
+      if (!make_clocks(&group.clock, 1)) return 0;
+    }
   }
   const bool made =
       make_clocks(&block.clock, 1) && make_clocks(&block.exit_clock, clocks.ranks() > 1 ? 1 : 0) &&

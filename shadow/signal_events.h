@@ -36,7 +36,7 @@ class SignalEvents {
 
   // `lanes` have seen what was signalled on their channels up to `time`.
   WARPSAN_HD void Observe(LaneMask lanes, const PerLane<Channel>& channels,
-                          const PerLane<Site>& sites, Time time) {
+                          const PerLane<Site>& sites, Time time, bool polled = false) {
     const PerLane<LaneMask> groups = ByChannel(lanes, channels);
     const LaneMask leaders = Leaders(lanes, groups);
     Log(leaders, [&](int lane) {
@@ -57,6 +57,7 @@ class SignalEvents {
              [&](int rank) {
                BlockSignals& signals = place_ != nullptr ? place_->StateOf(rank).signals : signals_;
                signals.last_observed = time;
+               if (polled) signals.last_polled = time;
                if (global != 0) signals.last_observed_global = time;
              });
     if (CountLanes(leaders) > kMaxChannelsWorthSharing) return;
@@ -80,10 +81,12 @@ class SignalEvents {
       own_.fenced_for_device[lane] = effects.device_release;
     });
     block_.clock.Tick(time + 1);
-    if (!effects.device_release) return;
-    if (place_ != nullptr) {
+    // A release of only the block's own shared memory to the cluster compiles as a proxy fence
+    // does.
+    if (place_ != nullptr && (effects.device_release || effects.proxy_fence)) {
       PipelineClocks(place_->InWarp(warp_)).Fence(Stream::kReleased, lanes, time + 1);
     }
+    if (!effects.device_release) return;
     Once([&] {
       signals_.fenced_in_epoch = true;
       signals_.warps[warp_].unfenced &= ~lanes;

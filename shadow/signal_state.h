@@ -96,7 +96,7 @@ struct BlockSignals {
   WARPSAN_HD void Reset() {
     ForLanes(kAllLanes, [&](int warp) { warps[warp] = {.lanes = warps[warp].lanes}; });
     Once([&] {
-      prepared = last_observed = last_observed_global = fenced_block = 0;
+      prepared = last_observed = last_observed_global = last_polled = fenced_block = 0;
       observed_filter = 0;
       fenced_in_epoch = logged_in_epoch = false;
       seen.added = acquired.added = 0;
@@ -110,6 +110,7 @@ struct BlockSignals {
   Time prepared;  // The record that is under way, if it stalled.
   Time last_observed;
   Time last_observed_global;
+  Time last_polled;   // The latest observation that a loop waited for.
   Time fenced_block;  // Device fences that every thread is past cover accesses from before this.
   uint32_t observed_filter;  // The FilterBit of every channel that was observed.
   bool fenced_in_epoch;

@@ -292,11 +292,15 @@ class SignalTracker {
     if (open == 0) return;
     PerLane<Channel> channels;
     PerLane<Site> sites;
-    ForLanes(open, [&](int lane) {
+    const LaneMask polling = LanesWhere(open, [&](int lane) {
       channels[lane] = LanesOf(warp).open[lane];
       sites[lane] = LanesOf(warp).open_site[lane];
+      if (place_ == nullptr) return false;
+      const InstructionTraits traits =
+          pass_.code.instructions[LanesOf(warp).open_code[lane]].traits;
+      return traits.polled || traits.in_cas_loop;
     });
-    Events(warp).Observe(open, channels, sites, time_ - 1);
+    Events(warp).Observe(open, channels, sites, time_ - 1, polling != 0);
   }
 
   // Logs the open reads of `lanes` and their steps up to `next`. If they are to stay where

@@ -144,7 +144,7 @@ std::vector<uint32_t> PipelineProgram::DestinationsOf(const PipelineStep& step) 
 Program PipelineProgram::Assemble() const {
   Program program;
   program.launches = {{.blocks = blocks(),
-                       .threads = warps * kLanes,
+                       .threads = warps * kLanes - absent_lanes,
                        .protocols = ProtocolsOf(*this),
                        .cluster = {.grid_x = clusters * cluster_x,
                                    .grid_y = cluster_y,
@@ -157,7 +157,8 @@ Program PipelineProgram::Assemble() const {
     program.instructions.resize(std::max<size_t>(program.instructions.size(), step.site + 1));
     program.instructions[step.site] = ProgramInstruction{
         .operation = info.operation,
-        .traits = InstructionTraits{.strength = is_flag ? Strength::kDevice : Strength::kWeak},
+        .traits = InstructionTraits{.strength = is_flag ? Strength::kDevice : Strength::kWeak,
+                                    .polled = info.roles.observes && step.count == 0},
         .roles = info.roles,
         .after = step.after};
     if (step.act == Act::kCopy) {

@@ -82,7 +82,7 @@ struct PipelineStep {
   uint16_t multicast = 0;
   bool to_each_rank = false;  // Lane i arrives in rank i, round the cluster.
   LaneMask company = 0;       // Lanes that share a bulk copy's record, but do not issue this one.
-  uint32_t count = 0;         // For a wgmma, 1 if it commits.
+  uint32_t count = 0;         // For a wgmma, 1 if it commits. For kObserve, 1 if it is no poll.
   Effects after{};
 };
 
@@ -110,6 +110,7 @@ struct PipelineProgram {
   uint32_t cluster_y = 1;
   uint32_t warps = 1;
   std::vector<PipelineStep> steps{};
+  uint32_t absent_lanes = 0;  // Of the last warp.
 };
 
 }  // namespace warpsan

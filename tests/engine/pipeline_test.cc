@@ -32,7 +32,8 @@ constexpr uint32_t kManyTurns = 100'000;
 // One cluster, whose blocks have all started.
 class Script {
  public:
-  Script(uint32_t blocks, uint32_t warps) : program_{.cluster_x = blocks, .warps = warps} {
+  Script(uint32_t blocks, uint32_t warps, uint32_t absent_lanes = 0)
+      : program_{.cluster_x = blocks, .warps = warps, .absent_lanes = absent_lanes} {
     AddToAll({kClusterArrive});
     AddToAll({kClusterWait});
   }
@@ -40,7 +41,10 @@ class Script {
   // Returns the step's site, which it shares with the same step of the next warps.
   uint32_t Add(PipelineStep step, uint32_t warps = 1) {
     step.site = step.value = ++sites_;
-    for (; warps > 0; --warps, ++step.warp) program_.steps.push_back(step);
+    for (; warps > 0; --warps, ++step.warp) {
+      if (step.warp + 1 == program_.warps) step.lanes &= kAllLanes >> program_.absent_lanes;
+      program_.steps.push_back(step);
+    }
     return sites_;
   }
 
@@ -116,6 +120,50 @@ TEST(Pipeline, AMulticastHasReadItsSourceOnceAnyOfItsMbarriersCompletes) {
                   OnlyRace(copy, store, HazardKind::kUnsynchronizedBlocks));
     }
   }
+}
+
+TEST(Pipeline, ATicketHidesNoMissingProxyFence) {
+  Script script(1, 1);
+  script.Add({.act = kSignal, .at = kFlag, .after = kThreadfence});
+  const uint32_t store = script.Add({.act = kStore, .at = kGlobalTile});
+  script.Add({.act = kObserve, .at = kFlag, .count = 1});
+  script.Add({kSyncWarp});
+  const uint32_t copy = script.Add(BulkLoad(0, kFull));
+  EXPECT_THAT(script.Run().verdicts(), OnlyRace(store, copy, HazardKind::kMissingProxyFence));
+}
+
+TEST(Pipeline, AFenceThatIsRestrictedToSharedMemoryReleasesToTheCluster) {
+  Script script(2, 1);
+  script.Add({.act = kStore, .at = kTile, .after = {.block_release = true, .proxy_fence = true}});
+  script.Add({.act = kClusterArrive});
+  script.Add({.act = kClusterArrive, .block = 1});
+  script.Add({.act = kClusterWait});
+  script.Add({.act = kClusterWait, .block = 1});
+  script.Add({.act = kLoad, .block = 1, .at = kTile});
+  EXPECT_THAT(script.Run().verdicts(), IsEmpty());
+}
+
+TEST(Pipeline, EachHalfOfAWarpKnowsOnlyOfItsOwnCopies) {
+  constexpr LaneMask kLowHalf = 0xFFFF;
+  Script script(1, 1);
+  const uint32_t copy = script.Add({.act = kCopy, .at = kTile, .from = kGlobalTile});
+  script.Add({kCommitCopies});
+  script.Add({kWaitForCopies});
+  script.Add({.act = kSyncWarp, .lanes = kLowHalf});
+  script.Add({.act = kSyncWarp, .lanes = ~kLowHalf});
+  script.Add({.act = kLoad, .lanes = 1, .at = kTile, .first = 15});
+  const uint32_t load = script.Add({.act = kLoad, .lanes = 1, .at = kTile, .first = 16});
+  EXPECT_THAT(script.Run().verdicts(), OnlyRace(copy, load, HazardKind::kMissingWarpSync));
+}
+
+TEST(Pipeline, OneLaneDoesNotArriveForAShortWarpThatOnceArrivedWhole) {
+  Script script(1, 2, 16);
+  script.Add({.act = kArrive, .warp = 1, .at = {0, kFull}});
+  const uint32_t store = script.Add({.act = kStore, .warp = 1, .at = kTile});
+  script.Add({.act = kArrive, .warp = 1, .lanes = 1, .at = {0, kFull}});
+  script.Add({.act = kWait, .at = {0, kFull}});
+  const uint32_t load = script.Add({.act = kLoad, .at = kTile});
+  EXPECT_THAT(script.Run().verdicts(), OnlyRace(store, load, HazardKind::kMissingWarpSync));
 }
 
 TEST(Pipeline, AProxyFenceMayLieOnAPathOfFlags) {

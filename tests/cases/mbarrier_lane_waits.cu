@@ -1,9 +1,11 @@
 // One lane waits for 32 readers, with no warp sync after.
 // expect: warning missing-warp-sync shared A B
+// build: optimized
 // needs: sm_90
 
 #include "tests/cases/harness.h"
 #include "tests/cases/launches.cuh"
+#include "tests/cases/linger.cuh"
 #include "tests/cases/mbarrier.cuh"
 
 namespace cases::mbarrier_lane_waits {
@@ -19,11 +21,11 @@ __global__ void Pass(int* out) {
     mailbox[lane] = lane + 1;  // [A]
     full.Arrive();
   } else {
+    // If lane 0 had to sleep, the other lanes might go ahead of it.
+    if constexpr (!kFixed) Linger();
     if (lane == 0) full.Wait();
-    // The shuffle holds the other lanes back, but orders no memory.
-    const int place = __shfl_xor_sync(~0U, lane, 1);
     if constexpr (kFixed) __syncwarp();
-    out[place] = mailbox[place];  // [B]
+    out[lane] = mailbox[lane];  // [B]
   }
 }
 

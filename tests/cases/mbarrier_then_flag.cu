@@ -16,13 +16,13 @@ __global__ void Relay(int* data, int* ready, int* out) {
   const int t = threadIdx.x;
   if (t == 0) written.Init(32);
   __syncthreads();
+  if (blockIdx.x == 0 && t < 32) data[t] = t + 1;  // [A]
   if (blockIdx.x == 1) {
     if (t >= 32) return;
     WaitFor(ready);
     __threadfence();
     out[t] = data[t];  // [B]
   } else if (t < 32) {
-    data[t] = t + 1;  // [A]
     written.Arrive();
   } else if (t == 32) {
     if constexpr (kFixed) written.Wait();

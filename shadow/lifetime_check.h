@@ -58,7 +58,8 @@ class LifetimeCheck {
         .time = time};
     Once([&] { place_.block().exit = exit; });
     return LanesWhere(kAllLanes, [&](uint32_t warp) {
-             for (uint32_t rank = 0; rank < clocks.ranks() && warp < clocks.warps(); ++rank) {
+             if (warp >= clocks.warps()) return false;
+             for (uint32_t rank = 0; rank < clocks.ranks(); ++rank) {
                const Visit& visit = place_.WarpOf(rank, warp).visits[place_.rank()];
                const Time visited = visit.side.time;
                const Progress known =

@@ -32,19 +32,19 @@ class LifetimeCheck {
     if (remote == 0) return true;
     const PerLane<LaneMask> groups =
         GroupBy(remote, [&](int lane) { return static_cast<uint32_t>(rank_of(lane)); });
-    return LanesWhere(Leaders(remote, groups), [&](int lane) {
-             const auto rank = static_cast<uint32_t>(rank_of(lane));
-             const Visit visit = {access.SideOf(lane),
-                                  static_cast<uint32_t>(access.addresses[lane])};
-             place_.own().visits[rank] = visit;
-             const HazardSide& exit = place_.BlockOf(rank).exit;
-             if (exit.time != 0) return !Report(HazardKind::kPeerExited, exit, visit);
-             if (access.pipeline->KnowsStarted(rank) || MayHaveHeardFlag(0)) return false;
-             const HazardSide start = {.site = launch_.entry,
-                                       .block = place_.first_block() + rank,
-                                       .type = MakeAccessType(Operation::kLoad, 0, Via::kLifetime)};
-             return !Report(HazardKind::kPeerNotStarted, start, visit);
-           }) == 0;
+    const LaneMask lost = LanesWhere(Leaders(remote, groups), [&](int lane) {
+      const auto rank = static_cast<uint32_t>(rank_of(lane));
+      const Visit visit = {access.SideOf(lane), static_cast<uint32_t>(access.addresses[lane])};
+      place_.own().visits[rank] = visit;
+      const HazardSide& exit = place_.BlockOf(rank).exit;
+      if (exit.time != 0) return !Report(HazardKind::kPeerExited, exit, visit);
+      if (access.pipeline->KnowsStarted(rank) || MayHaveHeardFlag(0)) return false;
+      const HazardSide start = {.site = launch_.entry,
+                                .block = place_.first_block() + rank,
+                                .type = MakeAccessType(Operation::kLoad, 0, Via::kLifetime)};
+      return !Report(HazardKind::kPeerNotStarted, start, visit);
+    });
+    return lost == 0;
   }
 
   // The block's last threads exit, and have added to its exit clock.
@@ -57,20 +57,20 @@ class LifetimeCheck {
         .type = MakeAccessType(Operation::kStore, 0, Via::kLifetime),
         .time = time};
     Once([&] { place_.block().exit = exit; });
-    return LanesWhere(kAllLanes, [&](uint32_t warp) {
-             if (warp >= clocks.warps()) return false;
-             for (uint32_t rank = 0; rank < clocks.ranks(); ++rank) {
-               const Visit& visit = place_.WarpOf(rank, warp).visits[place_.rank()];
-               const Time visited = visit.side.time;
-               const Progress known =
-                   clocks.Get(place_.block().exit_clock, rank, Stream::kAccesses, warp);
-               if (visited != 0 && known.LanesPast(visited) == 0 && !MayHaveHeardFlag(visited) &&
-                   !Report(HazardKind::kPeerExited, exit, visit)) {
-                 return true;
-               }
-             }
-             return false;
-           }) == 0;
+    const LaneMask lost = LanesWhere(kAllLanes, [&](uint32_t warp) {
+      if (warp >= clocks.warps()) return false;
+      for (uint32_t rank = 0; rank < clocks.ranks(); ++rank) {
+        const Visit& visit = place_.WarpOf(rank, warp).visits[place_.rank()];
+        const Time visited = visit.side.time;
+        const Progress known = clocks.Get(place_.block().exit_clock, rank, Stream::kAccesses, warp);
+        if (visited != 0 && known.LanesPast(visited) == 0 && !MayHaveHeardFlag(visited) &&
+            !Report(HazardKind::kPeerExited, exit, visit)) {
+          return true;
+        }
+      }
+      return false;
+    });
+    return lost == 0;
   }
 
  private:

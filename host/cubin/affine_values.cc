@@ -44,7 +44,8 @@ std::optional<Affine> Logic(uint8_t table, const Inputs& in) {
 Affine& Affine::Add(const Affine& other, uint32_t factor) {
   constant += factor * other.constant;
   for (const auto& [value, its_factor] : other.factors) {
-    if ((factors[value] += factor * its_factor) == 0) factors.erase(value);
+    factors[value] += factor * its_factor;
+    if (factors[value] == 0) factors.erase(value);
   }
   return *this;
 }

@@ -92,7 +92,7 @@ std::string DescribeMaker(const ReportedAccess& access) {
   const AccessType type = access.type;
   const std::string block = "block " + Triple(access.block);
   if (type.via() == Via::kLifetime) return " of " + block;
-  const std::string thread = absl::StrCat(" by ", block, " thread ", Triple(access.thread));
+  std::string thread = absl::StrCat(" by ", block, " thread ", Triple(access.thread));
   if (type.is_async()) return absl::StrCat(" of a ", IssuerOf(type), ", issued", thread);
   if (type.via() == Via::kMbarrier) return thread;
   return absl::StrCat(" of ", Counted(type.size(), "byte"), thread);

@@ -11,8 +11,8 @@ namespace {
 // The advice names a condition on the place, not a line: one of the accesses may be in a branch
 // that only some threads take, where a barrier would hang.
 std::string AdviseSync(const Report& report) {
-  const std::string first = ShortLocation(report.accesses[0].path.location());
-  const std::string second = ShortLocation(report.accesses[1].path.location());
+  const std::string first = PlaceOf(report.accesses[0].path);
+  const std::string second = PlaceOf(report.accesses[1].path);
   const std::string between = first == second ? absl::StrCat("the two accesses at ", first)
                                               : absl::StrCat(first, " and ", second);
   if (report.relation == Relation::kSameWarp) {
@@ -48,8 +48,6 @@ std::string IndexText(const Dim3& index) {
   if (index.y == 0 && index.z == 0) return absl::StrCat(index.x);
   return absl::StrCat("(", index.x, ",", index.y, ",", index.z, ")");
 }
-
-std::string PlaceOf(const CallPath& path) { return ShortLocation(path.location()); }
 
 void DiagnoseLink(const ReportedLink& link, Report& report) {
   using absl::StrCat;

@@ -33,10 +33,7 @@ Json FrameJson(const Frame& frame) {
 
 Json AccessJson(const ReportedAccess& access) {
   const AccessType type = access.type;
-  return {{"operation", type.via() == Via::kLifetime ? (type.is_load() ? "start" : "exit")
-                        : type.is_load()             ? "read"
-                        : type.is_store()            ? "write"
-                                                     : "atomic"},
+  return {{"operation", OperationName(type)},
           {"strength", type.is_plain()          ? "plain"
                        : type.is_volatile()     ? "volatile"
                        : type.is_block_scoped() ? "block"

@@ -11,13 +11,11 @@ using absl::StrCat;
 
 constexpr const char* kClusterSync = "cooperative_groups::this_cluster().sync()";
 
-std::string PlaceOf(const ReportedAccess& access) { return ShortLocation(access.path.location()); }
-
 // "the wgmma at gemm.cu:12", or "the write at gemm.cu:30".
 std::string Name(const ReportedAccess& access) {
   return StrCat("the ",
                 access.type.is_async() ? IssuerOf(access.type) : DescribeOperation(access.type),
-                " at ", PlaceOf(access));
+                " at ", PlaceOf(access.path));
 }
 
 std::string DescribeWait(AccessType type) {
@@ -48,14 +46,14 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
     case HazardKind::kMissingWait:
       report.why = StrCat(Name(async), " may still be in flight: no wait for it is ordered before ",
                           Name(other));
-      report.fix = StrCat("put ", wait, " before ", PlaceOf(other));
+      report.fix = StrCat("put ", wait, " before ", PlaceOf(other.path));
       break;
     case HazardKind::kMissingProxyFence:
       report.why =
           StrCat(Name(async), " uses the async proxy, and no proxy fence passes on ", Name(other));
       report.fix =
-          StrCat("have each writing thread execute fence.proxy.async after ", PlaceOf(other),
-                 ", and before any barrier that leads to ", PlaceOf(async));
+          StrCat("have each writing thread execute fence.proxy.async after ", PlaceOf(other.path),
+                 ", and before any barrier that leads to ", PlaceOf(async.path));
       break;
     case HazardKind::kMissingWarpSync:
       report.why = StrCat(Name(other), " and ", Name(async),
@@ -63,18 +61,19 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
       report.fix =
           &async == &report.accesses.at(report.earlier_access)
               ? StrCat("call __syncwarp() after the ", WaitFor(async.type), " that completes ",
-                       PlaceOf(async), ", and before ", PlaceOf(other))
-              : StrCat("call __syncwarp() after ", PlaceOf(other),
-                       ", and before one lane arrives or issues ", PlaceOf(async), " for its warp");
+                       PlaceOf(async.path), ", and before ", PlaceOf(other.path))
+              : StrCat("call __syncwarp() after ", PlaceOf(other.path),
+                       ", and before one lane arrives or issues ", PlaceOf(async.path),
+                       " for its warp");
       break;
     default:
       report.why = StrCat("nothing orders ", Name(other), " before ", Name(async),
                           " is issued, or after it is complete");
       report.fix =
-          StrCat("if ", PlaceOf(other), " is to come first, ",
+          StrCat("if ", PlaceOf(other.path), " is to come first, ",
                  report.in_one_cluster ? "arrive at a barrier after it and wait there before "
                                        : "fence and signal after it and wait for that before ",
-                 PlaceOf(async), "; otherwise put ", wait, " before ", PlaceOf(other));
+                 PlaceOf(async.path), "; otherwise put ", wait, " before ", PlaceOf(other.path));
   }
 }
 
@@ -82,11 +81,11 @@ void DiagnoseLifetime(Report& report, const ReportedAccess& access) {
   if (report.kind == HazardKind::kPeerNotStarted) {
     report.why = StrCat("nothing orders ", Name(access),
                         " after the start of the block that it reaches into");
-    report.fix = StrCat("call ", kClusterSync, " before ", PlaceOf(access));
+    report.fix = StrCat("call ", kClusterSync, " before ", PlaceOf(access.path));
   } else {
     report.why = StrCat("nothing orders ", Name(access),
                         " before the exit of the block that it reaches into");
-    report.fix = StrCat("call ", kClusterSync, " after ", PlaceOf(access),
+    report.fix = StrCat("call ", kClusterSync, " after ", PlaceOf(access.path),
                         ", on every path by which a block exits");
   }
 }
@@ -113,15 +112,16 @@ bool DiagnosePipeline(Report& report) {
     DiagnoseAsync(report, later, earlier);
   } else if (sets_mbarrier(earlier) || sets_mbarrier(later)) {
     report.why = "an mbarrier is initialized or invalidated while another thread may use it";
-    report.fix = StrCat(
-        "call ", report.relation == Relation::kOtherBlock ? kClusterSync : "__syncthreads()",
-        " between ", PlaceOf(earlier), " and ", PlaceOf(later), ", where every thread reaches it");
+    report.fix =
+        StrCat("call ", report.relation == Relation::kOtherBlock ? kClusterSync : "__syncthreads()",
+               " between ", PlaceOf(earlier.path), " and ", PlaceOf(later.path),
+               ", where every thread reaches it");
   } else if (report.kind == HazardKind::kUnsynchronizedBlocks && report.in_one_cluster) {
     report.why =
         "the threads are in different blocks of a cluster, and no cluster barrier or mbarrier lies "
         "between the accesses";
-    report.fix = StrCat("call ", kClusterSync, " between ", PlaceOf(earlier), " and ",
-                        PlaceOf(later), ", where the whole cluster reaches it");
+    report.fix = StrCat("call ", kClusterSync, " between ", PlaceOf(earlier.path), " and ",
+                        PlaceOf(later.path), ", where the whole cluster reaches it");
   } else {
     return false;
   }

@@ -16,6 +16,13 @@ std::string ShortLocation(const Frame& frame) {
   return absl::StrCat(std::filesystem::path(frame.file).filename().string(), ":", frame.line);
 }
 
+std::string PlaceOf(const CallPath& path) { return ShortLocation(path.location()); }
+
+const char* OperationName(AccessType type) {
+  if (type.via() == Via::kLifetime) return type.is_load() ? "start" : "exit";
+  return type.is_load() ? "read" : type.is_store() ? "write" : "atomic";
+}
+
 const char* IssuerOf(AccessType type) {
   const bool reduces = type.operation() == Operation::kAtomic;
   if (type.via() == Via::kCopy) return "cp.async";
@@ -32,19 +39,14 @@ const char* WaitFor(AccessType type) {
 }
 
 std::string DescribeOperation(AccessType type) {
-  if (type.via() == Via::kLifetime) return type.is_load() ? "start" : "exit";
   if (type.via() == Via::kMbarrier) {
     return type.is_store() ? "mbarrier init or invalidation" : "mbarrier arrival or wait";
   }
-  if (type.is_async()) {
-    return absl::StrCat("asynchronous ", type.is_load()    ? "read"
-                                         : type.is_store() ? "write"
-                                                           : "atomic");
-  }
+  if (type.is_async()) return absl::StrCat("asynchronous ", OperationName(type));
   const char* scope = type.is_block_scoped() ? "block-scoped " : "";
   if (type.operation() == Operation::kAtomic) return absl::StrCat(scope, "atomic");
   const char* strength = type.is_volatile() ? "volatile " : type.is_atomic() ? "atomic " : "";
-  return absl::StrCat(scope, strength, type.is_load() ? "read" : "write");
+  return absl::StrCat(scope, strength, OperationName(type));
 }
 
 }  // namespace warpsan

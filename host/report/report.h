@@ -122,8 +122,12 @@ std::string FullLocation(const Frame& frame);
 
 // The same without the file's directory.
 std::string ShortLocation(const Frame& frame);
+std::string PlaceOf(const CallPath& path);
 
-// "read", "write" or "atomic", and the access's strength if it is not the usual one for that.
+// "read", "write" or "atomic"; or "start" or "exit", of a block.
+const char* OperationName(AccessType type);
+
+// The operation, with what makes it and its strength where those are not the usual ones.
 std::string DescribeOperation(AccessType type);
 
 // For an asynchronous access: the instruction that issues it, and the wait that completes it.

@@ -35,8 +35,8 @@ std::string Seen(const Report& report) {
 }
 
 std::string PairOf(const Report& report) {
-  return Printable(absl::StrCat(ShortLocation(report.accesses[0].path.location()), " against ",
-                                ShortLocation(report.accesses[1].path.location())));
+  return Printable(absl::StrCat(PlaceOf(report.accesses[0].path), " against ",
+                                PlaceOf(report.accesses[1].path)));
 }
 
 std::string DescribeMemory(const Report& report) {

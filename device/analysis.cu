@@ -51,6 +51,12 @@ __global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProc
   if (WorkerId() < workers) SignalWorker(pass, WorkerId(), workers).Run();
 }
 
+__global__ void FootprintKernel(const __grid_constant__ Pass pass) {
+  const uint32_t chunk = GridIndex() / kLanes;
+  if (chunk < pass.pool.chunks)
+    FootprintReader(pass.pool, pass.footprints, chunk).Run(pass.launches);
+}
+
 }  // namespace
 
 cudaError_t GetSortScratchBytes(uint32_t records, size_t& bytes) {
@@ -108,6 +114,11 @@ cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stre
     SignalWorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(
         pass, std::min(workers, pass.max_signal_workers));
   }
+  return cudaGetLastError();
+}
+
+cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream) {
+  FootprintKernel<<<BlocksFor(pass.pool.chunks, kThreads / kLanes), kThreads, 0, stream>>>(pass);
   return cudaGetLastError();
 }
 

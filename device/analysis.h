@@ -32,6 +32,7 @@ cudaError_t EnqueueSweep(const Pass& pass, cudaStream_t stream);
 cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t stream);
 
 cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream);
+cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream);
 
 }  // namespace warpsan
 

@@ -25,7 +25,7 @@ class GlobalShadow {
   static constexpr int kBitsPerLevel = 10;
   static constexpr int kLeafBits = 15;
   static_assert(1U << kBitsPerLevel == kSlotsPerChunk);
-  static_assert(1U << kLeafBits == kLinesPerChunk * kLineBytes);
+  static_assert(1U << kLeafBits == kShadowPageBytes);
 
  public:
   static constexpr bool kShared = false;
@@ -45,23 +45,16 @@ class GlobalShadow {
       cursor_ = pool_.At<Node>(cursors) + worker_ % kSlotsPerChunk;
     }
     for (;;) {
-      PerLane<uintptr_t> empty_slots;
       lanes = LanesWhere(lanes, [&](int lane) {
-        Node* slot = &roots_.directory;
-        Node chunk = Pool::Installed(slot);
+        Node chunk = Pool::Installed(&roots_.directory);
         for (int level = kLevels - 1; level >= 0 && chunk != 0; --level) {
-          const uint64_t index = addresses[lane] >> (kLeafBits + level * kBitsPerLevel);
-          slot = pool_.At<Node>(chunk) + index % kSlotsPerChunk;
-          chunk = Pool::Installed(slot);
+          chunk = Pool::Installed(SlotOf(chunk, level, addresses[lane]));
         }
-        empty_slots[lane] = reinterpret_cast<uintptr_t>(slot);
         lines[lane] = pool_.At<Line>(chunk) + addresses[lane] / kLineBytes % kLinesPerChunk;
         return chunk == 0;
       });
       if (lanes == 0) return true;
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): a warp can pass round only integers.
-      auto* slot = reinterpret_cast<Node*>(ValueOfLane(empty_slots, FirstLane(lanes)));
-      if (pool_.Install(slot, owner_) == 0) return false;
+      if (!InstallPath(ValueOfLane(addresses, FirstLane(lanes)))) return false;
     }
   }
 
@@ -92,6 +85,25 @@ class GlobalShadow {
   }
 
  private:
+  WARPSAN_HD Node* SlotOf(Node chunk, int level, uint64_t address) const {
+    return pool_.At<Node>(chunk) + (address >> (kLeafBits + level * kBitsPerLevel)) % kSlotsPerChunk;
+  }
+
+  // Makes the chunks down to the lines of `address`. False if the pool is empty.
+  WARPSAN_HD bool InstallPath(uint64_t address) {
+    Node* slot = &roots_.directory;
+    for (int level = kLevels - 1;; --level) {
+      Node chunk = OnceForAll([&] { return Pool::Installed(slot); });
+      if (chunk == 0) chunk = pool_.Install(slot, owner_);
+      if (chunk == 0) return false;
+      if (level < 0) {
+        Once([&] { pool_.pages[chunk / kNodesPerChunk] = address / kShadowPageBytes + 1; });
+        return true;
+      }
+      slot = SlotOf(chunk, level, address);
+    }
+  }
+
   const Pool& pool_;
   Owner owner_;
   GlobalShadowRoots& roots_;

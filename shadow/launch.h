@@ -78,6 +78,7 @@ struct LaunchState {
   Protocols protocols;
   uint32_t batch_time;  // If it tracks signals, the time of the batch's first record.
   bool forget_global;   // The roots were cleared to make room: free what hung from them.
+  bool wants_footprint;
 
   // Set by the analysis.
   bool started;

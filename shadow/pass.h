@@ -6,6 +6,7 @@
 //      form a segment, in time order.
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
 //      those of signal_worker.h.
+//   4. If a launch wants its footprint: a FootprintReader for every chunk.
 //
 // A pass that stalls for lack of room is followed by another over the rest of the same batch.
 
@@ -16,6 +17,7 @@
 
 #include "shadow/atomics.h"
 #include "shadow/block_state.h"
+#include "shadow/footprint.h"
 #include "shadow/hazard.h"
 #include "shadow/launch.h"
 #include "shadow/pool.h"
@@ -50,6 +52,7 @@ struct BatchStatus {
 // Starts each pass zeroed.
 struct PassStatus {
   FreeChunks free_chunks;
+  AtomicWord footprint_units;
   uint32_t next_segment;
   uint32_t hazards;
   uint32_t suspects;
@@ -85,6 +88,7 @@ struct Pass {
   SiteTable sites;
   OpenBlocks open_blocks;
   HazardTable hazards;
+  FootprintList footprints;
 
   // The rest is valid only if some launch tracks signals.
   bool tracks_signals;
@@ -112,6 +116,7 @@ WARPSAN_HD void SweepChunk(const Pass& pass, uint32_t chunk) {
   const Owner owner = pool.owners[chunk];
   if (!IsAlive(pass, owner)) {
     pool.owners[chunk] = {};
+    pool.pages[chunk] = 0;
     pool.free_list[AtomicAdd(&pool.counts->listed, 1U)] = chunk;
   } else if (!owner.is_launch() && owner.id() == chunk * kNodesPerChunk) {
     if (!pass.open_blocks.Add(pool, owner.id())) pass.status->too_many_open_blocks = true;

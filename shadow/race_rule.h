@@ -38,6 +38,12 @@ enum class HazardKind : uint8_t {
   kMissingWait,  // An asynchronous operation is ordered before the access, but not its completion.
   kPeerNotStarted,
   kPeerExited,
+  // The host finds these between two launches, copies or the like.
+  kMissingDependencyWait,
+  kMissingGraphEdge,
+  kUnorderedStreams,
+  kUnorderedAllocation,
+  kUnorderedFree,
 };
 
 WARPSAN_HD constexpr bool FailsRun(HazardKind kind) {

@@ -33,6 +33,8 @@ struct alignas(16) Line {
   Node granules;  // A GranuleLists, or 0.
 };
 inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(Line);
+// A page is the global memory that one chunk of lines stands for.
+inline constexpr uint32_t kShadowPageBytes = kLinesPerChunk * kLineBytes;
 
 struct alignas(16) GranuleLists {
   Node heads[kLineBytes / kGranuleBytes];

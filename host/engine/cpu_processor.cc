@@ -95,6 +95,14 @@ class CpuProcessor : public Processor {
     return absl::OkStatus();
   }
 
+  absl::Status ReadFootprints(const Pass& pass) override {
+    for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) {
+      if (pass.pool.pages[chunk] == 0) continue;
+      FootprintReader(pass.pool, pass.footprints, chunk).Run(pass.launches);
+    }
+    return absl::OkStatus();
+  }
+
  private:
   size_t available_;
   std::vector<uint64_t> keys_;

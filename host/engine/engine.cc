@@ -18,7 +18,8 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
     const std::optional<How> end = how(launch);
     if (end.has_value()) {
       ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.ran_unknown_code,
-                       launch.clock_overflowed, launch.barriers_overflowed});
+                       launch.clock_overflowed, launch.barriers_overflowed,
+                       launch.wants_footprint});
     }
     return end.has_value();
   });
@@ -50,6 +51,10 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
     EndIf(analysis.ended, [](const LaunchState& launch) {
       return launch.finished_blocks >= launch.blocks ? std::optional(How::kFinished) : std::nullopt;
     });
+    for (size_t i = ended_before; i < analysis.ended.size() && result.footprints.has_value(); ++i) {
+      analysis.ended[i].lost_footprint = false;
+      analysis.ended[i].footprint = std::move((*result.footprints)[analysis.ended[i].tag]);
+    }
     const PassStatus& status = result.pass;
     if (!status.stalled && !status.too_many_open_blocks) break;
     WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));

@@ -31,6 +31,8 @@ struct EndedLaunch {
   bool ran_unknown_code;
   bool clock_overflowed;
   bool barriers_overflowed;
+  bool lost_footprint = false;  // It was wanted, but did not fit or the launch did not finish.
+  std::vector<SiteFootprint> footprint;
 };
 
 struct Analysis {
@@ -52,6 +54,12 @@ class Engine {
   // `launch` has the host's fields set, but for serial, first_key and batch_time. No open launch
   // has its tag.
   void Begin(LaunchState launch);
+
+  // Says by its tag whether each open launch is to end with its footprint.
+  template <typename Predicate>
+  void WantFootprints(Predicate wanted) {
+    for (LaunchState& launch : launches_) launch.wants_footprint = wanted(launch.tag);
+  }
 
   // Analyses the batch up to its first hole. Every launch with a record in it must have begun.
   absl::StatusOr<Analysis> Analyze(const Batch& batch);

@@ -45,6 +45,7 @@ class Processor {
   virtual absl::Status Segment(Pass& pass) = 0;
 
   virtual absl::Status RunWorkers(const Pass& pass) = 0;
+  virtual absl::Status ReadFootprints(const Pass& pass) = 0;
 };
 
 }  // namespace warpsan

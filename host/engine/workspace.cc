@@ -28,7 +28,8 @@ absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Pro
 
 absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   for (Table* table :
-       {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_}) {
+       {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_,
+        &pages_, &footprints_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
   }
@@ -38,6 +39,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
                                                     sizes.called_sites * sizeof(AtomicWord) +
                                                     sizes.open_blocks * sizeof(OpenBlocks::Slot)));
+  WARPSAN_RETURN_IF_ERROR(footprints_.buffer->Grow(sizes.first_footprint_bytes));
   const size_t available = processor_->AvailableBytes();
   max_pool_bytes_ = std::min<size_t>(
       kMaxPoolBytes, available - std::min(available / kTableShare, kMaxTableReserve));
@@ -51,6 +53,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
            .segments = segments_.As<uint32_t>(),
            .pool = {.memory = pool_.As<char>(),
                     .owners = owners_.As<Owner>(),
+                    .pages = pages_.As<uint64_t>(),
                     .free_list = free_list_.As<uint32_t>(),
                     .counts = &control->pass.free_chunks},
            .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
@@ -59,7 +62,9 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
            .sites = {sites, sizes.called_sites},
            .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
                            sizes.open_blocks},
-           .hazards = {hazards, &control->pass.hazards, sizes.hazards}};
+           .hazards = {hazards, &control->pass.hazards, sizes.hazards},
+           .footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
+                          sizes.first_footprint_bytes / sizeof(LineBytes)}};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }
 
@@ -92,6 +97,7 @@ absl::Status Workspace::AddSignalTables() {
 absl::Status Workspace::GrowPoolTo(size_t bytes) {
   const auto chunks = static_cast<uint32_t>(bytes / kChunkBytes);
   WARPSAN_RETURN_IF_ERROR(owners_.buffer->Grow(chunks * sizeof(Owner)));
+  WARPSAN_RETURN_IF_ERROR(pages_.buffer->Grow(chunks * sizeof(uint64_t)));
   WARPSAN_RETURN_IF_ERROR(free_list_.buffer->Grow(chunks * sizeof(uint32_t)));
   WARPSAN_RETURN_IF_ERROR(pool_.buffer->Grow(size_t{chunks} * kChunkBytes));
   pass_.pool.chunks = chunks;
@@ -183,6 +189,9 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   WARPSAN_RETURN_IF_ERROR(processor_->Sweep(pass_));
   if (std::exchange(batch_is_new_, false)) WARPSAN_RETURN_IF_ERROR(processor_->Segment(pass_));
   WARPSAN_RETURN_IF_ERROR(processor_->RunWorkers(pass_));
+  if (std::ranges::any_of(launches, &LaunchState::wants_footprint)) {
+    WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
+  }
   WARPSAN_RETURN_IF_ERROR(processor_->Read(image.data(), control_.As<char>(), image.size()));
 
   std::memcpy(&control, image.data(), sizeof(Control));
@@ -199,7 +208,26 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   if (control.pass.hazards != 0) {
     WARPSAN_ASSIGN_OR_RETURN(result.hazards, TakeHazards());
   }
+  WARPSAN_ASSIGN_OR_RETURN(result.footprints, TakeFootprints(control.pass.footprint_units));
   return result;
+}
+
+absl::StatusOr<std::optional<Footprints>> Workspace::TakeFootprints(uint64_t units) {
+  if (units == 0) return Footprints();
+  FootprintList& list = pass_.footprints;
+  const size_t bytes = units * sizeof(LineBytes);
+  if (units > list.capacity) {
+    if (bytes > sizes_.max_footprint_bytes) return std::nullopt;
+    const absl::Status status = footprints_.buffer->Grow(bytes);
+    if (absl::IsResourceExhausted(status)) return std::nullopt;
+    WARPSAN_RETURN_IF_ERROR(status);
+    list.capacity = units;
+    WARPSAN_RETURN_IF_ERROR(processor_->Zero(list.count, sizeof(*list.count)));
+    WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
+  }
+  std::vector<LineBytes> copy(units);
+  WARPSAN_RETURN_IF_ERROR(processor_->Read(copy.data(), list.units, bytes));
+  return UnpackFootprints(copy);
 }
 
 absl::StatusOr<std::vector<Hazard>> Workspace::TakeHazards() {

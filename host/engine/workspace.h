@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "host/base/status.h"
 #include "host/engine/processor.h"
+#include "host/engine/site_footprint.h"
 #include "shadow/pass.h"
 
 namespace warpsan {
@@ -21,6 +23,8 @@ struct WorkspaceSizes {
   uint32_t hazards = 1 << 14;
   uint32_t open_blocks = 1 << 16;
   uint32_t called_sites = 1 << 19;
+  size_t first_footprint_bytes = size_t{1} << 20;
+  size_t max_footprint_bytes = size_t{256} << 20;
 
   // These take memory once a launch tracks signals, and shrink if that is short.
   uint32_t sync_events = 1 << 22;
@@ -34,6 +38,8 @@ struct PassResult {
   uint64_t log_length;
   std::vector<Hazard> hazards;
   std::vector<Hazard> suspects;
+  // Of the launches that finished and want one. None if they did not fit in memory.
+  std::optional<Footprints> footprints;
 };
 
 class Workspace {
@@ -96,11 +102,12 @@ class Workspace {
   template <typename T>
   absl::StatusOr<uint32_t> Append(Table& table, std::span<const T> elements);
   absl::StatusOr<std::vector<Hazard>> TakeHazards();
+  absl::StatusOr<std::optional<Footprints>> TakeFootprints(uint64_t units);
 
   std::unique_ptr<Processor> processor_;
   WorkspaceSizes sizes_;
   Table control_, instructions_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
-  Table steps_, operands_, signal_tables_, signal_segments_;
+  Table steps_, operands_, signal_tables_, signal_segments_, pages_, footprints_;
   uint64_t* convictions_ = nullptr;
   AtomicWord log_length_ = 0;
   size_t max_pool_bytes_ = 0;

@@ -46,6 +46,10 @@ class GpuProcessor : public Processor {
     return WARPSAN_CUDA(EnqueueWorkers, pass, workers, gpu_.stream());
   }
 
+  absl::Status ReadFootprints(const Pass& pass) override {
+    return WARPSAN_CUDA(EnqueueFootprints, pass, gpu_.stream());
+  }
+
  private:
   Gpu& gpu_;
   std::unique_ptr<DeviceBuffer> sort_memory_;

@@ -1,0 +1,62 @@
+// The operations that have been issued and not yet compared. One is given out once its footprint is
+// known, and after all those that are ordered before it.
+
+#ifndef WARPSAN_HOST_ORDER_BACKLOG_H_
+#define WARPSAN_HOST_ORDER_BACKLOG_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "host/order/clock.h"
+#include "host/order/operation.h"
+#include "host/order/region_pages.h"
+
+namespace warpsan {
+
+class Backlog {
+ public:
+  struct Item {
+    std::shared_ptr<const Operation> operation;
+    std::shared_ptr<const Clock> host;  // As it was at the issue.
+    bool finished = false;
+    Footprint footprint;
+    std::vector<std::pair<const Place*, Box>> boxes;  // Cheaper to keep than their footprint.
+  };
+
+  // `issued` knows all operations so far, and no other.
+  void Add(Item item, const Clock& issued);
+  void Finish(Moment moment, Footprint footprint);
+
+  // False if the operation is ordered with all others, and the `host` will order all later ones.
+  bool NeedsFootprint(Moment moment, const Clock& host) const;
+
+  // Visits the items that are ready and need their footprint. Returns how many launches it gave up,
+  // because they never finished and held up too many others.
+  uint64_t TakeReady(const Clock& host, const std::function<void(Item)>& visit);
+
+  const Item* oldest() const { return items_.empty() ? nullptr : &items_.begin()->second; }
+  std::optional<Moment> OldestSignaller() const;
+  std::vector<Moment> Unfinished() const;
+
+ private:
+  // Some operation is unordered with those of a timeline after `from`, up to `to`.
+  struct Contest {
+    Moment from = 0;
+    Moment to = 0;
+  };
+
+  void Mark(Stamp after, Moment until);
+
+  std::map<Moment, Item> items_;
+  std::vector<Contest> contests_;  // By timeline.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_BACKLOG_H_

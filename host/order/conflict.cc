@@ -1,0 +1,36 @@
+#include "host/order/conflict.h"
+
+namespace warpsan {
+
+HazardKind MissingOrder(const Operation& earlier, const Operation& later) {
+  const auto either_is = [&](OperationKind kind) {
+    return earlier.kind == kind || later.kind == kind;
+  };
+  if (either_is(OperationKind::kFree)) return HazardKind::kUnorderedFree;
+  if (either_is(OperationKind::kAllocation)) return HazardKind::kUnorderedAllocation;
+  if (later.past.Knows(earlier.stamp)) return HazardKind::kMissingDependencyWait;
+  return earlier.queue.SharesReplayWith(later.queue) ? HazardKind::kMissingGraphEdge
+                                                     : HazardKind::kUnorderedStreams;
+}
+
+HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later,
+                         bool same_value) {
+  const HazardKind kind = Judge(earlier.place->type, later.place->type, Relation::kOtherBlock,
+                                same_value, UnmodelledSync::kNone);
+  if (!FailsRun(kind)) return kind;
+  const Operation& first = *earlier.operation;
+  const Operation& second = *later.operation;
+  const HazardKind missing = MissingOrder(first, second);
+  // With no trigger, a dependent starts once all blocks have exited. Only their writes may be late.
+  if (missing == HazardKind::kMissingDependencyWait && !first.traits.triggers_dependents &&
+      earlier.place->type.is_load()) {
+    return HazardKind::kNone;
+  }
+  const bool both_kernels =
+      first.kind == OperationKind::kKernel && second.kind == OperationKind::kKernel;
+  const bool is_own_kind =
+      kind == HazardKind::kPlainReadVsAtomic || kind == HazardKind::kScopeTooNarrow;
+  return both_kernels && is_own_kind ? kind : missing;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,36 @@
+// Two operations that touch a common byte, and whether that is a race if nothing orders them.
+
+#ifndef WARPSAN_HOST_ORDER_CONFLICT_H_
+#define WARPSAN_HOST_ORDER_CONFLICT_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "host/order/operation.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+struct Conflict {
+  struct Side {
+    std::shared_ptr<const Operation> operation;
+    const Place* place;
+    bool or_later = false;  // It may have been a later operation of the same chain.
+  };
+
+  std::array<Side, 2> sides;  // In the order of their issue.
+  HazardKind kind = HazardKind::kNone;
+  ReportedMemory memory;
+  uint64_t count = 1;
+};
+
+// What would have to order the two: one of the kinds from kMissingDependencyWait on.
+HazardKind MissingOrder(const Operation& earlier, const Operation& later);
+
+// `same_value` says that both store the same.
+HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later, bool same_value);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_CONFLICT_H_

@@ -1,0 +1,78 @@
+#include "host/order/flag_links.h"
+
+#include <algorithm>
+
+namespace warpsan {
+namespace {
+
+constexpr size_t kMaxRanges = 256;
+constexpr size_t kMaxHostClocks = 1024;
+
+Moment LatestOf(const Operation& operation, uint32_t timeline) {
+  return timeline == operation.stamp.timeline ? operation.stamp.moment : operation.past[timeline];
+}
+
+}  // namespace
+
+void OperationSet::Add(Stamp stamp) {
+  if (stamp.timeline >= ranges_.size()) ranges_.resize(stamp.timeline + 1);
+  auto& ranges = ranges_[stamp.timeline];
+  const auto next =
+      std::ranges::lower_bound(ranges, stamp.moment, {}, &std::pair<Moment, Moment>::second);
+  if (next != ranges.end() && next->first <= stamp.moment) return;
+  ranges.insert(next, {stamp.moment, stamp.moment});
+  if (ranges.size() <= kMaxRanges) return;
+  ranges[1].first = ranges[0].first;
+  ranges.pop_front();
+}
+
+bool OperationSet::HasBetween(const Operation& earlier, const Operation& later) const {
+  for (uint32_t timeline = 0; timeline < ranges_.size(); ++timeline) {
+    const Moment after = LatestOf(earlier, timeline);
+    const Moment until = LatestOf(later, timeline);
+    const auto& ranges = ranges_[timeline];
+    const auto next = std::ranges::upper_bound(ranges, after, {}, &std::pair<Moment, Moment>::second);
+    if (after < until && next != ranges.end() && next->first <= until) return true;
+  }
+  return false;
+}
+
+void FlagLinks::NoteWait(const Operation& waiter, bool host_can_signal) {
+  waits_.Add(waiter.stamp);
+  if (host_can_signal) waits_on_host_.Add(waiter.stamp);
+}
+
+void FlagLinks::NoteLink(const Operation& signaller, const Operation& waiter) {
+  signalled_.Learn(signaller.past);
+  signalled_.Learn(signaller.stamp);
+  (waiter.kind == OperationKind::kWaitValue ? linked_wait_values_ : linked_kernels_)
+      .Add(waiter.stamp);
+}
+
+void FlagLinks::NoteHostClock(const std::shared_ptr<const Clock>& host) {
+  if (!host_clocks_.empty() && host_clocks_.back() == host) return;
+  host_clocks_.push_back(host);
+  if (host_clocks_.size() > kMaxHostClocks) host_clocks_.pop_front();
+}
+
+bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
+  const auto learnt = std::ranges::partition_point(
+      host_clocks_, [&](const auto& clock) { return !clock->Knows(first); });
+  if (learnt == host_clocks_.end()) return false;
+  const bool forgotten = learnt == host_clocks_.begin() && host_clocks_.size() == kMaxHostClocks;
+  return forgotten || !(*learnt)->Knows(second);
+}
+
+FlagLinks::Verdict FlagLinks::Judge(const Operation& earlier, const Operation& later) const {
+  if (signalled_.Knows(earlier.stamp)) {
+    if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
+    if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
+  }
+  const bool host_was_told = told_host_.Knows(earlier.stamp);
+  const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
+  const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&
+                                   (host_was_told || HostKnewFirst(earlier.stamp, later.stamp));
+  return issued_afterwards || released_afterwards ? Verdict::kMaybeOrdered : Verdict::kUnordered;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,66 @@
+// Whether a flag in memory may have ordered two operations that streams and events do not.
+//
+// Footprints do not say when within a launch a flag was set or seen. So it is enough that the first
+// operation is, or leads to, one that sets a flag, and that the second is, or follows, one that waits.
+
+#ifndef WARPSAN_HOST_ORDER_FLAG_LINKS_H_
+#define WARPSAN_HOST_ORDER_FLAG_LINKS_H_
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "host/order/clock.h"
+#include "host/order/operation.h"
+
+namespace warpsan {
+
+// A set of operations, which grows fuzzy in its oldest part and so stays small.
+class OperationSet {
+ public:
+  void Add(Stamp stamp);
+
+  // Whether one is `later` or precedes it, and is not `earlier` and does not precede that.
+  bool HasBetween(const Operation& earlier, const Operation& later) const;
+
+ private:
+  // For each timeline, ranges of moments in ascending order.
+  std::vector<std::deque<std::pair<Moment, Moment>>> ranges_;
+};
+
+class FlagLinks {
+ public:
+  enum class Verdict : uint8_t { kUnordered, kMaybeOrdered, kOrdered };
+
+  // `waiter` reads something as a flag. It need not turn out to be linked to anything.
+  void NoteWait(const Operation& waiter, bool host_can_signal);
+  // It read that flag, and nothing else orders it with the `signaller`, which wrote there.
+  void NoteLink(const Operation& signaller, const Operation& waiter);
+  // The host may have polled for this past, or been woken by it.
+  void NoteSignalToHost(const Clock& past) { told_host_.Learn(past); }
+  void NoteHostClock(const std::shared_ptr<const Clock>& host);
+
+  // Whether a link that is noted later could still order `earlier` before `later`.
+  bool MayBeLinked(const Operation& earlier, const Operation& later) const {
+    return waits_.HasBetween(earlier, later);
+  }
+
+  Verdict Judge(const Operation& earlier, const Operation& later) const;
+
+ private:
+  bool HostKnewFirst(Stamp first, Stamp second) const;
+
+  OperationSet waits_;
+  OperationSet waits_on_host_;
+  OperationSet linked_kernels_;
+  OperationSet linked_wait_values_;
+  Clock signalled_;  // The signallers of all links, and their pasts.
+  Clock told_host_;
+  std::deque<std::shared_ptr<const Clock>> host_clocks_;  // The latest.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_FLAG_LINKS_H_

@@ -1,0 +1,64 @@
+// One launch, copy, memset or the like, with its place in the program's order and what it touched.
+
+#ifndef WARPSAN_HOST_ORDER_OPERATION_H_
+#define WARPSAN_HOST_ORDER_OPERATION_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/engine/site_footprint.h"
+#include "host/order/clock.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+// A site of a kernel, or one end of a host call.
+struct Place {
+  AccessType type{};
+  bool precedes_dependency_wait = false;
+  bool observes = false;  // A strong read whose value is kept.
+  CallPath path;          // Empty for a host call.
+};
+
+struct Touched {
+  const Place* place;  // Outlives the check.
+  std::vector<TouchedPage> pages;
+};
+using Footprint = std::vector<Touched>;
+
+// What a kernel's code holds.
+struct KernelTraits {
+  bool triggers_dependents = false;
+  bool triggers_before_wait = false;
+  bool signals = false;
+  bool has_device_fence = false;
+  bool uses_device_heap = false;
+};
+
+struct Position {
+  Stamp stamp;
+  Clock past;  // What is complete before it; for a dependent launch, before its wait ends.
+  std::optional<Clock> early_past;  // What is complete before a dependent launch starts.
+  ReportedQueue queue;
+};
+
+struct Operation : Position {
+  const Clock& past_at_start() const { return early_past.has_value() ? *early_past : past; }
+  const Clock& PastAt(const Place& place) const {
+    return place.precedes_dependency_wait ? past_at_start() : past;
+  }
+
+  OperationKind kind = OperationKind::kKernel;
+  uint64_t stack = 0;
+
+  // Of a launch.
+  std::string kernel;
+  ReportedLaunch launch;
+  KernelTraits traits;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_OPERATION_H_

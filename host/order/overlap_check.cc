@@ -1,0 +1,175 @@
+#include "host/order/overlap_check.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+constexpr size_t kHeldOfEachKey = 8;
+
+// A value that was merely read may be a flag's, but only from a kernel that releases.
+bool IsLink(const Conflict::Side& write, const Conflict::Side& read) {
+  if (write.place->type.is_load() || !read.place->observes) return false;
+  return read.place->type.traits.polled ||
+         (!write.place->type.is_plain() && write.operation->traits.has_device_fence);
+}
+
+}  // namespace
+
+OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
+  return {conflict.sides[0].place, conflict.sides[1].place, conflict.kind};
+}
+
+OverlapCheck::Result OverlapCheck::Advance(const Clock& host, bool last) {
+  if (last) {
+    for (const Moment moment : backlog_.Unfinished()) backlog_.Finish(moment, {});
+  }
+  const uint64_t given_up =
+      backlog_.TakeReady(host, [this](Backlog::Item item) { Process(std::move(item)); });
+  result_.uncompared += given_up;
+  const Clock& settled = backlog_.oldest() != nullptr ? *backlog_.oldest()->host : host;
+  history_.Retire(settled);
+  if (history_.bytes() == 0) operations_in_history_ = 0;
+
+  const std::optional<Moment> signaller = held_.empty() ? std::nullopt : backlog_.OldestSignaller();
+  held_by_key_.clear();
+  for (Conflict& conflict : std::exchange(held_, {})) {
+    if (last || IsRipe(conflict, settled, signaller)) {
+      Conclude(std::move(conflict));
+    } else {
+      Hold(std::move(conflict));
+    }
+  }
+  return std::exchange(result_, {});
+}
+
+void OverlapCheck::Process(Backlog::Item item) {
+  for (const auto& [place, box] : item.boxes) {
+    if (std::optional<std::vector<TouchedPage>> pages = PagesOf(box)) {
+      item.footprint.push_back({place, *std::move(pages)});
+    } else {
+      ++result_.uncompared;
+    }
+  }
+  found_.clear();
+  for (const Touched& touched : item.footprint) {
+    NoteFlags(*item.operation, touched);
+    const Conflict::Side side = {item.operation, touched.place};
+    const Clock& past = item.operation->PastAt(*touched.place);
+    for (const TouchedPage& page : touched.pages) {
+      for (const History::Entry& entry : history_.EntriesOf(page.page)) {
+        if (!past.Knows(entry.last_stamp())) Compare(side, page, entry);
+      }
+    }
+  }
+  if (history_.bytes() > max_history_bytes_) {
+    history_ = {};
+    result_.uncompared += std::exchange(operations_in_history_, 0);
+  }
+  ++operations_in_history_;
+  history_.Add(item.operation, std::move(item.footprint));
+}
+
+void OverlapCheck::NoteFlags(const Operation& operation, const Touched& touched) {
+  const AccessType type = touched.place->type;
+  if (type.is_plain()) return;
+  const auto lies_in = [&](MemoryKind kind) {
+    return std::ranges::any_of(touched.pages, [&](const TouchedPage& page) {
+      const uint64_t address =
+          page.page * kShadowPageBytes + page.bytes.FirstCommon(page.bytes).value_or(0);
+      return allocations_.KindAt(address, operation.stamp.moment) == kind;
+    });
+  };
+  // Atomics in managed memory are everyday sums and counters.
+  const bool is_flag = type.traits.polled || type.is_store();
+  const bool host_sees =
+      lies_in(MemoryKind::kPinned) || (is_flag && lies_in(MemoryKind::kManaged));
+  if (touched.place->observes) flags_.NoteWait(operation, host_sees && type.traits.polled);
+  if (!host_sees || type.is_load()) return;
+  Clock past = operation.past;
+  past.Learn(operation.stamp);
+  flags_.NoteSignalToHost(past);
+}
+
+void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
+                           const History::Entry& entry) {
+  if (side.place->type.is_load() && entry.place->type.is_load()) return;
+  if (!page.bytes.FirstCommon(entry.touched.bytes).has_value()) return;
+  Conflict conflict = {{Conflict::Side{entry.operation, entry.place, entry.is_merged()}, side}};
+  auto& [earlier, later] = conflict.sides;
+  if (later.operation->stamp.moment < earlier.operation->stamp.moment) std::swap(earlier, later);
+  if (IsLink(earlier, later)) flags_.NoteLink(*earlier.operation, *later.operation);
+  if (IsLink(later, earlier)) flags_.NoteLink(*later.operation, *earlier.operation);
+
+  conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
+  if (conflict.kind == HazardKind::kNone) return;
+  // The bytes of a merged entry may be those of the part that is ordered.
+  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp)) {
+    if (!FailsRun(conflict.kind)) return;
+    conflict.kind = HazardKind::kUndecided;
+  }
+  if (found_.contains(KeyOf(conflict))) return;
+  const std::optional<uint64_t> address = FindCommonByte(page, entry.touched, conflict);
+  if (!address.has_value()) return;
+  found_.insert(KeyOf(conflict));
+  conflict.memory = allocations_.Describe(*address, later.operation->stamp.moment);
+  if (conflict.memory.kind == MemoryKind::kUnknown) {
+    conflict.memory = allocations_.Describe(*address, earlier.operation->stamp.moment);
+  }
+  const bool may_be_heap =
+      earlier.operation->traits.uses_device_heap || later.operation->traits.uses_device_heap;
+  if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap) {
+    conflict.kind = HazardKind::kUndecided;
+  }
+  Hold(std::move(conflict));
+}
+
+// An address that was allocated anew between the two is not the same memory.
+std::optional<uint64_t> OverlapCheck::FindCommonByte(const TouchedPage& a, const TouchedPage& b,
+                                                     const Conflict& conflict) const {
+  const Moment earlier = conflict.sides[0].operation->stamp.moment;
+  const Moment later = conflict.sides[1].operation->stamp.moment;
+  for (uint32_t line = 0; const std::optional<uint32_t> offset = a.bytes.FirstCommon(b.bytes, line);) {
+    const uint64_t address = a.page * kShadowPageBytes + *offset;
+    if (allocations_.AllocatedAt(address, later) <= earlier) return address;
+    line = *offset / kLineBytes + 1;
+  }
+  return std::nullopt;
+}
+
+void OverlapCheck::Hold(Conflict conflict) {
+  std::vector<size_t>& alike = held_by_key_[KeyOf(conflict)];
+  if (alike.size() < kHeldOfEachKey) {
+    alike.push_back(held_.size());
+    held_.push_back(std::move(conflict));
+  } else {
+    conflict.count += held_[alike.back()].count;
+    held_[alike.back()] = std::move(conflict);
+  }
+}
+
+// Once an operation is `settled`, all that started before it finished have been compared.
+bool OverlapCheck::IsRipe(const Conflict& conflict, const Clock& settled,
+                          std::optional<Moment> signaller) const {
+  const Operation& earlier = *conflict.sides[0].operation;
+  const Operation& later = *conflict.sides[1].operation;
+  return (!signaller.has_value() || *signaller > later.stamp.moment) &&
+         (settled.Knows(later.stamp) || !flags_.MayBeLinked(earlier, later)) &&
+         (settled.Knows(earlier.stamp) || !flags_.MayBeLinked(later, earlier));
+}
+
+void OverlapCheck::Conclude(Conflict conflict) {
+  using Verdict = FlagLinks::Verdict;
+  const Operation& earlier = *conflict.sides[0].operation;
+  const Operation& later = *conflict.sides[1].operation;
+  const Verdict verdict = std::max(flags_.Judge(earlier, later), flags_.Judge(later, earlier));
+  if (verdict == Verdict::kOrdered) return;
+  if (verdict == Verdict::kMaybeOrdered && conflict.kind != HazardKind::kUndecided) {
+    if (!FailsRun(conflict.kind)) return;
+    conflict.kind = HazardKind::kUndecided;
+  }
+  result_.conflicts.push_back(std::move(conflict));
+}
+
+}  // namespace warpsan

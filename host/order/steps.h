@@ -1,0 +1,113 @@
+// What a program does on the host that orders its work on the GPU, or that touches memory without a
+// kernel. These are plain values, so the injected library sends them as they are.
+
+#ifndef WARPSAN_HOST_ORDER_STEPS_H_
+#define WARPSAN_HOST_ORDER_STEPS_H_
+
+#include <cstdint>
+#include <variant>
+
+namespace warpsan {
+
+// Something that has a past: the operations that are sure to be complete before it goes on.
+struct Party {
+  enum class Kind : uint8_t {
+    kNobody,
+    kHost,  // All of its threads, as what orders those cannot be seen.
+    kStream,
+    kNode,  // Of the graph `id`, in the replay that has begun.
+    kEvent,
+    kContext,
+    kEverything,    // All that has been issued, for a wait whose signal cannot be followed.
+    kHostFunction,  // One that runs unseen, and may or may not wake the host.
+  };
+
+  static constexpr Party Host() { return {Kind::kHost}; }
+  static constexpr Party Everything() { return {Kind::kEverything}; }
+  static constexpr Party Stream(uint64_t id) { return {Kind::kStream, id}; }
+  static constexpr Party Node(uint64_t graph, uint32_t node) { return {Kind::kNode, graph, node}; }
+  static constexpr Party Event(uint64_t id) { return {Kind::kEvent, id}; }
+  static constexpr Party Context(uint64_t id) { return {Kind::kContext, id}; }
+
+  bool exists() const { return kind != Kind::kNobody; }
+
+  Kind kind = Kind::kNobody;
+  uint64_t id = 0;
+  uint32_t node = 0;
+};
+
+enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
+
+struct StreamCreated {
+  uint64_t stream = 0;
+  StreamKind kind = StreamKind::kBlocking;
+  uint64_t context = 0;
+  uint64_t root_context = 0;  // The same, unless that is a green context.
+};
+
+// `later` waits for the past of `earlier`. An event forgets what it had recorded before.
+struct Ordered {
+  Party earlier;
+  Party later;
+};
+
+// A stream, an event, a context with its streams, or any node with its whole graph.
+struct Destroyed {
+  Party party;
+};
+
+// A graph is told of once, when it is instantiated, with its child graphs spliced in. Its nodes
+// count from 0 in an order that follows the edges.
+struct NodeAdded {
+  static constexpr uint32_t kNoParent = ~uint32_t{0};
+
+  uint64_t graph = 0;
+  uint32_t parent = kNoParent;  // The node that starts the child graph which holds it.
+  uint32_t number = 0;          // Its index in cudaGraphGetNodes.
+};
+
+struct EdgeAdded {
+  uint64_t graph = 0;
+  uint32_t from = 0;
+  uint32_t to = 0;
+  bool programmatic = false;
+};
+
+// Between the two, the nodes issue their operations in order.
+struct ReplayBegan {
+  uint64_t graph = 0;
+  uint64_t stream = 0;
+};
+struct ReplayEnded {
+  uint64_t graph = 0;
+};
+
+enum class TransferKind : uint8_t { kCopy, kMemset, kWriteValue, kWaitValue };
+
+// One end of a transfer. Its address is 0 if there is none, or if it is a CUDA array.
+struct Region {
+  uint64_t address = 0;
+  uint64_t pitch = 0;
+  uint64_t slice_pitch = 0;
+  bool on_device = false;  // Known to be, even if its allocation is not.
+};
+
+struct Transferred {
+  Party queue;  // A stream or a node.
+  uint64_t stack = 0;
+  TransferKind kind = TransferKind::kCopy;
+  Region source;
+  Region destination;
+  uint64_t width = 0;  // In bytes.
+  uint64_t height = 1;
+  uint64_t depth = 1;
+  uint32_t pattern = 0;      // Of a memset, repeated to fill the word.
+  bool synchronous = false;  // By its name. Whether it blocks depends on the memory.
+};
+
+using Step = std::variant<StreamCreated, Ordered, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,
+                          ReplayEnded, Transferred>;
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_STEPS_H_

@@ -1,0 +1,170 @@
+#include "host/order/stream_order.h"
+
+#include <utility>
+
+namespace warpsan {
+
+using Kind = Party::Kind;
+
+absl::Status StreamOrder::On(const StreamCreated& step) {
+  Stream& stream = streams_[step.stream] = {};
+  stream.identity = step;
+  if (step.kind != StreamKind::kLegacy) {
+    stream.number = ++(step.kind == StreamKind::kPerThread ? per_thread_streams_ : created_streams_);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status StreamOrder::On(const Ordered& step) {
+  WARPSAN_ASSIGN_OR_RETURN(const Clock past, PastOf(step.earlier));
+  // Recording an event is an operation of its stream. A wait by the host is none.
+  if (step.later.kind == Kind::kEvent) Leave(step.earlier);
+  return Wait(step.later, past);
+}
+
+absl::Status StreamOrder::On(const Destroyed& step) {
+  const auto [kind, id, node] = step.party;
+  if (kind == Kind::kStream) streams_.erase(id);
+  if (kind == Kind::kEvent) events_.erase(id);
+  if (kind == Kind::kNode) graphs_.erase(id);
+  if (kind == Kind::kContext) contexts_.erase(id);
+  return absl::OkStatus();
+}
+
+absl::Status StreamOrder::On(const NodeAdded& step) {
+  const auto [graph, is_new] = graphs_.try_emplace(step.graph, instantiated_graphs_ + 1);
+  instantiated_graphs_ += is_new ? 1 : 0;
+  return graph->second.Add(step);
+}
+
+absl::Status StreamOrder::On(const EdgeAdded& step) {
+  WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
+  return graph->Add(step);
+}
+
+absl::Status StreamOrder::On(const ReplayBegan& step) {
+  WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
+  WARPSAN_ASSIGN_OR_RETURN(const Clock past, PastOf(Party::Stream(step.stream)));
+  graph->Begin(step.stream, past);
+  return absl::OkStatus();
+}
+
+absl::Status StreamOrder::On(const ReplayEnded& step) {
+  WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
+  return Wait(Party::Stream(graph->stream()), graph->End());
+}
+
+absl::StatusOr<GraphOrder*> StreamOrder::FindGraph(uint64_t id) {
+  const auto found = graphs_.find(id);
+  if (found == graphs_.end()) return absl::NotFoundError("an event names an unknown graph");
+  return &found->second;
+}
+
+absl::StatusOr<Queue*> StreamOrder::Enter(Party party) {
+  if (party.kind == Kind::kNode) {
+    WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(party.id));
+    return graph->Reach(party.node);
+  }
+  const auto found = streams_.find(party.id);
+  if (party.kind != Kind::kStream || found == streams_.end()) {
+    return absl::NotFoundError("an event names an unknown stream");
+  }
+  Stream& stream = found->second;
+  const Context& context = contexts_[stream.identity.context];
+  stream.Learn(*host_);
+  stream.Learn(context.awaited);
+  stream.Learn(contexts_[stream.identity.root_context].awaited);
+  if (stream.identity.kind != StreamKind::kNonBlocking) {
+    stream.Learn(stream.identity.kind == StreamKind::kLegacy ? context.blocking : context.legacy);
+  }
+  return &stream;
+}
+
+void StreamOrder::Leave(Party party) {
+  if (party.kind != Kind::kStream) return;
+  const Stream& stream = streams_.at(party.id);
+  Context& context = contexts_[stream.identity.context];
+  context.all.Learn(stream.past);
+  contexts_[stream.identity.root_context].all.Learn(stream.past);
+  if (stream.identity.kind == StreamKind::kNonBlocking) return;
+  (stream.identity.kind == StreamKind::kLegacy ? context.legacy : context.blocking)
+      .Learn(stream.past);
+}
+
+absl::StatusOr<Clock> StreamOrder::PastOf(Party party) {
+  if (party.kind == Kind::kEverything) return issued_;
+  if (party.kind == Kind::kContext) return contexts_[party.id].all;
+  if (party.kind == Kind::kEvent) {
+    const auto found = events_.find(party.id);
+    return found != events_.end() ? found->second : Clock();
+  }
+  WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(party));
+  return queue->past;
+}
+
+absl::Status StreamOrder::Wait(Party party, const Clock& past) {
+  if (party.kind == Kind::kEvent) {
+    events_[party.id] = past;
+  } else if (party.kind == Kind::kContext) {
+    contexts_[party.id].awaited.Learn(past);
+    contexts_[party.id].all.Learn(past);
+  } else if (party.kind != Kind::kHost) {
+    WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(party));
+    queue->Learn(past);
+    Leave(party);
+  } else if (!host_->Knows(past)) {
+    auto host = std::make_shared<Clock>(*host_);
+    host->Learn(past);
+    host_ = std::move(host);
+  }
+  return absl::OkStatus();
+}
+
+uint32_t StreamOrder::ChooseTimeline(Queue& queue) {
+  const auto follows = [&](uint32_t timeline) { return queue.past[timeline] == issued_[timeline]; };
+  if (follows(queue.timeline)) return queue.timeline;
+  uint32_t oldest = 0;
+  for (uint32_t timeline = 0; timeline < kMaxTimelines; ++timeline) {
+    if (follows(timeline)) return timeline;
+    if (issued_[timeline] < issued_[oldest]) oldest = timeline;
+  }
+  ++operations_past_limit_;
+  Clock assumed;
+  assumed.Learn({oldest, issued_[oldest]});
+  queue.Learn(assumed);
+  return oldest;
+}
+
+ReportedQueue StreamOrder::Describe(Party party) const {
+  ReportedQueue queue;
+  if (party.kind == Kind::kNode) {
+    const GraphOrder& graph = graphs_.at(party.id);
+    queue.node = graph.Describe(party.node);
+    party.id = graph.stream();
+  }
+  if (const auto stream = streams_.find(party.id); stream != streams_.end()) {
+    queue.stream_kind = stream->second.identity.kind;
+    queue.stream = stream->second.number;
+  }
+  return queue;
+}
+
+absl::StatusOr<Position> StreamOrder::Issue(Party party, Moment moment, Overlap overlap) {
+  WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(party));
+  queue->timeline = ChooseTimeline(*queue);
+  Position position = {{queue->timeline, moment}, queue->past, std::nullopt, Describe(party)};
+  if (overlap.is_kernel && (overlap.programmatic || party.kind == Kind::kNode)) {
+    position.early_past = queue->early_past;
+  }
+  if (!overlap.is_kernel) {
+    queue->early_past.reset();
+  } else if (!overlap.triggers_before_wait || !position.early_past.has_value()) {
+    queue->early_past = queue->past;
+  }
+  queue->past.Learn(position.stamp);
+  issued_.Learn(position.stamp);
+  Leave(party);
+  return position;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,86 @@
+// Gives each operation of a process its past, by the rules of streams, events, contexts and graphs.
+// It follows what the program asked for, and knows nothing of when anything ran.
+
+#ifndef WARPSAN_HOST_ORDER_STREAM_ORDER_H_
+#define WARPSAN_HOST_ORDER_STREAM_ORDER_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_map.h"
+#include "host/base/status.h"
+#include "host/order/clock.h"
+#include "host/order/graph_order.h"
+#include "host/order/operation.h"
+#include "host/order/steps.h"
+
+namespace warpsan {
+
+// How an operation may overlap its neighbours in a stream. A node's edges say this for its own.
+struct Overlap {
+  bool is_kernel = false;
+  bool programmatic = false;
+  bool triggers_before_wait = false;
+};
+
+// A method fails if it is given a stream or a node that does not exist.
+class StreamOrder {
+ public:
+  // Past this many operations at once that nothing orders, a new one is taken to follow the oldest.
+  static constexpr uint32_t kMaxTimelines = 1024;
+
+  absl::Status On(const StreamCreated& step);
+  absl::Status On(const Ordered& step);
+  absl::Status On(const Destroyed& step);
+  absl::Status On(const NodeAdded& step);
+  absl::Status On(const EdgeAdded& step);
+  absl::Status On(const ReplayBegan& step);
+  absl::Status On(const ReplayEnded& step);
+
+  absl::StatusOr<Position> Issue(Party queue, Moment moment, Overlap overlap = {});
+
+  absl::StatusOr<Clock> PastOf(Party party);
+  absl::Status Wait(Party party, const Clock& past);
+
+  // A new object whenever the host has learnt something.
+  const std::shared_ptr<const Clock>& host() const { return host_; }
+  const Clock& issued() const { return issued_; }
+  uint64_t operations_past_limit() const { return operations_past_limit_; }
+
+ private:
+  struct Stream : Queue {
+    StreamCreated identity;
+    uint64_t number = 0;
+  };
+
+  struct Context {
+    Clock all;       // The pasts of its streams, and of those of its green contexts.
+    Clock blocking;  // Of those that the legacy stream waits for.
+    Clock legacy;
+    Clock awaited;  // What the context as a whole has waited for.
+  };
+
+  // Applies what is implied by any use of the stream or node.
+  absl::StatusOr<Queue*> Enter(Party party);
+  // Passes its past on to those that wait for it implicitly.
+  void Leave(Party party);
+  absl::StatusOr<GraphOrder*> FindGraph(uint64_t id);
+  uint32_t ChooseTimeline(Queue& queue);
+  ReportedQueue Describe(Party party) const;
+
+  std::shared_ptr<const Clock> host_ = std::make_shared<Clock>();
+  Clock issued_;  // The last operation of each timeline.
+  absl::node_hash_map<uint64_t, Stream> streams_;
+  absl::node_hash_map<uint64_t, Context> contexts_;
+  absl::flat_hash_map<uint64_t, Clock> events_;
+  absl::node_hash_map<uint64_t, GraphOrder> graphs_;
+  uint64_t created_streams_ = 0;
+  uint64_t per_thread_streams_ = 0;
+  uint64_t instantiated_graphs_ = 0;
+  uint64_t operations_past_limit_ = 0;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_STREAM_ORDER_H_

@@ -1,0 +1,183 @@
+// Reads out of a finished launch's shadow which bytes of global memory each site touched. The host
+// compares these footprints between launches.
+//
+// The shadow keeps a witness for every site and address, so nothing more is recorded for this.
+
+#ifndef WARPSAN_SHADOW_FOOTPRINT_H_
+#define WARPSAN_SHADOW_FOOTPRINT_H_
+
+#include <cstdint>
+
+#include "shadow/atomics.h"
+#include "shadow/lanes.h"
+#include "shadow/launch.h"
+#include "shadow/pool.h"
+#include "shadow/portable.h"
+#include "shadow/witness.h"
+
+namespace warpsan {
+
+inline constexpr uint32_t kLineGroups = kLinesPerChunk / kLanes;
+
+// A bit for each byte of a line.
+struct alignas(16) LineBytes {
+  WARPSAN_HD bool any() const { return (low | high) != 0; }
+  WARPSAN_HD bool operator==(const LineBytes& other) const {
+    return low == other.low && high == other.high;
+  }
+
+  AtomicWord low;
+  AtomicWord high;
+};
+
+// What one site of one launch touched of one page. `masks` LineBytes follow it: one for each of its
+// lines, or a single one for them all.
+struct alignas(16) PageUse {
+  LaneMask lines[kLineGroups];
+  uint64_t page;
+  uint32_t launch;
+  Site site;
+  uint32_t digest;  // Of the stored values and their addresses.
+  Fingerprint value;
+  bool has_one_value;
+  AccessType type;
+  uint16_t masks;
+};
+inline constexpr uint32_t kUnitsPerPageUse = sizeof(PageUse) / sizeof(LineBytes);
+
+struct FootprintList {
+  LineBytes* units;
+  AtomicWord* count;  // May pass the capacity, and then says how much is needed.
+  uint64_t capacity;
+};
+
+// For one chunk of lines. All methods are uniform, but for those that take a lane.
+class FootprintReader {
+ public:
+  WARPSAN_HD FootprintReader(const Pool& pool, const FootprintList& list, uint32_t chunk)
+      : pool_(pool), list_(list), chunk_(chunk) {}
+
+  // Does nothing unless the chunk holds lines of a finished launch whose footprint is wanted.
+  WARPSAN_HD void Run(const LaunchTable& launches) {
+    if (pool_.pages[chunk_] == 0) return;
+    const LaunchState* launch = launches.Find(pool_.owners[chunk_].id());
+    if (!launch->wants_footprint || launch->finished_blocks < launch->blocks) return;
+    for (Site site = 0; site != kNoSite;) site = ReadSite(launch->tag, site);
+  }
+
+ private:
+  static constexpr Site kNoSite = ~Site{0};
+  static constexpr uint32_t kNoValue = ~uint32_t{0};
+
+  // Lists the use by `site`, if it has any, and returns the next higher site that has.
+  WARPSAN_HD Site ReadSite(uint32_t launch, Site site) {
+    ForLanes(kAllLanes, [&](int lane) {
+      next_site_[lane] = kNoSite;
+      least_value_[lane] = kNoValue;
+      value_bits_[lane] = digest_[lane] = 0;
+    });
+    PageUse use = {.page = pool_.pages[chunk_] - 1, .launch = launch, .site = site};
+    LaneMask users = 0;
+    for (uint32_t group = 0; group < kLineGroups; ++group) {
+      use.lines[group] = LanesWhere(kAllLanes, [&](int lane) {
+        bytes_[group][lane] = ReadLine(lane, group * kLanes + lane, site);
+        return bytes_[group][lane].any();
+      });
+      users |= use.lines[group];
+    }
+    if (users != 0) {
+      use.type = pool_.At<Witness>(ValueOfLane(witness_, FirstLane(users)))->type;
+      use.digest = Reduce(users, digest_, 0, [](uint32_t a, uint32_t b) { return a + b; });
+      use.value = static_cast<Fingerprint>(UnionOf(users, value_bits_));
+      use.has_one_value = LeastOf(users, least_value_) == use.value;
+      Append(use);
+    }
+    return LeastOf(kAllLanes, next_site_);
+  }
+
+  WARPSAN_HD LineBytes ReadLine(int lane, uint32_t index, Site site) {
+    const Line line = pool_.At<Line>(chunk_ * kNodesPerChunk)[index];
+    const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
+    LineBytes bytes = {};
+    for (uint32_t list = 0; list <= granules; ++list) {
+      Node node = list == granules ? line.wide : pool_.At<GranuleLists>(line.granules)->heads[list];
+      for (Witness witness{}; node != 0; node = witness.next) {
+        witness = *pool_.At<Witness>(node);
+        if (witness.lanes == 0) continue;
+        if (witness.site > site && witness.site < next_site_[lane]) next_site_[lane] = witness.site;
+        if (witness.site != site) continue;
+        witness_[lane] = node;
+        Add(lane, index, witness, bytes);
+      }
+    }
+    return bytes;
+  }
+
+  WARPSAN_HD void Add(int lane, uint32_t line, const Witness& witness, LineBytes& bytes) {
+    constexpr uint32_t kHalf = kLineBytes / 2;
+    for (LaneMask rest = witness.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+      const auto offset = static_cast<uint32_t>(witness.OffsetOf(FirstLane(rest)));
+      (offset < kHalf ? bytes.low : bytes.high) |= AtomicWord{witness.BytesOf(FirstLane(rest))}
+                                                   << offset % kHalf / kGranuleBytes * kGranuleBytes;
+      if (!witness.type.has_value()) continue;
+      const uint32_t value = witness.listed_values != 0
+                                 ? pool_.At<Fingerprint>(witness.values)[FirstLane(rest)]
+                                 : witness.data;
+      // The values are all one just if the least of them has every bit that any has.
+      if (value < least_value_[lane]) least_value_[lane] = value;
+      value_bits_[lane] |= value;
+      digest_[lane] += static_cast<uint32_t>(Scramble((line * kLineBytes + offset) << 16 | value));
+    }
+  }
+
+  WARPSAN_HD LineBytes BytesOfLine(uint32_t group, int lane) const {
+    PerLane<AtomicWord> low;
+    PerLane<AtomicWord> high;
+    ForLanes(kAllLanes, [&](int own) {
+      low[own] = bytes_[group][own].low;
+      high[own] = bytes_[group][own].high;
+    });
+    return {ValueOfLane(low, lane), ValueOfLane(high, lane)};
+  }
+
+  WARPSAN_HD void Append(PageUse& use) const {
+    LineBytes first = {};
+    LaneMask others = 0;
+    for (uint32_t group = 0; group < kLineGroups; ++group) {
+      const LaneMask lines = use.lines[group];
+      if (use.masks == 0 && lines != 0) first = BytesOfLine(group, FirstLane(lines));
+      use.masks += CountLanes(lines);
+      others |= LanesWhere(lines, [&](int lane) { return !(bytes_[group][lane] == first); });
+    }
+    if (others == 0) use.masks = 1;
+    const AtomicWord units = kUnitsPerPageUse + use.masks;
+    const AtomicWord start = OnceForAll([&] { return AtomicAdd(list_.count, units); });
+    if (start + units > list_.capacity) return;
+    LineBytes* masks = list_.units + start + kUnitsPerPageUse;
+    Once([&] {
+      *reinterpret_cast<PageUse*>(list_.units + start) = use;
+      *masks = first;
+    });
+    for (uint32_t group = 0; group < kLineGroups && others != 0; ++group) {
+      const LaneMask lines = use.lines[group];
+      ForLanes(lines,
+               [&](int lane) { masks[CountLanes(lines & LanesBelow(lane))] = bytes_[group][lane]; });
+      masks += CountLanes(lines);
+    }
+  }
+
+  const Pool& pool_;
+  const FootprintList& list_;
+  uint32_t chunk_;
+
+  PerLane<LineBytes> bytes_[kLineGroups];
+  PerLane<uint32_t> next_site_;
+  PerLane<Node> witness_;  // One of the site's.
+  PerLane<uint32_t> least_value_;
+  PerLane<uint32_t> value_bits_;
+  PerLane<uint32_t> digest_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_FOOTPRINT_H_

@@ -1,4 +1,5 @@
 add_subdirectory(cubin)
+add_subdirectory(stacks)
 
 # warpsan_host_library(FOLDER SOURCES ... LIBRARIES ...) makes warpsan_FOLDER of that folder's files.
 function(warpsan_host_library folder)

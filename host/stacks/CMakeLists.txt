@@ -1,3 +1,12 @@
 # For the injected library, so it has no dependencies.
 add_library(warpsan_stack_capture STATIC loaded_modules.cc stack_table.cc)
 set_target_properties(warpsan_stack_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(warpsan_symbolizer STATIC
+  debug_info.cc
+  elf_symbols.cc
+  host_module.cc
+  launch_code.cc
+  symbolizer.cc
+  user_frames.cc)
+target_link_libraries(warpsan_symbolizer PRIVATE deps::dw warpsan_cubin)

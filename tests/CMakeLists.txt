@@ -16,6 +16,7 @@ add_subdirectory(cli)
 add_subdirectory(cubin)
 add_subdirectory(libraries)
 add_subdirectory(programs)
+add_subdirectory(stacks)
 
 add_library(test_support STATIC support/checked_run.cc support/process.cc)
 target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_json)

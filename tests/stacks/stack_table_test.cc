@@ -31,7 +31,7 @@ extern "C" void OnPluginLoad() {
   if (depth == 0) {
     function();
     asm volatile("# leaf");
-  } else if (path & 1) {
+  } else if (path & 1) {  // NOLINT(bugprone-branch-clone): the return addresses differ.
     Descend(depth - 1, path >> 1, function);
     asm volatile("# odd");
   } else {

@@ -23,14 +23,19 @@ warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
   LIBRARIES warpsan_analysis warpsan_engine)
 warpsan_host_library(report
-  SOURCES diagnosis.cc findings.cc json_format.cc pipeline_diagnosis.cc printer.cc report.cc
-          source_files.cc
+  SOURCES diagnosis.cc findings.cc json_format.cc operation.cc operation_text.cc
+          order_diagnosis.cc pipeline_diagnosis.cc printer.cc report.cc source_files.cc
           text_format.cc vocabulary.cc
   LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)
+warpsan_host_library(order
+  SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc
+          history.cc overlap_check.cc program_order.cc region_pages.cc stream_order.cc
+          transfer_rules.cc
+  LIBRARIES warpsan_engine warpsan_report)
 warpsan_host_library(check
-  SOURCES allocation_map.cc call_path.cc code_catalog.cc context_check.cc launch_gaps.cc module.cc
-          process_check.cc
-  LIBRARIES warpsan_cubin warpsan_engine warpsan_report)
+  SOURCES call_path.cc code_catalog.cc conflict_report.cc context_check.cc launch_gaps.cc module.cc
+          process_check.cc stack_catalog.cc
+  LIBRARIES warpsan_cubin warpsan_order warpsan_symbolizer)
 warpsan_host_library(recording
   SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
   LIBRARIES deps::zstd warpsan_check)
@@ -40,19 +45,27 @@ warpsan_host_library(inspect
   LIBRARIES deps::lz4 deps::zstd warpsan_recording)
 warpsan_host_library(collector
   SOURCES client.cc collector.cc command.cc gpu_set.cc process_feed.cc rendezvous.cc
-  LIBRARIES deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording)
+  LIBRARIES deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
+            warpsan_stack_capture)
 
 add_executable(warpsan
   cli/inspect_command.cc cli/installation.cc cli/main.cc cli/options.cc cli/reporter.cc)
 target_link_libraries(warpsan PRIVATE CLI11::CLI11 warpsan_collector warpsan_inspect)
 
+# The parts of the injected library that can be tested without a GPU.
+add_library(warpsan_driver STATIC
+  inject/cuda_api.cc inject/executable_graph.cc inject/graph_shape.cc inject/transfers.cc)
+target_link_libraries(warpsan_driver PUBLIC deps::sanitizer ${CMAKE_DL_LIBS})
+set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/collector_link.cc inject/cuda_api.cc inject/injection.cc inject/mapped_ring.cc
-  inject/tracker.cc)
+  inject/call_hooks.cc inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc
+  inject/mapped_ring.cc inject/memory_events.cc inject/order_hooks.cc inject/step_log.cc
+  inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
-  deps::sanitizer Threads::Threads ${CMAKE_DL_LIBS} warpsan_patches warpsan_protocol)
+  Threads::Threads warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture)
 target_link_options(warpsan_inject PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
 add_dependencies(warpsan warpsan_inject)

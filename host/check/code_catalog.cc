@@ -43,27 +43,54 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
   std::ranges::sort(ranges, {}, &CodeRange::pc);
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_range, workspace_.AddRanges(ranges));
   WARPSAN_ASSIGN_OR_RETURN(const CodeIndex entry, FirstIndexOf(module, *code.functions.front()));
+  const KernelTraits traits = {.triggers_dependents = code.triggers_dependents,
+                               .triggers_before_wait = code.triggers_before_wait,
+                               .signals = code.features.signals,
+                               .has_device_fence = code.features.device_fence,
+                               .uses_device_heap = code.features.device_heap};
   return Kernel{.name = event.name,
                 .module_id = event.module,
                 .architecture = module.cubin().architecture(),
                 .features = std::move(code.features),
+                .traits = traits,
                 .entry = entry,
                 .first_range = first_range,
                 .range_count = static_cast<uint32_t>(ranges.size())};
 }
 
-absl::StatusOr<const CallPath*> CodeCatalog::PathOf(Site site) {
-  if (const auto known = paths_.find(site); known != paths_.end()) return &known->second;
-  std::vector<Frame> frames;
+absl::StatusOr<std::vector<CodePosition>> CodeCatalog::PositionsOf(Site site, Module*& module) {
+  std::vector<CodePosition> positions;
   for (Site rest = site; rest != kNoCaller;) {
     WARPSAN_ASSIGN_OR_RETURN(const CalledSite call, workspace_.Split(rest));
     const auto& [first, function] = *std::prev(functions_.upper_bound(call.code));
-    std::ranges::move(
-        function.module->FramesAt(*function.code, (call.code - first) * kInstructionBytes),
-        std::back_inserter(frames));
+    positions.push_back({function.code, (call.code - first) * kInstructionBytes});
+    module = function.module;
     rest = call.caller;
   }
+  return positions;
+}
+
+absl::StatusOr<const CallPath*> CodeCatalog::PathOf(Site site) {
+  if (const auto known = paths_.find(site); known != paths_.end()) return &known->second;
+  Module* module = nullptr;
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> positions, PositionsOf(site, module));
+  std::vector<Frame> frames;
+  for (const auto& [function, offset] : positions) {
+    std::ranges::move(module->FramesAt(*function, offset), std::back_inserter(frames));
+  }
   return &(paths_[site] = SplitAtUserFrame(std::move(frames)));
+}
+
+absl::StatusOr<Place> CodeCatalog::PlaceOf(Site site, AccessType type, const Kernel& kernel) {
+  Module* module = nullptr;
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> positions, PositionsOf(site, module));
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, PathOf(site));
+  const auto& [function, offset] = positions.front();
+  // A site may lack its callers.
+  const bool is_whole = positions.back().function == functions_.at(kernel.entry).code;
+  return Place{type, is_whole && module->PrecedesDependencyWait(positions),
+               module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes,
+               *path};
 }
 
 }  // namespace warpsan

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
@@ -14,6 +15,7 @@
 #include "host/check/events.h"
 #include "host/check/module.h"
 #include "host/engine/workspace.h"
+#include "host/order/operation.h"
 #include "host/report/report.h"
 
 namespace warpsan {
@@ -23,6 +25,7 @@ struct Kernel {
   uint64_t module_id;
   int architecture;
   CodeFeatures features;
+  KernelTraits traits;
   CodeIndex entry = 0;
   uint32_t first_range;
   uint32_t range_count;
@@ -38,13 +41,18 @@ class CodeCatalog {
   // The result lives as long as the catalog.
   absl::StatusOr<const CallPath*> PathOf(Site site);
 
+  // `site` is one that `kernel` ran.
+  absl::StatusOr<Place> PlaceOf(Site site, AccessType type, const Kernel& kernel);
+
  private:
   struct Function {
-    const Module* module;
+    Module* module;
     const CubinFunction* code;
   };
 
   absl::StatusOr<CodeIndex> FirstIndexOf(Module& module, const CubinFunction& function);
+  // The instruction of `site`, and then its calls.
+  absl::StatusOr<std::vector<CodePosition>> PositionsOf(Site site, Module*& module);
 
   Workspace& workspace_;
   absl::flat_hash_map<const CubinFunction*, CodeIndex> first_indices_;

@@ -38,13 +38,11 @@ ClusterShape ShapeOf(const Launched& event, const Protocols& protocols) {
 
 }  // namespace
 
-ContextCheck::ContextCheck(std::unique_ptr<Workspace> workspace, int process,
-                           const AllocationMap& allocations, Findings& findings)
+ContextCheck::ContextCheck(std::unique_ptr<Workspace> workspace, ProcessState& process)
     : engine_(std::move(workspace)),
       catalog_(engine_.workspace()),
       process_(process),
-      allocations_(allocations),
-      findings_(findings) {}
+      findings_(process.findings) {}
 
 absl::Status ContextCheck::AddKernel(Module& module, const KernelLoaded& event) {
   WARPSAN_ASSIGN_OR_RETURN(Kernel kernel, catalog_.Add(module, event));
@@ -64,8 +62,15 @@ absl::Status ContextCheck::Begin(const Launched& event) {
   if (launches_.contains(tag)) {
     return absl::OutOfRangeError("a launch was still open 16,777,216 launches later");
   }
+  ReportedLaunch reported = {process_.process, event.number, event.grid, event.block};
+  if (event.queue.exists()) {
+    IssuedOperation operation = {{}, OperationKind::kKernel, event.stack, kernel.name, reported, kernel.traits};
+    WARPSAN_ASSIGN_OR_RETURN(reported.queue, process_.order.Launch(std::move(operation), event.queue,
+                                                                   event.programmatic, process_.now));
+  }
   if (!IsPossibleShape(event)) {
-    findings_.AddLaunch(kernel.name, {Gap::kNoRecords});
+    process_.order.Finish(process_.now, Footprint());
+    findings_.AddLaunch(kernel.name, {Gap::kNoRecords}, reported);
     return absl::OkStatus();
   }
   LaunchGaps gaps = FindGaps(kernel.features, event);
@@ -80,12 +85,14 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled,
                  .protocols = gaps.protocols});
-  launches_[tag] = {event, found->second, std::move(gaps.gaps), shape,
+  launches_[tag] = {event, process_.now, reported, found->second, std::move(gaps.gaps), shape,
                     gaps.protocols.named_barriers || kernel.features.mbarrier};
   return absl::OkStatus();
 }
 
 absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
+  engine_.WantFootprints(
+      [&](uint32_t tag) { return process_.order.NeedsFootprint(launches_.at(tag).moment); });
   WARPSAN_ASSIGN_OR_RETURN(Analysis analysis, engine_.Analyze(batch));
   // The table's order is arbitrary. This one makes the first report of a pair its earliest
   // launch's.
@@ -106,6 +113,12 @@ absl::StatusOr<ReportedStep> ContextCheck::Describe(const WeakLink::End& end,
                                                     const OpenLaunch& launch) {
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(end.site));
   return ReportedStep{launch.BlockAt(end.block), launch.event.block.At(end.thread), *path};
+}
+
+ReportedMemory ContextCheck::DescribeGlobal(uint64_t address, const OpenLaunch& launch) {
+  ReportedMemory memory = process_.order.allocations().Describe(address, launch.moment);
+  memory.allocated_at = process_.stacks.Find(memory.stack);
+  return memory;
 }
 
 absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
@@ -130,8 +143,8 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
                    .accesses = {describe(hazard.first, *first), describe(hazard.second, *second)},
                    .memory = hazard.shared
                                  ? DescribeShared(hazard.address, launch.kernel->architecture)
-                                 : allocations_.Describe(hazard.address, event.number),
-                   .launch = {process_, event.number, event.grid, event.block},
+                                 : DescribeGlobal(hazard.address, launch),
+                   .launch = launch.reported_as,
                    .count = std::max<uint64_t>(hazard.count, 1),
                    .launches = is_new ? 1U : 0U};
   const uint32_t first_block = launch.shape.FirstOf(hazard.second.block);
@@ -152,9 +165,27 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   return absl::OkStatus();
 }
 
-void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
+absl::StatusOr<Footprint> ContextCheck::TakeFootprint(EndedLaunch& end, const Kernel& kernel) {
+  Footprint footprint;
+  for (SiteFootprint& site : std::exchange(end.footprint, {})) {
+    const Place*& place = places_[site.site];
+    if (place == nullptr) {
+      WARPSAN_ASSIGN_OR_RETURN(Place described, catalog_.PlaceOf(site.site, site.type, kernel));
+      place = process_.order.AddPlace(std::move(described));
+    }
+    footprint.push_back({place, std::move(site.pages)});
+  }
+  return footprint;
+}
+
+void ContextCheck::End() {
+  std::vector<EndedLaunch> ended = engine_.EndAll();
+  Conclude(ended);
+}
+
+void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
   using How = EndedLaunch::How;
-  for (const EndedLaunch& end : ended) {
+  for (EndedLaunch& end : ended) {
     auto node = launches_.extract(end.tag);
     std::set<Gap>& gaps = node.mapped().gaps;
     if (end.how == How::kNoRecords) gaps = {Gap::kNoRecords};
@@ -171,14 +202,20 @@ void ContextCheck::Conclude(const std::vector<EndedLaunch>& ended) {
       }
     }
     abandoned_a_launch_ |= end.how == How::kAbandoned;
-    findings_.AddLaunch(node.mapped().kernel->name, gaps);
+    const OpenLaunch& launch = node.mapped();
+    findings_.AddLaunch(launch.kernel->name, gaps, launch.reported_as);
+    absl::StatusOr<Footprint> footprint = TakeFootprint(end, *launch.kernel);
+    if (!footprint.ok()) findings_.AddFailure(std::string(footprint.status().message()));
+    // A launch that did not finish has its own gap.
+    const bool lost = !footprint.ok() || (end.lost_footprint && end.how == How::kFinished);
+    process_.order.Finish(launch.moment, lost ? std::nullopt : std::optional(*std::move(footprint)));
   }
 }
 
-std::optional<uint64_t> ContextCheck::OldestOpenLaunch() const {
-  std::optional<uint64_t> oldest;
+std::optional<Moment> ContextCheck::OldestOpenLaunch() const {
+  std::optional<Moment> oldest;
   for (const auto& [tag, launch] : launches_) {
-    oldest = std::min(oldest.value_or(launch.event.number), launch.event.number);
+    oldest = std::min(oldest.value_or(launch.moment), launch.moment);
   }
   return oldest;
 }

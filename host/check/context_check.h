@@ -14,9 +14,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "host/base/status.h"
-#include "host/check/allocation_map.h"
 #include "host/check/code_catalog.h"
 #include "host/check/events.h"
+#include "host/check/process_state.h"
 #include "host/engine/engine.h"
 #include "host/report/findings.h"
 
@@ -24,9 +24,8 @@ namespace warpsan {
 
 class ContextCheck {
  public:
-  // The references, and the modules that are added, outlive the check.
-  ContextCheck(std::unique_ptr<Workspace> workspace, int process, const AllocationMap& allocations,
-               Findings& findings);
+  // `process`, and the modules that are added, outlive the check.
+  ContextCheck(std::unique_ptr<Workspace> workspace, ProcessState& process);
 
   absl::Status AddKernel(Module& module, const KernelLoaded& event);
   void RemoveKernelsOf(uint64_t module);
@@ -36,16 +35,18 @@ class ContextCheck {
   absl::StatusOr<Analysis> Analyze(const Batch& batch);
 
   // Accounts for the launches that are still open.
-  void End() { Conclude(engine_.EndAll()); }
+  void End();
 
   size_t open_launches() const { return launches_.size(); }
-  std::optional<uint64_t> OldestOpenLaunch() const;
+  std::optional<Moment> OldestOpenLaunch() const;
 
  private:
   struct OpenLaunch {
     Dim3 BlockAt(uint32_t number) const { return event.grid.At(shape.LinearOf(number)); }
 
     Launched event;
+    Moment moment;
+    ReportedLaunch reported_as;
     std::shared_ptr<const Kernel> kernel;
     std::set<Gap> gaps;
     ClusterShape shape;
@@ -57,13 +58,15 @@ class ContextCheck {
 
   absl::Status Add(const JudgedHazard& hazard);
   absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
-  void Conclude(const std::vector<EndedLaunch>& ended);
+  ReportedMemory DescribeGlobal(uint64_t address, const OpenLaunch& launch);
+  absl::StatusOr<Footprint> TakeFootprint(EndedLaunch& end, const Kernel& kernel);
+  void Conclude(std::vector<EndedLaunch>& ended);
 
   Engine engine_;
   CodeCatalog catalog_;
-  int process_;
-  const AllocationMap& allocations_;
+  ProcessState& process_;
   Findings& findings_;
+  absl::flat_hash_map<Site, const Place*> places_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;

@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "host/base/dim3.h"
+#include "host/order/steps.h"
 #include "host/report/vocabulary.h"
+#include "host/stacks/host_stack.h"
 
 namespace warpsan {
 
@@ -54,12 +56,19 @@ struct Launched {
   Dim3 grid;
   Dim3 block;
   Dim3 cluster;
+  Party queue;  // Without one, it is not compared with other operations.
+  uint64_t stack = 0;
+  bool programmatic = false;  // It may overlap the kernel before it in its stream.
 };
 
 // A launch that runs without recording.
 struct LaunchSkipped {
   std::string name;
   Gap reason = Gap::kToolFailed;
+  uint64_t number = 0;
+  Dim3 grid;
+  Dim3 block;
+  Party queue;
 };
 
 struct Allocated {
@@ -67,10 +76,22 @@ struct Allocated {
   uint64_t size = 0;
   MemoryKind kind = MemoryKind::kUnknown;
   std::string name;  // Of a variable, mangled.
+  Party queue;       // If it is stream-ordered.
+  uint64_t stack = 0;
 };
 
 struct Freed {
   uint64_t address = 0;
+  Party queue;  // If it is stream-ordered.
+  uint64_t stack = 0;
+};
+
+// Precedes the first event that names the stack. A recording has it described, a live run has its
+// addresses.
+struct StackSeen {
+  uint64_t stack = 0;
+  HostStack described;
+  std::vector<ReturnAddress> addresses;
 };
 
 struct CheckFailed {
@@ -78,7 +99,7 @@ struct CheckFailed {
 };
 
 using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
-                           Launched, LaunchSkipped, Allocated, Freed, CheckFailed>;
+                           Launched, LaunchSkipped, Allocated, Freed, StackSeen, Step, CheckFailed>;
 
 }  // namespace warpsan
 

@@ -2,9 +2,19 @@
 
 #include <algorithm>
 
+#include "host/check/conflict_report.h"
+
 namespace warpsan {
+namespace {
+
+// Copies wait for their comparison, and a program may make nothing else.
+constexpr Moment kEventsBetweenComparisons = 1 << 14;
+
+}  // namespace
 
 absl::Status ProcessCheck::Handle(const Event& event) {
+  if (state_.now - compared_at_ >= kEventsBetweenComparisons) Compare();
+  ++state_.now;
   return std::visit([this](const auto& alternative) { return On(alternative); }, event);
 }
 
@@ -24,7 +34,7 @@ absl::Status ProcessCheck::On(const ContextStarted& event) {
   if (contexts_.contains(event.context)) return absl::AlreadyExistsError("a context starts twice");
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Workspace> workspace, make_workspace_(event.context));
   contexts_[event.context] =
-      std::make_unique<ContextCheck>(std::move(workspace), process_, allocations_, findings_);
+      std::make_unique<ContextCheck>(std::move(workspace), state_);
   return absl::OkStatus();
 }
 
@@ -59,40 +69,60 @@ absl::Status ProcessCheck::On(const KernelLoaded& event) {
 
 absl::Status ProcessCheck::On(const Launched& event) {
   WARPSAN_ASSIGN_OR_RETURN(ContextCheck* const context, FindContext(event.context));
-  WARPSAN_RETURN_IF_ERROR(context->Begin(event));
-  last_launch_ = std::max(last_launch_, event.number);
-  return absl::OkStatus();
+  return context->Begin(event);
 }
 
 absl::Status ProcessCheck::On(const LaunchSkipped& event) {
-  findings_.AddLaunch(event.name, {event.reason});
+  ReportedLaunch launch = {state_.process, event.number, event.grid, event.block};
+  if (event.queue.exists()) {
+    // It still orders what its stream does before and after it.
+    WARPSAN_ASSIGN_OR_RETURN(launch.queue, state_.order.Launch({}, event.queue, false, state_.now));
+    state_.order.Finish(state_.now, Footprint());
+  }
+  state_.findings.AddLaunch(event.name, {event.reason}, launch);
   return absl::OkStatus();
 }
 
 absl::Status ProcessCheck::On(const Allocated& event) {
-  allocations_.Add(event, last_launch_);
-  return absl::OkStatus();
+  return state_.order.Allocate({event.address, event.size, event.kind, event.name, event.stack},
+                               event.queue, state_.now);
 }
 
 absl::Status ProcessCheck::On(const Freed& event) {
-  allocations_.Remove(event.address, last_launch_);
+  return state_.order.Free(event.address, event.queue, event.stack, state_.now);
+}
+
+absl::Status ProcessCheck::On(const StackSeen& event) {
+  state_.stacks.Add(event);
   return absl::OkStatus();
 }
 
+absl::Status ProcessCheck::On(const Step& event) { return state_.order.Apply(event, state_.now); }
+
 absl::Status ProcessCheck::On(const CheckFailed& event) {
-  findings_.AddFailure(event.message);
+  state_.findings.AddFailure(event.message);
   return absl::OkStatus();
 }
 
 absl::StatusOr<Analysis> ProcessCheck::Analyze(uint64_t context, const Batch& batch) {
   WARPSAN_ASSIGN_OR_RETURN(ContextCheck* const check, FindContext(context));
   absl::StatusOr<Analysis> analysis = check->Analyze(batch);
-  uint64_t oldest = last_launch_ + 1;
-  for (const auto& [id, other] : contexts_) {
-    oldest = std::min(oldest, other->OldestOpenLaunch().value_or(oldest));
-  }
-  allocations_.ForgetBefore(oldest);
+  if (analysis.ok() && !analysis->ended.empty()) Compare();
   return analysis;
+}
+
+void ProcessCheck::Compare(bool last) {
+  compared_at_ = state_.now;
+  const OverlapCheck::Result result = state_.order.Advance(last);
+  for (const Conflict& conflict : result.conflicts) {
+    ReportConflict(conflict, state_.process, state_.stacks, state_.findings);
+  }
+  state_.findings.AddUncompared(result.uncompared);
+  Moment oldest = state_.order.OldestMoment().value_or(state_.now);
+  for (const auto& [id, context] : contexts_) {
+    oldest = std::min(oldest, context->OldestOpenLaunch().value_or(oldest));
+  }
+  state_.order.allocations().ForgetBefore(oldest);
 }
 
 size_t ProcessCheck::OpenLaunches(uint64_t context) const {
@@ -103,6 +133,7 @@ size_t ProcessCheck::OpenLaunches(uint64_t context) const {
 void ProcessCheck::End() {
   for (auto& [id, context] : contexts_) context->End();
   contexts_.clear();
+  Compare(true);
 }
 
 }  // namespace warpsan

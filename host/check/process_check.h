@@ -13,10 +13,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "host/base/status.h"
-#include "host/check/allocation_map.h"
 #include "host/check/context_check.h"
 #include "host/check/events.h"
 #include "host/check/module.h"
+#include "host/check/process_state.h"
 #include "host/report/findings.h"
 
 namespace warpsan {
@@ -28,9 +28,8 @@ class ProcessCheck {
 
   // `findings` outlives the check.
   ProcessCheck(int process, WorkspaceFactory make_workspace, Findings& findings)
-      : process_(process), make_workspace_(std::move(make_workspace)), findings_(findings) {}
+      : make_workspace_(std::move(make_workspace)), state_(process, findings) {}
 
-  // An event that fails changes nothing.
   absl::Status Handle(const Event& event);
 
   absl::StatusOr<Analysis> Analyze(uint64_t context, const Batch& batch);
@@ -39,7 +38,12 @@ class ProcessCheck {
 
   size_t OpenLaunches(uint64_t context) const;
 
-  // Ends the contexts that have not ended.
+  std::shared_ptr<const HostStack> FindStack(uint64_t stack) { return state_.stacks.Find(stack); }
+
+  // Reports the races between the operations that have finished.
+  void Compare() { Compare(false); }
+
+  // Ends the contexts that have not ended, and reports what was held back.
   void End();
 
  private:
@@ -52,15 +56,16 @@ class ProcessCheck {
   absl::Status On(const LaunchSkipped& event);
   absl::Status On(const Allocated& event);
   absl::Status On(const Freed& event);
+  absl::Status On(const StackSeen& event);
+  absl::Status On(const Step& event);
   absl::Status On(const CheckFailed& event);
 
   absl::StatusOr<ContextCheck*> FindContext(uint64_t context) const;
+  void Compare(bool last);
 
-  int process_;
   WorkspaceFactory make_workspace_;
-  Findings& findings_;
-  AllocationMap allocations_;
-  uint64_t last_launch_ = 0;
+  ProcessState state_;
+  Moment compared_at_ = 0;
 
   // By the size and hash of their image, so that loading one again and again costs nothing.
   std::map<std::pair<size_t, size_t>, std::unique_ptr<Module>> modules_;

@@ -89,6 +89,8 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
       ->option_text("N");
   app.add_flag("--require-complete", options.exit.require_complete,
                "Exit with 125 unless every launch was checked in full");
+  app.add_flag("--verbose", options.verbose,
+               "List every launch, with its stream and whether it was checked");
   app.add_option("--source-root", options.source_roots,
                  "Look for source files here first; repeatable")
       ->check(CLI::ExistingDirectory)

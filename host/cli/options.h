@@ -18,6 +18,7 @@ namespace warpsan {
 struct ReportOptions {
   Level level = Level::kWarning;
   bool colour = false;
+  bool verbose = false;
   std::optional<std::filesystem::path> json;
   std::vector<std::filesystem::path> source_roots;
   ExitPolicy exit;

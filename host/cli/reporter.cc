@@ -9,7 +9,11 @@ namespace warpsan {
 Reporter::Reporter(const ReportOptions& options)
     : options_(options),
       findings_(SourceFiles(options.source_roots)),
-      printer_(findings_, std::cerr, options.level, options.colour) {}
+      printer_(findings_, std::cerr, options.level, options.colour) {
+  if (!options.verbose) return;
+  findings_.ListenToLaunches(
+      [](const auto&... launch) { std::cerr << TextFormat::Launch(launch...); });
+}
 
 absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(const ReportOptions& options) {
   std::unique_ptr<Reporter> reporter(new Reporter(options));

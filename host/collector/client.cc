@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/gpu/gpu_processor.h"
+#include "host/stacks/stack_table.h"
 
 namespace warpsan {
 namespace {
@@ -48,6 +49,7 @@ void Client::Serve(bool all) {
     if (!all && !crowded && std::atomic_ref(context.signals->full) == 0) return 0;
     return Drain(id, context, false);
   });
+  if (all) feed_.check().Compare();
   while (deferred_.has_value()) AnswerDeferred(*std::exchange(deferred_, std::nullopt));
 }
 
@@ -71,21 +73,27 @@ void Client::Handle(protocol::Message message) {
         feed_.Emit(ModuleUnloaded{id});
       }
       break;
-    case protocol::Type::kLaunch: {
-      const auto [context, kernel, number, grid, block, cluster] = message.As<protocol::Launch>();
-      feed_.Emit(Launched{context, kernel, number, grid, block, cluster});
+    case protocol::Type::kLaunch:
+      feed_.Emit(message.As<protocol::Launch>().event);
+      break;
+    case protocol::Type::kSkip: {
+      const auto [reason, number, grid, block, queue] = message.As<protocol::Skip>();
+      feed_.Emit(LaunchSkipped{std::move(message.tail), reason, number, grid, block, queue});
       break;
     }
-    case protocol::Type::kSkip:
-      feed_.Emit(LaunchSkipped{std::move(message.tail), message.As<protocol::Skip>().reason});
-      break;
     case protocol::Type::kAllocate: {
-      const auto [address, size, kind] = message.As<protocol::Allocate>();
-      feed_.Emit(Allocated{address, size, kind, std::move(message.tail)});
+      const auto [address, size, kind, queue, stack] = message.As<protocol::Allocate>();
+      feed_.Emit(Allocated{address, size, kind, std::move(message.tail), queue, stack});
       break;
     }
     case protocol::Type::kFree:
-      feed_.Emit(Freed{message.As<protocol::Free>().address});
+      feed_.Emit(message.As<protocol::Free>().event);
+      break;
+    case protocol::Type::kStack:
+      feed_.EmitStack(message.As<protocol::Stack>().stack, DecodeStack(message.tail));
+      break;
+    case protocol::Type::kStep:
+      feed_.Emit(message.As<protocol::HostStep>().event);
       break;
     case protocol::Type::kFailure:
       feed_.Emit(CheckFailed{std::move(message.tail)});
@@ -113,6 +121,7 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   } else {
     reply.value = ForEachBusyContext([this](uint64_t id, Context& c) { return Flush(id, c); });
     reply.launches_open = has_open_launches();
+    feed_.check().Compare();
   }
   services_.printer.CatchUp();
   channel_.Send(reply);
@@ -262,6 +271,7 @@ void Client::Close() {
     if (connected_) std::atomic_ref(context.signals->stop) = 1;
   }
   while (!contexts_.empty()) EndContext(contexts_.begin()->first);
+  feed_.check().End();
 }
 
 }  // namespace warpsan

@@ -30,6 +30,14 @@ bool ProcessFeed::Emit(Event event) {
   return true;
 }
 
+void ProcessFeed::EmitStack(uint64_t stack, std::vector<ReturnAddress> addresses) {
+  check_.Handle(StackSeen{.stack = stack, .addresses = std::move(addresses)}).IgnoreError();
+  // A recording is read where the program's files are not.
+  if (recording_ != nullptr) {
+    recording_->Add({source_, process_, StackSeen{stack, *check_.FindStack(stack)}});
+  }
+}
+
 void ProcessFeed::Fail(const absl::Status& status) {
   Emit(CheckFailed{std::string(status.message())});
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "host/base/status.h"
 #include "host/check/events.h"
@@ -26,6 +27,7 @@ class ProcessFeed {
 
   // An event that fails becomes a failure of the check, and the result is false.
   bool Emit(Event event);
+  void EmitStack(uint64_t stack, std::vector<ReturnAddress> addresses);
   void Fail(const absl::Status& status);
 
   bool StartContext(uint64_t context, std::unique_ptr<Workspace> workspace);

@@ -29,12 +29,25 @@ class CheckError : public std::runtime_error {
   X(sanitizerPatchInstructions)        \
   X(sanitizerPatchModule)              \
   X(sanitizerGetFunctionPcAndSize)     \
+  X(sanitizerGetStreamHandle)          \
   X(sanitizerSetLaunchCallbackData)
 
 #define WARPSAN_DRIVER_FUNCTIONS(X)    \
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
+  X(cuCtxGetCurrent) \
+  X(cuCtxFromGreenCtx) \
+  X(cuStreamCreate) \
+  X(cuStreamDestroy) \
+  X(cuStreamIsCapturing) \
+  X(cuLaunchHostFunc) \
+  X(cuGraphGetNodes) \
+  X(cuGraphGetEdges) \
+  X(cuGraphNodeGetType) \
+  X(cuGraphMemcpyNodeGetParams) \
+  X(cuGraphChildGraphNodeGetGraph) \
+  X(cuGraphUpload) \
   X(cuCtxGetDevice)                    \
   X(cuThreadExchangeStreamCaptureMode) \
   X(cuMemHostRegister)                 \

@@ -1,165 +1,152 @@
 // The library that the driver loads into each CUDA process under warpsan. It routes the Sanitizer
-// API's callbacks to the Tracker.
+// API's callbacks to the parts that follow them.
 
 #include <pthread.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <exception>
 
+#include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
+#include "host/inject/graph_hooks.h"
+#include "host/inject/memory_events.h"
+#include "host/inject/order_hooks.h"
+#include "host/inject/step_log.h"
 #include "host/inject/tracker.h"
+#include "host/inject/transfer_hooks.h"
 
 namespace warpsan {
 namespace {
 
+struct Parts {
+  Parts(const CudaApi& api, CollectorLink& link)
+      : log(api, link),
+        tracker(api, link, log, hooks),
+        order(api, log, hooks, [this] { tracker.Flush(); }),
+        transfers(log, hooks, [this] { tracker.Flush(); }),
+        graphs(api, link, log, tracker, order, hooks) {}
+
+  CallHooks hooks;
+  StepLog log;
+  Tracker tracker;
+  OrderHooks order;
+  TransferHooks transfers;
+  GraphHooks graphs;
+};
+
 CollectorLink* collector = nullptr;
-Tracker* tracker = nullptr;
+Parts* parts = nullptr;
 thread_local bool in_step = false;
-
-// The calls that wait for the GPU and raise no synchronization callback.
-constexpr auto kBlockingCopies = std::to_array<Sanitizer_CallbackId>({
-    SANITIZER_CBID_DRIVER_API_cuMemcpy,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy_ptds,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy2D_v2,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy2D_v2_ptds,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy2DUnaligned_v2,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy2DUnaligned_v2_ptds,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy3D_v2,
-    SANITIZER_CBID_DRIVER_API_cuMemcpy3D_v2_ptds,
-    SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2,
-    SANITIZER_CBID_DRIVER_API_cuMemcpyDtoH_v2_ptds,
-});
-
-constexpr auto kLaunchCalls = std::to_array<Sanitizer_CallbackId>({
-    SANITIZER_CBID_DRIVER_API_cuLaunch,
-    SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel,
-    SANITIZER_CBID_DRIVER_API_cuLaunchCooperativeKernel_ptsz,
-    SANITIZER_CBID_DRIVER_API_cuLaunchGrid,
-    SANITIZER_CBID_DRIVER_API_cuLaunchGridAsync,
-    SANITIZER_CBID_DRIVER_API_cuLaunchKernel,
-    SANITIZER_CBID_DRIVER_API_cuLaunchKernel_ptsz,
-    SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx,
-    SANITIZER_CBID_DRIVER_API_cuLaunchKernelEx_ptsz,
-});
 
 template <typename Data>
 const Data& As(const void* data) {
   return *static_cast<const Data*>(data);
 }
 
-MemoryKind KindOf(const Sanitizer_ResourceMemoryData& memory, Sanitizer_CallbackId id) {
-  if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) return MemoryKind::kManaged;
-  if (id == SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC) return MemoryKind::kPinned;
-  return id == SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC ? MemoryKind::kPool : MemoryKind::kDevice;
-}
-
+// Of the structures for contexts, streams and events, only the first field has kept its place in
+// all releases.
 void OnResource(Sanitizer_CallbackId id, const void* data) {
+  const auto wait_for = [](CUcontext context) {
+    parts->log.Tell(Ordered{Party::Context(IdOf(context)), Party::Host()});
+  };
   switch (id) {
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
-      return tracker->Finish();
+      wait_for(As<Sanitizer_ResourceContextData>(data).context);
+      return parts->tracker.Finish();
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
-      return tracker->ContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
+      parts->log.ContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
+      return parts->tracker.ContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
+    case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
+      return OrderHooks::NoteStreamContext(As<Sanitizer_ResourceStreamData>(data).context);
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
-      return tracker->ModuleLoaded(As<Sanitizer_ResourceModuleData>(data));
+      return parts->tracker.ModuleLoaded(As<Sanitizer_ResourceModuleData>(data));
     case SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING:
-      return tracker->ModuleUnloading(As<Sanitizer_ResourceModuleData>(data).module);
-    case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC:
-    case SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC:
-    case SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC: {
-      const auto& memory = As<Sanitizer_ResourceMemoryData>(data);
-      collector->Tell(protocol::Allocate{memory.address, memory.size, KindOf(memory, id)});
-      return;
-    }
-    case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE:
-    case SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE:
-    case SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC:
-      collector->Tell(protocol::Free{As<Sanitizer_ResourceMemoryData>(data).address});
-      return;
+      wait_for(As<Sanitizer_ResourceModuleData>(data).context);
+      return parts->tracker.ModuleUnloading(As<Sanitizer_ResourceModuleData>(data).module);
     default:
-      return;
+      return TellOfMemory(id, data, *collector, parts->log);
   }
 }
 
-// The arguments of cuDevicePrimaryCtxRetain. The API's header of such structures does not compile.
-struct RetainArguments {
-  CUcontext* context;
-  CUdevice device;
-};
-
-void OnDriverCall(Sanitizer_CallbackId id, const Sanitizer_CallbackData& call) {
-  const bool entering = call.callbackSite == SANITIZER_API_ENTER;
-  if (std::ranges::find(kLaunchCalls, id) != kLaunchCalls.end()) {
-    return entering ? tracker->EnteringLaunchCall(call.context) : tracker->LeavingLaunchCall();
-  }
-  if (id != SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain) {
-    if (!entering) tracker->Flush();
-  } else if (entering) {
-    // The callback for a new context names its device too, but at another offset in each release.
-    tracker->ContextStarting(As<RetainArguments>(call.functionParams).device);
-  }
-}
-
-void OnGraphNode(const Sanitizer_GraphNodeLaunchData& node) {
-  if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL) return;
-  if (node.isGraphUpload != 0) return tracker->LeaveUnrecorded(node.launchData);
-  tracker->Skipping(node.launchData, Gap::kGraph);
+void OnEvent(Sanitizer_CallbackId id, CUevent event) {
+  if (id == SANITIZER_CBID_EVENTS_DESTROYED) parts->order.EventDestroyed(event);
+  if (id == SANITIZER_CBID_EVENTS_RECORD) parts->graphs.EventRecorded(event);
+  if (id == SANITIZER_CBID_EVENTS_STREAM_WAIT) parts->graphs.EventAwaited(event);
 }
 
 void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
-  // Patched kernels need callback data even once the collector is lost.
-  if (domain == SANITIZER_CB_DOMAIN_LAUNCH)
-    return tracker->Launching(As<Sanitizer_LaunchData>(data));
-  if (domain == SANITIZER_CB_DOMAIN_GRAPHS)
-    return OnGraphNode(As<Sanitizer_GraphNodeLaunchData>(data));
-  if (!collector->alive()) return;
   switch (domain) {
+    case SANITIZER_CB_DOMAIN_DRIVER_API:
+      return parts->hooks.Run(id, As<Sanitizer_CallbackData>(data));
     case SANITIZER_CB_DOMAIN_RESOURCE:
       return OnResource(id, data);
-    case SANITIZER_CB_DOMAIN_DRIVER_API:
-      return OnDriverCall(id, As<Sanitizer_CallbackData>(data));
+    case SANITIZER_CB_DOMAIN_LAUNCH:
+      return parts->tracker.Launching(As<Sanitizer_LaunchData>(data));
+    case SANITIZER_CB_DOMAIN_GRAPHS:
+      return parts->graphs.OnCallback(id, data);
+    case SANITIZER_CB_DOMAIN_EVENTS:
+      return OnEvent(id, As<Sanitizer_EventData>(data).event);
+    case SANITIZER_CB_DOMAIN_MEMCPY:
+      if (!GraphHooks::in_replay()) parts->transfers.Copying(As<Sanitizer_MemcpyData>(data));
+      return;
+    case SANITIZER_CB_DOMAIN_MEMSET:
+      if (!GraphHooks::in_replay()) parts->transfers.Setting(As<Sanitizer_MemsetData>(data));
+      return;
+    case SANITIZER_CB_DOMAIN_BATCH_MEMOP:
+      return parts->graphs.ValueWritten(As<Sanitizer_BatchMemopData>(data));
     default:
-      return tracker->Flush();
+      return TellOfMapping(As<Sanitizer_ExternalMemoryData>(data), *collector, parts->log);
   }
 }
 
-// Runs `step` unless it was caused by a step of ours, and turns its failure into a message.
+// Patched kernels need callback data even where nothing is followed.
+void RouteUnfollowed(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
+  if (domain == SANITIZER_CB_DOMAIN_LAUNCH) {
+    parts->tracker.LeaveUnrecorded(As<Sanitizer_LaunchData>(data));
+  } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS && id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
+    parts->graphs.OnUnfollowedNode(As<Sanitizer_GraphNodeLaunchData>(data));
+  }
+}
+
+// Turns the failure of `step` into a message.
 template <typename Step>
 void Guarded(Step step) {
-  if (in_step) return;
-  in_step = true;
+  const bool nested = std::exchange(in_step, true);
   try {
     step();
   } catch (const std::exception& error) {
     collector->Tell(protocol::Failure{}, error.what());
   }
-  in_step = false;
+  in_step = nested;
 }
 
+// What a step of ours causes is not the program's doing.
 void SANITIZERAPI OnCallback(void* /*userdata*/, Sanitizer_CallbackDomain domain,
                              Sanitizer_CallbackId id, const void* data) {
-  Guarded([&] { Route(domain, id, data); });
+  const auto route = in_step || !collector->alive() ? RouteUnfollowed : Route;
+  Guarded([&] { route(domain, id, data); });
 }
 
 void Subscribe() {
   const CudaApi api = CudaApi::Load();
-  tracker = new Tracker(api, *collector);
+  parts = new Parts(api, *collector);
   Sanitizer_SubscriberHandle subscriber = nullptr;
   WARPSAN_CALL(api, sanitizerSubscribe, &subscriber, OnCallback, nullptr);
-  WARPSAN_CALL(api, sanitizerEnableDomain, 1, subscriber, SANITIZER_CB_DOMAIN_RESOURCE);
-  WARPSAN_CALL(api, sanitizerEnableDomain, 1, subscriber, SANITIZER_CB_DOMAIN_SYNCHRONIZE);
+  for (const Sanitizer_CallbackDomain domain :
+       {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CB_DOMAIN_EVENTS}) {
+    WARPSAN_CALL(api, sanitizerEnableDomain, 1, subscriber, domain);
+  }
   const auto enable = [&](Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id) {
     WARPSAN_CALL(api, sanitizerEnableCallback, 1, subscriber, domain, id);
   };
   enable(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
-  enable(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN);
-  enable(SANITIZER_CB_DOMAIN_EVENTS, SANITIZER_CBID_EVENTS_SYNCHRONIZE);
-  enable(SANITIZER_CB_DOMAIN_DRIVER_API, SANITIZER_CBID_DRIVER_API_cuDevicePrimaryCtxRetain);
-  for (const Sanitizer_CallbackId id : kLaunchCalls) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
-  for (const Sanitizer_CallbackId id : kBlockingCopies) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
-  std::atexit([] { Guarded([] { tracker->Finish(); }); });
+  enable(SANITIZER_CB_DOMAIN_MEMCPY, SANITIZER_CBID_MEMCPY_STARTING);
+  enable(SANITIZER_CB_DOMAIN_MEMSET, SANITIZER_CBID_MEMSET_STARTING);
+  enable(SANITIZER_CB_DOMAIN_BATCH_MEMOP, SANITIZER_CBID_BATCH_MEMOP_WRITE);
+  enable(SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY, SANITIZER_CBID_EXTERNAL_MEMORY_MAPPED);
+  for (const Sanitizer_CallbackId id : parts->hooks.ids()) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
+  std::atexit([] { Guarded([] { parts->tracker.Finish(); }); });
 }
 
 }  // namespace

@@ -4,23 +4,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "host/inject/relaxed_capture.h"
+
 namespace warpsan {
 namespace {
-
-// Keeps our calls from spoiling a stream capture under way.
-class RelaxedCapture {
- public:
-  explicit RelaxedCapture(const CudaApi& api) : api_(api) {
-    api_.cuThreadExchangeStreamCaptureMode(&mode_);
-  }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() { api_.cuThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  const CudaApi& api_;
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
 
 protocol::Uuid UuidOf(const CudaApi& api, CUdevice device) {
   CUuuid uuid;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <chrono>
 #include <limits>
+#include <span>
 #include <string>
 #include <thread>
 #include <utility>
@@ -43,8 +44,26 @@ constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
 });
 
-// The module, and its id, whose first launch this thread is making.
-thread_local std::pair<CUmodule, uint64_t> newly_launched;
+// The modules, and their ids, whose first launch this thread is making. A thread-local vector would
+// be gone before the launches of a program's static destructors.
+thread_local std::vector<std::pair<CUmodule, uint64_t>>* newly_launched = nullptr;
+thread_local bool launch_is_programmatic = false;
+
+Dim3 GridOf(const Sanitizer_LaunchData& data) {
+  return {data.gridDim_x, data.gridDim_y, data.gridDim_z};
+}
+
+Dim3 BlockOf(const Sanitizer_LaunchData& data) {
+  return {data.blockDim_x, data.blockDim_y, data.blockDim_z};
+}
+
+bool IsProgrammatic(const CUlaunchConfig* config) {
+  if (config == nullptr || config->attrs == nullptr) return false;
+  return std::ranges::any_of(std::span(config->attrs, config->numAttrs), [](const auto& attribute) {
+    return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+           attribute.value.programmaticStreamSerializationAllowed != 0;
+  });
+}
 
 // Each name is followed by a zero byte.
 std::vector<std::string> SplitNames(const std::string& tail) {
@@ -56,6 +75,26 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 }
 
 }  // namespace
+
+Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHooks& hooks)
+    : api_(api), link_(link), log_(log) {
+  // The callback for a new context names its device too, but at another offset in each release.
+  hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
+    ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
+  });
+  const CallHooks::Ids launches = {
+      WARPSAN_ID(cuLaunch), WARPSAN_ID(cuLaunchGrid), WARPSAN_ID(cuLaunchGridAsync),
+      WARPSAN_ASYNC_IDS(cuLaunchCooperativeKernel), WARPSAN_ASYNC_IDS(cuLaunchKernel),
+      WARPSAN_ASYNC_IDS(cuLaunchKernelEx), WARPSAN_ASYNC_IDS(cuGraphLaunch)};
+  hooks.OnEntry(launches, [this](const DriverCall& call) {
+    launch_is_programmatic = false;
+    EnteringLaunchCall(log_.RootOf(call.context()));
+  });
+  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [](const DriverCall& call) {
+    launch_is_programmatic = IsProgrammatic(call.As<cuLaunchKernelEx_params>().config);
+  });
+  hooks.OnExit(launches, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
+}
 
 std::shared_ptr<Tracker::Context> Tracker::ContextOf(CUcontext context) {
   const std::scoped_lock lock(mutex_);
@@ -113,7 +152,7 @@ void Tracker::ModuleUnloading(CUmodule module) {
 }
 
 void Tracker::Forget(const Module& module) {
-  for (const uint64_t address : module.variables) link_.Tell(protocol::Free{address});
+  for (const uint64_t address : module.variables) link_.Tell(protocol::Free{{address}});
   link_.Tell(protocol::Unload{module.id});
 }
 
@@ -124,7 +163,10 @@ Tracker::Kernel Tracker::KernelOf(const Context& context, const Sanitizer_Launch
   const auto known = module->second.kernels.find(data.function);
   if (known != module->second.kernels.end()) return known->second;
   const uint64_t module_id = module->second.id;
-  if (!std::exchange(module->second.launched, true)) newly_launched = {data.module, module_id};
+  if (!std::exchange(module->second.launched, true)) {
+    if (newly_launched == nullptr) newly_launched = new std::vector<std::pair<CUmodule, uint64_t>>;
+    newly_launched->emplace_back(data.module, module_id);
+  }
   lock.unlock();
   const Kernel kernel = Introduce(context, module_id, data);
   lock.lock();
@@ -155,8 +197,8 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
   return {.refusal = Gap::kToolFailed};
 }
 
-std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
-  const Dim3 grid = {data.gridDim_x, data.gridDim_y, data.gridDim_z};
+std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, const Issue& issue) {
+  const Dim3 grid = GridOf(data);
   if (grid.volume() > std::numeric_limits<uint32_t>::max()) return Gap::kTooManyBlocks;
   const std::shared_ptr<Context> context = ContextOf(data.context);
   {
@@ -174,13 +216,14 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data) {
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
-  link_.Tell(protocol::Launch{.context = context->id,
+  link_.Tell(protocol::Launch{{.context = context->id,
                               .kernel = kernel.id,
                               .number = number,
                               .grid = grid,
-                              .block = {data.blockDim_x, data.blockDim_y, data.blockDim_z},
-                              .cluster = cluster.volume() != 0 ? cluster : Dim3{}});
-  ++announced_;
+                              .block = BlockOf(data),
+                              .cluster = cluster.volume() != 0 ? cluster : Dim3{},
+ .queue = issue.queue, .stack = issue.stack, .programmatic = issue.programmatic}});
+  log_.CountOperation();
   return std::nullopt;
 }
 
@@ -192,21 +235,39 @@ void Tracker::EnteringLaunchCall(CUcontext context) {
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
-  if (!link_.alive()) return LeaveUnrecorded(data);
-  std::optional<Gap> refusal;
+  Issue issue = {.stack = log_.Stack(), .programmatic = launch_is_programmatic};
   try {
-    refusal = StartRecording(data);
+    issue.queue = log_.StreamOf(data.stream, data.hStream);
+  } catch (const CheckError&) {
+    LeaveUnrecorded(data);
+    throw;
+  }
+  Launching(data, issue, std::nullopt);
+}
+
+void Tracker::Launching(const Sanitizer_LaunchData& data, const Issue& issue,
+                        std::optional<Gap> refusal) {
+  try {
+    if (!refusal.has_value()) refusal = StartRecording(data, issue);
   } catch (const std::exception& error) {
     link_.Tell(protocol::Failure{}, error.what());
     refusal = Gap::kToolFailed;
   }
-  if (refusal.has_value()) Skipping(data, *refusal);
+  if (!refusal.has_value()) return;
+  link_.Tell(protocol::Skip{*refusal, ++last_launch_, GridOf(data), BlockOf(data), issue.queue},
+             data.functionName != nullptr ? data.functionName : "");
+  LeaveUnrecorded(data);
+}
+
+void Tracker::LeavingLaunchCall() {
+  const std::unique_ptr<std::vector<std::pair<CUmodule, uint64_t>>> modules(
+      std::exchange(newly_launched, nullptr));
+  if (modules == nullptr) return;
+  for (const auto& [module, id] : *modules) AnnounceVariables(module, id);
 }
 
 // No callback tells of the allocation of a module's variables.
-void Tracker::LeavingLaunchCall() {
-  const auto [module, id] = std::exchange(newly_launched, {});
-  if (module == nullptr) return;
+void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
   for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
     CUdeviceptr address = 0;
     size_t size = 0;
@@ -222,14 +283,8 @@ void Tracker::LeaveUnrecorded(const Sanitizer_LaunchData& data) {
                nullptr);
 }
 
-void Tracker::Skipping(const Sanitizer_LaunchData& data, Gap reason) {
-  ++last_launch_;
-  link_.Tell(protocol::Skip{reason}, data.functionName != nullptr ? data.functionName : "");
-  LeaveUnrecorded(data);
-}
-
 protocol::Reply Tracker::FlushOnce() {
-  const uint64_t announced = announced_;
+  const uint64_t announced = log_.operations();
   if (announced == settled_) return {};
   const auto reply = link_.Ask(protocol::Flush{}).As<protocol::Reply>();
   if (!reply.launches_open) settled_ = announced;

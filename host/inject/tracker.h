@@ -12,9 +12,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/mapped_ring.h"
+#include "host/inject/step_log.h"
 
 namespace warpsan {
 
@@ -23,23 +25,24 @@ namespace warpsan {
 // The driver may hold its own locks during a callback, so no CUDA call is made under `mutex_`.
 class Tracker {
  public:
-  Tracker(const CudaApi& api, CollectorLink& link) : api_(api), link_(link) {}
+  struct Issue {
+    Party queue;
+    uint64_t stack = 0;
+    bool programmatic = false;
+  };
 
-  void ContextStarting(CUdevice device);
+  Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHooks& hooks);
+
   void ContextDestroyed(CUcontext context);
   void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
   void ModuleUnloading(CUmodule module);
 
-  // The driver holds the stream's lock during Launching, where a call to it can deadlock. So
-  // whatever needs the driver is done at the two ends of the application's call.
-  void EnteringLaunchCall(CUcontext context);
   void Launching(const Sanitizer_LaunchData& data);
-  void LeavingLaunchCall();
+  // For a graph's node. With a `refusal`, it is counted as not checked.
+  void Launching(const Sanitizer_LaunchData& data, const Issue& issue, std::optional<Gap> refusal);
 
   // A patched kernel may fault unless its callback data is set, if only to null.
   void LeaveUnrecorded(const Sanitizer_LaunchData& data);
-  // The same, and counts the launch as not checked.
-  void Skipping(const Sanitizer_LaunchData& data, Gap reason);
 
   // Returns once the reports of the launches that have finished are out.
   void Flush();
@@ -72,20 +75,27 @@ class Tracker {
     std::vector<uint64_t> variables;  // Their addresses, once it has been launched.
   };
 
+  // The driver holds the stream's lock during Launching, where a call to it can deadlock. So
+  // whatever needs the driver is done at the two ends of the application's call.
+  void EnteringLaunchCall(CUcontext context);
+  void LeavingLaunchCall();
+
+  void ContextStarting(CUdevice device);
   std::shared_ptr<Context> ContextOf(CUcontext context);
   void Patch(CUcontext context, CUmodule module);
   void Forget(const Module& module);
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
-  std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data);
+  std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data, const Issue& issue);
+  void AnnounceVariables(CUmodule module, uint64_t id);
   protocol::Reply FlushOnce();
 
   const CudaApi api_;
   CollectorLink& link_;
+  StepLog& log_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> last_launch_ = 0;
-  std::atomic<uint64_t> announced_ = 0;  // Recording launches that the collector has been told of.
-  std::atomic<uint64_t> settled_ = 0;    // How many of those are known to be analysed.
+  std::atomic<uint64_t> settled_ = 0;  // How many of the log's operations are known to be analysed.
 
   std::mutex patch_mutex_;  // The Sanitizer API patches one module at a time.
   std::mutex mutex_;

@@ -18,7 +18,7 @@ void Backlog::Mark(Stamp after, Moment until) {
 
 void Backlog::Add(Item item, const Clock& issued) {
   const Moment moment = item.operation->stamp.moment;
-  const Operation& operation = *(items_[moment] = std::move(item)).operation;
+  const IssuedOperation& operation = *(items_[moment] = std::move(item)).operation;
   const Clock& past = operation.past_at_start();
   if (past.Knows(issued)) return;
   for (uint32_t timeline = 0; timeline < issued.size(); ++timeline) {

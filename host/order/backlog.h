@@ -22,7 +22,7 @@ namespace warpsan {
 class Backlog {
  public:
   struct Item {
-    std::shared_ptr<const Operation> operation;
+    std::shared_ptr<const IssuedOperation> operation;
     std::shared_ptr<const Clock> host;  // As it was at the issue.
     bool finished = false;
     Footprint footprint;

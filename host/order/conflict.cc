@@ -2,7 +2,7 @@
 
 namespace warpsan {
 
-HazardKind MissingOrder(const Operation& earlier, const Operation& later) {
+HazardKind MissingOrder(const IssuedOperation& earlier, const IssuedOperation& later) {
   const auto either_is = [&](OperationKind kind) {
     return earlier.kind == kind || later.kind == kind;
   };
@@ -18,8 +18,8 @@ HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& la
   const HazardKind kind = Judge(earlier.place->type, later.place->type, Relation::kOtherBlock,
                                 same_value, UnmodelledSync::kNone);
   if (!FailsRun(kind)) return kind;
-  const Operation& first = *earlier.operation;
-  const Operation& second = *later.operation;
+  const IssuedOperation& first = *earlier.operation;
+  const IssuedOperation& second = *later.operation;
   const HazardKind missing = MissingOrder(first, second);
   // With no trigger, a dependent starts once all blocks have exited. Only their writes may be late.
   if (missing == HazardKind::kMissingDependencyWait && !first.traits.triggers_dependents &&

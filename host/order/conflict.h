@@ -14,7 +14,7 @@ namespace warpsan {
 
 struct Conflict {
   struct Side {
-    std::shared_ptr<const Operation> operation;
+    std::shared_ptr<const IssuedOperation> operation;
     const Place* place;
     bool or_later = false;  // It may have been a later operation of the same chain.
   };
@@ -26,7 +26,7 @@ struct Conflict {
 };
 
 // What would have to order the two: one of the kinds from kMissingDependencyWait on.
-HazardKind MissingOrder(const Operation& earlier, const Operation& later);
+HazardKind MissingOrder(const IssuedOperation& earlier, const IssuedOperation& later);
 
 // `same_value` says that both store the same.
 HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later, bool same_value);

@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kMaxRanges = 256;
 constexpr size_t kMaxHostClocks = 1024;
 
-Moment LatestOf(const Operation& operation, uint32_t timeline) {
+Moment LatestOf(const IssuedOperation& operation, uint32_t timeline) {
   return timeline == operation.stamp.timeline ? operation.stamp.moment : operation.past[timeline];
 }
 
@@ -26,7 +26,7 @@ void OperationSet::Add(Stamp stamp) {
   ranges.pop_front();
 }
 
-bool OperationSet::HasBetween(const Operation& earlier, const Operation& later) const {
+bool OperationSet::HasBetween(const IssuedOperation& earlier, const IssuedOperation& later) const {
   for (uint32_t timeline = 0; timeline < ranges_.size(); ++timeline) {
     const Moment after = LatestOf(earlier, timeline);
     const Moment until = LatestOf(later, timeline);
@@ -37,12 +37,12 @@ bool OperationSet::HasBetween(const Operation& earlier, const Operation& later) 
   return false;
 }
 
-void FlagLinks::NoteWait(const Operation& waiter, bool host_can_signal) {
-  waits_.Add(waiter.stamp);
-  if (host_can_signal) waits_on_host_.Add(waiter.stamp);
+void FlagLinks::NoteWait(Stamp waiter, bool host_can_signal) {
+  waits_.Add(waiter);
+  if (host_can_signal) waits_on_host_.Add(waiter);
 }
 
-void FlagLinks::NoteLink(const Operation& signaller, const Operation& waiter) {
+void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter) {
   signalled_.Learn(signaller.past);
   signalled_.Learn(signaller.stamp);
   (waiter.kind == OperationKind::kWaitValue ? linked_wait_values_ : linked_kernels_)
@@ -63,7 +63,7 @@ bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
   return forgotten || !(*learnt)->Knows(second);
 }
 
-FlagLinks::Verdict FlagLinks::Judge(const Operation& earlier, const Operation& later) const {
+FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier, const IssuedOperation& later) const {
   if (signalled_.Knows(earlier.stamp)) {
     if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;

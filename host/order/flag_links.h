@@ -23,7 +23,7 @@ class OperationSet {
   void Add(Stamp stamp);
 
   // Whether one is `later` or precedes it, and is not `earlier` and does not precede that.
-  bool HasBetween(const Operation& earlier, const Operation& later) const;
+  bool HasBetween(const IssuedOperation& earlier, const IssuedOperation& later) const;
 
  private:
   // For each timeline, ranges of moments in ascending order.
@@ -35,19 +35,19 @@ class FlagLinks {
   enum class Verdict : uint8_t { kUnordered, kMaybeOrdered, kOrdered };
 
   // `waiter` reads something as a flag. It need not turn out to be linked to anything.
-  void NoteWait(const Operation& waiter, bool host_can_signal);
+  void NoteWait(Stamp waiter, bool host_can_signal);
   // It read that flag, and nothing else orders it with the `signaller`, which wrote there.
-  void NoteLink(const Operation& signaller, const Operation& waiter);
+  void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter);
   // The host may have polled for this past, or been woken by it.
   void NoteSignalToHost(const Clock& past) { told_host_.Learn(past); }
   void NoteHostClock(const std::shared_ptr<const Clock>& host);
 
   // Whether a link that is noted later could still order `earlier` before `later`.
-  bool MayBeLinked(const Operation& earlier, const Operation& later) const {
+  bool MayBeLinked(const IssuedOperation& earlier, const IssuedOperation& later) const {
     return waits_.HasBetween(earlier, later);
   }
 
-  Verdict Judge(const Operation& earlier, const Operation& later) const;
+  Verdict Judge(const IssuedOperation& earlier, const IssuedOperation& later) const;
 
  private:
   bool HostKnewFirst(Stamp first, Stamp second) const;

@@ -40,7 +40,7 @@ std::span<const Entry> History::EntriesOf(uint64_t page) const {
   return found != pages_.end() ? std::span(found->second) : std::span<const Entry>();
 }
 
-void History::Add(const std::shared_ptr<const Operation>& operation, Footprint footprint) {
+void History::Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint) {
   added_.Learn(operation->stamp);
   for (Touched& touched : footprint) {
     for (TouchedPage& page : touched.pages) {

@@ -24,7 +24,7 @@ class History {
     bool is_merged() const { return last != operation->stamp.moment; }
     Stamp last_stamp() const { return {operation->stamp.timeline, last}; }
 
-    std::shared_ptr<const Operation> operation;
+    std::shared_ptr<const IssuedOperation> operation;
     Moment last;  // It may also stand for later operations of that timeline, up to this one.
     const Place* place;
     TouchedPage touched;
@@ -33,7 +33,7 @@ class History {
   std::span<const Entry> EntriesOf(uint64_t page) const;
 
   // Every operation that is ordered before this one has been added.
-  void Add(const std::shared_ptr<const Operation>& operation, Footprint footprint);
+  void Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint);
 
   // No operation that is still to come is unordered with what `settled` knows.
   void Retire(const Clock& settled);

@@ -44,7 +44,7 @@ struct Position {
   ReportedQueue queue;
 };
 
-struct Operation : Position {
+struct IssuedOperation : Position {
   const Clock& past_at_start() const { return early_past.has_value() ? *early_past : past; }
   const Clock& PastAt(const Place& place) const {
     return place.precedes_dependency_wait ? past_at_start() : past;

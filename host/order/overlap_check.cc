@@ -71,7 +71,7 @@ void OverlapCheck::Process(Backlog::Item item) {
   history_.Add(item.operation, std::move(item.footprint));
 }
 
-void OverlapCheck::NoteFlags(const Operation& operation, const Touched& touched) {
+void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& touched) {
   const AccessType type = touched.place->type;
   if (type.is_plain()) return;
   const auto lies_in = [&](MemoryKind kind) {
@@ -85,7 +85,7 @@ void OverlapCheck::NoteFlags(const Operation& operation, const Touched& touched)
   const bool is_flag = type.traits.polled || type.is_store();
   const bool host_sees =
       lies_in(MemoryKind::kPinned) || (is_flag && lies_in(MemoryKind::kManaged));
-  if (touched.place->observes) flags_.NoteWait(operation, host_sees && type.traits.polled);
+  if (touched.place->observes) flags_.NoteWait(operation.stamp, host_sees && type.traits.polled);
   if (!host_sees || type.is_load()) return;
   Clock past = operation.past;
   past.Learn(operation.stamp);
@@ -152,8 +152,8 @@ void OverlapCheck::Hold(Conflict conflict) {
 // Once an operation is `settled`, all that started before it finished have been compared.
 bool OverlapCheck::IsRipe(const Conflict& conflict, const Clock& settled,
                           std::optional<Moment> signaller) const {
-  const Operation& earlier = *conflict.sides[0].operation;
-  const Operation& later = *conflict.sides[1].operation;
+  const IssuedOperation& earlier = *conflict.sides[0].operation;
+  const IssuedOperation& later = *conflict.sides[1].operation;
   return (!signaller.has_value() || *signaller > later.stamp.moment) &&
          (settled.Knows(later.stamp) || !flags_.MayBeLinked(earlier, later)) &&
          (settled.Knows(earlier.stamp) || !flags_.MayBeLinked(later, earlier));
@@ -161,8 +161,8 @@ bool OverlapCheck::IsRipe(const Conflict& conflict, const Clock& settled,
 
 void OverlapCheck::Conclude(Conflict conflict) {
   using Verdict = FlagLinks::Verdict;
-  const Operation& earlier = *conflict.sides[0].operation;
-  const Operation& later = *conflict.sides[1].operation;
+  const IssuedOperation& earlier = *conflict.sides[0].operation;
+  const IssuedOperation& later = *conflict.sides[1].operation;
   const Verdict verdict = std::max(flags_.Judge(earlier, later), flags_.Judge(later, earlier));
   if (verdict == Verdict::kOrdered) return;
   if (verdict == Verdict::kMaybeOrdered && conflict.kind != HazardKind::kUndecided) {

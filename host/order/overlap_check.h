@@ -28,7 +28,7 @@ class OverlapCheck {
   };
 
   // `allocations` outlives the check.
-  explicit OverlapCheck(const AllocationMap& allocations, size_t history_bytes = size_t{512} << 20)
+  OverlapCheck(const AllocationMap& allocations, size_t history_bytes)
       : allocations_(allocations), max_history_bytes_(history_bytes) {}
 
   Backlog& backlog() { return backlog_; }
@@ -43,7 +43,7 @@ class OverlapCheck {
   static Key KeyOf(const Conflict& conflict);
 
   void Process(Backlog::Item item);
-  void NoteFlags(const Operation& operation, const Touched& touched);
+  void NoteFlags(const IssuedOperation& operation, const Touched& touched);
   void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry);
   std::optional<uint64_t> FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                          const Conflict& conflict) const;

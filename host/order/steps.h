@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <variant>
 
+#include "host/report/vocabulary.h"
+
 namespace warpsan {
 
 // Something that has a past: the operations that are sure to be complete before it goes on.
@@ -19,10 +21,11 @@ struct Party {
     kEvent,
     kContext,
     kEverything,    // All that has been issued, for a wait whose signal cannot be followed.
-    kHostFunction,  // One that runs unseen, and may or may not wake the host.
+    kHostFunction,  // It may or may not wake other host threads, or wait for them.
   };
 
   static constexpr Party Host() { return {Kind::kHost}; }
+  static constexpr Party HostFunction() { return {Kind::kHostFunction}; }
   static constexpr Party Everything() { return {Kind::kEverything}; }
   static constexpr Party Stream(uint64_t id) { return {Kind::kStream, id}; }
   static constexpr Party Node(uint64_t graph, uint32_t node) { return {Kind::kNode, graph, node}; }
@@ -35,8 +38,6 @@ struct Party {
   uint64_t id = 0;
   uint32_t node = 0;
 };
-
-enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
 
 struct StreamCreated {
   uint64_t stream = 0;
@@ -82,8 +83,6 @@ struct ReplayEnded {
   uint64_t graph = 0;
 };
 
-enum class TransferKind : uint8_t { kCopy, kMemset, kWriteValue, kWaitValue };
-
 // One end of a transfer. Its address is 0 if there is none, or if it is a CUDA array.
 struct Region {
   uint64_t address = 0;
@@ -92,10 +91,11 @@ struct Region {
   bool on_device = false;  // Known to be, even if its allocation is not.
 };
 
+// A copy, a memset, a write-value or a wait-value.
 struct Transferred {
   Party queue;  // A stream or a node.
   uint64_t stack = 0;
-  TransferKind kind = TransferKind::kCopy;
+  OperationKind kind = OperationKind::kCopy;
   Region source;
   Region destination;
   uint64_t width = 0;  // In bytes.
@@ -103,6 +103,7 @@ struct Transferred {
   uint64_t depth = 1;
   uint32_t pattern = 0;      // Of a memset, repeated to fill the word.
   bool synchronous = false;  // By its name. Whether it blocks depends on the memory.
+  bool hidden = false;       // What it touches cannot be told.
 };
 
 using Step = std::variant<StreamCreated, Ordered, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
@@ -46,7 +47,7 @@ class StreamOrder {
   // A new object whenever the host has learnt something.
   const std::shared_ptr<const Clock>& host() const { return host_; }
   const Clock& issued() const { return issued_; }
-  uint64_t operations_past_limit() const { return operations_past_limit_; }
+  uint64_t TakeOperationsPastLimit() { return std::exchange(operations_past_limit_, 0); }
 
  private:
   struct Stream : Queue {

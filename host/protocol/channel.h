@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "host/base/posix.h"
@@ -21,6 +22,7 @@ namespace warpsan::protocol {
 struct Message {
   template <typename Body>
   Body As() const {
+    static_assert(std::is_trivially_copyable_v<Body>);
     Body result{};
     body.copy(reinterpret_cast<char*>(&result), sizeof(Body));
     return result;

@@ -12,6 +12,7 @@
 #include <cstdint>
 
 #include "host/base/dim3.h"
+#include "host/check/events.h"
 #include "host/report/vocabulary.h"
 
 namespace warpsan::protocol {
@@ -45,6 +46,8 @@ enum class Type : uint32_t {
   kSkip,
   kAllocate,
   kFree,
+  kStack,
+  kStep,
   kFlush,
   kFailure,
 };
@@ -115,18 +118,17 @@ struct Kernel {
 // Sent before the launch is submitted.
 struct Launch {
   static constexpr Type kType = Type::kLaunch;
-  uint64_t context;
-  uint64_t kernel;
-  uint64_t number;
-  Dim3 grid;
-  Dim3 block;
-  Dim3 cluster;
+  Launched event;
 };
 
 // Tail: the kernel's name.
 struct Skip {
   static constexpr Type kType = Type::kSkip;
   Gap reason;
+  uint64_t number;
+  Dim3 grid;
+  Dim3 block;
+  Party queue;
 };
 
 // Tail: a variable's name.
@@ -135,11 +137,24 @@ struct Allocate {
   uint64_t address;
   uint64_t size;
   MemoryKind kind;
+  Party queue;
+  uint64_t stack;
 };
 
 struct Free {
   static constexpr Type kType = Type::kFree;
-  uint64_t address;
+  Freed event;
+};
+
+// Tail: the stack, as a StackTable encodes it.
+struct Stack {
+  static constexpr Type kType = Type::kStack;
+  uint64_t stack;
+};
+
+struct HostStep {
+  static constexpr Type kType = Type::kStep;
+  Step event;
 };
 
 // Request: analyse and print what has been recorded by now. The value is how many records that was.

@@ -3,73 +3,15 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <stdexcept>
+#include <type_traits>
 
 #include "host/recording/cbor_shape.h"
+#include "host/recording/entry_fields.h"
 
 namespace warpsan {
 namespace {
 
 using Json = nlohmann::json;
-
-// Each Describe names an entry's type and fields once, for writing and for reading. The names are
-// the file format: add to them, and change none.
-
-template <typename Archive>
-void Describe(Archive& archive, ContextStarted& e) {
-  archive.Type("context-started").Field("context", e.context);
-}
-template <typename Archive>
-void Describe(Archive& archive, ContextEnded& e) {
-  archive.Type("context-ended").Field("context", e.context);
-}
-template <typename Archive>
-void Describe(Archive& archive, ModuleLoaded& e) {
-  archive.Type("module-loaded").Field("module", e.module).Field("cubin", e.cubin);
-}
-template <typename Archive>
-void Describe(Archive& archive, ModuleUnloaded& e) {
-  archive.Type("module-unloaded").Field("module", e.module);
-}
-template <typename Archive>
-void Describe(Archive& archive, KernelLoaded& e) {
-  archive.Type("kernel-loaded").Field("context", e.context).Field("module", e.module);
-  archive.Field("kernel", e.kernel).Field("name", e.name).Field("functions", e.functions);
-}
-template <typename Archive>
-void Describe(Archive& archive, Launched& e) {
-  archive.Type("launched").Field("context", e.context).Field("kernel", e.kernel);
-  archive.Field("number", e.number).Field("grid", e.grid).Field("block", e.block);
-  archive.OptionalField("cluster", e.cluster);
-}
-template <typename Archive>
-void Describe(Archive& archive, LaunchSkipped& e) {
-  archive.Type("launch-skipped").Field("name", e.name).Field("reason", e.reason);
-}
-template <typename Archive>
-void Describe(Archive& archive, Allocated& e) {
-  archive.Type("allocated").Field("address", e.address).Field("size", e.size).Field("kind", e.kind);
-  archive.Field("name", e.name);
-}
-template <typename Archive>
-void Describe(Archive& archive, Freed& e) {
-  archive.Type("freed").Field("address", e.address);
-}
-template <typename Archive>
-void Describe(Archive& archive, CheckFailed& e) {
-  archive.Type("check-failed").Field("message", e.message);
-}
-template <typename Archive>
-void Describe(Archive& archive, RecordRun& e) {
-  archive.Type("records").Field("context", e.context).Field("bytes", e.bytes);
-}
-template <typename Archive>
-void Describe(Archive& archive, RunEnded& e) {
-  archive.Type("run-ended").Field("program_status", e.program_status);
-}
-template <typename Archive, typename... Alternatives>
-void Describe(Archive& archive, std::variant<Alternatives...>& variant) {
-  archive.OneOf(variant);
-}
 
 class Writer {
  public:
@@ -105,10 +47,22 @@ class Writer {
   static Json Convert(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
   static Json Convert(Gap gap) { return InfoOf(gap).name; }
   static Json Convert(MemoryKind kind) { return NameOf(kind); }
-  static Json Convert(const std::vector<FunctionAddress>& functions) {
+  static Json Convert(StreamKind kind) { return NameOf(kind); }
+  static Json Convert(OperationKind kind) { return NameOf(kind); }
+  static Json Convert(Party::Kind kind) { return kPartyKinds.at(static_cast<size_t>(kind)); }
+  template <typename Part>
+  static Json Convert(const std::vector<Part>& parts) {
     Json array = Json::array();
-    for (const auto& [name, pc] : functions) array.push_back({{"name", Convert(name)}, {"pc", pc}});
+    for (const Part& part : parts) array.push_back(Convert(part));
     return array;
+  }
+  template <typename Part>
+  requires std::is_aggregate_v<Part>
+  static Json Convert(Part part) {
+    Json object;
+    Writer writer(object);
+    DescribePart(writer, part);
+    return object;
   }
 
   Json& object_;
@@ -168,12 +122,25 @@ class Reader {
   static void Convert(const Json& json, MemoryKind& kind) {
     kind = MemoryKindNamed(json.get<std::string>()).value();
   }
-  static void Convert(const Json& json, std::vector<FunctionAddress>& functions) {
-    for (const Json& element : json) {
-      FunctionAddress& function = functions.emplace_back();
-      Convert(element.at("name"), function.name);
-      Convert(element.at("pc"), function.pc);
-    }
+  static void Convert(const Json& json, StreamKind& kind) {
+    kind = StreamKindNamed(json.get<std::string>()).value();
+  }
+  static void Convert(const Json& json, OperationKind& kind) {
+    kind = OperationKindNamed(json.get<std::string>()).value();
+  }
+  static void Convert(const Json& json, Party::Kind& kind) {
+    kind = Named<Party::Kind>(kPartyKinds, json.get<std::string>()).value();
+  }
+  template <typename Part>
+  static void Convert(const Json& json, std::vector<Part>& parts) {
+    for (const Json& element : json) Convert(element, parts.emplace_back());
+  }
+  template <typename Part>
+  requires std::is_aggregate_v<Part>
+  static void Convert(const Json& json, Part& part) {
+    Reader reader(json);
+    reader.matched_ = true;
+    DescribePart(reader, part);
   }
 
   const Json& object_;

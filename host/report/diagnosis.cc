@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "host/report/order_diagnosis.h"
 #include "host/report/pipeline_diagnosis.h"
 
 namespace warpsan {
@@ -109,6 +110,7 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
 }  // namespace
 
 void Diagnose(Report& report) {
+  if (DiagnoseOrder(report)) return;
   if (report.link.has_value()) return DiagnoseLink(*report.link, report);
   if (DiagnosePipeline(report)) return;
   const std::string own_element = "give each thread its own element, or let only one of them store";
@@ -130,6 +132,12 @@ void Diagnose(Report& report) {
     case HazardKind::kMissingWait:
     case HazardKind::kPeerNotStarted:
     case HazardKind::kPeerExited:
+    // And these lie between two operations.
+    case HazardKind::kMissingDependencyWait:
+    case HazardKind::kMissingGraphEdge:
+    case HazardKind::kUnorderedStreams:
+    case HazardKind::kUnorderedAllocation:
+    case HazardKind::kUnorderedFree:
       break;
     case HazardKind::kSameValue:
       report.why = "nothing orders the two stores, but they write the same value";

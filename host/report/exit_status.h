@@ -25,8 +25,7 @@ inline int ExitStatus(const Summary& summary, int program_status, const ExitPoli
   if (summary.errors + summary.warnings > 0 && policy.race_status != 0) return policy.race_status;
   const bool failed = !summary.failures.empty() || summary.lost_records ||
                       summary.checked + summary.checked_in_part == 0;
-  const bool incomplete = summary.checked != summary.launches();
-  return failed || (policy.require_complete && incomplete) ? kExitCheckFailed : 0;
+  return failed || (policy.require_complete && !summary.is_complete()) ? kExitCheckFailed : 0;
 }
 
 }  // namespace warpsan

@@ -47,7 +47,9 @@ void Findings::Add(Report report) {
   }
 }
 
-void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps) {
+void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
+                         const ReportedLaunch& launch) {
+  if (listener_) listener_(kernel, gaps, launch);
   ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps}]);
 }
 
@@ -56,7 +58,7 @@ void Findings::AddFailure(const std::string& message) {
 }
 
 Summary Findings::Summarize() const {
-  Summary summary = {.undecided = undecided_.size(), .checked = checked_, .failures = failures_};
+  Summary summary = {.undecided = undecided_.size(), .uncompared = uncompared_, .checked = checked_, .failures = failures_};
   for (const Report& report : reports_) {
     const Level level = report.level();
     ++(level == Level::kError     ? summary.errors
@@ -69,7 +71,7 @@ Summary Findings::Summarize() const {
     const auto has = [&](GapEffect effect) {
       return std::ranges::any_of(gaps, [&](Gap gap) { return InfoOf(gap).effect == effect; });
     };
-    const bool in_part = !has(GapEffect::kNotChecked) && !has(GapEffect::kFailed);
+    const bool in_part = std::ranges::all_of(gaps, LeavesAPartChecked);
     (in_part ? summary.checked_in_part : summary.not_checked) += launches;
     summary.lost_records |= has(GapEffect::kLostRecords) || has(GapEffect::kFailed);
     summary.incomplete.push_back({kernel, gaps, in_part, launches});

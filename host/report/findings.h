@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -33,7 +34,14 @@ class Findings {
   void AddUndecided(Key pair) { undecided_.insert(std::move(pair)); }
 
   // Every launch is added once, when it has ended.
-  void AddLaunch(const std::string& kernel, const std::set<Gap>& gaps);
+  void AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
+                 const ReportedLaunch& launch = {});
+  // Launches are only counted here, as there is no end to them. `listener` gets each.
+  using LaunchListener =
+      std::function<void(const std::string& kernel, const std::set<Gap>&, const ReportedLaunch&)>;
+  void ListenToLaunches(LaunchListener listener) { listener_ = std::move(listener); }
+
+  void AddUncompared(uint64_t operations) { uncompared_ += operations; }
 
   // Something went wrong that makes the run's silence worthless.
   void AddFailure(const std::string& message);
@@ -50,6 +58,8 @@ class Findings {
   std::deque<Report> reports_;
   absl::flat_hash_map<Key, Report*> by_key_;
   absl::flat_hash_set<Key> undecided_;
+  LaunchListener listener_;
+  uint64_t uncompared_ = 0;
   uint64_t checked_ = 0;
   std::map<std::pair<std::string, std::set<Gap>>, uint64_t> incomplete_;
   std::vector<std::string> failures_;

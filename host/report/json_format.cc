@@ -31,18 +31,66 @@ Json FrameJson(const Frame& frame) {
           {"inlined", frame.inlined}};
 }
 
+Json HostFrameJson(const HostFrame& frame) {
+  const bool has_line = !frame.file.empty();
+  return {{"function", frame.function.empty() ? Json() : Json(frame.function)},
+          {"file", has_line ? Json(frame.file) : Json()},
+          {"line", has_line ? Json(frame.line) : Json()},
+          {"module", frame.module},
+          {"offset", frame.offset},
+          {"inlined", frame.inlined}};
+}
+
+Json HostStackJson(const std::shared_ptr<const HostStack>& stack) {
+  if (stack == nullptr || stack->frames.empty()) return {};
+  return {{"call", stack->call.empty() ? Json() : Json(stack->call)},
+          {"frames", ArrayOf(stack->frames, HostFrameJson)}};
+}
+
+Json StreamJson(const std::optional<ReportedQueue>& queue) {
+  if (!queue.has_value()) return {};
+  return {{"kind", NameOf(queue->stream_kind)}, {"number", queue->stream}};
+}
+
+Json NodeJson(const std::optional<ReportedQueue>& queue) {
+  if (!queue.has_value() || !queue->node.has_value()) return {};
+  return {{"number", queue->node->graph},
+          {"node", queue->node->path},
+          {"replay", queue->node->replay}};
+}
+
+Json LaunchJson(const ReportedLaunch& launch) {
+  return {{"process", launch.process},    {"number", launch.number},
+          {"grid", DimJson(launch.grid)}, {"block", DimJson(launch.block)},
+          {"stream", StreamJson(launch.queue)}, {"graph", NodeJson(launch.queue)}};
+}
+
+Json IssueJson(const ReportedOperation& operation) {
+  const bool is_kernel = operation.kind == OperationKind::kKernel;
+  return {{"kind", NameOf(operation.kind)},
+          {"process", operation.launch.process},
+          {"kernel", is_kernel ? KernelJson(operation.kernel) : Json()},
+          {"launch", is_kernel ? LaunchJson(operation.launch) : Json()},
+          {"stream", StreamJson(operation.launch.queue)},
+          {"graph", NodeJson(operation.launch.queue)},
+          {"or_later", operation.or_later},
+          {"stack", HostStackJson(operation.stack)}};
+}
+
 Json AccessJson(const ReportedAccess& access) {
   const AccessType type = access.type;
+  const bool has_thread = !access.operation.has_value();
   return {{"operation", OperationName(type)},
           {"strength", type.is_plain()          ? "plain"
                        : type.is_volatile()     ? "volatile"
                        : type.is_block_scoped() ? "block"
                                                 : "device"},
-          {"size", type.via() == Via::kLifetime ? 0 : type.size()},
-          {"via", NameOf(type.via())},
+          {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
+          {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
           {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},
-          {"block", DimJson(access.block)},
-          {"thread", DimJson(access.thread)},
+          {"block", has_thread ? DimJson(access.block) : Json()},
+          {"thread", has_thread ? DimJson(access.thread) : Json()},
+          {"issued", has_thread ? Json() : IssueJson(*access.operation)},
           {"frames", ArrayOf(access.path.frames, FrameJson)},
           {"library_frames", ArrayOf(access.path.library_frames, FrameJson)},
           {"source", access.source.has_value() ? Json(*access.source) : Json()}};
@@ -69,13 +117,14 @@ Json MemoryJson(const ReportedMemory& memory) {
           {"offset", known ? Json(memory.offset) : Json()},
           {"block", shared ? DimJson(memory.block) : Json()},
           {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()},
-          {"variable", memory.variable.empty() ? Json() : Json(Demangle(memory.variable))}};
+          {"variable", memory.variable.empty() ? Json() : Json(Demangle(memory.variable))},
+          {"allocated_at", HostStackJson(memory.allocated_at)}};
 }
 
 Json ReportJson(const Report& report) {
   return {{"level", NameOf(report.level())},
           {"kind", NameOf(report.kind)},
-          {"kernel", KernelJson(report.kernel)},
+          {"kernel", report.kernel.empty() ? Json() : KernelJson(report.kernel)},
           {"accesses", ArrayOf(report.accesses, AccessJson)},
           {"memory", MemoryJson(report.memory)},
           {"weak_link",
@@ -84,11 +133,7 @@ Json ReportJson(const Report& report) {
           {"fix", report.fix},
           {"count", report.count},
           {"launches", report.launches},
-          {"launch",
-           {{"process", report.launch.process},
-            {"number", report.launch.number},
-            {"grid", DimJson(report.launch.grid)},
-            {"block", DimJson(report.launch.block)}}}};
+          {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)}};
 }
 
 Json IncompleteJson(const IncompleteKernel& kernel) {
@@ -103,6 +148,7 @@ Json SummaryJson(const Summary& summary) {
           {"warnings", summary.warnings},
           {"infos", summary.infos},
           {"undecided", summary.undecided},
+          {"uncompared", summary.uncompared},
           {"launches", summary.launches()},
           {"checked", summary.checked},
           {"checked_in_part", summary.checked_in_part},

@@ -12,7 +12,8 @@ void Printer::CatchUp() {
     printed = {report.count, report.kind};
     out_ << format_.Race(report);
     for (const ReportedAccess& access : report.accesses) {
-      lacked_lines_ |= !access.path.location().has_line();
+      (access.is_host_call() ? lacked_host_lines_ : lacked_lines_) |=
+          !access.path.location().has_line();
     }
   }
   for (; printed_failures_ < findings_.failures().size(); ++printed_failures_) {
@@ -30,6 +31,7 @@ void Printer::Finish(const Summary& summary) {
     if (printed_[i].kind != report.kind) out_ << TextFormat::FinalKind(report);
   }
   if (lacked_lines_) out_ << TextFormat::LineInfoHint();
+  if (lacked_host_lines_) out_ << TextFormat::HostLineHint();
   out_ << format_.Ending(summary, level_ == Level::kInfo) << std::flush;
 }
 

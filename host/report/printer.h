@@ -38,6 +38,7 @@ class Printer {
   std::vector<Printed> printed_;
   size_t printed_failures_ = 0;
   bool lacked_lines_ = false;
+  bool lacked_host_lines_ = false;
 };
 
 }  // namespace warpsan

@@ -6,6 +6,11 @@
 
 namespace warpsan {
 
+Frame FrameOf(const HostFrame& frame) {
+  return {frame.file.empty() ? frame.module : frame.function, frame.file, frame.line,
+          static_cast<uint32_t>(frame.offset), frame.inlined};
+}
+
 std::string FullLocation(const Frame& frame) {
   return frame.has_line() ? absl::StrCat(frame.file, ":", frame.line)
                           : absl::StrCat(frame.function, "+0x", absl::Hex(frame.offset));

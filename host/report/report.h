@@ -5,11 +5,13 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "host/base/dim3.h"
+#include "host/report/operation.h"
 #include "host/report/vocabulary.h"
 #include "shadow/race_rule.h"
 
@@ -36,11 +38,17 @@ struct CallPath {
 };
 
 struct ReportedAccess {
+  bool is_host_call() const {
+    return operation.has_value() && operation->kind != OperationKind::kKernel;
+  }
+
   AccessType type{};
   Dim3 block;
   Dim3 thread;
   CallPath path;
   std::optional<std::string> source;  // The text of path.location(), if its file can be read.
+  // Set in a race between two operations, which names no block or thread.
+  std::optional<ReportedOperation> operation;
 };
 
 // A signal or a wait.
@@ -63,24 +71,21 @@ struct ReportedMemory {
   uint64_t allocation_size = 0;
   std::string variable;  // Mangled.
   Dim3 block;            // Whose shared memory it is.
-};
-
-struct ReportedLaunch {
-  int process = 0;
-  uint64_t number = 0;
-  Dim3 grid;
-  Dim3 block;
+  uint64_t stack = 0;    // The id of `allocated_at` in its process.
+  std::shared_ptr<const HostStack> allocated_at;
 };
 
 // One pair of source locations, with one example of its race.
 struct Report {
   Level level() const { return LevelOf(kind); }
+  bool is_between_operations() const { return accesses[0].operation.has_value(); }
 
   HazardKind kind = HazardKind::kNone;
+  HazardKind missing_order = HazardKind::kNone;  // Between two operations: what would order them.
   Relation relation = Relation::kOtherBlock;
   bool has_named_barriers = false;  // So its warps may never meet at one place.
   bool in_one_cluster = false;
-  std::string kernel;                      // Mangled.
+  std::string kernel;                      // Mangled. Empty if neither side is a kernel.
   std::array<ReportedAccess, 2> accesses;  // The first one writes.
   int earlier_access = 0;  // The one that is meant to come first, where that is known.
   std::optional<ReportedLink> link;
@@ -102,11 +107,13 @@ struct IncompleteKernel {
 
 struct Summary {
   uint64_t launches() const { return checked + checked_in_part + not_checked; }
+  bool is_complete() const { return checked == launches() && undecided + uncompared == 0; }
 
   uint64_t errors = 0;
   uint64_t warnings = 0;
   uint64_t infos = 0;
   uint64_t undecided = 0;  // Pairs of source locations.
+  uint64_t uncompared = 0;  // Operations whose races with others may have been missed.
 
   uint64_t checked = 0;
   uint64_t checked_in_part = 0;
@@ -116,6 +123,9 @@ struct Summary {
   bool lost_records = false;
   std::vector<std::string> failures;
 };
+
+// Without line information, its module stands for its function.
+Frame FrameOf(const HostFrame& frame);
 
 // "file:line", or "function+0x1a0" without line information.
 std::string FullLocation(const Frame& frame);

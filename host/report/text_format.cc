@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "host/base/text.h"
 #include "host/cubin/kernel_name.h"
+#include "host/report/operation_text.h"
 
 namespace warpsan {
 namespace {
@@ -27,9 +28,8 @@ std::string WithArticle(uint64_t number) {
   return (lead[0] == '8' || lead == "11" || lead == "18" ? "an " : "a ") + digits;
 }
 
-std::string Triple(const Dim3& dim) { return absl::StrFormat("(%d,%d,%d)", dim.x, dim.y, dim.z); }
-
 std::string Seen(const Report& report) {
+  if (report.is_between_operations()) return "seen " + Counted(report.count, "time");
   return absl::StrCat("seen ", Counted(report.count, "time"), " in ",
                       Counted(report.launches, "launch", "es"));
 }
@@ -61,12 +61,21 @@ std::string DescribeMemory(const Report& report) {
       return in_allocation("managed allocation");
     case MemoryKind::kPinned:
       return in_allocation("pinned host allocation");
+    case MemoryKind::kVirtual:
+      return in_allocation("mapping in a virtual address range");
+    case MemoryKind::kExternal:
+      return in_allocation("mapping of external memory");
     case MemoryKind::kVariable:
       return in_allocation("__device__ variable, " + Printable(Demangle(memory.variable)));
     case MemoryKind::kUnknown:
       break;
   }
   return absl::StrFormat("address %#x, in no allocation that warpsan knows", memory.address);
+}
+
+std::string DescribeAllocator(const ReportedMemory& memory) {
+  if (memory.allocated_at == nullptr || memory.allocated_at->frames.empty()) return "";
+  return ", made at " + DescribeHostFrame(memory.allocated_at->frames.front());
 }
 
 // What follows the first frame's location: its function, then each caller's location.
@@ -90,6 +99,11 @@ std::string DescribeCallers(const std::vector<Frame>& frames) {
 
 std::string DescribeMaker(const ReportedAccess& access) {
   const AccessType type = access.type;
+  if (access.operation.has_value()) {
+    const bool has_size = access.operation->kind == OperationKind::kKernel && !type.is_async();
+    return absl::StrCat(has_size ? " of " + Counted(type.size(), "byte") : "", " by ",
+                        Printable(NameOfOperation(*access.operation)));
+  }
   const std::string block = "block " + Triple(access.block);
   if (type.via() == Via::kLifetime) return " of " + block;
   std::string thread = absl::StrCat(" by ", block, " thread ", Triple(access.thread));
@@ -98,12 +112,39 @@ std::string DescribeMaker(const ReportedAccess& access) {
   return absl::StrCat(" of ", Counted(type.size(), "byte"), thread);
 }
 
+// An allocation or a free counts as a write, but is not called one.
+std::string DescribeAction(const ReportedAccess& access) {
+  const bool changes_lifetime =
+      access.operation.has_value() && access.operation->kind >= OperationKind::kAllocation;
+  return changes_lifetime ? std::string(NameOf(access.operation->kind))
+                          : DescribeOperation(access.type);
+}
+
+std::string DescribeSubject(const Report& report) {
+  const auto& [a, b] = report.accesses;
+  if (!a.operation.has_value() || !b.operation.has_value()) return "in " + ShortName(report.kernel);
+  return absl::StrCat("between ", NameOfOperation(*a.operation), " and ",
+                      NameOfOperation(*b.operation));
+}
+
+std::string DescribeFirstLaunch(const Report& report) {
+  if (report.is_between_operations()) return "";
+  const std::optional<ReportedQueue>& queue = report.launch.queue;
+  return absl::StrCat(", first in ", DescribeLaunch(report.launch),
+                      queue.has_value() && queue->node ? ", " + DescribeQueue(*queue) : "");
+}
+
+template <typename Gaps>
+std::string Explain(const Gaps& gaps) {
+  return absl::StrJoin(gaps, "; ",
+                       [](std::string* out, Gap gap) { out->append(InfoOf(gap).explanation); });
+}
+
 std::string DescribeIncomplete(const IncompleteKernel& kernel) {
-  const auto explain = [](std::string* out, Gap gap) { out->append(InfoOf(gap).explanation); };
   return absl::StrCat("warpsan: ", kernel.checked_in_part ? "checked in part: " : "not checked: ",
                       Printable(ShortName(kernel.kernel)), ", ",
                       Counted(kernel.launches, "launch", "es"), ": ",
-                      absl::StrJoin(kernel.gaps, "; ", explain), "\n");
+                      Explain(kernel.gaps), "\n");
 }
 
 }  // namespace
@@ -115,15 +156,16 @@ std::string TextFormat::Paint(const char* style, const std::string& text) const 
 std::string TextFormat::Access(const ReportedAccess& access) const {
   const Frame& location = access.path.location();
   std::string text = absl::StrCat(
-      "  ", Paint(kBold, DescribeOperation(access.type)), DescribeMaker(access), " at ",
-      Paint(kBold, Printable(ShortLocation(location))), DescribeCallers(access.path.frames));
+      "  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access), " at ",
+      Paint(kBold, Printable(ShortLocation(location))),
+      access.is_host_call() ? "" : DescribeCallers(access.path.frames));
   if (!access.path.library_frames.empty()) {
     absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
   }
   if (access.source.has_value()) {
     absl::StrAppendFormat(&text, "\n  %5d | %s", location.line, Printable(*access.source));
   }
-  return text + "\n";
+  return text + "\n" + (access.operation.has_value() ? DescribeIssue(*access.operation) : "");
 }
 
 std::string TextFormat::Race(const Report& report) const {
@@ -134,12 +176,11 @@ std::string TextFormat::Race(const Report& report) const {
   const char* space = report.memory.kind == MemoryKind::kShared ? "shared" : "global";
   return absl::StrCat(
       "warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
-      Paint(kBold, absl::StrCat(what, space, " memory in ", Printable(ShortName(report.kernel)))),
+      Paint(kBold, absl::StrCat(what, space, " memory ", Printable(DescribeSubject(report)))),
       "  [", std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
-      Access(report.accesses[1]), "  memory: ", DescribeMemory(report),
+      Access(report.accesses[1]), "  memory: ", DescribeMemory(report), DescribeAllocator(report.memory),
       "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix), "\n  ", Seen(report),
-      ", first in launch ", Grouped(report.launch.number), " <<<", Triple(report.launch.grid), ", ",
-      Triple(report.launch.block), ">>>\n");
+      DescribeFirstLaunch(report), "\n");
 }
 
 std::string TextFormat::FinalCount(const Report& report) {
@@ -158,6 +199,21 @@ std::string TextFormat::Failure(const std::string& message) const {
 std::string TextFormat::LineInfoHint() {
   return "warpsan: hint: compile with nvcc -lineinfo to see source lines; it does not slow the "
          "kernel\n";
+}
+
+std::string TextFormat::HostLineHint() {
+  return "warpsan: hint: compile with -g to see the source lines of host calls\n";
+}
+
+std::string TextFormat::Launch(const std::string& kernel, const std::set<Gap>& gaps,
+                               const ReportedLaunch& launch) {
+  const char* verdict = gaps.empty()                                    ? "checked"
+                        : std::ranges::all_of(gaps, LeavesAPartChecked) ? "checked in part: "
+                                                                        : "not checked: ";
+  return absl::StrCat("warpsan: process ", launch.process, ", ", DescribeLaunch(launch), " of ",
+                      Printable(ShortName(kernel)),
+                      launch.queue.has_value() ? " " + DescribeQueue(*launch.queue) : "", ": ",
+                      verdict, Explain(gaps), "\n");
 }
 
 std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
@@ -188,6 +244,10 @@ std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
   if (summary.undecided > 0) {
     absl::StrAppend(&line, "; ", Counted(summary.undecided, "pair"), " of locations undecided");
   }
+  if (summary.uncompared > 0) {
+    absl::StrAppend(&line, "; ", Counted(summary.uncompared, "operation"),
+                    " not compared with all others");
+  }
   if (!summary.failures.empty()) {
     line += "; the check failed";
   } else if (summary.lost_records) {
@@ -195,7 +255,7 @@ std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
   }
   const bool raced = summary.errors + summary.warnings > 0;
   const bool whole =
-      summary.checked > 0 && summary.checked == summary.launches() && summary.failures.empty();
+      summary.checked > 0 && summary.is_complete() && summary.failures.empty();
   return absl::StrCat(text, "warpsan: ", Paint(raced ? kRed : whole ? kGreen : kBold, line), "\n");
 }
 

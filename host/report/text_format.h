@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_REPORT_TEXT_FORMAT_H_
 #define WARPSAN_HOST_REPORT_TEXT_FORMAT_H_
 
+#include <set>
 #include <string>
 
 #include "host/report/report.h"
@@ -24,6 +25,11 @@ class TextFormat {
 
   std::string Failure(const std::string& message) const;
   static std::string LineInfoHint();
+  static std::string HostLineHint();
+
+  // A launch that has ended, and how fully it was checked.
+  static std::string Launch(const std::string& kernel, const std::set<Gap>& gaps,
+                            const ReportedLaunch& launch);
 
   // What was not checked, then the summary line.
   std::string Ending(const Summary& summary, bool infos_shown) const;

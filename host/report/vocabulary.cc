@@ -30,7 +30,10 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kMemoryLimit, "memory-limit", kLostRecords,
      "its shadow did not fit in the memory that --memory-limit and the GPU allow"},
     {Gap::kTooLong, "too-long", kLostRecords, "it outlasted the 32-bit clock of the analysis"},
-    {Gap::kGraph, "graph", kNotChecked, "kernels in CUDA graphs are not checked"},
+    {Gap::kConditionalNode, "conditional-node", kNotChecked,
+     "the body of a graph's conditional node is not checked"},
+    {Gap::kDeviceGraph, "device-graph", kNotChecked,
+     "a graph that kernels can launch is not checked"},
     {Gap::kDeviceLaunch, "device-launch", kNotChecked,
      "kernels that launch other kernels are not checked"},
     {Gap::kTooManyBlocks, "too-many-blocks", kNotChecked,
@@ -42,8 +45,16 @@ static_assert(kGaps.size() == static_cast<size_t>(Gap::kToolFailed) + 1);
 static_assert(std::ranges::is_sorted(kGaps, {}, &GapInfo::gap));
 
 constexpr auto kMemoryKinds = std::to_array<std::string_view>(
-    {"unknown", "shared", "device", "pool", "managed", "pinned", "variable"});
+    {"unknown", "shared", "device", "pool", "managed", "pinned", "virtual", "external", "variable"});
 static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kVariable) + 1);
+
+constexpr auto kStreamKinds =
+    std::to_array<std::string_view>({"non-blocking", "blocking", "per-thread", "legacy"});
+static_assert(kStreamKinds.size() == static_cast<size_t>(StreamKind::kLegacy) + 1);
+
+constexpr auto kOperationKinds = std::to_array<std::string_view>(
+    {"kernel", "copy", "memset", "write-value", "wait-value", "allocation", "free"});
+static_assert(kOperationKinds.size() == static_cast<size_t>(OperationKind::kFree) + 1);
 
 constexpr auto kVias = std::to_array<std::string_view>(
     {"thread", "mbarrier", "lifetime", "cp.async", "st.async", "bulk-copy", "bulk-copy", "wgmma"});
@@ -94,18 +105,40 @@ std::string_view NameOf(HazardKind kind) {
       return "peer-not-started";
     case HazardKind::kPeerExited:
       return "peer-exited";
+    case HazardKind::kMissingDependencyWait:
+      return "missing-dependency-wait";
+    case HazardKind::kMissingGraphEdge:
+      return "missing-graph-edge";
+    case HazardKind::kUnorderedStreams:
+      return "unordered-streams";
+    case HazardKind::kUnorderedAllocation:
+      return "unordered-allocation";
+    case HazardKind::kUnorderedFree:
+      return "unordered-free";
   }
   return "undecided";
 }
 
 std::string_view NameOf(MemoryKind kind) { return kMemoryKinds.at(static_cast<size_t>(kind)); }
 
+std::string_view NameOf(StreamKind kind) { return kStreamKinds.at(static_cast<size_t>(kind)); }
+
+std::string_view NameOf(OperationKind kind) {
+  return kOperationKinds.at(static_cast<size_t>(kind));
+}
+
 const GapInfo& InfoOf(Gap gap) { return kGaps.at(static_cast<size_t>(gap)); }
 
 std::optional<MemoryKind> MemoryKindNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kMemoryKinds, name);
-  if (found == kMemoryKinds.end()) return std::nullopt;
-  return static_cast<MemoryKind>(found - kMemoryKinds.begin());
+  return Named<MemoryKind>(kMemoryKinds, name);
+}
+
+std::optional<StreamKind> StreamKindNamed(std::string_view name) {
+  return Named<StreamKind>(kStreamKinds, name);
+}
+
+std::optional<OperationKind> OperationKindNamed(std::string_view name) {
+  return Named<OperationKind>(kOperationKinds, name);
 }
 
 std::optional<Gap> GapNamed(std::string_view name) {

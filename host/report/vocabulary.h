@@ -3,8 +3,10 @@
 #ifndef WARPSAN_HOST_REPORT_VOCABULARY_H_
 #define WARPSAN_HOST_REPORT_VOCABULARY_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "shadow/race_rule.h"
@@ -13,7 +15,12 @@ namespace warpsan {
 
 enum class Level : uint8_t { kInfo, kWarning, kError };
 
-enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, kPinned, kVariable };
+enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, kPinned, kVirtual, kExternal, kVariable };
+
+enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
+
+// What a stream or a graph's node does. An allocation or a free is a stream-ordered one.
+enum class OperationKind : uint8_t { kKernel, kCopy, kMemset, kWriteValue, kWaitValue, kAllocation, kFree };
 
 // Why a launch was not checked in full.
 enum class Gap : uint8_t {
@@ -32,7 +39,8 @@ enum class Gap : uint8_t {
   kCutShort,
   kMemoryLimit,
   kTooLong,
-  kGraph,
+  kConditionalNode,
+  kDeviceGraph,
   kDeviceLaunch,
   kTooManyBlocks,
   kNoRecords,
@@ -56,10 +64,23 @@ struct GapInfo {
 std::string_view NameOf(Level level);
 std::string_view NameOf(HazardKind kind);
 std::string_view NameOf(MemoryKind kind);
+std::string_view NameOf(StreamKind kind);
+std::string_view NameOf(OperationKind kind);
 std::string_view NameOf(Via via);
 const GapInfo& InfoOf(Gap gap);
+inline bool LeavesAPartChecked(Gap gap) { return InfoOf(gap).effect < GapEffect::kNotChecked; }
+
+// `names` are those of the enumerators, in order.
+template <typename Enum>
+std::optional<Enum> Named(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
 
 std::optional<MemoryKind> MemoryKindNamed(std::string_view name);
+std::optional<StreamKind> StreamKindNamed(std::string_view name);
+std::optional<OperationKind> OperationKindNamed(std::string_view name);
 std::optional<Gap> GapNamed(std::string_view name);
 
 // For a kind above kUndecided.

@@ -9,15 +9,10 @@
 
 namespace warpsan {
 
-// Keeps the linker from taking this for the CodeAddress of host/cubin/debug_reader.h.
-inline namespace host_code {
-
-struct CodeAddress {
+struct ReturnAddress {
   std::string module;   // The absolute path of the ELF file. Empty for generated code.
   uint64_t offset = 0;  // The return address minus the load bias.
 };
-
-}  // namespace host_code
 
 struct HostFrame {
   std::string module;  // The file's name, without its directory.
@@ -29,8 +24,8 @@ struct HostFrame {
 };
 
 struct HostStack {
-  std::string
-      call;  // The outermost CUDA API function, such as "cudaMemcpyAsync". Empty if unknown.
+  // The outermost CUDA API function, such as "cudaMemcpyAsync". Empty if unknown.
+  std::string call;
   std::vector<HostFrame> frames;  // The caller of that function first, then its callers.
 };
 

@@ -73,8 +73,8 @@ uint64_t CountUnloads() {
   return unloads;
 }
 
-std::vector<CodeAddress> LocateInModules(std::span<const uintptr_t> return_addresses) {
-  std::vector<CodeAddress> located;
+std::vector<ReturnAddress> LocateInModules(std::span<const uintptr_t> return_addresses) {
+  std::vector<ReturnAddress> located;
   const char* previous = nullptr;
   std::string path;
   for (const uintptr_t address : return_addresses) {

@@ -15,7 +15,7 @@
 namespace warpsan {
 namespace {
 
-constexpr size_t kOffsetBytes = sizeof(CodeAddress::offset);
+constexpr size_t kOffsetBytes = sizeof(ReturnAddress::offset);
 static_assert(StackTable::kMaxFrames <= 256, "A module's number has one byte.");
 
 // backtrace() does the same, but opens libgcc_s on first use and so takes the loader's lock.
@@ -33,10 +33,10 @@ std::span<uintptr_t> Unwind(std::span<uintptr_t> addresses) {
   return addresses.first(addresses.size() - unused.size());
 }
 
-std::string EncodeStack(const std::vector<CodeAddress>& addresses) {
+std::string EncodeStack(const std::vector<ReturnAddress>& addresses) {
   std::string encoded;
   std::vector<std::string_view> modules;
-  for (const CodeAddress& address : addresses) {
+  for (const ReturnAddress& address : addresses) {
     const size_t number = std::ranges::find(modules, address.module) - modules.begin();
     encoded.append(reinterpret_cast<const char*>(&address.offset), kOffsetBytes);
     encoded.push_back(static_cast<char>(number));
@@ -52,7 +52,7 @@ std::string EncodeStack(const std::vector<CodeAddress>& addresses) {
 
 uint64_t StackTable::Capture(
     const std::function<void(uint64_t id, std::string_view encoded)>& announce) {
-  ReturnAddresses addresses = {};
+  ProgramCounters addresses = {};
   const std::span<uintptr_t> frames = Unwind(addresses);
   if (const uint64_t id = FindAnnounced(addresses); id != 0) return id;
 
@@ -69,12 +69,12 @@ uint64_t StackTable::Capture(
   return stack->id;
 }
 
-size_t StackTable::HashAddresses::operator()(const ReturnAddresses& addresses) const {
+size_t StackTable::HashAddresses::operator()(const ProgramCounters& addresses) const {
   return std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(addresses.data()), sizeof(addresses)});
 }
 
-uint64_t StackTable::FindAnnounced(const ReturnAddresses& addresses) {
+uint64_t StackTable::FindAnnounced(const ProgramCounters& addresses) {
   const uint64_t unloads = CountUnloads();
   const std::lock_guard lock(mutex_);
   if (unloads > unloads_) {
@@ -94,8 +94,8 @@ StackTable::Stack* StackTable::FindOrAdd(std::string_view encoded) {
   return &stack;
 }
 
-std::vector<CodeAddress> DecodeStack(std::string_view encoded) {
-  std::vector<CodeAddress> addresses;
+std::vector<ReturnAddress> DecodeStack(std::string_view encoded) {
+  std::vector<ReturnAddress> addresses;
   std::vector<std::string_view> modules;
   while (encoded.size() > kOffsetBytes && addresses.size() < StackTable::kMaxFrames) {
     uint64_t offset = 0;

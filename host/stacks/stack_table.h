@@ -29,10 +29,10 @@ class StackTable {
   uint64_t Capture(const std::function<void(uint64_t id, std::string_view encoded)>& announce);
 
  private:
-  using ReturnAddresses = std::array<uintptr_t, kMaxFrames>;  // Padded with zeros.
+  using ProgramCounters = std::array<uintptr_t, kMaxFrames>;  // Padded with zeros.
 
   struct HashAddresses {
-    size_t operator()(const ReturnAddresses& addresses) const;
+    size_t operator()(const ProgramCounters& addresses) const;
   };
 
   struct Stack {
@@ -41,18 +41,18 @@ class StackTable {
     bool announced = false;
   };
 
-  uint64_t FindAnnounced(const ReturnAddresses& addresses);
+  uint64_t FindAnnounced(const ProgramCounters& addresses);
   Stack* FindOrAdd(std::string_view encoded);  // Null if there is no room.
 
   std::mutex mutex_;
   std::unordered_map<size_t, Stack> stacks_;  // By the hash of the encoding.
   // Spares a known stack the search for its modules. It holds until the next library is unloaded.
-  std::unordered_map<ReturnAddresses, uint64_t, HashAddresses> announced_;
+  std::unordered_map<ProgramCounters, uint64_t, HashAddresses> announced_;
   uint64_t unloads_ = 0;
 };
 
 // Innermost first. Of malformed input, the frames before the flaw.
-std::vector<CodeAddress> DecodeStack(std::string_view encoded);
+std::vector<ReturnAddress> DecodeStack(std::string_view encoded);
 
 }  // namespace warpsan
 

@@ -10,9 +10,9 @@ namespace warpsan {
 Symbolizer::Symbolizer() = default;
 Symbolizer::~Symbolizer() = default;
 
-HostStack Symbolizer::Describe(std::span<const CodeAddress> addresses) {
+HostStack Symbolizer::Describe(std::span<const ReturnAddress> addresses) {
   std::vector<RawFrame> frames;
-  for (const CodeAddress& address : addresses) {
+  for (const ReturnAddress& address : addresses) {
     std::unique_ptr<HostModule>& module = modules_[address.module];
     if (module == nullptr) module = std::make_unique<HostModule>(address.module);
     const std::vector<RawFrame>& found = module->FramesAt(address.offset);

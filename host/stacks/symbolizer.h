@@ -22,7 +22,7 @@ class Symbolizer {
 
   // `addresses` are innermost first. Inlined calls get frames of their own, and frames that are not
   // the user's are dropped. A file that cannot be read gives frames with only module and offset.
-  HostStack Describe(std::span<const CodeAddress> addresses);
+  HostStack Describe(std::span<const ReturnAddress> addresses);
 
  private:
   std::map<std::string, std::unique_ptr<HostModule>> modules_;  // By path.

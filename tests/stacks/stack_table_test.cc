@@ -57,7 +57,7 @@ struct Recorder {
 
   std::set<std::string> ModulesOf(size_t stack) const {
     std::set<std::string> modules;
-    for (const CodeAddress& address : DecodeStack(stacks.at(stack))) modules.insert(address.module);
+    for (const ReturnAddress& address : DecodeStack(stacks.at(stack))) modules.insert(address.module);
     return modules;
   }
 
@@ -155,9 +155,9 @@ TEST(DecodeStackTest, GivesTheFramesBeforeAFlaw) {
   Recorder recorder;
   recorder.Capture();
   const std::string& encoded = recorder.stacks[0];
-  const std::vector<CodeAddress> whole = DecodeStack(encoded);
+  const std::vector<ReturnAddress> whole = DecodeStack(encoded);
   for (size_t length = 0; length < encoded.size(); ++length) {
-    const std::vector<CodeAddress> part = DecodeStack(encoded.substr(0, length));
+    const std::vector<ReturnAddress> part = DecodeStack(encoded.substr(0, length));
     ASSERT_LT(part.size(), whole.size());
     for (size_t i = 0; i < part.size(); ++i) {
       EXPECT_EQ(part[i].module, whole[i].module);

@@ -1,0 +1,48 @@
+#include "host/check/conflict_report.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& stacks) {
+  const IssuedOperation& issued = *side.operation;
+  ReportedOperation operation = {issued.kind, issued.kernel, issued.launch,
+                                 stacks.Find(issued.stack), side.or_later};
+  operation.launch.process = process;
+  operation.launch.queue = issued.queue;
+  CallPath path = side.place->path;
+  if (path.frames.empty()) {
+    std::ranges::transform(operation.stack->frames, std::back_inserter(path.frames), FrameOf);
+  }
+  if (path.frames.empty()) path.frames = {{.function = NameOfOperation(operation)}};
+  return {.type = side.place->type, .path = std::move(path), .operation = std::move(operation)};
+}
+
+}  // namespace
+
+void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
+                    Findings& findings) {
+  const auto& [earlier, later] = conflict.sides;
+  Report report = {.kind = conflict.kind,
+                   .missing_order = MissingOrder(*earlier.operation, *later.operation),
+                   .accesses = {Describe(earlier, process, stacks), Describe(later, process, stacks)},
+                   .memory = conflict.memory,
+                   .launch = {process},
+                   .count = conflict.count};
+  if (conflict.kind == HazardKind::kUndecided) {
+    return findings.AddUndecided(Findings::KeyOf(report.accesses[0].path, report.accesses[1].path));
+  }
+  report.memory.allocated_at = stacks.Find(report.memory.stack);
+  for (const ReportedAccess& access : report.accesses) {
+    if (!access.operation.has_value() || access.operation->kind != OperationKind::kKernel) continue;
+    report.kernel = access.operation->kernel;
+    report.launch = access.operation->launch;
+    report.launches = conflict.count;
+  }
+  findings.Add(std::move(report));
+}
+
+}  // namespace warpsan

@@ -1,0 +1,76 @@
+// Runs handlers at the two ends of the application's calls to the driver.
+//
+// Streams and events are followed through these calls, whose arguments are a stable interface. The
+// Sanitizer API's own structures for them differ between its releases, and it has no callback for a
+// query or a wait-value.
+
+#ifndef WARPSAN_HOST_INJECT_CALL_HOOKS_H_
+#define WARPSAN_HOST_INJECT_CALL_HOOKS_H_
+
+#include <cuda.h>
+#include <sanitizer.h>
+
+#include <functional>
+#include <initializer_list>
+#include <unordered_map>
+#include <vector>
+
+// The header of arguments also has those of calls from before CUDA 3.2, but not their types.
+using CUdeviceptr_v1 = unsigned int;
+struct CUDA_ARRAY_DESCRIPTOR_v1;
+struct CUDA_ARRAY3D_DESCRIPTOR_v1;
+struct CUDA_MEMCPY2D_v1;
+struct CUDA_MEMCPY3D_v1;
+#include <generated_cuda_meta.h>
+
+#define WARPSAN_ID(call) SANITIZER_CBID_DRIVER_API_##call
+// A call and its twin for programs whose default stream is the per-thread one.
+#define WARPSAN_ASYNC_IDS(call) \
+  SANITIZER_CBID_DRIVER_API_##call, SANITIZER_CBID_DRIVER_API_##call##_ptsz
+#define WARPSAN_SYNC_IDS(call) \
+  SANITIZER_CBID_DRIVER_API_##call, SANITIZER_CBID_DRIVER_API_##call##_ptds
+
+namespace warpsan {
+
+class DriverCall {
+ public:
+  explicit DriverCall(const Sanitizer_CallbackData& data) : data_(data) {}
+
+  template <typename Arguments>
+  const Arguments& As() const {
+    return *static_cast<const Arguments*>(data_.functionParams);
+  }
+
+  CUcontext context() const { return data_.context; }
+
+  // `stream`, or for null the default stream that this call means.
+  CUstream Resolve(CUstream stream) const;
+
+ private:
+  const Sanitizer_CallbackData& data_;
+};
+
+// Handlers are added before the first call. Those of one call run in the order of their adding.
+class CallHooks {
+ public:
+  using Ids = std::initializer_list<Sanitizer_CallbackId>;
+  using Handler = std::function<void(const DriverCall&)>;
+
+  void OnEntry(Ids ids, const Handler& handler) { Add(ids, When::kEntry, handler); }
+  void OnExit(Ids ids, const Handler& handler) { Add(ids, When::kExit, handler); }
+  void OnSuccess(Ids ids, const Handler& handler) { Add(ids, When::kSuccess, handler); }
+
+  std::vector<Sanitizer_CallbackId> ids() const;
+  void Run(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) const;
+
+ private:
+  enum class When : uint8_t { kEntry, kExit, kSuccess };
+
+  void Add(Ids ids, When when, const Handler& handler);
+
+  std::unordered_map<Sanitizer_CallbackId, std::vector<std::pair<When, Handler>>> handlers_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INJECT_CALL_HOOKS_H_

@@ -1,0 +1,60 @@
+// Follows graphs from their instantiation through each launch, node by node.
+
+#ifndef WARPSAN_HOST_INJECT_GRAPH_HOOKS_H_
+#define WARPSAN_HOST_INJECT_GRAPH_HOOKS_H_
+
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "host/inject/call_hooks.h"
+#include "host/inject/executable_graph.h"
+#include "host/inject/order_hooks.h"
+#include "host/inject/step_log.h"
+#include "host/inject/tracker.h"
+
+namespace warpsan {
+
+// For any thread, but as in CUDA, for one at a time with each graph.
+class GraphHooks {
+ public:
+  GraphHooks(const CudaApi& api, CollectorLink& link, StepLog& log, Tracker& tracker,
+             OrderHooks& order, CallHooks& hooks);
+
+  void OnCallback(Sanitizer_CallbackId id, const void* data);
+  // For the callbacks that our own calls cause, and all once the collector is lost.
+  void OnUnfollowedNode(const Sanitizer_GraphNodeLaunchData& node);
+
+  // Whether this thread is launching a graph. The callbacks below then belong to its latest node.
+  static bool in_replay();
+  void EventRecorded(CUevent event);
+  void EventAwaited(CUevent event);
+  void ValueWritten(const Sanitizer_BatchMemopData& data);
+
+ private:
+  struct Graph {
+    ExecutableGraph shape;
+    bool for_device;
+  };
+
+  void Instantiated();
+  std::vector<ExecutableGraph::Callback> Upload(CUgraphExec graph);
+  void HookUpdates(CallHooks& hooks);
+  std::shared_ptr<Graph> Find(CUgraphExec graph);
+  void Begin(const Sanitizer_GraphLaunchData& launch);
+  void OnNode(const Sanitizer_GraphNodeLaunchData& data);
+  void OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const ShapeNode* node);
+  void Issue(Transferred transfer);
+
+  const CudaApi api_;
+  CollectorLink& link_;
+  StepLog& log_;
+  Tracker& tracker_;
+  OrderHooks& order_;
+  std::mutex mutex_;
+  std::unordered_map<CUgraphExec, std::shared_ptr<Graph>> graphs_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INJECT_GRAPH_HOOKS_H_

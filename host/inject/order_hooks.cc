@@ -1,0 +1,197 @@
+#include "host/inject/order_hooks.h"
+
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace warpsan {
+namespace {
+
+thread_local CUcontext last_stream_context = nullptr;
+
+Party EventOf(const void* handle) { return Party::Event(IdOf(handle)); }
+
+// Serves as an event of its own, which the host waits for when its stream gets there.
+struct Notice {
+  static void CUDA_CB Deliver(void* data) {
+    const std::unique_ptr<Notice> notice(static_cast<Notice*>(data));
+    notice->log.Tell(Ordered{EventOf(data), Party::Host()});
+    notice->log.Tell(Destroyed{EventOf(data)});
+  }
+
+  StepLog& log;
+};
+
+}  // namespace
+
+OrderHooks::OrderHooks(const CudaApi& api, StepLog& log, CallHooks& hooks,
+                       std::function<void()> waited)
+    : api_(api), log_(log), waited_(std::move(waited)) {
+  HookStreams(hooks);
+  HookEvents(hooks);
+  HookContexts(hooks);
+  HookHostWaits(hooks);
+}
+
+void OrderHooks::NoteStreamContext(CUcontext context) { last_stream_context = context; }
+
+void OrderHooks::HookStreams(CallHooks& hooks) {
+  // The arguments of both start alike.
+  hooks.OnSuccess({WARPSAN_ID(cuStreamCreate), WARPSAN_ID(cuStreamCreateWithPriority)},
+                  [this](const DriverCall& call) {
+                    const auto& [stream, flags] = call.As<cuStreamCreate_params>();
+                    log_.AddStream(*stream, nullptr, (flags & CU_STREAM_NON_BLOCKING) != 0);
+                  });
+  hooks.OnSuccess({WARPSAN_ID(cuGreenCtxStreamCreate)}, [this](const DriverCall& call) {
+    const auto& arguments = call.As<cuGreenCtxStreamCreate_params>();
+    log_.AddStream(*arguments.phStream, ContextOf(arguments.greenCtx), true);
+  });
+  // On entry, as another thread may get the handle before the call returns.
+  hooks.OnEntry({WARPSAN_ID(cuStreamDestroy_v2)}, [this](const DriverCall& call) {
+    log_.RemoveStream(call.As<cuStreamDestroy_v2_params>().hStream);
+  });
+  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchHostFunc)}, [this](const DriverCall& call) {
+    EnqueuingHostFunction(call.Resolve(call.As<cuLaunchHostFunc_params>().hStream));
+  });
+  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuStreamAddCallback)}, [this](const DriverCall& call) {
+    EnqueuingHostFunction(call.Resolve(call.As<cuStreamAddCallback_params>().hStream));
+  });
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)}, [this](const DriverCall& call) {
+    Wait(call.Resolve(call.As<cuWaitExternalSemaphoresAsync_params>().stream), Party::Everything());
+  });
+}
+
+void OrderHooks::HookEvents(CallHooks& hooks) {
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuEventRecord), WARPSAN_ASYNC_IDS(cuEventRecordWithFlags)},
+                  [this](const DriverCall& call) {
+                    const auto& [event, stream] = call.As<cuEventRecord_params>();
+                    Record(call.Resolve(stream), event);
+                  });
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuStreamWaitEvent)}, [this](const DriverCall& call) {
+    const auto& arguments = call.As<cuStreamWaitEvent_params>();
+    Wait(call.Resolve(arguments.hStream), AwaitedBy(arguments.hEvent));
+  });
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [this](const DriverCall& call) {
+    const CUlaunchConfig& config = *call.As<cuLaunchKernelEx_params>().config;
+    for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+      if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
+        Record(call.Resolve(config.hStream), attribute.value.programmaticEvent.event);
+      } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
+        Record(call.Resolve(config.hStream), attribute.value.launchCompletionEvent.event);
+      }
+    }
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuIpcOpenEventHandle)}, [this](const DriverCall& call) {
+    const std::scoped_lock lock(mutex_);
+    foreign_events_.insert(*call.As<cuIpcOpenEventHandle_params>().phEvent);
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuIpcGetEventHandle)}, [this](const DriverCall& call) {
+    const std::scoped_lock lock(mutex_);
+    foreign_events_.insert(call.As<cuIpcGetEventHandle_params>().event);
+  });
+}
+
+void OrderHooks::HookContexts(CallHooks& hooks) {
+  hooks.OnSuccess({WARPSAN_ID(cuGreenCtxCreate)}, [this](const DriverCall& call) {
+    log_.GreenContextCreated(ContextOf(*call.As<cuGreenCtxCreate_params>().phCtx),
+                             last_stream_context);
+  });
+  hooks.OnEntry({WARPSAN_ID(cuGreenCtxDestroy)}, [this](const DriverCall& call) {
+    CUcontext context = nullptr;
+    const CUgreenCtx green = call.As<cuGreenCtxDestroy_params>().hCtx;
+    if (api_.cuCtxFromGreenCtx(&context, green) == CUDA_SUCCESS) log_.ContextDestroyed(context);
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxRecordEvent)}, [this](const DriverCall& call) {
+    const auto& [context, event] = call.As<cuCtxRecordEvent_params>();
+    log_.Tell(Ordered{Party::Context(IdOf(context)), EventOf(event)});
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxWaitEvent)}, [this](const DriverCall& call) {
+    const auto& [context, event] = call.As<cuCtxWaitEvent_params>();
+    log_.Tell(Ordered{AwaitedBy(event), Party::Context(IdOf(context))});
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuGreenCtxRecordEvent)}, [this](const DriverCall& call) {
+    const auto& [green, event] = call.As<cuGreenCtxRecordEvent_params>();
+    log_.Tell(Ordered{GreenContext(green), EventOf(event)});
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuGreenCtxWaitEvent)}, [this](const DriverCall& call) {
+    const auto& [green, event] = call.As<cuGreenCtxWaitEvent_params>();
+    log_.Tell(Ordered{AwaitedBy(event), GreenContext(green)});
+  });
+}
+
+void OrderHooks::HookHostWaits(CallHooks& hooks) {
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuStreamSynchronize), WARPSAN_ASYNC_IDS(cuStreamQuery)},
+                  [this](const DriverCall& call) {
+                    WaitOnHost(log_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
+                  });
+  hooks.OnSuccess({WARPSAN_ID(cuEventSynchronize)}, [this](const DriverCall& call) {
+    WaitOnHost(AwaitedBy(call.As<cuEventSynchronize_params>().hEvent));
+  });
+  // Allocators make these calls all the time, so they do not wait for reports.
+  hooks.OnSuccess({WARPSAN_ID(cuEventQuery)}, [this](const DriverCall& call) {
+    log_.Tell(Ordered{AwaitedBy(call.As<cuEventQuery_params>().hEvent), Party::Host()});
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuEventElapsedTime), WARPSAN_ID(cuEventElapsedTime_v2)},
+                  [this](const DriverCall& call) {
+                    const auto& [time, start, end] = call.As<cuEventElapsedTime_v2_params>();
+                    log_.Tell(Ordered{EventOf(start), Party::Host()});
+                    log_.Tell(Ordered{EventOf(end), Party::Host()});
+                  });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize)}, [this](const DriverCall& /*call*/) {
+    WaitOnHost(Party::Context(IdOf(log_.CurrentContext())));
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize_v2)}, [this](const DriverCall& call) {
+    const CUcontext named = call.As<cuCtxSynchronize_v2_params>().ctx;
+    WaitOnHost(Party::Context(IdOf(named != nullptr ? named : log_.CurrentContext())));
+  });
+  hooks.OnSuccess({WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)},
+                  [this](const DriverCall& call) { WaitOnHost(log_.StreamOf(call.Resolve(nullptr))); });
+}
+
+CUcontext OrderHooks::ContextOf(CUgreenCtx green) const {
+  CUcontext context = nullptr;
+  WARPSAN_CALL(api_, cuCtxFromGreenCtx, &context, green);
+  return context;
+}
+
+Party OrderHooks::GreenContext(CUgreenCtx green) const {
+  return Party::Context(IdOf(ContextOf(green)));
+}
+
+Party OrderHooks::AwaitedBy(CUevent event) {
+  const std::scoped_lock lock(mutex_);
+  return foreign_events_.contains(event) ? Party::Everything() : EventOf(event);
+}
+
+void OrderHooks::EventDestroyed(CUevent event) {
+  log_.Tell(Destroyed{EventOf(event)});
+  const std::scoped_lock lock(mutex_);
+  foreign_events_.erase(event);
+}
+
+void OrderHooks::Record(CUstream stream, CUevent event) {
+  if (!log_.IsCapturing(stream)) log_.Tell(Ordered{log_.StreamOf(stream), EventOf(event)});
+}
+
+void OrderHooks::Wait(CUstream stream, Party earlier) {
+  if (!log_.IsCapturing(stream)) log_.Tell(Ordered{earlier, log_.StreamOf(stream)});
+}
+
+void OrderHooks::WaitOnHost(Party earlier) {
+  log_.Tell(Ordered{earlier, Party::Host()});
+  waited_();
+}
+
+// The program's function may wake its other threads, so one of ours goes just before it.
+void OrderHooks::EnqueuingHostFunction(CUstream stream) {
+  if (log_.IsCapturing(stream)) return;
+  auto* notice = new Notice{log_};
+  const Party queue = log_.StreamOf(stream);
+  log_.Tell(Ordered{queue, EventOf(notice)});
+  if (api_.cuLaunchHostFunc(stream, Notice::Deliver, notice) != CUDA_SUCCESS) {
+    Notice::Deliver(notice);
+  }
+  log_.Tell(Ordered{Party::HostFunction(), queue});
+}
+
+}  // namespace warpsan

@@ -1,0 +1,51 @@
+// Follows the calls that make streams and order them: events, synchronization and host functions.
+
+#ifndef WARPSAN_HOST_INJECT_ORDER_HOOKS_H_
+#define WARPSAN_HOST_INJECT_ORDER_HOOKS_H_
+
+#include <functional>
+#include <mutex>
+#include <set>
+
+#include "host/inject/call_hooks.h"
+#include "host/inject/cuda_api.h"
+#include "host/inject/step_log.h"
+
+namespace warpsan {
+
+// For any thread.
+class OrderHooks {
+ public:
+  // `waited` runs whenever the host has learnt that something is complete.
+  OrderHooks(const CudaApi& api, StepLog& log, CallHooks& hooks, std::function<void()> waited);
+
+  // The driver has made a stream of this context, which is never a green one.
+  static void NoteStreamContext(CUcontext context);
+  void EventDestroyed(CUevent event);
+
+  // What a wait for the event waits for.
+  Party AwaitedBy(CUevent event);
+
+ private:
+  void HookStreams(CallHooks& hooks);
+  void HookEvents(CallHooks& hooks);
+  void HookContexts(CallHooks& hooks);
+  void HookHostWaits(CallHooks& hooks);
+
+  Party GreenContext(CUgreenCtx green) const;
+  CUcontext ContextOf(CUgreenCtx green) const;
+  void Record(CUstream stream, CUevent event);
+  void Wait(CUstream stream, Party earlier);
+  void WaitOnHost(Party earlier);
+  void EnqueuingHostFunction(CUstream stream);
+
+  const CudaApi api_;
+  StepLog& log_;
+  std::function<void()> waited_;
+  std::mutex mutex_;
+  std::set<CUevent> foreign_events_;  // Those that other processes can record.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INJECT_ORDER_HOOKS_H_

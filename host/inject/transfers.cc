@@ -1,0 +1,102 @@
+#include "host/inject/transfers.h"
+
+#include <algorithm>
+
+namespace warpsan {
+namespace {
+
+struct Operand {
+  CUmemorytype type;
+  const void* host;
+  CUdeviceptr device;
+  uint64_t x, y, z;
+  uint64_t pitch, rows;  // 0 if they are those of the copy.
+};
+
+Region RegionOf(const Operand& operand, uint64_t width, uint64_t height) {
+  if (operand.type == CU_MEMORYTYPE_ARRAY) return {};
+  const uint64_t base =
+      operand.type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uintptr_t>(operand.host) : operand.device;
+  const uint64_t pitch = operand.pitch != 0 ? operand.pitch : width;
+  const uint64_t slice_pitch = pitch * (operand.rows != 0 ? operand.rows : height);
+  return {base + operand.x + operand.y * pitch + operand.z * slice_pitch, pitch, slice_pitch,
+          operand.type == CU_MEMORYTYPE_DEVICE};
+}
+
+Transferred CopyOf(const Operand& source, const Operand& destination, uint64_t width,
+                   uint64_t height, uint64_t depth) {
+  return {.source = RegionOf(source, width, height),
+          .destination = RegionOf(destination, width, height),
+          .width = width,
+          .height = height,
+          .depth = depth};
+}
+
+template <typename Copy>
+Transferred CopyOf3d(const Copy& c) {
+  return CopyOf(
+      {c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight},
+      {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight},
+      c.WidthInBytes, c.Height, c.Depth);
+}
+
+}  // namespace
+
+Transferred TransferOf(const CUDA_MEMCPY2D& copy) {
+  const CUDA_MEMCPY2D& c = copy;
+  return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, 0, c.srcPitch},
+                {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, 0, c.dstPitch},
+                c.WidthInBytes, c.Height, 1);
+}
+
+Transferred TransferOf(const CUDA_MEMCPY3D& copy) { return CopyOf3d(copy); }
+Transferred TransferOf(const CUDA_MEMCPY3D_PEER& copy) { return CopyOf3d(copy); }
+
+Transferred TransferOf(const CUDA_MEMCPY3D_BATCH_OP& copy) {
+  // With an array, the extent counts its elements.
+  if (copy.src.type != CU_MEMCPY_OPERAND_TYPE_POINTER ||
+      copy.dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER) {
+    return {.hidden = true};
+  }
+  const auto operand = [](const CUmemcpy3DOperand& end) {
+    return Operand{.type = CU_MEMORYTYPE_UNIFIED,
+                   .device = end.op.ptr.ptr,
+                   .pitch = end.op.ptr.rowLength,
+                   .rows = end.op.ptr.layerHeight};
+  };
+  return CopyOf(operand(copy.src), operand(copy.dst), copy.extent.width, copy.extent.height,
+                copy.extent.depth);
+}
+
+Transferred TransferOf(const Sanitizer_MemcpyData& copy) {
+  if (copy.depth > 1) return {.hidden = true};
+  const auto is = [&](Sanitizer_MemcpyDirection direction) {
+    return copy.direction == direction ||
+           copy.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
+  };
+  return {.source = {copy.srcAddress, copy.srcPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST)},
+          .destination = {copy.dstAddress, copy.dstPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE)},
+          .width = copy.width,
+          .height = copy.height,
+          .synchronous = copy.isAsync == 0};
+}
+
+Transferred TransferOf(const Sanitizer_MemsetData& memset) {
+  const uint32_t pattern = memset.elementSize == 1   ? (memset.value & 0xFF) * 0x01010101
+                           : memset.elementSize == 2 ? (memset.value & 0xFFFF) * 0x00010001
+                                                     : memset.value;
+  return {.kind = OperationKind::kMemset,
+          .destination = {memset.address, memset.pitch, 0, true},
+          .width = memset.width * memset.elementSize,
+          .height = std::max<uint64_t>(memset.height, 1),
+          .pattern = pattern,
+          .synchronous = memset.isAsync == 0};
+}
+
+Transferred ValueOperation(OperationKind kind, uint64_t address, uint64_t bytes) {
+  Transferred transfer = {.kind = kind, .width = bytes};
+  (kind == OperationKind::kWaitValue ? transfer.source : transfer.destination) = {address, 0, 0, true};
+  return transfer;
+}
+
+}  // namespace warpsan

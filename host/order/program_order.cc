@@ -1,0 +1,141 @@
+#include "host/order/program_order.h"
+
+#include <type_traits>
+#include <utility>
+
+#include "host/order/transfer_rules.h"
+
+namespace warpsan {
+
+absl::Status ProgramOrder::Apply(const Step& step, Moment now) {
+  const auto apply = [&]<typename Alternative>(const Alternative& alternative) {
+    if constexpr (std::is_same_v<Alternative, Transferred>) {
+      return Transfer(alternative, now);
+    } else if constexpr (std::is_same_v<Alternative, Ordered>) {
+      return Order(alternative, now);
+    } else {
+      return streams_.On(alternative);
+    }
+  };
+  absl::Status status = std::visit(apply, step);
+  overlaps_.flags().NoteHostClock(streams_.host());
+  return status;
+}
+
+absl::Status ProgramOrder::Order(const Ordered& step, Moment now) {
+  if (step.later.kind == Party::Kind::kHostFunction) {
+    WARPSAN_ASSIGN_OR_RETURN(const Clock past, streams_.PastOf(step.earlier));
+    overlaps_.flags().NoteSignalToHost(past);
+  } else if (step.earlier.kind == Party::Kind::kHostFunction) {
+    WARPSAN_ASSIGN_OR_RETURN(const Position function, streams_.Issue(step.later, now));
+    overlaps_.flags().NoteWait(function.stamp, true);
+  } else {
+    return streams_.On(step);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ProgramOrder::HandOver(Handovers& handovers, Party queue, uint64_t address,
+                                    uint64_t size) {
+  WARPSAN_ASSIGN_OR_RETURN(const Clock past, streams_.PastOf(queue));
+  handovers.Leave(address, size, past, *streams_.host());
+  return absl::OkStatus();
+}
+
+absl::Status ProgramOrder::Transfer(const Transferred& transfer, Moment now) {
+  const TransferEffects effects = EffectsOf(transfer, allocations_, now);
+  if (transfer.kind == OperationKind::kWaitValue) {
+    WARPSAN_RETURN_IF_ERROR(streams_.Wait(
+        transfer.queue, written_values_.PastOf(transfer.source.address, transfer.width)));
+  }
+  WARPSAN_RETURN_IF_ERROR(IssueHostCall(transfer.kind, transfer.queue, transfer.stack, now,
+                                        effects.read, effects.written));
+  if (transfer.hidden) ++uncompared_;
+  if (transfer.kind == OperationKind::kWriteValue) {
+    return HandOver(written_values_, transfer.queue, transfer.destination.address, transfer.width);
+  }
+  return effects.blocks_host ? streams_.On(Ordered{transfer.queue, Party::Host()})
+                             : absl::OkStatus();
+}
+
+absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, Moment now) {
+  allocations_.Add(allocation, now);
+  if (!queue.exists()) return absl::OkStatus();
+  // The driver gives a stream freed memory only once that free is ordered before it.
+  if (queue.kind == Party::Kind::kStream) {
+    WARPSAN_RETURN_IF_ERROR(
+        streams_.Wait(queue, freed_.PastOf(allocation.address, allocation.size)));
+  }
+  return IssueHostCall(OperationKind::kAllocation, queue, allocation.stack, now, std::nullopt,
+                       Box{{allocation.address}, allocation.size});
+}
+
+absl::Status ProgramOrder::Free(uint64_t address, Party queue, uint64_t stack, Moment now) {
+  const uint64_t size = allocations_.Remove(address, now);
+  if (!queue.exists()) return absl::OkStatus();
+  WARPSAN_RETURN_IF_ERROR(
+      IssueHostCall(OperationKind::kFree, queue, stack, now, std::nullopt, Box{{address}, size}));
+  return HandOver(freed_, queue, address, size);
+}
+
+const Place* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack, bool writes) {
+  const bool waits = kind == OperationKind::kWaitValue;
+  InstructionTraits traits = {.polled = waits};
+  if (waits || kind == OperationKind::kWriteValue) traits.strength = Strength::kDevice;
+  const Place place = {.type = MakeAccessType(writes ? Operation::kStore : Operation::kLoad, 2, traits),
+                       .observes = waits};
+  return &calls_.try_emplace({kind, stack, writes}, place).first->second;
+}
+
+absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64_t stack,
+                                         Moment now, const std::optional<Box>& read,
+                                         const std::optional<Box>& written) {
+  IssuedOperation operation;
+  operation.kind = kind;
+  operation.stack = stack;
+  // A write-value follows a fence, unless the program asks for none.
+  operation.traits.has_device_fence = kind == OperationKind::kWriteValue;
+  Backlog::Item item = {.finished = true};
+  if (read.has_value()) item.boxes.emplace_back(PlaceOfCall(kind, stack, false), *read);
+  if (written.has_value()) item.boxes.emplace_back(PlaceOfCall(kind, stack, true), *written);
+  return Issue(std::move(operation), std::move(item), queue, {}, now).status();
+}
+
+absl::StatusOr<ReportedQueue> ProgramOrder::Launch(IssuedOperation launch, Party queue, bool programmatic,
+                                                   Moment now) {
+  const Overlap overlap = {true, programmatic, launch.traits.triggers_before_wait};
+  return Issue(std::move(launch), {}, queue, overlap, now);
+}
+
+absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Backlog::Item item,
+                                                  Party queue, Overlap overlap, Moment now) {
+  const Clock issued = streams_.issued();
+  WARPSAN_ASSIGN_OR_RETURN(static_cast<Position&>(operation), streams_.Issue(queue, now, overlap));
+  ReportedQueue reported = operation.queue;
+  item.operation = std::make_shared<const IssuedOperation>(std::move(operation));
+  item.host = streams_.host();
+  overlaps_.backlog().Add(std::move(item), issued);
+  return reported;
+}
+
+bool ProgramOrder::NeedsFootprint(Moment launch) const {
+  return overlaps_.backlog().NeedsFootprint(launch, *streams_.host());
+}
+
+void ProgramOrder::Finish(Moment launch, std::optional<Footprint> footprint) {
+  if (!footprint.has_value()) ++uncompared_;
+  overlaps_.backlog().Finish(launch, std::move(footprint).value_or(Footprint()));
+}
+
+OverlapCheck::Result ProgramOrder::Advance(bool last) {
+  OverlapCheck::Result result = overlaps_.Advance(*streams_.host(), last);
+  result.uncompared += std::exchange(uncompared_, 0) + streams_.TakeOperationsPastLimit();
+  return result;
+}
+
+std::optional<Moment> ProgramOrder::OldestMoment() const {
+  const Backlog::Item* oldest = overlaps_.backlog().oldest();
+  return oldest != nullptr ? std::optional(oldest->operation->stamp.moment) : std::nullopt;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,74 @@
+// The check between the operations of one process, over all its contexts. It takes what the host
+// did and the footprints of launches, and gives the conflicts that nothing orders.
+
+#ifndef WARPSAN_HOST_ORDER_PROGRAM_ORDER_H_
+#define WARPSAN_HOST_ORDER_PROGRAM_ORDER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <tuple>
+
+#include "absl/container/node_hash_map.h"
+#include "host/base/status.h"
+#include "host/order/allocation_map.h"
+#include "host/order/handovers.h"
+#include "host/order/overlap_check.h"
+#include "host/order/steps.h"
+#include "host/order/stream_order.h"
+
+namespace warpsan {
+
+// Each method that takes a moment is given a later one than any before.
+class ProgramOrder {
+ public:
+  explicit ProgramOrder(size_t history_bytes = size_t{512} << 20)
+      : overlaps_(allocations_, history_bytes) {}
+
+  AllocationMap& allocations() { return allocations_; }
+
+  absl::Status Apply(const Step& step, Moment now);
+
+  // These are operations of `queue`, if that exists.
+  absl::Status Allocate(const Allocation& allocation, Party queue, Moment now);
+  absl::Status Free(uint64_t address, Party queue, uint64_t stack, Moment now);
+
+  // `launch` lacks its Position. It holds up the comparison of what follows it until it is finished.
+  absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, Party queue, bool programmatic, Moment now);
+  bool NeedsFootprint(Moment launch) const;
+  // Without a footprint, it counts as not compared.
+  void Finish(Moment launch, std::optional<Footprint> footprint);
+
+  // The result lives as long as this.
+  const Place* AddPlace(Place place) { return &places_.emplace_back(std::move(place)); }
+
+  // Compares what is ready. With `last`, nothing more is to come.
+  OverlapCheck::Result Advance(bool last);
+
+  // Of the operations that are still to be compared.
+  std::optional<Moment> OldestMoment() const;
+
+ private:
+  absl::Status Order(const Ordered& step, Moment now);
+  absl::Status Transfer(const Transferred& transfer, Moment now);
+  absl::Status IssueHostCall(OperationKind kind, Party queue, uint64_t stack, Moment now,
+                             const std::optional<Box>& read, const std::optional<Box>& written);
+  absl::StatusOr<ReportedQueue> Issue(IssuedOperation operation, Backlog::Item item, Party queue,
+                                      Overlap overlap, Moment now);
+  absl::Status HandOver(Handovers& handovers, Party queue, uint64_t address, uint64_t size);
+  const Place* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes);
+
+  AllocationMap allocations_;
+  StreamOrder streams_;
+  OverlapCheck overlaps_;
+  Handovers freed_;
+  Handovers written_values_;
+  std::deque<Place> places_;
+  absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, Place> calls_;
+  uint64_t uncompared_ = 0;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_PROGRAM_ORDER_H_

@@ -1,0 +1,25 @@
+// What a copy, a memset or a value operation touches, and whether it holds up the host.
+
+#ifndef WARPSAN_HOST_ORDER_TRANSFER_RULES_H_
+#define WARPSAN_HOST_ORDER_TRANSFER_RULES_H_
+
+#include <optional>
+
+#include "host/order/allocation_map.h"
+#include "host/order/region_pages.h"
+#include "host/order/steps.h"
+
+namespace warpsan {
+
+// Pageable memory is left out: the driver is done with it when the call returns.
+struct TransferEffects {
+  std::optional<Box> read;
+  std::optional<Box> written;
+  bool blocks_host = false;
+};
+
+TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allocations, Moment now);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ORDER_TRANSFER_RULES_H_

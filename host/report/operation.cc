@@ -1,0 +1,32 @@
+#include "host/report/operation.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "host/cubin/kernel_name.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+std::string NameOfStream(const ReportedQueue& queue) {
+  if (queue.stream_kind == StreamKind::kLegacy) return "the legacy default stream";
+  const char* kind = queue.stream_kind == StreamKind::kPerThread     ? "per-thread "
+                     : queue.stream_kind == StreamKind::kNonBlocking ? "non-blocking "
+                                                                     : "";
+  return absl::StrCat(kind, "stream ", queue.stream);
+}
+
+std::string NameOfNode(const ReportedNode& node) {
+  return "node " + absl::StrJoin(node.path, ".");
+}
+
+std::string NameOfOperation(const ReportedOperation& operation) {
+  if (operation.kind == OperationKind::kKernel) return ShortName(operation.kernel);
+  const bool is_node = operation.launch.queue.has_value() && operation.launch.queue->node;
+  if (!is_node && !operation.stack->call.empty()) return operation.stack->call;
+  return absl::StrCat(operation.kind == OperationKind::kAllocation ? "an " : "a ",
+                      std::string(NameOf(operation.kind)), is_node ? " node" : "");
+}
+
+std::string ShortLocation(const HostFrame& frame) { return ShortLocation(FrameOf(frame)); }
+
+}  // namespace warpsan

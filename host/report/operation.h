@@ -1,0 +1,66 @@
+// How a report names a launch, a copy or the like, and where it was issued.
+
+#ifndef WARPSAN_HOST_REPORT_OPERATION_H_
+#define WARPSAN_HOST_REPORT_OPERATION_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/base/dim3.h"
+#include "host/report/vocabulary.h"
+#include "host/stacks/host_stack.h"
+
+namespace warpsan {
+
+struct ReportedNode {
+  uint64_t graph = 0;          // Counts the process's instantiations from 1.
+  uint64_t replay = 0;         // Counts that graph's launches from 1.
+  std::vector<uint32_t> path;  // Its index among the graph's nodes, and so on down child graphs.
+};
+
+struct ReportedQueue {
+  bool SharesReplayWith(const ReportedQueue& other) const {
+    return node.has_value() && other.node.has_value() && node->graph == other.node->graph &&
+           node->replay == other.node->replay;
+  }
+
+  StreamKind stream_kind = StreamKind::kLegacy;
+  uint64_t stream = 0;  // Created streams count from 1, and so do per-thread ones.
+  std::optional<ReportedNode> node;
+};
+
+struct ReportedLaunch {
+  int process = 0;
+  uint64_t number = 0;
+  Dim3 grid;
+  Dim3 block;
+  std::optional<ReportedQueue> queue;
+};
+
+// One side of a race between two operations.
+struct ReportedOperation {
+  OperationKind kind = OperationKind::kKernel;
+  std::string kernel;                      // Mangled.
+  ReportedLaunch launch;                   // It has a queue. The rest is only a kernel's.
+  std::shared_ptr<const HostStack> stack;  // Never null.
+  bool or_later = false;  // It may have been a later operation of that place and stream.
+};
+
+// "stream 2", or "the legacy default stream".
+std::string NameOfStream(const ReportedQueue& queue);
+
+// "node 4", or "node 4.1" in a child graph.
+std::string NameOfNode(const ReportedNode& node);
+
+// The kernel's short name, the call's name, or "a memset node".
+std::string NameOfOperation(const ReportedOperation& operation);
+
+// "file:line" without the directory, or "module+0x1a0".
+std::string ShortLocation(const HostFrame& frame);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_OPERATION_H_

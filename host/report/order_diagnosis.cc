@@ -1,0 +1,89 @@
+#include "host/report/order_diagnosis.h"
+
+#include <string>
+
+#include "absl/strings/str_cat.h"
+
+namespace warpsan {
+namespace {
+
+using absl::StrCat;
+
+// One of the two operations, in words.
+struct Side {
+  explicit Side(const ReportedOperation& operation)
+      : kind(operation.kind),
+        queue(operation.launch.queue.value_or(ReportedQueue())),
+        stream(NameOfStream(queue)),
+        noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
+        name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
+        node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
+    if (!operation.stack->frames.empty()) name += " at " + ShortLocation(operation.stack->frames[0]);
+  }
+
+  OperationKind kind;
+  ReportedQueue queue;
+  std::string stream;
+  std::string noun;
+  std::string name;  // With the place of its call.
+  std::string node;
+};
+
+std::string ExplainStreams(const Side& earlier, const Side& later) {
+  if (earlier.queue.SharesReplayWith(later.queue)) {
+    return StrCat("no path of edges joins ", earlier.node, " and ", later.node);
+  }
+  const auto are = [&](StreamKind a, StreamKind b) {
+    return earlier.queue.stream_kind == a && later.queue.stream_kind == b;
+  };
+  std::string text = StrCat("no event or synchronization makes ", later.stream, " wait for the ",
+                            earlier.noun, " on ", earlier.stream);
+  if (are(StreamKind::kLegacy, StreamKind::kNonBlocking) ||
+      are(StreamKind::kNonBlocking, StreamKind::kLegacy)) {
+    text += "; the default stream is not ordered with non-blocking ones";
+  }
+  if (are(StreamKind::kLegacy, StreamKind::kLegacy)) text += " of another context";
+  return text;
+}
+
+std::string AdviseEdge(const Side& earlier, const Side& later) {
+  if (earlier.queue.SharesReplayWith(later.queue)) {
+    return StrCat("add an edge from ", earlier.node, " to ", later.node,
+                  ": cudaGraphAddDependencies, or in a capture, an event that one stream records "
+                  "and the other waits for");
+  }
+  return StrCat("call cudaEventRecord on ", earlier.stream, " after ", earlier.name,
+                ", and cudaStreamWaitEvent on ", later.stream, " before ", later.name);
+}
+
+}  // namespace
+
+bool DiagnoseOrder(Report& report) {
+  const ReportedAccess& first = report.accesses.at(report.earlier_access);
+  const ReportedAccess& second = report.accesses.at(1 - report.earlier_access);
+  if (!first.operation.has_value() || !second.operation.has_value()) return false;
+  const Side earlier(*first.operation);
+  const Side later(*second.operation);
+  // The host may have issued a use after the free, which is still the wrong way round.
+  const bool reversed = earlier.kind == OperationKind::kFree;
+  report.why = reversed ? ExplainStreams(later, earlier) : ExplainStreams(earlier, later);
+  report.fix = reversed ? AdviseEdge(later, earlier) : AdviseEdge(earlier, later);
+  if (report.missing_order == HazardKind::kMissingDependencyWait) {
+    report.why = StrCat("a programmatic dependent launch may start before ", NameOfOperation(*first.operation),
+                        " is complete, and no dependency wait precedes its access at ",
+                        PlaceOf(second.path));
+    report.fix = StrCat("call cudaGridDependencySynchronize() before ", PlaceOf(second.path));
+  } else if (report.missing_order == HazardKind::kUnorderedFree) {
+    report.why = "the memory may be freed, and given out again, while it is in use: " + report.why;
+  } else if (report.missing_order == HazardKind::kUnorderedAllocation) {
+    report.why = "the memory may be used before it is allocated: " + report.why;
+  }
+  if (report.kind == HazardKind::kSameValue) report.why += "; but they write the same values";
+  if (!FailsRun(report.kind)) report.fix = "if their order matters, " + report.fix;
+  if (report.kind == HazardKind::kScopeTooNarrow) {
+    report.fix = "make both accesses atomic at device scope, or " + report.fix;
+  }
+  return true;
+}
+
+}  // namespace warpsan

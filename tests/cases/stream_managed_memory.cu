@@ -1,0 +1,40 @@
+// One stream reads the managed memory that another writes. Migration orders nothing.
+// expect: error unordered-streams global A B
+
+#include "tests/cases/device_array.h"
+#include "tests/cases/harness.h"
+#include "tests/cases/streams.h"
+
+namespace cases::stream_managed_memory {
+
+constexpr int kThreads = 32;
+constexpr size_t kBytes = kThreads * sizeof(int);
+
+__global__ void Produce(int* data) {
+  data[threadIdx.x] = threadIdx.x + 1;  // [A]
+}
+
+__global__ void Consume(const int* data, int* out) {
+  out[threadIdx.x] = data[threadIdx.x];  // [B]
+}
+
+template <bool kFixed>
+bool Run() {
+  int* data = nullptr;
+  CHECK_CUDA(cudaMallocManaged(&data, kBytes));
+  const DeviceArray<int> out(kThreads);
+  const Stream producer;
+  const Stream consumer;
+  Synchronize();
+
+  Produce<<<1, kThreads, 0, producer.get()>>>(data);
+  if (kFixed) consumer.Follow(producer);
+  Consume<<<1, kThreads, 0, consumer.get()>>>(data, out.get());
+  Synchronize();
+  CHECK_CUDA(cudaFree(data));
+  return out.Holds([](int i) { return i + 1; });
+}
+
+const Case kCase(__FILE__, Run<false>, Run<true>);
+
+}  // namespace cases::stream_managed_memory

@@ -1,0 +1,39 @@
+// A block is freed on the stream that allocated it, while another stream may still read it.
+// expect: error unordered-free global A B
+
+#include "tests/cases/device_array.h"
+#include "tests/cases/harness.h"
+#include "tests/cases/streams.h"
+
+namespace cases::pool_free_on_other_stream {
+
+constexpr int kThreads = 32;
+constexpr size_t kBytes = kThreads * sizeof(int);
+
+__global__ void Produce(int* data) { data[threadIdx.x] = threadIdx.x + 1; }
+
+__global__ void Consume(const int* data, int* out) {
+  out[threadIdx.x] = data[threadIdx.x];  // [A]
+}
+
+template <bool kFixed>
+bool Run() {
+  const MappedPool pool;
+  const DeviceArray<int> out(kThreads);
+  const Stream owner;
+  const Stream user;
+  Synchronize();
+
+  int* block = nullptr;
+  CHECK_CUDA(cudaMallocAsync(&block, kBytes, owner.get()));
+  Produce<<<1, kThreads, 0, owner.get()>>>(block);
+  user.Follow(owner);
+  Consume<<<1, kThreads, 0, user.get()>>>(block, out.get());
+  if (kFixed) owner.Follow(user);
+  CHECK_CUDA(cudaFreeAsync(block, owner.get()));  // [B]
+  return out.Holds([](int i) { return i + 1; });
+}
+
+const Case kCase(__FILE__, Run<false>, Run<true>);
+
+}  // namespace cases::pool_free_on_other_stream

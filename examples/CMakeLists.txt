@@ -1,10 +1,12 @@
 include(GpuPrograms)
 
-foreach(name merge_spmv reduce)
+set(stencil_options --extended-lambda)
+
+foreach(name merge_spmv reduce stencil)
   warpsan_add_gpu_program(example_${name}
     SOURCES ${name}.cu
     ARCHITECTURES ${CMAKE_CUDA_ARCHITECTURES}
-    OPTIONS -O3 -lineinfo)
+    OPTIONS -O3 -lineinfo ${${name}_options})
   set_target_properties(example_${name} PROPERTIES
     OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

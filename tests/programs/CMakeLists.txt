@@ -2,12 +2,14 @@
 include(GpuPrograms)
 
 warpsan_select_cases(programs programs optimized ${WARPSAN_TEST_ARCHITECTURES})
+list(FILTER programs EXCLUDE REGEX "/many_launches\\.cu$")
 
 function(warpsan_add_programs target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
   warpsan_add_gpu_program(${target}
     SOURCES ../cases/harness.cc ../cases/main.cc ${arg_SOURCES}
-    HEADERS ../cases/device_array.h ../cases/harness.h ../cases/wgmma.cuh
+    HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/streams.h
+            ../cases/wgmma.cuh
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${arg_OPTIONS})
   install(TARGETS ${target} DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
@@ -16,4 +18,13 @@ endfunction()
 warpsan_add_programs(programs SOURCES ${programs} OPTIONS -O3 -lineinfo)
 warpsan_add_programs(programs_without_lines SOURCES runtime_calls.cu OPTIONS -O3)
 
-install(FILES ${programs} train_step.py DESTINATION tests/programs COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+# It takes arguments of its own.
+warpsan_add_gpu_program(many_launches
+  SOURCES ../cases/harness.cc many_launches.cu
+  HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/streams.h
+  ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
+  OPTIONS -O3 -lineinfo)
+install(TARGETS many_launches DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+
+install(FILES ${programs} many_launches.cu torch_streams.py train_step.py
+  DESTINATION tests/programs COMPONENT gpu-tests EXCLUDE_FROM_ALL)

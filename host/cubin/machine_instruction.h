@@ -88,6 +88,7 @@ enum class Opcode : uint16_t {
   kVoteu = 0x086,
   kUiadd3Wide = 0x097,
   kUldc = 0x0b9,
+  kUldcIndexed = 0x0bb,
   kUflo = 0x0bd,
   kUpopc = 0x0bf,
   kR2ur = 0x0ca,
@@ -259,7 +260,11 @@ class MachineInstruction {
   bool IsWgmma() const { return opcode() >= Opcode::kHgmma && opcode() <= Opcode::kQgmma; }
   bool IsWgmmaWait() const { return opcode() == Opcode::kWarpgroup && Bit(47); }
 
+  bool IsClusterWait() const { return opcode() == Opcode::kUcgabar && form() == 6; }
+
   bool UsesMbarrier() const;
+  // try_wait or test_wait, from sm_90.
+  bool IsMbarrierWait() const { return opcode() == Opcode::kSyncs && form() == 2; }
   MbarrierUpdate mbarrier_update() const;  // kNone for any other instruction.
   bool WritesSurface() const;
 

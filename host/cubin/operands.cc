@@ -126,9 +126,10 @@ class OperandReader {
         Register(out_.writes, kDestination, true);
         return true;
       case kUldc:
+      case kUldcIndexed:
       case kLdcu:
         Register(out_.writes, kDestination, true, in_.MovedWords());
-        if (in_.opcode() == kLdcu) Register(out_.selectors, kSourceA, true);
+        if (in_.opcode() != kUldc) Register(out_.selectors, kSourceA, true);
         return true;
       case kUflo:
       case kUpopc:

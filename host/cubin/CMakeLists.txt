@@ -10,9 +10,12 @@ add_library(warpsan_cubin STATIC
   data_flow.cc
   debug_reader.cc
   definitions.cc
+  dependency_waits.cc
   descriptor_bits.cc
   elf_file.cc
   group_waits.cc
+  jump_tables.cc
+  kernel_flow.cc
   kernel_name.cc
   line_table.cc
   loop_idioms.cc

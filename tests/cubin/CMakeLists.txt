@@ -10,7 +10,8 @@ set(fixture_names_G accesses calls cases features ordering)
 set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals tensors)
 set(fixture_cubins)
 
-foreach(name accesses calls cub features launches ordering pipelines products signals tensors)
+foreach(name accesses calls cub dependents features launches ordering pipelines products signals
+             tensors)
   set(fixture_source_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
 endforeach()
 
@@ -68,6 +69,25 @@ foreach(variant 75.O3 90.G 120.O3)
   list(APPEND fixture_cubins ${cubin})
 endforeach()
 
+# Dependent launch needs sm_90. Mode rdc is O3, compiled to be relocatable and then linked.
+foreach(architecture 90 100 120)
+  set(stem dependents.${architecture})
+  foreach(mode O3 G)
+    warpsan_compile_fixture(${fixture_directory}/${stem}.${mode}.cubin dependents ${architecture}
+                            ${mode} -Xptxas=-suppress-stack-size-warning)
+    list(APPEND fixture_cubins ${fixture_directory}/${stem}.${mode}.cubin)
+  endforeach()
+  set(part ${fixture_directory}/parts/${stem}.rdc.cubin)
+  set(cubin ${fixture_directory}/${stem}.rdc.cubin)
+  warpsan_compile_fixture(${part} dependents ${architecture} O3 -rdc=true)
+  add_custom_command(OUTPUT ${cubin}
+    COMMAND ${CMAKE_CUDA_COMPILER} -dlink -cubin -arch=sm_${architecture} -lineinfo
+            -Xnvlink=-suppress-stack-size-warning -o ${cubin} ${part}
+    DEPENDS ${part}
+    VERBATIM)
+  list(APPEND fixture_cubins ${cubin})
+endforeach()
+
 warpsan_compile_fixture(${fixture_directory}/accesses.90.bare.cubin accesses 90 bare)
 warpsan_compile_fixture(${fixture_directory}/products.90.O3.cubin products 90a O3)
 add_custom_target(cubin_fixtures
@@ -80,6 +100,7 @@ find_program(WARPSAN_NVDISASM nvdisasm
 warpsan_add_test(cubin_test
   SOURCES
     cubin_test.cc
+    dependency_waits_test.cc
     features_test.cc
     fixture.cc
     fuzz_test.cc

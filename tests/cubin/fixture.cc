@@ -28,6 +28,12 @@ std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
       builds.insert(builds.end(), {{fixture, 75, "O3"}, {fixture, 90, "G"}, {fixture, 120, "O3"}});
       continue;
     }
+    if (fixture == "dependents") {
+      for (const int architecture : {90, 100, 120}) {
+        for (const char* mode : {"O3", "G", "rdc"}) builds.push_back({fixture, architecture, mode});
+      }
+      continue;
+    }
     const bool has_debug_build = !kOnlyOptimized.contains(fixture);
     for (const int architecture : {75, 80, 90, 100, 120}) {
       builds.push_back({fixture, architecture, "O3"});
@@ -58,6 +64,14 @@ std::vector<InstructionTraits> TraitsOf(const FunctionScan& scan) {
   std::vector<InstructionTraits> traits(scan.instructions.size());
   std::ranges::transform(scan.instructions, traits.begin(), &Instruction::traits);
   return traits;
+}
+
+DependencyWaits DependencyWaitsOf(const Cubin& cubin, const CubinFunction& kernel) {
+  std::map<const CubinFunction*, FunctionScan> scans;
+  return {cubin, kernel, [&](const CubinFunction& function) -> const FunctionScan& {
+            if (!scans.contains(&function)) scans[&function] = ScanFunction(cubin, function);
+            return scans[&function];
+          }};
 }
 
 CodeFeatures CubinTest::FeaturesOf(std::string_view kernel) {

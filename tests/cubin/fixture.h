@@ -13,6 +13,7 @@
 
 #include "host/cubin/code_scan.h"
 #include "host/cubin/cubin.h"
+#include "host/cubin/dependency_waits.h"
 #include "host/cubin/machine_instruction.h"
 #include "tests/support/process.h"
 
@@ -37,6 +38,7 @@ const Cubin& Load(const Build& build);
 const CubinFunction& FunctionNamed(const Cubin& cubin, std::string_view name);
 
 std::vector<InstructionTraits> TraitsOf(const FunctionScan& scan);
+DependencyWaits DependencyWaitsOf(const Cubin& cubin, const CubinFunction& kernel);
 
 struct Access {
   const CubinFunction* function;

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <random>
+#include <span>
 
 #include "host/cubin/kernel_name.h"
 #include "host/cubin/line_table.h"
@@ -13,6 +15,16 @@ namespace {
 
 constexpr int kRounds = 400;
 
+void ReadDependencyWaits(const Cubin& cubin, const CubinFunction& kernel) {
+  const DependencyWaits waits = DependencyWaitsOf(cubin, kernel);
+  ASSERT_TRUE(waits.triggers() || !waits.triggers_before_wait());
+  const CubinFunction* callee = cubin.Reachable(kernel).back();
+  for (uint32_t offset = 0; offset <= kernel.code.size(); offset += kInstructionBytes) {
+    const std::array<CodePosition, 2> path = {{{callee, offset}, {&kernel, offset}}};
+    ASSERT_TRUE(!waits.Precedes(path) || waits.Precedes(std::span(path).last(1)));
+  }
+}
+
 void ReadEverything(const Cubin& cubin) {
   const LineTable lines(cubin);
   for (const CubinFunction& function : cubin.functions()) {
@@ -22,6 +34,7 @@ void ReadEverything(const Cubin& cubin) {
     for (const Instruction& instruction : scan.instructions) {
       ASSERT_LE(instruction.first_operand + instruction.operands, scan.operands.size());
     }
+    ASSERT_NO_FATAL_FAILURE(ReadDependencyWaits(cubin, function));
     for (const WidenedLoad& load : FindWidenedLoads(function)) {
       ASSERT_LT(load.offset, function.code.size());
     }
@@ -54,6 +67,8 @@ TEST_P(FuzzTest, DamagedImagesAreRefusedOrRead) {
 INSTANTIATE_TEST_SUITE_P(, FuzzTest,
                          testing::Values(Build{"accesses", 90, "O3"}, Build{"accesses", 75, "G"},
                                          Build{"calls", 80, "O3"}, Build{"calls", 90, "G"},
+                                         Build{"dependents", 90, "O3"},
+                                         Build{"dependents", 120, "rdc"},
                                          Build{"features", 120, "O3"}, Build{"linked", 75, "O3"},
                                          Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"},
                                          Build{"tensors", 90, "O3"}),

@@ -202,6 +202,8 @@ void CompareKinds(const MachineInstruction& instruction, const std::string& text
   EXPECT_EQ(instruction.IsWgmmaWait(), text.starts_with("WARPGROUP.DEPBAR")) << text;
   EXPECT_EQ(instruction.IsCall(), IsOneOf(text, {"CALL"})) << text;
   EXPECT_EQ(instruction.WritesSurface(), IsOneOf(text, {"SUST", "SUATOM", "SURED"})) << text;
+  EXPECT_EQ(instruction.IsClusterWait(), IsOneOf(text, {"UCGABAR_WAIT"})) << text;
+  EXPECT_EQ(instruction.IsMbarrierWait(), absl::StrContains(text, "PHASECHK")) << text;
   EXPECT_EQ(instruction.UsesMbarrier(),
             IsOneOf(text, {"SYNCS", "ARRIVES"}) || text.starts_with("ATOMS.ARRIVE"))
       << text;
@@ -291,8 +293,8 @@ TEST_P(NvdisasmTest, Agrees) {
 
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
                          testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
-                                                     "features", "linked", "ordering", "pipelines",
-                                                     "programs", "tensors"})),
+                                                     "dependents", "features", "linked", "ordering",
+                                                     "pipelines", "programs", "tensors"})),
                          BuildName);
 
 }  // namespace

@@ -22,7 +22,22 @@ absl::StatusOr<KernelCode> Module::FindKernel(const std::string& name) {
   KernelCode code = {cubin_->Reachable(*kernel)};
   for (const CubinFunction* function : code.functions)
     code.features.Merge(Scan(*function).features);
+  const DependencyWaits& waits = WaitsOf(*kernel);
+  code.triggers_dependents = waits.triggers();
+  code.triggers_before_wait = waits.triggers_before_wait();
   return code;
+}
+
+bool Module::PrecedesDependencyWait(std::span<const CodePosition> path) {
+  if (path.empty() || path.back().function == nullptr) return false;
+  return WaitsOf(*path.back().function).Precedes(path);
+}
+
+const DependencyWaits& Module::WaitsOf(const CubinFunction& kernel) {
+  const auto scan = [this](const CubinFunction& function) -> const FunctionScan& {
+    return Scan(function);
+  };
+  return waits_.try_emplace(&kernel, *cubin_, kernel, scan).first->second;
 }
 
 std::vector<Frame> Module::FramesAt(const CubinFunction& function, uint32_t offset) const {

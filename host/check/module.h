@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "host/base/status.h"
 #include "host/cubin/code_scan.h"
 #include "host/cubin/cubin.h"
+#include "host/cubin/dependency_waits.h"
 #include "host/cubin/line_table.h"
 #include "host/report/report.h"
 
@@ -20,6 +22,9 @@ namespace warpsan {
 struct KernelCode {
   std::vector<const CubinFunction*> functions;  // The kernel and what it may call.
   CodeFeatures features;                        // Of all of them.
+  bool triggers_dependents = false;             // The kernel, or what it calls, has a trigger.
+  // Some trigger surely precedes its dependency wait, or it has a trigger and no wait.
+  bool triggers_before_wait = false;
 };
 
 class Module {
@@ -30,15 +35,23 @@ class Module {
   const FunctionScan& Scan(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);
 
+  // Whether the instruction surely runs before its kernel's dependency wait, if there is one.
+  // `path` is the instruction and then the calls that led to it, innermost first; the last lies in
+  // the kernel. After the first call for a kernel, it takes constant time for each of them.
+  bool PrecedesDependencyWait(std::span<const CodePosition> path);
+
   // The instruction's frame and those that it is inlined into, innermost first. Never empty.
   std::vector<Frame> FramesAt(const CubinFunction& function, uint32_t offset) const;
 
  private:
   explicit Module(std::unique_ptr<Cubin> cubin) : cubin_(std::move(cubin)), lines_(*cubin_) {}
 
+  const DependencyWaits& WaitsOf(const CubinFunction& kernel);
+
   std::unique_ptr<Cubin> cubin_;
   LineTable lines_;
   absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
+  absl::node_hash_map<const CubinFunction*, DependencyWaits> waits_;
 };
 
 }  // namespace warpsan

@@ -37,10 +37,11 @@ set_target_properties(empty_callbacks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${output}
   SKIP_BUILD_RPATH ON)
 
-configure_file(run ${output}/run COPYONLY)
-configure_file(scaling ${output}/scaling COPYONLY)
-configure_file(verdicts ${output}/verdicts COPYONLY)
+set(scripts common.sh memory run scaling verdicts)
+foreach(script ${scripts})
+  configure_file(${script} ${output}/${script} COPYONLY)
+endforeach()
 
 install(TARGETS protocols workloads empty_callbacks
   DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
-install(PROGRAMS run scaling verdicts DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(PROGRAMS ${scripts} DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

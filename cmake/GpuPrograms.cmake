@@ -68,3 +68,9 @@ function(warpsan_add_gpu_program target)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PRIVATE CUDA::cudart_static)
 endfunction()
+
+# Puts a program into the bundle of GPU tests. It is never stripped, as reports name its host lines.
+function(warpsan_install_with_lines target folder)
+  install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION ${folder}
+    COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+endfunction()

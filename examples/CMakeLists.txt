@@ -11,6 +11,6 @@ foreach(name merge_spmv reduce stencil)
     OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
 
-  install(TARGETS example_${name} DESTINATION examples COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+  warpsan_install_with_lines(example_${name} examples)
   install(FILES ${name}.cu DESTINATION examples COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endforeach()

@@ -117,8 +117,9 @@ class FootprintReader {
     constexpr uint32_t kHalf = kLineBytes / 2;
     for (LaneMask rest = witness.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
       const auto offset = static_cast<uint32_t>(witness.OffsetOf(FirstLane(rest)));
-      (offset < kHalf ? bytes.low : bytes.high) |= AtomicWord{witness.BytesOf(FirstLane(rest))}
-                                                   << offset % kHalf / kGranuleBytes * kGranuleBytes;
+      (offset < kHalf ? bytes.low : bytes.high) |=
+          AtomicWord{witness.BytesOf(FirstLane(rest))}
+          << offset % kHalf / kGranuleBytes * kGranuleBytes;
       if (!witness.type.has_value()) continue;
       const uint32_t value = witness.listed_values != 0
                                  ? pool_.At<Fingerprint>(witness.values)[FirstLane(rest)]
@@ -160,8 +161,9 @@ class FootprintReader {
     });
     for (uint32_t group = 0; group < kLineGroups && others != 0; ++group) {
       const LaneMask lines = use.lines[group];
-      ForLanes(lines,
-               [&](int lane) { masks[CountLanes(lines & LanesBelow(lane))] = bytes_[group][lane]; });
+      ForLanes(lines, [&](int lane) {
+        masks[CountLanes(lines & LanesBelow(lane))] = bytes_[group][lane];
+      });
       masks += CountLanes(lines);
     }
   }

@@ -86,7 +86,8 @@ class GlobalShadow {
 
  private:
   WARPSAN_HD Node* SlotOf(Node chunk, int level, uint64_t address) const {
-    return pool_.At<Node>(chunk) + (address >> (kLeafBits + level * kBitsPerLevel)) % kSlotsPerChunk;
+    return pool_.At<Node>(chunk) +
+           (address >> (kLeafBits + level * kBitsPerLevel)) % kSlotsPerChunk;
   }
 
   // Makes the chunks down to the lines of `address`. False if the pool is empty.

@@ -54,9 +54,9 @@ add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/frameworks_test.cc
-          gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
+          gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc gpu/streams_test.cc
   LIBRARIES test_engines test_support warpsan_gpu)
-add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce libraries
-  programs programs_without_lines protocols)
+add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce
+  example_stencil libraries many_launches programs programs_without_lines protocols)
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -81,16 +81,16 @@ absl::StatusOr<const CallPath*> CodeCatalog::PathOf(Site site) {
   return &(paths_[site] = SplitAtUserFrame(std::move(frames)));
 }
 
-absl::StatusOr<Place> CodeCatalog::PlaceOf(Site site, AccessType type, const Kernel& kernel) {
+absl::StatusOr<AccessPlace> CodeCatalog::PlaceOf(Site site, AccessType type, const Kernel& kernel) {
   Module* module = nullptr;
   WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> positions, PositionsOf(site, module));
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, PathOf(site));
   const auto& [function, offset] = positions.front();
   // A site may lack its callers.
   const bool is_whole = positions.back().function == functions_.at(kernel.entry).code;
-  return Place{type, is_whole && module->PrecedesDependencyWait(positions),
-               module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes,
-               *path};
+  return AccessPlace{
+      type, is_whole && module->PrecedesDependencyWait(positions),
+      module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes, *path};
 }
 
 }  // namespace warpsan

@@ -42,7 +42,7 @@ class CodeCatalog {
   absl::StatusOr<const CallPath*> PathOf(Site site);
 
   // `site` is one that `kernel` ran.
-  absl::StatusOr<Place> PlaceOf(Site site, AccessType type, const Kernel& kernel);
+  absl::StatusOr<AccessPlace> PlaceOf(Site site, AccessType type, const Kernel& kernel);
 
  private:
   struct Function {

@@ -26,12 +26,13 @@ ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& s
 void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
                     Findings& findings) {
   const auto& [earlier, later] = conflict.sides;
-  Report report = {.kind = conflict.kind,
-                   .missing_order = MissingOrder(*earlier.operation, *later.operation),
-                   .accesses = {Describe(earlier, process, stacks), Describe(later, process, stacks)},
-                   .memory = conflict.memory,
-                   .launch = {process},
-                   .count = conflict.count};
+  Report report = {
+      .kind = conflict.kind,
+      .missing_order = MissingOrder(*earlier.operation, *later.operation),
+      .accesses = {Describe(earlier, process, stacks), Describe(later, process, stacks)},
+      .memory = conflict.memory,
+      .launch = {process},
+      .count = conflict.count};
   if (conflict.kind == HazardKind::kUndecided) {
     return findings.AddUndecided(Findings::KeyOf(report.accesses[0].path, report.accesses[1].path));
   }

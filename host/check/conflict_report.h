@@ -9,7 +9,8 @@
 
 namespace warpsan {
 
-void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks, Findings& findings);
+void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
+                    Findings& findings);
 
 }  // namespace warpsan
 

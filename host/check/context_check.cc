@@ -64,9 +64,11 @@ absl::Status ContextCheck::Begin(const Launched& event) {
   }
   ReportedLaunch reported = {process_.process, event.number, event.grid, event.block};
   if (event.queue.exists()) {
-    IssuedOperation operation = {{}, OperationKind::kKernel, event.stack, kernel.name, reported, kernel.traits};
-    WARPSAN_ASSIGN_OR_RETURN(reported.queue, process_.order.Launch(std::move(operation), event.queue,
-                                                                   event.programmatic, process_.now));
+    IssuedOperation operation = {{},       OperationKind::kKernel, event.stack, kernel.name,
+                                 reported, kernel.traits};
+    WARPSAN_ASSIGN_OR_RETURN(
+        reported.queue,
+        process_.order.Launch(std::move(operation), event.queue, event.programmatic, process_.now));
   }
   if (!IsPossibleShape(event)) {
     process_.order.Finish(process_.now, Footprint());
@@ -85,7 +87,12 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled,
                  .protocols = gaps.protocols});
-  launches_[tag] = {event, process_.now, reported, found->second, std::move(gaps.gaps), shape,
+  launches_[tag] = {event,
+                    process_.now,
+                    reported,
+                    found->second,
+                    std::move(gaps.gaps),
+                    shape,
                     gaps.protocols.named_barriers || kernel.features.mbarrier};
   return absl::OkStatus();
 }
@@ -168,9 +175,10 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
 absl::StatusOr<Footprint> ContextCheck::TakeFootprint(EndedLaunch& end, const Kernel& kernel) {
   Footprint footprint;
   for (SiteFootprint& site : std::exchange(end.footprint, {})) {
-    const Place*& place = places_[site.site];
+    const AccessPlace*& place = places_[site.site];
     if (place == nullptr) {
-      WARPSAN_ASSIGN_OR_RETURN(Place described, catalog_.PlaceOf(site.site, site.type, kernel));
+      WARPSAN_ASSIGN_OR_RETURN(AccessPlace described,
+                               catalog_.PlaceOf(site.site, site.type, kernel));
       place = process_.order.AddPlace(std::move(described));
     }
     footprint.push_back({place, std::move(site.pages)});
@@ -208,12 +216,13 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
     if (!footprint.ok()) findings_.AddFailure(std::string(footprint.status().message()));
     // A launch that did not finish has its own gap.
     const bool lost = !footprint.ok() || (end.lost_footprint && end.how == How::kFinished);
-    process_.order.Finish(launch.moment, lost ? std::nullopt : std::optional(*std::move(footprint)));
+    process_.order.Finish(launch.moment,
+                          lost ? std::nullopt : std::optional(*std::move(footprint)));
   }
 }
 
-std::optional<Moment> ContextCheck::OldestOpenLaunch() const {
-  std::optional<Moment> oldest;
+std::optional<HostMoment> ContextCheck::OldestOpenLaunch() const {
+  std::optional<HostMoment> oldest;
   for (const auto& [tag, launch] : launches_) {
     oldest = std::min(oldest.value_or(launch.moment), launch.moment);
   }

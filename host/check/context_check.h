@@ -38,14 +38,14 @@ class ContextCheck {
   void End();
 
   size_t open_launches() const { return launches_.size(); }
-  std::optional<Moment> OldestOpenLaunch() const;
+  std::optional<HostMoment> OldestOpenLaunch() const;
 
  private:
   struct OpenLaunch {
     Dim3 BlockAt(uint32_t number) const { return event.grid.At(shape.LinearOf(number)); }
 
     Launched event;
-    Moment moment;
+    HostMoment moment;
     ReportedLaunch reported_as;
     std::shared_ptr<const Kernel> kernel;
     std::set<Gap> gaps;
@@ -66,7 +66,7 @@ class ContextCheck {
   CodeCatalog catalog_;
   ProcessState& process_;
   Findings& findings_;
-  absl::flat_hash_map<Site, const Place*> places_;
+  absl::flat_hash_map<Site, const AccessPlace*> places_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;

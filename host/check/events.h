@@ -98,8 +98,9 @@ struct CheckFailed {
   std::string message;
 };
 
-using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
-                           Launched, LaunchSkipped, Allocated, Freed, StackSeen, Step, CheckFailed>;
+using Event =
+    std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded, Launched,
+                 LaunchSkipped, Allocated, Freed, StackSeen, HostStep, CheckFailed>;
 
 }  // namespace warpsan
 

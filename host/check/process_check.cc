@@ -8,7 +8,7 @@ namespace warpsan {
 namespace {
 
 // Copies wait for their comparison, and a program may make nothing else.
-constexpr Moment kEventsBetweenComparisons = 1 << 14;
+constexpr HostMoment kEventsBetweenComparisons = 1 << 14;
 
 }  // namespace
 
@@ -33,8 +33,7 @@ absl::StatusOr<Module*> ProcessCheck::FindModule(uint64_t module) const {
 absl::Status ProcessCheck::On(const ContextStarted& event) {
   if (contexts_.contains(event.context)) return absl::AlreadyExistsError("a context starts twice");
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Workspace> workspace, make_workspace_(event.context));
-  contexts_[event.context] =
-      std::make_unique<ContextCheck>(std::move(workspace), state_);
+  contexts_[event.context] = std::make_unique<ContextCheck>(std::move(workspace), state_);
   return absl::OkStatus();
 }
 
@@ -97,7 +96,9 @@ absl::Status ProcessCheck::On(const StackSeen& event) {
   return absl::OkStatus();
 }
 
-absl::Status ProcessCheck::On(const Step& event) { return state_.order.Apply(event, state_.now); }
+absl::Status ProcessCheck::On(const HostStep& event) {
+  return state_.order.Apply(event, state_.now);
+}
 
 absl::Status ProcessCheck::On(const CheckFailed& event) {
   state_.findings.AddFailure(event.message);
@@ -118,7 +119,7 @@ void ProcessCheck::Compare(bool last) {
     ReportConflict(conflict, state_.process, state_.stacks, state_.findings);
   }
   state_.findings.AddUncompared(result.uncompared);
-  Moment oldest = state_.order.OldestMoment().value_or(state_.now);
+  HostMoment oldest = state_.order.OldestMoment().value_or(state_.now);
   for (const auto& [id, context] : contexts_) {
     oldest = std::min(oldest, context->OldestOpenLaunch().value_or(oldest));
   }

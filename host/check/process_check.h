@@ -57,7 +57,7 @@ class ProcessCheck {
   absl::Status On(const Allocated& event);
   absl::Status On(const Freed& event);
   absl::Status On(const StackSeen& event);
-  absl::Status On(const Step& event);
+  absl::Status On(const HostStep& event);
   absl::Status On(const CheckFailed& event);
 
   absl::StatusOr<ContextCheck*> FindContext(uint64_t context) const;
@@ -65,7 +65,7 @@ class ProcessCheck {
 
   WorkspaceFactory make_workspace_;
   ProcessState state_;
-  Moment compared_at_ = 0;
+  HostMoment compared_at_ = 0;
 
   // By the size and hash of their image, so that loading one again and again costs nothing.
   std::map<std::pair<size_t, size_t>, std::unique_ptr<Module>> modules_;

@@ -16,7 +16,7 @@ struct ProcessState {
   Findings& findings;
   ProgramOrder order;
   StackCatalog stacks;
-  Moment now = 0;  // Of the event that is being handled.
+  HostMoment now = 0;  // Of the event that is being handled.
 };
 
 }  // namespace warpsan

@@ -93,7 +93,7 @@ void Client::Handle(protocol::Message message) {
       feed_.EmitStack(message.As<protocol::Stack>().stack, DecodeStack(message.tail));
       break;
     case protocol::Type::kStep:
-      feed_.Emit(message.As<protocol::HostStep>().event);
+      feed_.Emit(message.As<protocol::StepTaken>().event);
       break;
     case protocol::Type::kFailure:
       feed_.Emit(CheckFailed{std::move(message.tail)});

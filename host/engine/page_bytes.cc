@@ -88,8 +88,10 @@ std::optional<uint32_t> PageBytes::FirstCommon(const PageBytes& other, uint32_t 
 bool PageBytes::Remove(const PageBytes& other) {
   if (!FirstCommon(other).has_value()) return false;
   if (*this == other) {
-    *this = {};
-  } else if (is_uniform() && other.is_uniform() && (Wide(masks_[0]) & ~Wide(other.masks_[0])) == 0) {
+    lines_ = {};
+    masks_.clear();
+  } else if (is_uniform() && other.is_uniform() &&
+             (Wide(masks_[0]) & ~Wide(other.masks_[0])) == 0) {
     for (uint32_t group = 0; group < kLineGroups; ++group) lines_[group] &= ~other.lines_[group];
     if (lines_ == decltype(lines_){}) masks_.clear();
   } else {

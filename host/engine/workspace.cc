@@ -27,9 +27,8 @@ absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Pro
 }
 
 absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
-  for (Table* table :
-       {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_, &free_list_,
-        &pages_, &footprints_}) {
+  for (Table* table : {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_,
+                       &free_list_, &pages_, &footprints_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
   }

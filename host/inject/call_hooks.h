@@ -9,19 +9,13 @@
 
 #include <cuda.h>
 #include <sanitizer.h>
+// It uses types that sanitizer.h declares.
+#include <generated_cuda_meta.h>
 
 #include <functional>
 #include <initializer_list>
 #include <unordered_map>
 #include <vector>
-
-// The header of arguments also has those of calls from before CUDA 3.2, but not their types.
-using CUdeviceptr_v1 = unsigned int;
-struct CUDA_ARRAY_DESCRIPTOR_v1;
-struct CUDA_ARRAY3D_DESCRIPTOR_v1;
-struct CUDA_MEMCPY2D_v1;
-struct CUDA_MEMCPY3D_v1;
-#include <generated_cuda_meta.h>
 
 #define WARPSAN_ID(call) SANITIZER_CBID_DRIVER_API_##call
 // A call and its twin for programs whose default stream is the per-thread one.

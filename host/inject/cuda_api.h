@@ -36,18 +36,18 @@ class CheckError : public std::runtime_error {
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
-  X(cuCtxGetCurrent) \
-  X(cuCtxFromGreenCtx) \
-  X(cuStreamCreate) \
-  X(cuStreamDestroy) \
-  X(cuStreamIsCapturing) \
-  X(cuLaunchHostFunc) \
-  X(cuGraphGetNodes) \
-  X(cuGraphGetEdges) \
-  X(cuGraphNodeGetType) \
-  X(cuGraphMemcpyNodeGetParams) \
-  X(cuGraphChildGraphNodeGetGraph) \
-  X(cuGraphUpload) \
+  X(cuCtxGetCurrent)                   \
+  X(cuCtxFromGreenCtx)                 \
+  X(cuStreamCreate)                    \
+  X(cuStreamDestroy)                   \
+  X(cuStreamIsCapturing)               \
+  X(cuLaunchHostFunc)                  \
+  X(cuGraphGetNodes)                   \
+  X(cuGraphGetEdges)                   \
+  X(cuGraphNodeGetType)                \
+  X(cuGraphMemcpyNodeGetParams)        \
+  X(cuGraphChildGraphNodeGetGraph)     \
+  X(cuGraphUpload)                     \
   X(cuCtxGetDevice)                    \
   X(cuThreadExchangeStreamCaptureMode) \
   X(cuMemHostRegister)                 \

@@ -33,13 +33,14 @@ ExecutableGraph::ExecutableGraph(uint64_t id, std::vector<ShapeNode> nodes,
   }
 }
 
-std::vector<Step> ExecutableGraph::Describe() const {
+std::vector<HostStep> ExecutableGraph::Describe() const {
   if (!is_followed()) return {};
-  std::vector<Step> steps(nodes_.size());
+  std::vector<HostStep> steps(nodes_.size());
   for (uint32_t index = 0; index < nodes_.size(); ++index) {
     const ShapeNode& node = nodes_[index];
     const bool is_nested = node.parent != NodeAdded::kNoParent;
-    steps[ranks_[index]] = NodeAdded{id_, is_nested ? ranks_[node.parent] : node.parent, node.number};
+    steps[ranks_[index]] =
+        NodeAdded{id_, is_nested ? ranks_[node.parent] : node.parent, node.number};
     for (const auto& [from, programmatic] : node.edges) {
       steps.emplace_back(EdgeAdded{id_, ranks_[from], ranks_[index], programmatic});
     }
@@ -66,12 +67,15 @@ void ExecutableGraph::Update(CUgraphNode child, std::span<const ShapeNode> nodes
       std::span(nodes_).subspan(first, std::min(nodes.size(), nodes_.size() - first));
   // The driver pairs nodes by their edges, which need not be the order of their making.
   const auto pairs_with = [&](const ShapeNode& a, const ShapeNode& b) {
-    const size_t to_parent = child != nullptr && b.parent == NodeAdded::kNoParent && b.handle ? 1 : 0;
+    const size_t to_parent =
+        child != nullptr && b.parent == NodeAdded::kNoParent && b.handle ? 1 : 0;
     return a.type == b.type &&
-           std::ranges::equal(std::span(a.edges).subspan(std::min(to_parent, a.edges.size())), b.edges,
-                              [&](const auto& x, const auto& y) { return x.from == y.from + first; });
+           std::ranges::equal(
+               std::span(a.edges).subspan(std::min(to_parent, a.edges.size())), b.edges,
+               [&](const auto& x, const auto& y) { return x.from == y.from + first; });
   };
-  const bool paired = (child == nullptr || first != 0) && std::ranges::equal(old, nodes, pairs_with);
+  const bool paired =
+      (child == nullptr || first != 0) && std::ranges::equal(old, nodes, pairs_with);
   if (!paired) {
     for (ShapeNode& node : nodes_) node.copy.reset();
     return;
@@ -85,11 +89,10 @@ Transferred TransferOf(const ShapeNode* node, const Sanitizer_MemcpyData& callba
   const auto agrees = [](uint64_t seen, const Region& region, CUdeviceptr base) {
     return region.address == 0 || seen == region.address || seen == base;
   };
-  const bool confirmed =
-      callback.size == 0 ||
-      (callback.size == transfer.width * transfer.height * transfer.depth &&
-       agrees(callback.srcAddress, transfer.source, node->copy->srcDevice) &&
-       agrees(callback.dstAddress, transfer.destination, node->copy->dstDevice));
+  const bool confirmed = callback.size == 0 ||
+                         (callback.size == transfer.width * transfer.height * transfer.depth &&
+                          agrees(callback.srcAddress, transfer.source, node->copy->srcDevice) &&
+                          agrees(callback.dstAddress, transfer.destination, node->copy->dstDevice));
   return confirmed ? transfer : Transferred{.hidden = true};
 }
 

@@ -37,7 +37,7 @@ class ExecutableGraph {
   bool is_followed() const { return !calls_.empty(); }
 
   // Its NodeAdded and EdgeAdded, if it is followed.
-  std::vector<Step> Describe() const;
+  std::vector<HostStep> Describe() const;
 
   // Nothing if that callback is not the one that was expected.
   std::optional<Visit> VisitOf(size_t position, CUgraphNodeType type) const;
@@ -45,8 +45,8 @@ class ExecutableGraph {
   // By its handle in the original graph. Null if there is none.
   ShapeNode* Find(CUgraphNode handle);
 
-  // Takes over the copies of a graph with the same nodes: for the contents of `child`, or for all if
-  // that is null.
+  // Takes over the copies of a graph with the same nodes: for the contents of `child`, or for all
+  // if that is null.
   void Update(CUgraphNode child, std::span<const ShapeNode> nodes);
 
  private:
@@ -63,8 +63,8 @@ class ExecutableGraph {
   std::vector<Call> calls_;
 };
 
-// The copy that a memcpy node makes. Its callback has no offsets, and nothing at all if an end is in
-// host memory, so it serves only to confirm what the node's parameters say.
+// The copy that a memcpy node makes. Its callback has no offsets, and nothing at all if an end is
+// in host memory, so it serves only to confirm what the node's parameters say.
 Transferred TransferOf(const ShapeNode* node, const Sanitizer_MemcpyData& callback);
 
 }  // namespace warpsan

@@ -34,10 +34,10 @@ const Data& As(const void* data) {
 GraphHooks::GraphHooks(const CudaApi& api, CollectorLink& link, StepLog& log, Tracker& tracker,
                        OrderHooks& order, CallHooks& hooks)
     : api_(api), link_(link), log_(log), tracker_(tracker), order_(order) {
-  hooks.OnSuccess({WARPSAN_ID(cuGraphInstantiate), WARPSAN_ID(cuGraphInstantiate_v2),
-                   WARPSAN_ID(cuGraphInstantiateWithFlags),
-                   WARPSAN_ASYNC_IDS(cuGraphInstantiateWithParams)},
-                  [this](const DriverCall& /*call*/) { Instantiated(); });
+  hooks.OnSuccess(
+      {WARPSAN_ID(cuGraphInstantiate), WARPSAN_ID(cuGraphInstantiate_v2),
+       WARPSAN_ID(cuGraphInstantiateWithFlags), WARPSAN_ASYNC_IDS(cuGraphInstantiateWithParams)},
+      [this](const DriverCall& /*call*/) { Instantiated(); });
   HookUpdates(hooks);
 }
 
@@ -104,7 +104,7 @@ void GraphHooks::Instantiated() {
   const auto graph = std::make_shared<Graph>(
       Graph{{IdOf(data.graphExec), ReadShape(api_, data.graph), Upload(data.graphExec)},
             data.isDeviceLaunch != 0});
-  for (const Step& step : graph->shape.Describe()) log_.Tell(step);
+  for (const HostStep& step : graph->shape.Describe()) log_.Tell(step);
   const std::scoped_lock lock(mutex_);
   graphs_[data.graphExec] = graph;
 }

@@ -28,7 +28,8 @@ void Splice(const CudaApi& api, CUgraph graph, uint32_t parent, std::vector<Shap
       WARPSAN_CALL(api, cuGraphChildGraphNodeGetGraph, node.handle, &child);
       Splice(api, child, start, nodes);
       ShapeNode end = {.parent = parent, .number = number};
-      for (uint32_t inner = start; inner < nodes.size(); ++inner) end.edges.push_back({inner, false});
+      for (uint32_t inner = start; inner < nodes.size(); ++inner)
+        end.edges.push_back({inner, false});
       nodes.push_back(std::move(end));
     }
     starts_and_ends[node.handle] = {start, nodes.size() - 1};
@@ -38,7 +39,8 @@ void Splice(const CudaApi& api, CUgraph graph, uint32_t parent, std::vector<Shap
   std::vector<CUgraphNode> from(count);
   std::vector<CUgraphNode> to(count);
   std::vector<CUgraphEdgeData> data(count);
-  if (count != 0) WARPSAN_CALL(api, cuGraphGetEdges, graph, from.data(), to.data(), data.data(), &count);
+  if (count != 0)
+    WARPSAN_CALL(api, cuGraphGetEdges, graph, from.data(), to.data(), data.data(), &count);
   for (size_t i = 0; i < count; ++i) {
     nodes[starts_and_ends.at(to[i]).first].edges.push_back(
         {starts_and_ends.at(from[i]).second,

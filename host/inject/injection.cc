@@ -104,7 +104,8 @@ void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void*
 void RouteUnfollowed(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   if (domain == SANITIZER_CB_DOMAIN_LAUNCH) {
     parts->tracker.LeaveUnrecorded(As<Sanitizer_LaunchData>(data));
-  } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS && id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
+  } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS &&
+             id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     parts->graphs.OnUnfollowedNode(As<Sanitizer_GraphNodeLaunchData>(data));
   }
 }
@@ -145,7 +146,8 @@ void Subscribe() {
   enable(SANITIZER_CB_DOMAIN_MEMSET, SANITIZER_CBID_MEMSET_STARTING);
   enable(SANITIZER_CB_DOMAIN_BATCH_MEMOP, SANITIZER_CBID_BATCH_MEMOP_WRITE);
   enable(SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY, SANITIZER_CBID_EXTERNAL_MEMORY_MAPPED);
-  for (const Sanitizer_CallbackId id : parts->hooks.ids()) enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
+  for (const Sanitizer_CallbackId id : parts->hooks.ids())
+    enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
   std::atexit([] { Guarded([] { parts->tracker.Finish(); }); });
 }
 

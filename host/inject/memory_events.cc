@@ -29,7 +29,8 @@ void TellOfMemory(Sanitizer_CallbackId id, const void* data, CollectorLink& link
   if ((memory.flags & SANITIZER_MEMORY_FLAG_PEER) != 0) return;
   const Party queue = stream_ordered ? log.StreamOf(memory.stream, memory.hStream) : Party();
   if (!frees) {
-    link.Tell(protocol::Allocate{memory.address, memory.size, KindOf(memory, id), queue, log.Stack()});
+    link.Tell(
+        protocol::Allocate{memory.address, memory.size, KindOf(memory, id), queue, log.Stack()});
     return;
   }
   // cudaFree and cudaFreeHost wait for the GPU, unless the memory is a pool's.
@@ -43,7 +44,8 @@ void TellOfMemory(Sanitizer_CallbackId id, const void* data, CollectorLink& link
 }
 
 void TellOfMapping(const Sanitizer_ExternalMemoryData& memory, CollectorLink& link, StepLog& log) {
-  link.Tell(protocol::Allocate{memory.address, memory.size, MemoryKind::kExternal, {}, log.Stack()});
+  link.Tell(
+      protocol::Allocate{memory.address, memory.size, MemoryKind::kExternal, {}, log.Stack()});
 }
 
 }  // namespace warpsan

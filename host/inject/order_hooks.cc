@@ -56,7 +56,8 @@ void OrderHooks::HookStreams(CallHooks& hooks) {
   hooks.OnEntry({WARPSAN_ASYNC_IDS(cuStreamAddCallback)}, [this](const DriverCall& call) {
     EnqueuingHostFunction(call.Resolve(call.As<cuStreamAddCallback_params>().hStream));
   });
-  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)}, [this](const DriverCall& call) {
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)}, [this](
+                                                                          const DriverCall& call) {
     Wait(call.Resolve(call.As<cuWaitExternalSemaphoresAsync_params>().stream), Party::Everything());
   });
 }
@@ -120,10 +121,11 @@ void OrderHooks::HookContexts(CallHooks& hooks) {
 }
 
 void OrderHooks::HookHostWaits(CallHooks& hooks) {
-  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuStreamSynchronize), WARPSAN_ASYNC_IDS(cuStreamQuery)},
-                  [this](const DriverCall& call) {
-                    WaitOnHost(log_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
-                  });
+  hooks.OnSuccess(
+      {WARPSAN_ASYNC_IDS(cuStreamSynchronize), WARPSAN_ASYNC_IDS(cuStreamQuery)},
+      [this](const DriverCall& call) {
+        WaitOnHost(log_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
+      });
   hooks.OnSuccess({WARPSAN_ID(cuEventSynchronize)}, [this](const DriverCall& call) {
     WaitOnHost(AwaitedBy(call.As<cuEventSynchronize_params>().hEvent));
   });
@@ -144,8 +146,9 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
     const CUcontext named = call.As<cuCtxSynchronize_v2_params>().ctx;
     WaitOnHost(Party::Context(IdOf(named != nullptr ? named : log_.CurrentContext())));
   });
-  hooks.OnSuccess({WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)},
-                  [this](const DriverCall& call) { WaitOnHost(log_.StreamOf(call.Resolve(nullptr))); });
+  hooks.OnSuccess(
+      {WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)},
+      [this](const DriverCall& call) { WaitOnHost(log_.StreamOf(call.Resolve(nullptr))); });
 }
 
 CUcontext OrderHooks::ContextOf(CUgreenCtx green) const {

@@ -10,8 +10,8 @@ StepLog::StepLog(const CudaApi& api, CollectorLink& link) : api_(api), link_(lin
   }
 }
 
-void StepLog::Tell(const Step& step) {
-  link_.Tell(protocol::HostStep{step});
+void StepLog::Tell(const HostStep& step) {
+  link_.Tell(protocol::StepTaken{step});
   if (std::holds_alternative<Transferred>(step)) CountOperation();
 }
 
@@ -27,7 +27,8 @@ CUcontext StepLog::CurrentContext() const {
 }
 
 const StepLog::Thread* StepLog::ThisThread() {
-  if (pthread_getspecific(thread_key_) == nullptr) pthread_setspecific(thread_key_, new Thread{this});
+  if (pthread_getspecific(thread_key_) == nullptr)
+    pthread_setspecific(thread_key_, new Thread{this});
   return static_cast<Thread*>(pthread_getspecific(thread_key_));
 }
 

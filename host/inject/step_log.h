@@ -26,7 +26,7 @@ class StepLog {
  public:
   StepLog(const CudaApi& api, CollectorLink& link);
 
-  void Tell(const Step& step);
+  void Tell(const HostStep& step);
   // How many steps the collector has been told of that can lead to a report.
   uint64_t operations() const { return operations_; }
   void CountOperation() { ++operations_; }

@@ -82,10 +82,13 @@ Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHook
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
   });
-  const CallHooks::Ids launches = {
-      WARPSAN_ID(cuLaunch), WARPSAN_ID(cuLaunchGrid), WARPSAN_ID(cuLaunchGridAsync),
-      WARPSAN_ASYNC_IDS(cuLaunchCooperativeKernel), WARPSAN_ASYNC_IDS(cuLaunchKernel),
-      WARPSAN_ASYNC_IDS(cuLaunchKernelEx), WARPSAN_ASYNC_IDS(cuGraphLaunch)};
+  const CallHooks::Ids launches = {WARPSAN_ID(cuLaunch),
+                                   WARPSAN_ID(cuLaunchGrid),
+                                   WARPSAN_ID(cuLaunchGridAsync),
+                                   WARPSAN_ASYNC_IDS(cuLaunchCooperativeKernel),
+                                   WARPSAN_ASYNC_IDS(cuLaunchKernel),
+                                   WARPSAN_ASYNC_IDS(cuLaunchKernelEx),
+                                   WARPSAN_ASYNC_IDS(cuGraphLaunch)};
   hooks.OnEntry(launches, [this](const DriverCall& call) {
     launch_is_programmatic = false;
     EnteringLaunchCall(log_.RootOf(call.context()));
@@ -217,12 +220,14 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
                std::bit_cast<const void*>(callback_data));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   link_.Tell(protocol::Launch{{.context = context->id,
-                              .kernel = kernel.id,
-                              .number = number,
-                              .grid = grid,
-                              .block = BlockOf(data),
-                              .cluster = cluster.volume() != 0 ? cluster : Dim3{},
- .queue = issue.queue, .stack = issue.stack, .programmatic = issue.programmatic}});
+                               .kernel = kernel.id,
+                               .number = number,
+                               .grid = grid,
+                               .block = BlockOf(data),
+                               .cluster = cluster.volume() != 0 ? cluster : Dim3{},
+                               .queue = issue.queue,
+                               .stack = issue.stack,
+                               .programmatic = issue.programmatic}});
   log_.CountOperation();
   return std::nullopt;
 }

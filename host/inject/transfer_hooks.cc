@@ -95,25 +95,31 @@ void TransferHooks::HookValues(CallHooks& hooks) {
       IssueAsync(ValueOperation(kind, arguments.addr, bytes), call.Resolve(arguments.stream));
     });
   };
-  hook({WARPSAN_ASYNC_IDS(cuStreamWaitValue32), WARPSAN_ASYNC_IDS(cuStreamWaitValue32_v2)}, kWaitValue, 4);
-  hook({WARPSAN_ASYNC_IDS(cuStreamWaitValue64), WARPSAN_ASYNC_IDS(cuStreamWaitValue64_v2)}, kWaitValue, 8);
-  hook({WARPSAN_ASYNC_IDS(cuStreamWriteValue32), WARPSAN_ASYNC_IDS(cuStreamWriteValue32_v2)}, kWriteValue, 4);
-  hook({WARPSAN_ASYNC_IDS(cuStreamWriteValue64), WARPSAN_ASYNC_IDS(cuStreamWriteValue64_v2)}, kWriteValue, 8);
-  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuStreamBatchMemOp), WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2)},
-                  [this](const DriverCall& call) {
-    const auto& batch = call.As<cuStreamBatchMemOp_v2_params>();
-    for (const CUstreamBatchMemOpParams& one : std::span(batch.paramArray, batch.count)) {
-      const auto issue = [&](CUstreamBatchMemOpType type, OperationKind kind, uint64_t bytes) {
-        if (one.operation != type) return;
-        const CUdeviceptr address = kind == kWaitValue ? one.waitValue.address : one.writeValue.address;
-        IssueAsync(ValueOperation(kind, address, bytes), call.Resolve(batch.stream));
-      };
-      issue(CU_STREAM_MEM_OP_WAIT_VALUE_32, kWaitValue, 4);
-      issue(CU_STREAM_MEM_OP_WAIT_VALUE_64, kWaitValue, 8);
-      issue(CU_STREAM_MEM_OP_WRITE_VALUE_32, kWriteValue, 4);
-      issue(CU_STREAM_MEM_OP_WRITE_VALUE_64, kWriteValue, 8);
-    }
-  });
+  hook({WARPSAN_ASYNC_IDS(cuStreamWaitValue32), WARPSAN_ASYNC_IDS(cuStreamWaitValue32_v2)},
+       kWaitValue, 4);
+  hook({WARPSAN_ASYNC_IDS(cuStreamWaitValue64), WARPSAN_ASYNC_IDS(cuStreamWaitValue64_v2)},
+       kWaitValue, 8);
+  hook({WARPSAN_ASYNC_IDS(cuStreamWriteValue32), WARPSAN_ASYNC_IDS(cuStreamWriteValue32_v2)},
+       kWriteValue, 4);
+  hook({WARPSAN_ASYNC_IDS(cuStreamWriteValue64), WARPSAN_ASYNC_IDS(cuStreamWriteValue64_v2)},
+       kWriteValue, 8);
+  hooks.OnSuccess(
+      {WARPSAN_ASYNC_IDS(cuStreamBatchMemOp), WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2)},
+      [this](const DriverCall& call) {
+        const auto& batch = call.As<cuStreamBatchMemOp_v2_params>();
+        for (const CUstreamBatchMemOpParams& one : std::span(batch.paramArray, batch.count)) {
+          const auto issue = [&](CUstreamBatchMemOpType type, OperationKind kind, uint64_t bytes) {
+            if (one.operation != type) return;
+            const CUdeviceptr address =
+                kind == kWaitValue ? one.waitValue.address : one.writeValue.address;
+            IssueAsync(ValueOperation(kind, address, bytes), call.Resolve(batch.stream));
+          };
+          issue(CU_STREAM_MEM_OP_WAIT_VALUE_32, kWaitValue, 4);
+          issue(CU_STREAM_MEM_OP_WAIT_VALUE_64, kWaitValue, 8);
+          issue(CU_STREAM_MEM_OP_WRITE_VALUE_32, kWriteValue, 4);
+          issue(CU_STREAM_MEM_OP_WRITE_VALUE_64, kWriteValue, 8);
+        }
+      });
 }
 
 void TransferHooks::Copying(const Sanitizer_MemcpyData& data) {

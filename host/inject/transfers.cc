@@ -15,8 +15,9 @@ struct Operand {
 
 Region RegionOf(const Operand& operand, uint64_t width, uint64_t height) {
   if (operand.type == CU_MEMORYTYPE_ARRAY) return {};
-  const uint64_t base =
-      operand.type == CU_MEMORYTYPE_HOST ? reinterpret_cast<uintptr_t>(operand.host) : operand.device;
+  const uint64_t base = operand.type == CU_MEMORYTYPE_HOST
+                            ? reinterpret_cast<uintptr_t>(operand.host)
+                            : operand.device;
   const uint64_t pitch = operand.pitch != 0 ? operand.pitch : width;
   const uint64_t slice_pitch = pitch * (operand.rows != 0 ? operand.rows : height);
   return {base + operand.x + operand.y * pitch + operand.z * slice_pitch, pitch, slice_pitch,
@@ -34,10 +35,11 @@ Transferred CopyOf(const Operand& source, const Operand& destination, uint64_t w
 
 template <typename Copy>
 Transferred CopyOf3d(const Copy& c) {
-  return CopyOf(
-      {c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight},
-      {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight},
-      c.WidthInBytes, c.Height, c.Depth);
+  return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch,
+                 c.srcHeight},
+                {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch,
+                 c.dstHeight},
+                c.WidthInBytes, c.Height, c.Depth);
 }
 
 }  // namespace
@@ -74,11 +76,13 @@ Transferred TransferOf(const Sanitizer_MemcpyData& copy) {
     return copy.direction == direction ||
            copy.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
   };
-  return {.source = {copy.srcAddress, copy.srcPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST)},
-          .destination = {copy.dstAddress, copy.dstPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE)},
-          .width = copy.width,
-          .height = copy.height,
-          .synchronous = copy.isAsync == 0};
+  return {
+      .source = {copy.srcAddress, copy.srcPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST)},
+      .destination = {copy.dstAddress, copy.dstPitch, 0,
+                      is(SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE)},
+      .width = copy.width,
+      .height = copy.height,
+      .synchronous = copy.isAsync == 0};
 }
 
 Transferred TransferOf(const Sanitizer_MemsetData& memset) {
@@ -95,7 +99,8 @@ Transferred TransferOf(const Sanitizer_MemsetData& memset) {
 
 Transferred ValueOperation(OperationKind kind, uint64_t address, uint64_t bytes) {
   Transferred transfer = {.kind = kind, .width = bytes};
-  (kind == OperationKind::kWaitValue ? transfer.source : transfer.destination) = {address, 0, 0, true};
+  (kind == OperationKind::kWaitValue ? transfer.source : transfer.destination) = {address, 0, 0,
+                                                                                  true};
   return transfer;
 }
 

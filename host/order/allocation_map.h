@@ -27,25 +27,25 @@ struct Allocation {
 class AllocationMap {
  public:
   // Whatever it overlaps is freed.
-  void Add(const Allocation& allocation, Moment now);
+  void Add(const Allocation& allocation, HostMoment now);
   // Returns its size, or 0 if none starts there.
-  uint64_t Remove(uint64_t address, Moment now);
+  uint64_t Remove(uint64_t address, HostMoment now);
 
   // No earlier moment will be asked about again.
-  void ForgetBefore(Moment moment);
+  void ForgetBefore(HostMoment moment);
 
-  ReportedMemory Describe(uint64_t address, Moment moment) const;
-  MemoryKind KindAt(uint64_t address, Moment moment) const;
+  ReportedMemory Describe(uint64_t address, HostMoment moment) const;
+  MemoryKind KindAt(uint64_t address, HostMoment moment) const;
   // 0 if it is not known.
-  Moment AllocatedAt(uint64_t address, Moment moment) const;
+  HostMoment AllocatedAt(uint64_t address, HostMoment moment) const;
 
  private:
   struct Entry : Allocation {
-    Moment allocated_at = 0;
-    Moment freed_at = 0;
+    HostMoment allocated_at = 0;
+    HostMoment freed_at = 0;
   };
 
-  const Entry* Find(uint64_t address, Moment moment) const;
+  const Entry* Find(uint64_t address, HostMoment moment) const;
 
   std::map<uint64_t, Entry> live_;  // By address.
   std::deque<Entry> freed_;         // In the order of freeing.

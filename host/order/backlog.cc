@@ -9,17 +9,17 @@ constexpr size_t kMaxHeldUp = 1 << 16;
 
 }  // namespace
 
-void Backlog::Mark(Stamp after, Moment until) {
+void Backlog::Mark(Stamp after, HostMoment until) {
   if (after.timeline >= contests_.size()) contests_.resize(after.timeline + 1);
   Contest& contest = contests_[after.timeline];
   const bool is_over = contest.to < items_.begin()->first;
   contest = {is_over ? after.moment : std::min(contest.from, after.moment), until};
 }
 
-void Backlog::Add(Item item, const Clock& issued) {
-  const Moment moment = item.operation->stamp.moment;
+void Backlog::Add(Item item, const OrderClock& issued) {
+  const HostMoment moment = item.operation->stamp.moment;
   const IssuedOperation& operation = *(items_[moment] = std::move(item)).operation;
-  const Clock& past = operation.past_at_start();
+  const OrderClock& past = operation.past_at_start();
   if (past.Knows(issued)) return;
   for (uint32_t timeline = 0; timeline < issued.size(); ++timeline) {
     if (past[timeline] < issued[timeline]) Mark({timeline, past[timeline]}, issued[timeline]);
@@ -27,14 +27,14 @@ void Backlog::Add(Item item, const Clock& issued) {
   Mark({operation.stamp.timeline, moment - 1}, moment);
 }
 
-void Backlog::Finish(Moment moment, Footprint footprint) {
+void Backlog::Finish(HostMoment moment, Footprint footprint) {
   const auto found = items_.find(moment);
   if (found == items_.end()) return;
   found->second.finished = true;
   found->second.footprint = std::move(footprint);
 }
 
-bool Backlog::NeedsFootprint(Moment moment, const Clock& host) const {
+bool Backlog::NeedsFootprint(HostMoment moment, const OrderClock& host) const {
   const auto found = items_.find(moment);
   if (found == items_.end()) return false;
   const Stamp stamp = found->second.operation->stamp;
@@ -42,7 +42,7 @@ bool Backlog::NeedsFootprint(Moment moment, const Clock& host) const {
   return !host.Knows(stamp) || (contest.from < moment && moment <= contest.to);
 }
 
-uint64_t Backlog::TakeReady(const Clock& host, const std::function<void(Item)>& visit) {
+uint64_t Backlog::TakeReady(const OrderClock& host, const std::function<void(Item)>& visit) {
   for (uint64_t given_up = 0;; ++given_up) {
     std::vector<Stamp> unfinished;  // None of them follows another.
     size_t held_up = 0;
@@ -64,14 +64,14 @@ uint64_t Backlog::TakeReady(const Clock& host, const std::function<void(Item)>& 
   }
 }
 
-std::optional<Moment> Backlog::OldestSignaller() const {
+std::optional<HostMoment> Backlog::OldestSignaller() const {
   const auto found = std::ranges::find_if(
       items_, [](const auto& entry) { return entry.second.operation->traits.signals; });
   return found != items_.end() ? std::optional(found->first) : std::nullopt;
 }
 
-std::vector<Moment> Backlog::Unfinished() const {
-  std::vector<Moment> moments;
+std::vector<HostMoment> Backlog::Unfinished() const {
+  std::vector<HostMoment> moments;
   for (const auto& [moment, item] : items_) {
     if (!item.finished) moments.push_back(moment);
   }

@@ -23,37 +23,37 @@ class Backlog {
  public:
   struct Item {
     std::shared_ptr<const IssuedOperation> operation;
-    std::shared_ptr<const Clock> host;  // As it was at the issue.
+    std::shared_ptr<const OrderClock> host;  // As it was at the issue.
     bool finished = false;
     Footprint footprint;
-    std::vector<std::pair<const Place*, Box>> boxes;  // Cheaper to keep than their footprint.
+    std::vector<std::pair<const AccessPlace*, Box>> boxes;  // Cheaper to keep than their footprint.
   };
 
   // `issued` knows all operations so far, and no other.
-  void Add(Item item, const Clock& issued);
-  void Finish(Moment moment, Footprint footprint);
+  void Add(Item item, const OrderClock& issued);
+  void Finish(HostMoment moment, Footprint footprint);
 
   // False if the operation is ordered with all others, and the `host` will order all later ones.
-  bool NeedsFootprint(Moment moment, const Clock& host) const;
+  bool NeedsFootprint(HostMoment moment, const OrderClock& host) const;
 
   // Visits the items that are ready and need their footprint. Returns how many launches it gave up,
   // because they never finished and held up too many others.
-  uint64_t TakeReady(const Clock& host, const std::function<void(Item)>& visit);
+  uint64_t TakeReady(const OrderClock& host, const std::function<void(Item)>& visit);
 
   const Item* oldest() const { return items_.empty() ? nullptr : &items_.begin()->second; }
-  std::optional<Moment> OldestSignaller() const;
-  std::vector<Moment> Unfinished() const;
+  std::optional<HostMoment> OldestSignaller() const;
+  std::vector<HostMoment> Unfinished() const;
 
  private:
   // Some operation is unordered with those of a timeline after `from`, up to `to`.
   struct Contest {
-    Moment from = 0;
-    Moment to = 0;
+    HostMoment from = 0;
+    HostMoment to = 0;
   };
 
-  void Mark(Stamp after, Moment until);
+  void Mark(Stamp after, HostMoment until);
 
-  std::map<Moment, Item> items_;
+  std::map<HostMoment, Item> items_;
   std::vector<Contest> contests_;  // By timeline.
 };
 

@@ -12,22 +12,24 @@
 namespace warpsan {
 
 // Numbers the events of a process from 1, in the order in which the host made them.
-using Moment = uint64_t;
+using HostMoment = uint64_t;
 
 struct Stamp {
   uint32_t timeline = 0;
-  Moment moment = 0;
+  HostMoment moment = 0;
 };
 
-class Clock {
+class OrderClock {
  public:
-  friend bool operator==(const Clock&, const Clock&) = default;
+  friend bool operator==(const OrderClock&, const OrderClock&) = default;
 
   uint32_t size() const { return moments_.size(); }
-  Moment operator[](uint32_t timeline) const { return timeline < size() ? moments_[timeline] : 0; }
+  HostMoment operator[](uint32_t timeline) const {
+    return timeline < size() ? moments_[timeline] : 0;
+  }
 
   bool Knows(Stamp stamp) const { return stamp.moment <= (*this)[stamp.timeline]; }
-  bool Knows(const Clock& other) const {
+  bool Knows(const OrderClock& other) const {
     for (uint32_t timeline = 0; timeline < other.size(); ++timeline) {
       if (!Knows({timeline, other[timeline]})) return false;
     }
@@ -38,13 +40,13 @@ class Clock {
     if (stamp.timeline >= size()) moments_.resize(stamp.timeline + 1);
     moments_[stamp.timeline] = std::max(moments_[stamp.timeline], stamp.moment);
   }
-  void Learn(const Clock& other) {
+  void Learn(const OrderClock& other) {
     if (other.size() > size()) moments_.resize(other.size());
     std::ranges::transform(other.moments_, moments_, moments_.begin(), std::ranges::max);
   }
 
  private:
-  absl::InlinedVector<Moment, 4> moments_;
+  absl::InlinedVector<HostMoment, 4> moments_;
 };
 
 }  // namespace warpsan

@@ -15,7 +15,7 @@ namespace warpsan {
 struct Conflict {
   struct Side {
     std::shared_ptr<const IssuedOperation> operation;
-    const Place* place;
+    const AccessPlace* place;
     bool or_later = false;  // It may have been a later operation of the same chain.
   };
 
@@ -29,7 +29,8 @@ struct Conflict {
 HazardKind MissingOrder(const IssuedOperation& earlier, const IssuedOperation& later);
 
 // `same_value` says that both store the same.
-HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later, bool same_value);
+HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later,
+                         bool same_value);
 
 }  // namespace warpsan
 

@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kMaxRanges = 256;
 constexpr size_t kMaxHostClocks = 1024;
 
-Moment LatestOf(const IssuedOperation& operation, uint32_t timeline) {
+HostMoment LatestOf(const IssuedOperation& operation, uint32_t timeline) {
   return timeline == operation.stamp.timeline ? operation.stamp.moment : operation.past[timeline];
 }
 
@@ -17,8 +17,8 @@ Moment LatestOf(const IssuedOperation& operation, uint32_t timeline) {
 void OperationSet::Add(Stamp stamp) {
   if (stamp.timeline >= ranges_.size()) ranges_.resize(stamp.timeline + 1);
   auto& ranges = ranges_[stamp.timeline];
-  const auto next =
-      std::ranges::lower_bound(ranges, stamp.moment, {}, &std::pair<Moment, Moment>::second);
+  const auto next = std::ranges::lower_bound(ranges, stamp.moment, {},
+                                             &std::pair<HostMoment, HostMoment>::second);
   if (next != ranges.end() && next->first <= stamp.moment) return;
   ranges.insert(next, {stamp.moment, stamp.moment});
   if (ranges.size() <= kMaxRanges) return;
@@ -28,10 +28,11 @@ void OperationSet::Add(Stamp stamp) {
 
 bool OperationSet::HasBetween(const IssuedOperation& earlier, const IssuedOperation& later) const {
   for (uint32_t timeline = 0; timeline < ranges_.size(); ++timeline) {
-    const Moment after = LatestOf(earlier, timeline);
-    const Moment until = LatestOf(later, timeline);
+    const HostMoment after = LatestOf(earlier, timeline);
+    const HostMoment until = LatestOf(later, timeline);
     const auto& ranges = ranges_[timeline];
-    const auto next = std::ranges::upper_bound(ranges, after, {}, &std::pair<Moment, Moment>::second);
+    const auto next =
+        std::ranges::upper_bound(ranges, after, {}, &std::pair<HostMoment, HostMoment>::second);
     if (after < until && next != ranges.end() && next->first <= until) return true;
   }
   return false;
@@ -49,7 +50,7 @@ void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation
       .Add(waiter.stamp);
 }
 
-void FlagLinks::NoteHostClock(const std::shared_ptr<const Clock>& host) {
+void FlagLinks::NoteHostClock(const std::shared_ptr<const OrderClock>& host) {
   if (!host_clocks_.empty() && host_clocks_.back() == host) return;
   host_clocks_.push_back(host);
   if (host_clocks_.size() > kMaxHostClocks) host_clocks_.pop_front();
@@ -63,7 +64,8 @@ bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
   return forgotten || !(*learnt)->Knows(second);
 }
 
-FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier, const IssuedOperation& later) const {
+FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
+                                    const IssuedOperation& later) const {
   if (signalled_.Knows(earlier.stamp)) {
     if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;

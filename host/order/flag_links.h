@@ -1,7 +1,8 @@
 // Whether a flag in memory may have ordered two operations that streams and events do not.
 //
 // Footprints do not say when within a launch a flag was set or seen. So it is enough that the first
-// operation is, or leads to, one that sets a flag, and that the second is, or follows, one that waits.
+// operation is, or leads to, one that sets a flag, and that the second is, or follows, one that
+// waits.
 
 #ifndef WARPSAN_HOST_ORDER_FLAG_LINKS_H_
 #define WARPSAN_HOST_ORDER_FLAG_LINKS_H_
@@ -27,7 +28,7 @@ class OperationSet {
 
  private:
   // For each timeline, ranges of moments in ascending order.
-  std::vector<std::deque<std::pair<Moment, Moment>>> ranges_;
+  std::vector<std::deque<std::pair<HostMoment, HostMoment>>> ranges_;
 };
 
 class FlagLinks {
@@ -39,8 +40,8 @@ class FlagLinks {
   // It read that flag, and nothing else orders it with the `signaller`, which wrote there.
   void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter);
   // The host may have polled for this past, or been woken by it.
-  void NoteSignalToHost(const Clock& past) { told_host_.Learn(past); }
-  void NoteHostClock(const std::shared_ptr<const Clock>& host);
+  void NoteSignalToHost(const OrderClock& past) { told_host_.Learn(past); }
+  void NoteHostClock(const std::shared_ptr<const OrderClock>& host);
 
   // Whether a link that is noted later could still order `earlier` before `later`.
   bool MayBeLinked(const IssuedOperation& earlier, const IssuedOperation& later) const {
@@ -56,9 +57,9 @@ class FlagLinks {
   OperationSet waits_on_host_;
   OperationSet linked_kernels_;
   OperationSet linked_wait_values_;
-  Clock signalled_;  // The signallers of all links, and their pasts.
-  Clock told_host_;
-  std::deque<std::shared_ptr<const Clock>> host_clocks_;  // The latest.
+  OrderClock signalled_;  // The signallers of all links, and their pasts.
+  OrderClock told_host_;
+  std::deque<std::shared_ptr<const OrderClock>> host_clocks_;  // The latest.
 };
 
 }  // namespace warpsan

@@ -21,7 +21,7 @@ absl::Status GraphOrder::Add(const EdgeAdded& edge) {
   return absl::OkStatus();
 }
 
-void GraphOrder::Begin(uint64_t stream, const Clock& past) {
+void GraphOrder::Begin(uint64_t stream, const OrderClock& past) {
   ++replays_;
   stream_ = stream;
   outside_.Learn(past);
@@ -60,7 +60,7 @@ ReportedNode GraphOrder::Describe(uint32_t node) const {
   return result;
 }
 
-const Clock& GraphOrder::End() {
+const OrderClock& GraphOrder::End() {
   for (const Queue& queue : queues_) outside_.Learn(queue.past);
   queues_.clear();
   return outside_;

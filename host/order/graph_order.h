@@ -17,14 +17,14 @@ namespace warpsan {
 
 // The state of a stream or a node.
 struct Queue {
-  void Learn(const Clock& clock) {
+  void Learn(const OrderClock& clock) {
     past.Learn(clock);
     if (early_past.has_value()) early_past->Learn(clock);
   }
 
-  Clock past;  // Of what comes next, so with its own operations.
+  OrderClock past;  // Of what comes next, so with its own operations.
   // What a programmatic dependent that came next would start after, if that is less.
-  std::optional<Clock> early_past;
+  std::optional<OrderClock> early_past;
   uint32_t timeline = 0;  // Of its last operation.
 };
 
@@ -36,7 +36,7 @@ class GraphOrder {
   absl::Status Add(const EdgeAdded& edge);
 
   // A replay follows `past`, and the replay before it.
-  void Begin(uint64_t stream, const Clock& past);
+  void Begin(uint64_t stream, const OrderClock& past);
   uint64_t stream() const { return stream_; }
 
   // The edges from earlier nodes are applied as those are now.
@@ -44,7 +44,7 @@ class GraphOrder {
   ReportedNode Describe(uint32_t node) const;
 
   // Returns the past of what follows the replay.
-  const Clock& End();
+  const OrderClock& End();
 
  private:
   struct Node {
@@ -58,7 +58,7 @@ class GraphOrder {
   uint64_t replays_ = 0;
   uint64_t stream_ = 0;
   std::vector<Node> nodes_;
-  Clock outside_;              // The past of the replay's start, and then of its end.
+  OrderClock outside_;         // The past of the replay's start, and then of its end.
   std::vector<Queue> queues_;  // Of the nodes that have been reached.
 };
 

@@ -2,7 +2,8 @@
 
 namespace warpsan {
 
-void Handovers::Leave(uint64_t address, uint64_t size, const Clock& past, const Clock& host) {
+void Handovers::Leave(uint64_t address, uint64_t size, const OrderClock& past,
+                      const OrderClock& host) {
   const uint64_t end = address + size;
   if (end <= address) return;
   for (auto old = ranges_.upper_bound(address); old != ranges_.end() && old->second.begin < end;) {
@@ -16,8 +17,8 @@ void Handovers::Leave(uint64_t address, uint64_t size, const Clock& past, const 
   prune_at_ = 2 * ranges_.size();
 }
 
-Clock Handovers::PastOf(uint64_t address, uint64_t size) const {
-  Clock past;
+OrderClock Handovers::PastOf(uint64_t address, uint64_t size) const {
+  OrderClock past;
   for (auto range = ranges_.upper_bound(address);
        range != ranges_.end() && range->second.begin < address + size; ++range) {
     past.Learn(range->second.past);

@@ -15,14 +15,14 @@ namespace warpsan {
 class Handovers {
  public:
   // Replaces what those bytes had. What the `host` knows need not be kept.
-  void Leave(uint64_t address, uint64_t size, const Clock& past, const Clock& host);
+  void Leave(uint64_t address, uint64_t size, const OrderClock& past, const OrderClock& host);
 
-  Clock PastOf(uint64_t address, uint64_t size) const;
+  OrderClock PastOf(uint64_t address, uint64_t size) const;
 
  private:
   struct Range {
     uint64_t begin;
-    Clock past;
+    OrderClock past;
   };
 
   std::map<uint64_t, Range> ranges_;  // By their ends. They are disjoint.

@@ -81,7 +81,7 @@ void History::MergeOldest(std::vector<Entry>& entries, const Entry& kin) {
   entries.erase(second);
 }
 
-void History::Retire(const Clock& settled) {
+void History::Retire(const OrderClock& settled) {
   settled_ = settled;
   if (bytes_ < sweep_at_ && !settled.Knows(added_)) return;
   bytes_ = 0;

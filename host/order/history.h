@@ -25,8 +25,8 @@ class History {
     Stamp last_stamp() const { return {operation->stamp.timeline, last}; }
 
     std::shared_ptr<const IssuedOperation> operation;
-    Moment last;  // It may also stand for later operations of that timeline, up to this one.
-    const Place* place;
+    HostMoment last;  // It may also stand for later operations of that timeline, up to this one.
+    const AccessPlace* place;
     TouchedPage touched;
   };
 
@@ -36,7 +36,9 @@ class History {
   void Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint);
 
   // No operation that is still to come is unordered with what `settled` knows.
-  void Retire(const Clock& settled);
+  void Retire(const OrderClock& settled);
+
+  void Forget() { Retire(OrderClock(added_)); }
 
   size_t bytes() const { return bytes_; }
 
@@ -45,8 +47,8 @@ class History {
   static void MergeOldest(std::vector<Entry>& entries, const Entry& kin);
 
   absl::flat_hash_map<uint64_t, std::vector<Entry>> pages_;  // Each has its oldest entry first.
-  Clock added_;
-  Clock settled_;
+  OrderClock added_;
+  OrderClock settled_;
   size_t bytes_ = 0;
   size_t sweep_at_ = 0;
 };

@@ -15,7 +15,7 @@
 namespace warpsan {
 
 // A site of a kernel, or one end of a host call.
-struct Place {
+struct AccessPlace {
   AccessType type{};
   bool precedes_dependency_wait = false;
   bool observes = false;  // A strong read whose value is kept.
@@ -23,7 +23,7 @@ struct Place {
 };
 
 struct Touched {
-  const Place* place;  // Outlives the check.
+  const AccessPlace* place;  // Outlives the check.
   std::vector<TouchedPage> pages;
 };
 using Footprint = std::vector<Touched>;
@@ -39,14 +39,14 @@ struct KernelTraits {
 
 struct Position {
   Stamp stamp;
-  Clock past;  // What is complete before it; for a dependent launch, before its wait ends.
-  std::optional<Clock> early_past;  // What is complete before a dependent launch starts.
+  OrderClock past;  // What is complete before it; for a dependent launch, before its wait ends.
+  std::optional<OrderClock> early_past;  // What is complete before a dependent launch starts.
   ReportedQueue queue;
 };
 
 struct IssuedOperation : Position {
-  const Clock& past_at_start() const { return early_past.has_value() ? *early_past : past; }
-  const Clock& PastAt(const Place& place) const {
+  const OrderClock& past_at_start() const { return early_past.has_value() ? *early_past : past; }
+  const OrderClock& PastAt(const AccessPlace& place) const {
     return place.precedes_dependency_wait ? past_at_start() : past;
   }
 

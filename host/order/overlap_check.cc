@@ -21,18 +21,19 @@ OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
   return {conflict.sides[0].place, conflict.sides[1].place, conflict.kind};
 }
 
-OverlapCheck::Result OverlapCheck::Advance(const Clock& host, bool last) {
+OverlapCheck::Result OverlapCheck::Advance(const OrderClock& host, bool last) {
   if (last) {
-    for (const Moment moment : backlog_.Unfinished()) backlog_.Finish(moment, {});
+    for (const HostMoment moment : backlog_.Unfinished()) backlog_.Finish(moment, {});
   }
   const uint64_t given_up =
       backlog_.TakeReady(host, [this](Backlog::Item item) { Process(std::move(item)); });
   result_.uncompared += given_up;
-  const Clock& settled = backlog_.oldest() != nullptr ? *backlog_.oldest()->host : host;
+  const OrderClock& settled = backlog_.oldest() != nullptr ? *backlog_.oldest()->host : host;
   history_.Retire(settled);
   if (history_.bytes() == 0) operations_in_history_ = 0;
 
-  const std::optional<Moment> signaller = held_.empty() ? std::nullopt : backlog_.OldestSignaller();
+  const std::optional<HostMoment> signaller =
+      held_.empty() ? std::nullopt : backlog_.OldestSignaller();
   held_by_key_.clear();
   for (Conflict& conflict : std::exchange(held_, {})) {
     if (last || IsRipe(conflict, settled, signaller)) {
@@ -56,7 +57,7 @@ void OverlapCheck::Process(Backlog::Item item) {
   for (const Touched& touched : item.footprint) {
     NoteFlags(*item.operation, touched);
     const Conflict::Side side = {item.operation, touched.place};
-    const Clock& past = item.operation->PastAt(*touched.place);
+    const OrderClock& past = item.operation->PastAt(*touched.place);
     for (const TouchedPage& page : touched.pages) {
       for (const History::Entry& entry : history_.EntriesOf(page.page)) {
         if (!past.Knows(entry.last_stamp())) Compare(side, page, entry);
@@ -64,7 +65,7 @@ void OverlapCheck::Process(Backlog::Item item) {
     }
   }
   if (history_.bytes() > max_history_bytes_) {
-    history_ = {};
+    history_.Forget();
     result_.uncompared += std::exchange(operations_in_history_, 0);
   }
   ++operations_in_history_;
@@ -83,11 +84,10 @@ void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& to
   };
   // Atomics in managed memory are everyday sums and counters.
   const bool is_flag = type.traits.polled || type.is_store();
-  const bool host_sees =
-      lies_in(MemoryKind::kPinned) || (is_flag && lies_in(MemoryKind::kManaged));
+  const bool host_sees = lies_in(MemoryKind::kPinned) || (is_flag && lies_in(MemoryKind::kManaged));
   if (touched.place->observes) flags_.NoteWait(operation.stamp, host_sees && type.traits.polled);
   if (!host_sees || type.is_load()) return;
-  Clock past = operation.past;
+  OrderClock past = operation.past;
   past.Learn(operation.stamp);
   flags_.NoteSignalToHost(past);
 }
@@ -128,9 +128,10 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
 // An address that was allocated anew between the two is not the same memory.
 std::optional<uint64_t> OverlapCheck::FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                                      const Conflict& conflict) const {
-  const Moment earlier = conflict.sides[0].operation->stamp.moment;
-  const Moment later = conflict.sides[1].operation->stamp.moment;
-  for (uint32_t line = 0; const std::optional<uint32_t> offset = a.bytes.FirstCommon(b.bytes, line);) {
+  const HostMoment earlier = conflict.sides[0].operation->stamp.moment;
+  const HostMoment later = conflict.sides[1].operation->stamp.moment;
+  for (uint32_t line = 0;
+       const std::optional<uint32_t> offset = a.bytes.FirstCommon(b.bytes, line);) {
     const uint64_t address = a.page * kShadowPageBytes + *offset;
     if (allocations_.AllocatedAt(address, later) <= earlier) return address;
     line = *offset / kLineBytes + 1;
@@ -150,8 +151,8 @@ void OverlapCheck::Hold(Conflict conflict) {
 }
 
 // Once an operation is `settled`, all that started before it finished have been compared.
-bool OverlapCheck::IsRipe(const Conflict& conflict, const Clock& settled,
-                          std::optional<Moment> signaller) const {
+bool OverlapCheck::IsRipe(const Conflict& conflict, const OrderClock& settled,
+                          std::optional<HostMoment> signaller) const {
   const IssuedOperation& earlier = *conflict.sides[0].operation;
   const IssuedOperation& later = *conflict.sides[1].operation;
   return (!signaller.has_value() || *signaller > later.stamp.moment) &&

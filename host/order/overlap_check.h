@@ -1,4 +1,5 @@
-// Finds the races between operations: compares each footprint with those that are unordered with it.
+// Finds the races between operations: compares each footprint with those that are unordered with
+// it.
 
 #ifndef WARPSAN_HOST_ORDER_OVERLAP_CHECK_H_
 #define WARPSAN_HOST_ORDER_OVERLAP_CHECK_H_
@@ -36,10 +37,10 @@ class OverlapCheck {
   FlagLinks& flags() { return flags_; }
 
   // Compares what is ready. With `last`, nothing more is to come.
-  Result Advance(const Clock& host, bool last);
+  Result Advance(const OrderClock& host, bool last);
 
  private:
-  using Key = std::tuple<const Place*, const Place*, HazardKind>;
+  using Key = std::tuple<const AccessPlace*, const AccessPlace*, HazardKind>;
   static Key KeyOf(const Conflict& conflict);
 
   void Process(Backlog::Item item);
@@ -48,7 +49,8 @@ class OverlapCheck {
   std::optional<uint64_t> FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                          const Conflict& conflict) const;
   void Hold(Conflict conflict);
-  bool IsRipe(const Conflict& conflict, const Clock& settled, std::optional<Moment> signaller) const;
+  bool IsRipe(const Conflict& conflict, const OrderClock& settled,
+              std::optional<HostMoment> signaller) const;
   void Conclude(Conflict conflict);
 
   const AllocationMap& allocations_;

@@ -7,7 +7,7 @@
 
 namespace warpsan {
 
-absl::Status ProgramOrder::Apply(const Step& step, Moment now) {
+absl::Status ProgramOrder::Apply(const HostStep& step, HostMoment now) {
   const auto apply = [&]<typename Alternative>(const Alternative& alternative) {
     if constexpr (std::is_same_v<Alternative, Transferred>) {
       return Transfer(alternative, now);
@@ -22,9 +22,9 @@ absl::Status ProgramOrder::Apply(const Step& step, Moment now) {
   return status;
 }
 
-absl::Status ProgramOrder::Order(const Ordered& step, Moment now) {
+absl::Status ProgramOrder::Order(const Ordered& step, HostMoment now) {
   if (step.later.kind == Party::Kind::kHostFunction) {
-    WARPSAN_ASSIGN_OR_RETURN(const Clock past, streams_.PastOf(step.earlier));
+    WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(step.earlier));
     overlaps_.flags().NoteSignalToHost(past);
   } else if (step.earlier.kind == Party::Kind::kHostFunction) {
     WARPSAN_ASSIGN_OR_RETURN(const Position function, streams_.Issue(step.later, now));
@@ -37,12 +37,12 @@ absl::Status ProgramOrder::Order(const Ordered& step, Moment now) {
 
 absl::Status ProgramOrder::HandOver(Handovers& handovers, Party queue, uint64_t address,
                                     uint64_t size) {
-  WARPSAN_ASSIGN_OR_RETURN(const Clock past, streams_.PastOf(queue));
+  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(queue));
   handovers.Leave(address, size, past, *streams_.host());
   return absl::OkStatus();
 }
 
-absl::Status ProgramOrder::Transfer(const Transferred& transfer, Moment now) {
+absl::Status ProgramOrder::Transfer(const Transferred& transfer, HostMoment now) {
   const TransferEffects effects = EffectsOf(transfer, allocations_, now);
   if (transfer.kind == OperationKind::kWaitValue) {
     WARPSAN_RETURN_IF_ERROR(streams_.Wait(
@@ -58,7 +58,7 @@ absl::Status ProgramOrder::Transfer(const Transferred& transfer, Moment now) {
                              : absl::OkStatus();
 }
 
-absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, Moment now) {
+absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, HostMoment now) {
   allocations_.Add(allocation, now);
   if (!queue.exists()) return absl::OkStatus();
   // The driver gives a stream freed memory only once that free is ordered before it.
@@ -70,7 +70,7 @@ absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, M
                        Box{{allocation.address}, allocation.size});
 }
 
-absl::Status ProgramOrder::Free(uint64_t address, Party queue, uint64_t stack, Moment now) {
+absl::Status ProgramOrder::Free(uint64_t address, Party queue, uint64_t stack, HostMoment now) {
   const uint64_t size = allocations_.Remove(address, now);
   if (!queue.exists()) return absl::OkStatus();
   WARPSAN_RETURN_IF_ERROR(
@@ -78,17 +78,18 @@ absl::Status ProgramOrder::Free(uint64_t address, Party queue, uint64_t stack, M
   return HandOver(freed_, queue, address, size);
 }
 
-const Place* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack, bool writes) {
+const AccessPlace* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack, bool writes) {
   const bool waits = kind == OperationKind::kWaitValue;
   InstructionTraits traits = {.polled = waits};
   if (waits || kind == OperationKind::kWriteValue) traits.strength = Strength::kDevice;
-  const Place place = {.type = MakeAccessType(writes ? Operation::kStore : Operation::kLoad, 2, traits),
-                       .observes = waits};
+  const AccessPlace place = {
+      .type = MakeAccessType(writes ? Operation::kStore : Operation::kLoad, 2, traits),
+      .observes = waits};
   return &calls_.try_emplace({kind, stack, writes}, place).first->second;
 }
 
 absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64_t stack,
-                                         Moment now, const std::optional<Box>& read,
+                                         HostMoment now, const std::optional<Box>& read,
                                          const std::optional<Box>& written) {
   IssuedOperation operation;
   operation.kind = kind;
@@ -101,15 +102,15 @@ absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64
   return Issue(std::move(operation), std::move(item), queue, {}, now).status();
 }
 
-absl::StatusOr<ReportedQueue> ProgramOrder::Launch(IssuedOperation launch, Party queue, bool programmatic,
-                                                   Moment now) {
+absl::StatusOr<ReportedQueue> ProgramOrder::Launch(IssuedOperation launch, Party queue,
+                                                   bool programmatic, HostMoment now) {
   const Overlap overlap = {true, programmatic, launch.traits.triggers_before_wait};
   return Issue(std::move(launch), {}, queue, overlap, now);
 }
 
 absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Backlog::Item item,
-                                                  Party queue, Overlap overlap, Moment now) {
-  const Clock issued = streams_.issued();
+                                                  Party queue, Overlap overlap, HostMoment now) {
+  const OrderClock issued = streams_.issued();
   WARPSAN_ASSIGN_OR_RETURN(static_cast<Position&>(operation), streams_.Issue(queue, now, overlap));
   ReportedQueue reported = operation.queue;
   item.operation = std::make_shared<const IssuedOperation>(std::move(operation));
@@ -118,11 +119,11 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
   return reported;
 }
 
-bool ProgramOrder::NeedsFootprint(Moment launch) const {
+bool ProgramOrder::NeedsFootprint(HostMoment launch) const {
   return overlaps_.backlog().NeedsFootprint(launch, *streams_.host());
 }
 
-void ProgramOrder::Finish(Moment launch, std::optional<Footprint> footprint) {
+void ProgramOrder::Finish(HostMoment launch, std::optional<Footprint> footprint) {
   if (!footprint.has_value()) ++uncompared_;
   overlaps_.backlog().Finish(launch, std::move(footprint).value_or(Footprint()));
 }
@@ -133,7 +134,7 @@ OverlapCheck::Result ProgramOrder::Advance(bool last) {
   return result;
 }
 
-std::optional<Moment> ProgramOrder::OldestMoment() const {
+std::optional<HostMoment> ProgramOrder::OldestMoment() const {
   const Backlog::Item* oldest = overlaps_.backlog().oldest();
   return oldest != nullptr ? std::optional(oldest->operation->stamp.moment) : std::nullopt;
 }

@@ -28,44 +28,46 @@ class ProgramOrder {
 
   AllocationMap& allocations() { return allocations_; }
 
-  absl::Status Apply(const Step& step, Moment now);
+  absl::Status Apply(const HostStep& step, HostMoment now);
 
   // These are operations of `queue`, if that exists.
-  absl::Status Allocate(const Allocation& allocation, Party queue, Moment now);
-  absl::Status Free(uint64_t address, Party queue, uint64_t stack, Moment now);
+  absl::Status Allocate(const Allocation& allocation, Party queue, HostMoment now);
+  absl::Status Free(uint64_t address, Party queue, uint64_t stack, HostMoment now);
 
-  // `launch` lacks its Position. It holds up the comparison of what follows it until it is finished.
-  absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, Party queue, bool programmatic, Moment now);
-  bool NeedsFootprint(Moment launch) const;
+  // `launch` lacks its Position. It holds up the comparison of what follows it until it is
+  // finished.
+  absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, Party queue, bool programmatic,
+                                       HostMoment now);
+  bool NeedsFootprint(HostMoment launch) const;
   // Without a footprint, it counts as not compared.
-  void Finish(Moment launch, std::optional<Footprint> footprint);
+  void Finish(HostMoment launch, std::optional<Footprint> footprint);
 
   // The result lives as long as this.
-  const Place* AddPlace(Place place) { return &places_.emplace_back(std::move(place)); }
+  const AccessPlace* AddPlace(AccessPlace place) { return &places_.emplace_back(std::move(place)); }
 
   // Compares what is ready. With `last`, nothing more is to come.
   OverlapCheck::Result Advance(bool last);
 
   // Of the operations that are still to be compared.
-  std::optional<Moment> OldestMoment() const;
+  std::optional<HostMoment> OldestMoment() const;
 
  private:
-  absl::Status Order(const Ordered& step, Moment now);
-  absl::Status Transfer(const Transferred& transfer, Moment now);
-  absl::Status IssueHostCall(OperationKind kind, Party queue, uint64_t stack, Moment now,
+  absl::Status Order(const Ordered& step, HostMoment now);
+  absl::Status Transfer(const Transferred& transfer, HostMoment now);
+  absl::Status IssueHostCall(OperationKind kind, Party queue, uint64_t stack, HostMoment now,
                              const std::optional<Box>& read, const std::optional<Box>& written);
   absl::StatusOr<ReportedQueue> Issue(IssuedOperation operation, Backlog::Item item, Party queue,
-                                      Overlap overlap, Moment now);
+                                      Overlap overlap, HostMoment now);
   absl::Status HandOver(Handovers& handovers, Party queue, uint64_t address, uint64_t size);
-  const Place* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes);
+  const AccessPlace* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes);
 
   AllocationMap allocations_;
   StreamOrder streams_;
   OverlapCheck overlaps_;
   Handovers freed_;
   Handovers written_values_;
-  std::deque<Place> places_;
-  absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, Place> calls_;
+  std::deque<AccessPlace> places_;
+  absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, AccessPlace> calls_;
   uint64_t uncompared_ = 0;
 };
 

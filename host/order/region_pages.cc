@@ -17,13 +17,15 @@ class PageList {
   void AddRow(uint64_t address, uint64_t bytes) {
     while (bytes != 0) {
       const auto offset = static_cast<uint32_t>(address % kShadowPageBytes);
-      const auto count = static_cast<uint32_t>(std::min<uint64_t>(bytes, kShadowPageBytes - offset));
+      const auto count =
+          static_cast<uint32_t>(std::min<uint64_t>(bytes, kShadowPageBytes - offset));
       if (address / kShadowPageBytes != page_) Close();
       page_ = address / kShadowPageBytes;
       if (count == kShadowPageBytes) {
         pages_.push_back({page_, PageBytes::Whole(), value_});
       } else {
-        (open_.has_value() ? *open_ : open_.emplace(PageBytes::Dense())).Add(offset, offset + count);
+        (open_.has_value() ? *open_ : open_.emplace(PageBytes::Dense()))
+            .Add(offset, offset + count);
       }
       address += count;
       bytes -= count;

@@ -106,8 +106,8 @@ struct Transferred {
   bool hidden = false;       // What it touches cannot be told.
 };
 
-using Step = std::variant<StreamCreated, Ordered, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,
-                          ReplayEnded, Transferred>;
+using HostStep = std::variant<StreamCreated, Ordered, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,
+                              ReplayEnded, Transferred>;
 
 }  // namespace warpsan
 

@@ -7,16 +7,17 @@ namespace warpsan {
 using Kind = Party::Kind;
 
 absl::Status StreamOrder::On(const StreamCreated& step) {
-  Stream& stream = streams_[step.stream] = {};
+  Stream& stream = streams_[step.stream];
   stream.identity = step;
   if (step.kind != StreamKind::kLegacy) {
-    stream.number = ++(step.kind == StreamKind::kPerThread ? per_thread_streams_ : created_streams_);
+    stream.number =
+        ++(step.kind == StreamKind::kPerThread ? per_thread_streams_ : created_streams_);
   }
   return absl::OkStatus();
 }
 
 absl::Status StreamOrder::On(const Ordered& step) {
-  WARPSAN_ASSIGN_OR_RETURN(const Clock past, PastOf(step.earlier));
+  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(step.earlier));
   // Recording an event is an operation of its stream. A wait by the host is none.
   if (step.later.kind == Kind::kEvent) Leave(step.earlier);
   return Wait(step.later, past);
@@ -44,7 +45,7 @@ absl::Status StreamOrder::On(const EdgeAdded& step) {
 
 absl::Status StreamOrder::On(const ReplayBegan& step) {
   WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
-  WARPSAN_ASSIGN_OR_RETURN(const Clock past, PastOf(Party::Stream(step.stream)));
+  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(Party::Stream(step.stream)));
   graph->Begin(step.stream, past);
   return absl::OkStatus();
 }
@@ -91,18 +92,18 @@ void StreamOrder::Leave(Party party) {
       .Learn(stream.past);
 }
 
-absl::StatusOr<Clock> StreamOrder::PastOf(Party party) {
+absl::StatusOr<OrderClock> StreamOrder::PastOf(Party party) {
   if (party.kind == Kind::kEverything) return issued_;
   if (party.kind == Kind::kContext) return contexts_[party.id].all;
   if (party.kind == Kind::kEvent) {
     const auto found = events_.find(party.id);
-    return found != events_.end() ? found->second : Clock();
+    return found != events_.end() ? found->second : OrderClock();
   }
   WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(party));
   return queue->past;
 }
 
-absl::Status StreamOrder::Wait(Party party, const Clock& past) {
+absl::Status StreamOrder::Wait(Party party, const OrderClock& past) {
   if (party.kind == Kind::kEvent) {
     events_[party.id] = past;
   } else if (party.kind == Kind::kContext) {
@@ -113,7 +114,7 @@ absl::Status StreamOrder::Wait(Party party, const Clock& past) {
     queue->Learn(past);
     Leave(party);
   } else if (!host_->Knows(past)) {
-    auto host = std::make_shared<Clock>(*host_);
+    auto host = std::make_shared<OrderClock>(*host_);
     host->Learn(past);
     host_ = std::move(host);
   }
@@ -129,7 +130,7 @@ uint32_t StreamOrder::ChooseTimeline(Queue& queue) {
     if (issued_[timeline] < issued_[oldest]) oldest = timeline;
   }
   ++operations_past_limit_;
-  Clock assumed;
+  OrderClock assumed;
   assumed.Learn({oldest, issued_[oldest]});
   queue.Learn(assumed);
   return oldest;
@@ -149,7 +150,7 @@ ReportedQueue StreamOrder::Describe(Party party) const {
   return queue;
 }
 
-absl::StatusOr<Position> StreamOrder::Issue(Party party, Moment moment, Overlap overlap) {
+absl::StatusOr<Position> StreamOrder::Issue(Party party, HostMoment moment, Overlap overlap) {
   WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(party));
   queue->timeline = ChooseTimeline(*queue);
   Position position = {{queue->timeline, moment}, queue->past, std::nullopt, Describe(party)};

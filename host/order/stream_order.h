@@ -39,14 +39,14 @@ class StreamOrder {
   absl::Status On(const ReplayBegan& step);
   absl::Status On(const ReplayEnded& step);
 
-  absl::StatusOr<Position> Issue(Party queue, Moment moment, Overlap overlap = {});
+  absl::StatusOr<Position> Issue(Party queue, HostMoment moment, Overlap overlap = {});
 
-  absl::StatusOr<Clock> PastOf(Party party);
-  absl::Status Wait(Party party, const Clock& past);
+  absl::StatusOr<OrderClock> PastOf(Party party);
+  absl::Status Wait(Party party, const OrderClock& past);
 
   // A new object whenever the host has learnt something.
-  const std::shared_ptr<const Clock>& host() const { return host_; }
-  const Clock& issued() const { return issued_; }
+  const std::shared_ptr<const OrderClock>& host() const { return host_; }
+  const OrderClock& issued() const { return issued_; }
   uint64_t TakeOperationsPastLimit() { return std::exchange(operations_past_limit_, 0); }
 
  private:
@@ -56,10 +56,10 @@ class StreamOrder {
   };
 
   struct Context {
-    Clock all;       // The pasts of its streams, and of those of its green contexts.
-    Clock blocking;  // Of those that the legacy stream waits for.
-    Clock legacy;
-    Clock awaited;  // What the context as a whole has waited for.
+    OrderClock all;       // The pasts of its streams, and of those of its green contexts.
+    OrderClock blocking;  // Of those that the legacy stream waits for.
+    OrderClock legacy;
+    OrderClock awaited;  // What the context as a whole has waited for.
   };
 
   // Applies what is implied by any use of the stream or node.
@@ -70,11 +70,11 @@ class StreamOrder {
   uint32_t ChooseTimeline(Queue& queue);
   ReportedQueue Describe(Party party) const;
 
-  std::shared_ptr<const Clock> host_ = std::make_shared<Clock>();
-  Clock issued_;  // The last operation of each timeline.
+  std::shared_ptr<const OrderClock> host_ = std::make_shared<OrderClock>();
+  OrderClock issued_;  // The last operation of each timeline.
   absl::node_hash_map<uint64_t, Stream> streams_;
   absl::node_hash_map<uint64_t, Context> contexts_;
-  absl::flat_hash_map<uint64_t, Clock> events_;
+  absl::flat_hash_map<uint64_t, OrderClock> events_;
   absl::node_hash_map<uint64_t, GraphOrder> graphs_;
   uint64_t created_streams_ = 0;
   uint64_t per_thread_streams_ = 0;

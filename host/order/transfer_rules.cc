@@ -17,7 +17,7 @@ struct End {
 }  // namespace
 
 TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allocations,
-                          Moment now) {
+                          HostMoment now) {
   const auto end_of = [&](const Region& region) {
     const MemoryKind kind = allocations.KindAt(region.address, now);
     End end = {kind, region.address != 0 && kind == MemoryKind::kUnknown && !region.on_device};

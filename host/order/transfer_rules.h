@@ -18,7 +18,8 @@ struct TransferEffects {
   bool blocks_host = false;
 };
 
-TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allocations, Moment now);
+TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allocations,
+                          HostMoment now);
 
 }  // namespace warpsan
 

@@ -152,9 +152,9 @@ struct Stack {
   uint64_t stack;
 };
 
-struct HostStep {
+struct StepTaken {
   static constexpr Type kType = Type::kStep;
-  Step event;
+  HostStep event;
 };
 
 // Request: analyse and print what has been recorded by now. The value is how many records that was.

@@ -58,7 +58,10 @@ void Findings::AddFailure(const std::string& message) {
 }
 
 Summary Findings::Summarize() const {
-  Summary summary = {.undecided = undecided_.size(), .uncompared = uncompared_, .checked = checked_, .failures = failures_};
+  Summary summary = {.undecided = undecided_.size(),
+                     .uncompared = uncompared_,
+                     .checked = checked_,
+                     .failures = failures_};
   for (const Report& report : reports_) {
     const Level level = report.level();
     ++(level == Level::kError     ? summary.errors

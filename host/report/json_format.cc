@@ -54,14 +54,13 @@ Json StreamJson(const std::optional<ReportedQueue>& queue) {
 
 Json NodeJson(const std::optional<ReportedQueue>& queue) {
   if (!queue.has_value() || !queue->node.has_value()) return {};
-  return {{"number", queue->node->graph},
-          {"node", queue->node->path},
-          {"replay", queue->node->replay}};
+  return {
+      {"number", queue->node->graph}, {"node", queue->node->path}, {"replay", queue->node->replay}};
 }
 
 Json LaunchJson(const ReportedLaunch& launch) {
-  return {{"process", launch.process},    {"number", launch.number},
-          {"grid", DimJson(launch.grid)}, {"block", DimJson(launch.block)},
+  return {{"process", launch.process},          {"number", launch.number},
+          {"grid", DimJson(launch.grid)},       {"block", DimJson(launch.block)},
           {"stream", StreamJson(launch.queue)}, {"graph", NodeJson(launch.queue)}};
 }
 

@@ -15,9 +15,7 @@ std::string NameOfStream(const ReportedQueue& queue) {
   return absl::StrCat(kind, "stream ", queue.stream);
 }
 
-std::string NameOfNode(const ReportedNode& node) {
-  return "node " + absl::StrJoin(node.path, ".");
-}
+std::string NameOfNode(const ReportedNode& node) { return "node " + absl::StrJoin(node.path, "."); }
 
 std::string NameOfOperation(const ReportedOperation& operation) {
   if (operation.kind == OperationKind::kKernel) return ShortName(operation.kernel);

@@ -18,7 +18,8 @@ struct Side {
         noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
-    if (!operation.stack->frames.empty()) name += " at " + ShortLocation(operation.stack->frames[0]);
+    if (!operation.stack->frames.empty())
+      name += " at " + ShortLocation(operation.stack->frames[0]);
   }
 
   OperationKind kind;
@@ -69,9 +70,9 @@ bool DiagnoseOrder(Report& report) {
   report.why = reversed ? ExplainStreams(later, earlier) : ExplainStreams(earlier, later);
   report.fix = reversed ? AdviseEdge(later, earlier) : AdviseEdge(earlier, later);
   if (report.missing_order == HazardKind::kMissingDependencyWait) {
-    report.why = StrCat("a programmatic dependent launch may start before ", NameOfOperation(*first.operation),
-                        " is complete, and no dependency wait precedes its access at ",
-                        PlaceOf(second.path));
+    report.why = StrCat(
+        "a programmatic dependent launch may start before ", NameOfOperation(*first.operation),
+        " is complete, and no dependency wait precedes its access at ", PlaceOf(second.path));
     report.fix = StrCat("call cudaGridDependencySynchronize() before ", PlaceOf(second.path));
   } else if (report.missing_order == HazardKind::kUnorderedFree) {
     report.why = "the memory may be freed, and given out again, while it is in use: " + report.why;

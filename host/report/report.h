@@ -112,7 +112,7 @@ struct Summary {
   uint64_t errors = 0;
   uint64_t warnings = 0;
   uint64_t infos = 0;
-  uint64_t undecided = 0;  // Pairs of source locations.
+  uint64_t undecided = 0;   // Pairs of source locations.
   uint64_t uncompared = 0;  // Operations whose races with others may have been missed.
 
   uint64_t checked = 0;

@@ -130,8 +130,9 @@ std::string DescribeSubject(const Report& report) {
 std::string DescribeFirstLaunch(const Report& report) {
   if (report.is_between_operations()) return "";
   const std::optional<ReportedQueue>& queue = report.launch.queue;
-  return absl::StrCat(", first in ", DescribeLaunch(report.launch),
-                      queue.has_value() && queue->node ? ", " + DescribeQueue(*queue) : "");
+  std::string text = absl::StrCat(", first in ", DescribeLaunch(report.launch));
+  if (queue.has_value() && queue->node) absl::StrAppend(&text, ", ", DescribeQueue(*queue));
+  return text;
 }
 
 template <typename Gaps>
@@ -143,8 +144,7 @@ std::string Explain(const Gaps& gaps) {
 std::string DescribeIncomplete(const IncompleteKernel& kernel) {
   return absl::StrCat("warpsan: ", kernel.checked_in_part ? "checked in part: " : "not checked: ",
                       Printable(ShortName(kernel.kernel)), ", ",
-                      Counted(kernel.launches, "launch", "es"), ": ",
-                      Explain(kernel.gaps), "\n");
+                      Counted(kernel.launches, "launch", "es"), ": ", Explain(kernel.gaps), "\n");
 }
 
 }  // namespace
@@ -155,10 +155,9 @@ std::string TextFormat::Paint(const char* style, const std::string& text) const 
 
 std::string TextFormat::Access(const ReportedAccess& access) const {
   const Frame& location = access.path.location();
-  std::string text = absl::StrCat(
-      "  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access), " at ",
-      Paint(kBold, Printable(ShortLocation(location))),
-      access.is_host_call() ? "" : DescribeCallers(access.path.frames));
+  std::string text = absl::StrCat("  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access),
+                                  " at ", Paint(kBold, Printable(ShortLocation(location))),
+                                  access.is_host_call() ? "" : DescribeCallers(access.path.frames));
   if (!access.path.library_frames.empty()) {
     absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
   }
@@ -178,9 +177,9 @@ std::string TextFormat::Race(const Report& report) const {
       "warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
       Paint(kBold, absl::StrCat(what, space, " memory ", Printable(DescribeSubject(report)))),
       "  [", std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
-      Access(report.accesses[1]), "  memory: ", DescribeMemory(report), DescribeAllocator(report.memory),
-      "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix), "\n  ", Seen(report),
-      DescribeFirstLaunch(report), "\n");
+      Access(report.accesses[1]), "  memory: ", DescribeMemory(report),
+      DescribeAllocator(report.memory), "\n  why: ", Printable(report.why),
+      "\n  fix: ", Printable(report.fix), "\n  ", Seen(report), DescribeFirstLaunch(report), "\n");
 }
 
 std::string TextFormat::FinalCount(const Report& report) {
@@ -210,10 +209,11 @@ std::string TextFormat::Launch(const std::string& kernel, const std::set<Gap>& g
   const char* verdict = gaps.empty()                                    ? "checked"
                         : std::ranges::all_of(gaps, LeavesAPartChecked) ? "checked in part: "
                                                                         : "not checked: ";
-  return absl::StrCat("warpsan: process ", launch.process, ", ", DescribeLaunch(launch), " of ",
-                      Printable(ShortName(kernel)),
-                      launch.queue.has_value() ? " " + DescribeQueue(*launch.queue) : "", ": ",
-                      verdict, Explain(gaps), "\n");
+  return absl::StrCat(
+      "warpsan: process ", launch.process, ", ", DescribeLaunch(launch), " of ",
+      Printable(ShortName(kernel)),
+      launch.queue.has_value() ? absl::StrCat(" ", DescribeQueue(*launch.queue)) : "", ": ",
+      verdict, Explain(gaps), "\n");
 }
 
 std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
@@ -254,8 +254,7 @@ std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
     line += "; records were lost";
   }
   const bool raced = summary.errors + summary.warnings > 0;
-  const bool whole =
-      summary.checked > 0 && summary.is_complete() && summary.failures.empty();
+  const bool whole = summary.checked > 0 && summary.is_complete() && summary.failures.empty();
   return absl::StrCat(text, "warpsan: ", Paint(raced ? kRed : whole ? kGreen : kBold, line), "\n");
 }
 

@@ -44,8 +44,9 @@ constexpr auto kGaps = std::to_array<GapInfo>({
 static_assert(kGaps.size() == static_cast<size_t>(Gap::kToolFailed) + 1);
 static_assert(std::ranges::is_sorted(kGaps, {}, &GapInfo::gap));
 
-constexpr auto kMemoryKinds = std::to_array<std::string_view>(
-    {"unknown", "shared", "device", "pool", "managed", "pinned", "virtual", "external", "variable"});
+constexpr auto kMemoryKinds =
+    std::to_array<std::string_view>({"unknown", "shared", "device", "pool", "managed", "pinned",
+                                     "virtual", "external", "variable"});
 static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kVariable) + 1);
 
 constexpr auto kStreamKinds =

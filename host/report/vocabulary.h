@@ -15,12 +15,30 @@ namespace warpsan {
 
 enum class Level : uint8_t { kInfo, kWarning, kError };
 
-enum class MemoryKind : uint8_t { kUnknown, kShared, kDevice, kPool, kManaged, kPinned, kVirtual, kExternal, kVariable };
+enum class MemoryKind : uint8_t {
+  kUnknown,
+  kShared,
+  kDevice,
+  kPool,
+  kManaged,
+  kPinned,
+  kVirtual,
+  kExternal,
+  kVariable
+};
 
 enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
 
 // What a stream or a graph's node does. An allocation or a free is a stream-ordered one.
-enum class OperationKind : uint8_t { kKernel, kCopy, kMemset, kWriteValue, kWaitValue, kAllocation, kFree };
+enum class OperationKind : uint8_t {
+  kKernel,
+  kCopy,
+  kMemset,
+  kWriteValue,
+  kWaitValue,
+  kAllocation,
+  kFree
+};
 
 // Why a launch was not checked in full.
 enum class Gap : uint8_t {

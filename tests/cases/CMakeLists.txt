@@ -47,7 +47,7 @@ function(warpsan_add_cases build)
     OPTIONS ${ARGN})
   set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  install(TARGETS ${target} DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+  warpsan_install_with_lines(${target} tests/bin)
 endfunction()
 
 warpsan_add_cases(optimized -O3 -lineinfo)

@@ -90,5 +90,18 @@ TEST_F(GpuCases, TheSparseProductIsCleanUntilARaceIsPlanted) {
   EXPECT_THAT(racy.err, testing::HasSubstr("y[row] += sum;"));
 }
 
+TEST_F(GpuCases, TheStencilIsCleanUntilAHaloRaceIsPlanted) {
+  const ScratchDirectory scratch;
+  const std::string example = Built("examples/stencil");
+  const CheckedRun fixed = Check(
+      {"--require-complete", "--record", RecordingPath("stencil.fixed.wsr", scratch), example});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  const CheckedRun racy =
+      Check({"--record", RecordingPath("stencil.racy.wsr", scratch), example, "--race"});
+  EXPECT_THAT(racy.Races(),
+              testing::ElementsAre(testing::StartsWith("error unordered-streams global")))
+      << racy.err;
+}
+
 }  // namespace
 }  // namespace warpsan

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "tests/gpu/gpu_test.h"
-#include "tests/support/checked_run.h"
+#include "tests/gpu/programs.h"
 
 namespace warpsan {
 namespace {
@@ -40,19 +40,14 @@ std::vector<Workload> AllWorkloads() {
   return all;
 }
 
-// Graphs are not checked, and kernels that XLA chose by timing would differ from run to run.
+// Kernels that XLA chose by timing would differ from run to run.
 std::vector<std::string> Python(const std::string& script) {
   return {"env",
           "XLA_PYTHON_CLIENT_PREALLOCATE=false",
-          "XLA_FLAGS=--xla_gpu_enable_command_buffer= --xla_gpu_autotune_level=0",
+          "XLA_FLAGS=--xla_gpu_autotune_level=0",
           "python3",
           "-B",
           script};
-}
-
-bool LacksAPackage(const Finished& run) {
-  static const std::regex missing("No module named '(cupy|jax|jax_plugins|numpy|torch|triton)'");
-  return run.status == 127 || (run.status != 0 && std::regex_search(run.err, missing));
 }
 
 bool IsKnownRace(const nlohmann::json& report) {

@@ -42,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuLibrary, testing::ValuesIn(LibraryPrograms()), Nam
 
 using GpuLibraries = GpuTest;
 
-// docs/limits.md explains both.
+// docs/limits.md explains each.
 TEST_F(GpuLibraries, TheirBreachesOfTheModelAreReported) {
   using testing::ElementsAre;
   using testing::StartsWith;
@@ -51,6 +51,8 @@ TEST_F(GpuLibraries, TheirBreachesOfTheModelAreReported) {
               ElementsAre(StartsWith("warning missing-warp-sync shared")));
   EXPECT_THAT(Check({program, "select_in_place", "racy"}).Races(),
               ElementsAre(StartsWith("error scope-too-narrow global")));
+  EXPECT_THAT(Check({program, "unique_in_place", "racy"}).Races(),
+              ElementsAre(StartsWith("error unsynchronized-blocks global")));
 }
 
 using GpuLibraryCusparse = GpuLibrary;

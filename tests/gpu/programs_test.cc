@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "tests/gpu/gpu_test.h"
-#include "tests/support/checked_run.h"
+#include "tests/gpu/programs.h"
 
 namespace warpsan {
 namespace {
@@ -15,16 +15,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 using GpuProgram = GpuTest;
-
-CheckedRun CheckProgram(const std::string& name, const std::string& form,
-                        std::vector<std::string> options = {}) {
-  options.insert(options.end(), {Built("tests/bin/programs"), name, form});
-  return Check(options);
-}
-
-std::multiset<std::string> RacesOf(const std::string& name) {
-  return ExpectedRaces("tests/programs/" + name + ".cu");
-}
 
 TEST_F(GpuProgram, ARaceIsReportedThoughTheKernelThenFaults) {
   const CheckedRun racy = CheckProgram("illegal_address", "racy");
@@ -95,12 +85,10 @@ TEST_F(GpuProgram, WarpsThatMayStoreCopiesOfAMatrixAreUndecided) {
   EXPECT_EQ(CheckProgram("matrix_copies", "racy").Races(), RacesOf("matrix_copies"));
 }
 
-TEST_F(GpuProgram, GraphReplaysAreCountedAsNotChecked) {
-  const CheckedRun run = CheckProgram("graph", "fixed");
+TEST_F(GpuProgram, EachReplayOfAGraphIsChecked) {
+  const CheckedRun run = CheckProgram("graph", "fixed", {"--require-complete"});
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.Count("checked"), 1);
-  EXPECT_EQ(run.Count("not_checked"), 2);
-  EXPECT_THAT(run.Gaps(), ElementsAre("graph"));
+  EXPECT_EQ(run.Count("checked"), 3);
 }
 
 TEST_F(GpuProgram, ReportsAreOutBeforeTheWaitReturns) {
@@ -185,9 +173,7 @@ TEST_F(GpuProgram, WithoutTheSanitizerApiTheProgramRunsAndTheCheckFails) {
 TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
   const std::vector<std::string> script = {"env", "python3", "tests/programs/train_step.py"};
   const Finished alone = RunProgram(script);
-  if (alone.status == 127 || alone.err.find("No module named 'torch'") != std::string::npos) {
-    GTEST_SKIP() << "PyTorch is not installed";
-  }
+  if (LacksAPackage(alone)) GTEST_SKIP() << alone.err;
   ASSERT_THAT(alone.out, HasSubstr("weights")) << alone.err;
   const CheckedRun checked = Check(script);
   EXPECT_EQ(checked.out, alone.out);

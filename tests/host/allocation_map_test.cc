@@ -1,4 +1,4 @@
-#include "host/check/allocation_map.h"
+#include "host/order/allocation_map.h"
 
 #include <gtest/gtest.h>
 
@@ -18,7 +18,7 @@ TEST(AllocationMap, ALaunchSeesTheAllocationOfItsOwnTime) {
   AllocationMap map;
   map.Add({1000, 100, MemoryKind::kDevice}, 0);
   map.Remove(1000, 1);
-  map.Add({1000, 200, MemoryKind::kPool}, 2);
+  map.Add({1000, 200, MemoryKind::kPool}, 3);
   EXPECT_EQ(map.Describe(1050, 1).allocation_size, 100);
   EXPECT_EQ(map.Describe(1050, 2).kind, MemoryKind::kUnknown);
   EXPECT_EQ(map.Describe(1050, 3).allocation_size, 200);

@@ -125,7 +125,7 @@ TEST_F(ReportTest, UsersTextStaysText) {
   report.kernel = report.memory.variable = report.accesses[1].path.frames[0].file = odd;
   report.memory.kind = MemoryKind::kVariable;
   findings.Add(report);
-  findings.AddLaunch(odd, {Gap::kGraph});
+  findings.AddLaunch(odd, {Gap::kConditionalNode});
   findings.AddFailure(odd);
   const std::string text = Text();
   EXPECT_THAT(text, HasSubstr("\\x1b[2J\\x0a\"%s{}\\xc2\\x9b\xff\xc3\xa9"));
@@ -152,15 +152,16 @@ TEST_F(ReportTest, TheSummaryAccountsForEveryLaunch) {
   findings.AddLaunch("a", {});
   findings.AddLaunch("b", {Gap::kMbarriers});
   findings.AddLaunch("b", {Gap::kMbarriers});
-  findings.AddLaunch("c", {Gap::kGraph});
-  EXPECT_EQ(Text(),
-            "warpsan: checked in part: b, 2 launches: its mbarriers cannot be followed\n"
-            "warpsan: not checked: c, 1 launch: kernels in CUDA graphs are not checked\n"
-            "warpsan: 0 errors, 0 warnings; 1 of 4 launches checked, 2 in part, 1 not at all\n");
+  findings.AddLaunch("c", {Gap::kConditionalNode});
+  EXPECT_EQ(
+      Text(),
+      "warpsan: checked in part: b, 2 launches: its mbarriers cannot be followed\n"
+      "warpsan: not checked: c, 1 launch: the body of a graph's conditional node is not checked\n"
+      "warpsan: 0 errors, 0 warnings; 1 of 4 launches checked, 2 in part, 1 not at all\n");
 }
 
 TEST_F(ReportTest, TheExitStatusIsTheFirstThatMatches) {
-  findings.AddLaunch("a", {Gap::kGraph});
+  findings.AddLaunch("a", {Gap::kConditionalNode});
   EXPECT_EQ(Status(), 125);
   findings.AddLaunch("b", {});
   findings.Add(Race(HazardKind::kSameValue));

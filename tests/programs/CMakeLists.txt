@@ -12,10 +12,10 @@ function(warpsan_add_programs target)
             ../cases/wgmma.cuh
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${arg_OPTIONS})
-  install(TARGETS ${target} DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endfunction()
 
 warpsan_add_programs(programs SOURCES ${programs} OPTIONS -O3 -lineinfo)
+warpsan_install_with_lines(programs tests/bin)
 warpsan_add_programs(programs_without_lines SOURCES runtime_calls.cu OPTIONS -O3)
 
 # It takes arguments of its own.
@@ -24,7 +24,8 @@ warpsan_add_gpu_program(many_launches
   HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/streams.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
-install(TARGETS many_launches DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(TARGETS many_launches programs_without_lines
+  DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 
 install(FILES ${programs} many_launches.cu torch_streams.py train_step.py
   DESTINATION tests/programs COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -57,7 +57,8 @@ struct Recorder {
 
   std::set<std::string> ModulesOf(size_t stack) const {
     std::set<std::string> modules;
-    for (const ReturnAddress& address : DecodeStack(stacks.at(stack))) modules.insert(address.module);
+    for (const ReturnAddress& address : DecodeStack(stacks.at(stack)))
+      modules.insert(address.module);
     return modules;
   }
 

@@ -72,13 +72,13 @@ TEST(SymbolizerTest, UnreadableFilesGiveModuleAndOffset) {
 
 TEST(SymbolizerTest, DropsTheToolByModule) {
   const std::vector<ReturnAddress> addresses = {{"/gone/libwarpsan_inject.so", 1},
-                                              {"/gone/libsanitizer-public.so", 2},
-                                              {"/gone/libcuda.so.580.65.06", 3},
-                                              {"/gone/libcudart.so.13", 4},
-                                              {"/gone/libcudart_user.so", 5},
-                                              {"/gone/libc.so.6", 6},
-                                              {"/gone/program", 7},
-                                              {"/gone/libc.so.6", 8}};
+                                                {"/gone/libsanitizer-public.so", 2},
+                                                {"/gone/libcuda.so.580.65.06", 3},
+                                                {"/gone/libcudart.so.13", 4},
+                                                {"/gone/libcudart_user.so", 5},
+                                                {"/gone/libc.so.6", 6},
+                                                {"/gone/program", 7},
+                                                {"/gone/libc.so.6", 8}};
   std::vector<uint64_t> offsets;
   for (const HostFrame& frame : Symbolizer().Describe(addresses).frames) {
     offsets.push_back(frame.offset);

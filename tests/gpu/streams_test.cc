@@ -1,0 +1,103 @@
+// Whole programs on a GPU: kinds of memory, contexts, graphs that cannot be followed, and PyTorch's
+// streams.
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "tests/gpu/gpu_test.h"
+#include "tests/gpu/programs.h"
+
+namespace warpsan {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+using GpuStreams = GpuTest;
+
+CheckedRun ExpectRacesAndACleanFix(const std::string& name) {
+  const CheckedRun fixed = CheckProgram(name, "fixed", {"--require-complete"});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  CheckedRun racy = CheckProgram(name, "racy");
+  EXPECT_EQ(racy.Races(), RacesOf(name)) << racy.err;
+  return racy;
+}
+
+TEST_F(GpuStreams, ReportsNameEachKindOfMemoryAndWhereItWasAllocated) {
+  const CheckedRun run = ExpectRacesAndACleanFix("memory_kinds");
+  std::vector<std::string> kinds;
+  for (const nlohmann::json& report : run.json.at("reports")) {
+    const nlohmann::json& memory = report.at("memory");
+    kinds.push_back(memory.at("kind"));
+    if (kinds.back() == "variable") continue;
+    EXPECT_THAT(memory.at("allocated_at").dump(), HasSubstr("memory_kinds.cu")) << run.err;
+  }
+  EXPECT_THAT(kinds, testing::UnorderedElementsAre("device", "managed", "pinned", "pinned", "pool",
+                                                   "virtual", "variable"));
+}
+
+TEST_F(GpuStreams, ReportsNameExternalMemory) {
+  const CheckedRun run = CheckProgram("external_memory", "racy");
+  if (run.out.starts_with("cannot import")) GTEST_SKIP() << run.out;
+  ASSERT_EQ(run.Races(), RacesOf("external_memory")) << run.err;
+  EXPECT_EQ(run.json["reports"][0]["memory"]["kind"], "external");
+}
+
+TEST_F(GpuStreams, AResetEndsAllWorkAndMemory) { ExpectRacesAndACleanFix("device_reset"); }
+
+TEST_F(GpuStreams, ContextsAreComparedWithEachOther) { ExpectRacesAndACleanFix("two_contexts"); }
+
+TEST_F(GpuStreams, AModuleIsCheckedEachTimeItIsLoaded) {
+  const CheckedRun run = CheckProgram("module_reload", "racy");
+  ASSERT_THAT(run.Races(), ElementsAre(StartsWith("error unsynchronized-blocks"))) << run.err;
+  EXPECT_EQ(run.json["reports"][0]["launches"], 4);
+  EXPECT_EQ(run.json["reports"][0]["memory"]["variable"], "slots");
+  EXPECT_EQ(CheckProgram("module_reload", "fixed", {"--require-complete"}).status, 0);
+}
+
+TEST_F(GpuStreams, TheBodiesOfConditionalNodesAreCountedAsNotChecked) {
+  const CheckedRun run = CheckProgram("conditional_graph", "fixed");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("checked"), 4) << run.err;
+  EXPECT_THAT(run.Gaps(), ElementsAre("conditional-node"));
+}
+
+TEST_F(GpuStreams, GraphsThatTheDeviceLaunchesAreCountedAsNotChecked) {
+  const CheckedRun run = CheckProgram("device_graph", "fixed");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.Races(), IsEmpty());
+  EXPECT_GT(run.Count("not_checked"), 0) << run.err;
+}
+
+CheckedRun CheckTorch(const std::string& mode) {
+  return Check({"env", "python3", "-B", "tests/programs/torch_streams.py", mode});
+}
+
+class GpuTorchStreams : public GpuTest, public testing::WithParamInterface<std::string> {};
+
+TEST_P(GpuTorchStreams, IsSilent) {
+  const CheckedRun run = CheckTorch(GetParam());
+  if (LacksAPackage(run)) GTEST_SKIP() << run.err;
+  EXPECT_THAT(run.out, HasSubstr(GetParam() + " is right"));
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("not_checked") + run.Count("undecided") + run.Count("uncompared"), 0)
+      << run.err;
+}
+
+INSTANTIATE_TEST_SUITE_P(, GpuTorchStreams,
+                         testing::Values("side_streams", "pinned_copies", "graphed_step"),
+                         [](const auto& instance) { return instance.param; });
+
+TEST_F(GpuStreams, ADroppedWaitInPyTorchIsFound) {
+  const CheckedRun run = CheckTorch("dropped_wait");
+  if (LacksAPackage(run)) GTEST_SKIP() << run.err;
+  EXPECT_EQ(run.status, 66) << run.err;
+  EXPECT_THAT(run.Races(), testing::Each(StartsWith("error unordered-streams")));
+}
+
+}  // namespace
+}  // namespace warpsan

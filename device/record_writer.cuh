@@ -19,6 +19,12 @@ __device__ __forceinline__ uint32_t LinearThread() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
+__device__ __forceinline__ uint64_t GridId() {
+  uint64_t id;
+  asm("mov.u64 %0, %%gridid;" : "=l"(id));
+  return id;
+}
+
 class RecordWriter {
  public:
   // `callback_data` is not null. `lanes` all call this, and each method, together.
@@ -87,7 +93,7 @@ class RecordWriter {
     record.pc = CompactPc(pc);
     record.lanes = lanes_;
     record.block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    record.launch = LaunchTag(data_);
+    record.launch = TagOfCallbackData(data_, GridId());
     record.warp = LinearThread() / kLanes;
     record.operation = static_cast<uint32_t>(operation);
     return record;

@@ -101,8 +101,9 @@ inline constexpr uint32_t kPayloadUnitBytes = kLanes * sizeof(Fingerprint);
 inline constexpr uint32_t kMaxPayloadUnits = 5;
 static_assert(sizeof(Transfer) <= kPayloadUnitBytes);
 
-WARPSAN_HD constexpr uint32_t LaunchTag(uint64_t launch_number) {
-  return launch_number & ((1U << kLaunchTagBits) - 1);
+// Tags are counted up, and wrap round.
+WARPSAN_HD constexpr uint32_t LaunchTag(uint64_t count) {
+  return count & ((1U << kLaunchTagBits) - 1);
 }
 
 // Instructions of one kernel lie well within 64 GiB of each other.

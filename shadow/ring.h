@@ -108,11 +108,17 @@ class RingView {
 };
 
 // A launch's callback data is a value, not a pointer, so a launch needs no copy to the device. It
-// holds the launch's tag and the address of the buffer, which is aligned to make room for the tag.
+// holds the address of the buffer, which is aligned to make room for the rest: how far the launch's
+// tag lies from the driver's id of its grid. The nodes of a graph have to share one value.
 inline constexpr uint64_t kRingAlignment = uint64_t{1} << 21;
 
-WARPSAN_HD constexpr uint64_t MakeCallbackData(uint64_t ring_address, uint32_t launch_tag) {
-  return (ring_address / kRingAlignment) << kLaunchTagBits | launch_tag;
+WARPSAN_HD constexpr uint64_t MakeCallbackData(uint64_t ring_address, uint32_t tag,
+                                               uint64_t grid_id) {
+  return (ring_address / kRingAlignment) << kLaunchTagBits | LaunchTag(tag - grid_id);
+}
+
+WARPSAN_HD constexpr uint32_t TagOfCallbackData(uint64_t data, uint64_t grid_id) {
+  return LaunchTag(data + grid_id);
 }
 
 WARPSAN_HD RingHeader* RingOfCallbackData(uint64_t data) {

@@ -57,6 +57,6 @@ warpsan_add_test(gpu_test
           gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc gpu/streams_test.cc
   LIBRARIES test_engines test_support warpsan_gpu)
 add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce
-  example_stencil libraries many_launches programs programs_without_lines protocols)
+  example_stencil libraries many_launches programs programs_per_thread programs_without_lines protocols)
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -58,7 +58,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
   const auto found = kernels_.find(event.kernel);
   if (found == kernels_.end()) return absl::NotFoundError("a launch names an unknown kernel");
   const Kernel& kernel = *found->second;
-  const uint32_t tag = LaunchTag(event.number);
+  const uint32_t tag = LaunchTag(event.number + event.tag_offset);
   if (launches_.contains(tag)) {
     return absl::OutOfRangeError("a launch was still open 16,777,216 launches later");
   }
@@ -110,7 +110,7 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   for (const JudgedHazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
   Conclude(analysis.ended);
   // The records of a launch that was given up keep coming, and are accounted for with it.
-  if (analysis.strays != 0 && !abandoned_a_launch_) {
+  if (analysis.strays != 0 && !abandoned_a_launch_ && !process_.skipped_a_node) {
     findings_.AddFailure("some records belong to no running block of a known launch");
   }
   return analysis;

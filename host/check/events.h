@@ -56,7 +56,8 @@ struct Launched {
   Dim3 grid;
   Dim3 block;
   Dim3 cluster;
-  Party queue;  // Without one, it is not compared with other operations.
+  uint32_t tag_offset = 0;  // Its records have the LaunchTag of this plus its number.
+  Party queue;              // Without one, it is not compared with other operations.
   uint64_t stack = 0;
   bool programmatic = false;  // It may overlap the kernel before it in its stream.
 };

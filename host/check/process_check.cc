@@ -78,6 +78,7 @@ absl::Status ProcessCheck::On(const LaunchSkipped& event) {
     WARPSAN_ASSIGN_OR_RETURN(launch.queue, state_.order.Launch({}, event.queue, false, state_.now));
     state_.order.Finish(state_.now, Footprint());
   }
+  state_.skipped_a_node |= event.queue.kind == Party::Kind::kNode;
   state_.findings.AddLaunch(event.name, {event.reason}, launch);
   return absl::OkStatus();
 }

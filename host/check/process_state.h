@@ -16,7 +16,8 @@ struct ProcessState {
   Findings& findings;
   ProgramOrder order;
   StackCatalog stacks;
-  HostMoment now = 0;  // Of the event that is being handled.
+  bool skipped_a_node = false;  // It may record all the same, with its neighbours' callback data.
+  HostMoment now = 0;           // Of the event that is being handled.
 };
 
 }  // namespace warpsan

@@ -1,5 +1,6 @@
 #include "host/inject/graph_hooks.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "host/inject/relaxed_capture.h"
@@ -8,28 +9,47 @@
 namespace warpsan {
 namespace {
 
-// The launch that this thread is making.
-struct Replay {
-  bool active = false;
-  const ExecutableGraph* shape = nullptr;  // Null once its nodes cannot be told apart.
-  bool announced = false;
-  bool for_device = false;
-  Party stream;
-  uint64_t stack = 0;
-  size_t position = 0;
-  Party queue;  // Of the latest node.
-};
-
-thread_local Replay replay;
 thread_local Sanitizer_GraphExecData created;
-thread_local std::vector<ExecutableGraph::Callback>* own_upload = nullptr;
 
 template <typename Data>
 const Data& As(const void* data) {
   return *static_cast<const Data*>(data);
 }
 
+// The driver numbers a graph's kernels closely, and alike in every replay.
+struct GridIds {
+  bool Contains(uint64_t id) const { return id >= first && id < end; }
+  uint32_t size() const { return end > first ? end - first : 0; }
+
+  uint64_t first = ~uint64_t{0};
+  uint64_t end = 0;
+};
+
 }  // namespace
+
+struct GraphHooks::Upload {
+  std::vector<ExecutableGraph::Callback> callbacks;
+  GridIds grids;
+};
+
+struct GraphHooks::Graph {
+  ExecutableGraph shape;
+  GridIds grids;
+  std::optional<Gap> refusal;  // Its kernels share their callback data, so this holds for them all.
+};
+
+struct GraphHooks::Replay {
+  Graph* graph = nullptr;  // Null if there is no launch.
+  bool has_edges = false;  // False once its nodes cannot be told apart.
+  Party stream;
+  uint64_t stack = 0;
+  uint32_t first_tag = 0;
+  size_t position = 0;
+  Party queue;  // Of the latest node.
+};
+
+thread_local GraphHooks::Replay GraphHooks::replay_;
+thread_local GraphHooks::Upload* GraphHooks::own_upload_ = nullptr;
 
 GraphHooks::GraphHooks(const CudaApi& api, CollectorLink& link, StepLog& log, Tracker& tracker,
                        OrderHooks& order, CallHooks& hooks)
@@ -85,25 +105,28 @@ std::shared_ptr<GraphHooks::Graph> GraphHooks::Find(CUgraphExec graph) {
   return found != graphs_.end() ? found->second : nullptr;
 }
 
-// A failure leaves the result empty.
-std::vector<ExecutableGraph::Callback> GraphHooks::Upload(CUgraphExec graph) {
+GraphHooks::Upload GraphHooks::MakeUpload(CUgraphExec graph) {
   const RelaxedCapture relaxed(api_);
   CUstream stream = nullptr;
-  if (api_.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) != CUDA_SUCCESS) return {};
-  std::vector<ExecutableGraph::Callback> callbacks;
-  own_upload = &callbacks;
-  if (api_.cuGraphUpload(graph, stream) != CUDA_SUCCESS) callbacks.clear();
-  own_upload = nullptr;
+  WARPSAN_CALL(api_, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  Upload upload;
+  own_upload_ = &upload;
+  const CUresult result = api_.cuGraphUpload(graph, stream);
+  own_upload_ = nullptr;
   WARPSAN_CALL(api_, cuStreamDestroy, stream);
-  return callbacks;
+  api_.Check(result, "cuGraphUpload");
+  return upload;
 }
 
 void GraphHooks::Instantiated() {
   const Sanitizer_GraphExecData data = std::exchange(created, {});
   if (data.graphExec == nullptr) return;
+  const Upload upload = MakeUpload(data.graphExec);
   const auto graph = std::make_shared<Graph>(
-      Graph{{IdOf(data.graphExec), ReadShape(api_, data.graph), Upload(data.graphExec)},
-            data.isDeviceLaunch != 0});
+      Graph{{IdOf(data.graphExec), ReadShape(api_, data.graph), upload.callbacks}, upload.grids});
+  if (data.isDeviceLaunch != 0 || data.containsDeviceGraphLaunches != 0) {
+    graph->refusal = Gap::kDeviceGraph;
+  }
   for (const HostStep& step : graph->shape.Describe()) log_.Tell(step);
   const std::scoped_lock lock(mutex_);
   graphs_[data.graphExec] = graph;
@@ -121,56 +144,73 @@ void GraphHooks::OnCallback(Sanitizer_CallbackId id, const void* data) {
     Begin(As<Sanitizer_GraphLaunchData>(data));
   } else if (id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     OnNode(As<Sanitizer_GraphNodeLaunchData>(data));
-  } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_END && std::exchange(replay, {}).announced) {
+  } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_END) {
+    const Graph* graph = std::exchange(replay_, {}).graph;
+    if (graph == nullptr || !graph->shape.is_followed()) return;
     log_.Tell(ReplayEnded{IdOf(As<Sanitizer_GraphLaunchData>(data).graphExec)});
   }
 }
 
 void GraphHooks::Begin(const Sanitizer_GraphLaunchData& launch) {
-  replay = {};
+  replay_ = {};
   if (launch.isGraphUpload != 0) return;
   const std::shared_ptr<Graph> graph = Find(launch.graphExec);
-  const bool followed = graph != nullptr && graph->shape.is_followed();
-  replay = {.active = true,
-            .shape = followed ? &graph->shape : nullptr,
-            .announced = followed,
-            .for_device = graph != nullptr && graph->for_device,
-            .stream = log_.StreamOf(launch.stream, launch.hStream),
-            .stack = log_.Stack()};
-  if (followed) log_.Tell(ReplayBegan{IdOf(launch.graphExec), replay.stream.id});
+  if (graph == nullptr) throw CheckError("a graph that could not be read was launched");
+  replay_ = {.graph = graph.get(),
+             .has_edges = graph->shape.is_followed(),
+             .stream = log_.StreamOf(launch.stream, launch.hStream),
+             .stack = log_.Stack(),
+             .first_tag = tracker_.ReserveTags(graph->grids.size())};
+  if (replay_.has_edges) log_.Tell(ReplayBegan{IdOf(launch.graphExec), replay_.stream.id});
 }
 
-bool GraphHooks::in_replay() { return replay.active; }
+bool GraphHooks::in_replay() { return replay_.graph != nullptr; }
 
 void GraphHooks::OnUnfollowedNode(const Sanitizer_GraphNodeLaunchData& node) {
-  if (own_upload != nullptr) own_upload->push_back({node.node, node.nodeType});
-  if (node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) tracker_.LeaveUnrecorded(node.launchData);
+  if (own_upload_ != nullptr) own_upload_->callbacks.push_back({node.node, node.nodeType});
+  if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL) return;
+  tracker_.LeaveUnrecorded(node.launchData);
+  if (own_upload_ == nullptr) return;
+  GridIds& grids = own_upload_->grids;
+  grids = {std::min(grids.first, node.launchData.gridId),
+           std::max(grids.end, node.launchData.gridId + 1)};
 }
 
 void GraphHooks::OnNode(const Sanitizer_GraphNodeLaunchData& data) {
-  if (!replay.active) return OnUnfollowedNode(data);
+  if (!in_replay()) return OnUnfollowedNode(data);
   std::optional<ExecutableGraph::Visit> visit;
-  if (replay.shape != nullptr) visit = replay.shape->VisitOf(replay.position++, data.nodeType);
-  replay.queue = visit.has_value() ? visit->queue : replay.stream;
+  if (replay_.has_edges) visit = replay_.graph->shape.VisitOf(replay_.position++, data.nodeType);
+  replay_.queue = visit.has_value() ? visit->queue : replay_.stream;
   if (!visit.has_value()) {
     // Without its edges, it counts as following everything, and as not compared.
-    replay.shape = nullptr;
-    log_.Tell(Ordered{Party::Everything(), replay.queue});
+    replay_.has_edges = false;
+    log_.Tell(Ordered{Party::Everything(), replay_.queue});
     Issue({.hidden = true});
   }
   const ShapeNode* node = visit.has_value() ? visit->node : nullptr;
   const bool in_body = visit.has_value() && node == nullptr;
-  if (node != nullptr && !node->enabled) return OnUnfollowedNode(data);
+  if (node != nullptr && !node->enabled) return;
   if (data.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
-    std::optional<Gap> refusal;
-    if (in_body) refusal = Gap::kConditionalNode;
-    if (replay.for_device) refusal = Gap::kDeviceGraph;
-    tracker_.Launching(data.launchData, {replay.queue, replay.stack}, refusal);
+    OnKernelNode(data.launchData, in_body);
   } else if (!in_body) {
     OnHostNode(data, node);
   } else if (data.nodeType != CU_GRAPH_NODE_TYPE_CONDITIONAL) {
     Issue({.hidden = true});
   }
+}
+
+void GraphHooks::OnKernelNode(const Sanitizer_LaunchData& data, bool in_body) {
+  Graph& graph = *replay_.graph;
+  const Tracker::Issue issue = {
+      replay_.queue, replay_.stack,
+      static_cast<uint32_t>(replay_.first_tag + data.gridId - graph.grids.first)};
+  if (in_body) {
+    tracker_.Launching(data, issue, Gap::kConditionalNode);
+    return;
+  }
+  if (!graph.grids.Contains(data.gridId)) graph.refusal = Gap::kToolFailed;
+  graph.refusal = tracker_.Launching(data, issue, graph.refusal);
+  if (graph.refusal == Gap::kDeviceLaunch) graph.refusal = Gap::kDeviceGraph;
 }
 
 // Any node but a kernel.
@@ -182,40 +222,40 @@ void GraphHooks::OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const Sha
       return Issue(TransferOf(data.memsetData));
     case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
       link_.Tell(protocol::Allocate{data.memAllocData.address, data.memAllocData.size,
-                                    MemoryKind::kPool, replay.queue, replay.stack});
+                                    MemoryKind::kPool, replay_.queue, replay_.stack});
       return;
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
-      link_.Tell(protocol::Free{{data.memFreeAddress, replay.queue, replay.stack}});
+      link_.Tell(protocol::Free{{data.memFreeAddress, replay_.queue, replay_.stack}});
       return;
     case CU_GRAPH_NODE_TYPE_HOST:
-      log_.Tell(Ordered{replay.queue, Party::HostFunction()});
-      return log_.Tell(Ordered{Party::HostFunction(), replay.queue});
+      log_.Tell(Ordered{replay_.queue, Party::HostFunction()});
+      return log_.Tell(Ordered{Party::HostFunction(), replay_.queue});
     // What these wait for has no callback.
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
-      return log_.Tell(Ordered{Party::Everything(), replay.queue});
+      return log_.Tell(Ordered{Party::Everything(), replay_.queue});
     default:
       return;
   }
 }
 
 void GraphHooks::Issue(Transferred transfer) {
-  transfer.queue = replay.queue;
-  transfer.stack = replay.stack;
+  transfer.queue = replay_.queue;
+  transfer.stack = replay_.stack;
   transfer.synchronous = false;
   log_.Tell(transfer);
 }
 
 void GraphHooks::EventRecorded(CUevent event) {
-  if (replay.queue.exists()) log_.Tell(Ordered{replay.queue, Party::Event(IdOf(event))});
+  if (replay_.queue.exists()) log_.Tell(Ordered{replay_.queue, Party::Event(IdOf(event))});
 }
 
 void GraphHooks::EventAwaited(CUevent event) {
-  if (replay.queue.exists()) log_.Tell(Ordered{order_.AwaitedBy(event), replay.queue});
+  if (replay_.queue.exists()) log_.Tell(Ordered{order_.AwaitedBy(event), replay_.queue});
 }
 
 void GraphHooks::ValueWritten(const Sanitizer_BatchMemopData& data) {
-  if (!replay.queue.exists()) return;
+  if (!replay_.queue.exists()) return;
   Issue(ValueOperation(OperationKind::kWriteValue, data.address,
                        data.type == SANITIZER_BATCH_MEMOP_TYPE_64B ? 8 : 4));
 }

@@ -32,19 +32,22 @@ class GraphHooks {
   void ValueWritten(const Sanitizer_BatchMemopData& data);
 
  private:
-  struct Graph {
-    ExecutableGraph shape;
-    bool for_device;
-  };
+  struct Graph;
+  struct Upload;
+  struct Replay;
 
   void Instantiated();
-  std::vector<ExecutableGraph::Callback> Upload(CUgraphExec graph);
+  Upload MakeUpload(CUgraphExec graph);
   void HookUpdates(CallHooks& hooks);
   std::shared_ptr<Graph> Find(CUgraphExec graph);
   void Begin(const Sanitizer_GraphLaunchData& launch);
   void OnNode(const Sanitizer_GraphNodeLaunchData& data);
+  void OnKernelNode(const Sanitizer_LaunchData& data, bool in_body);
   void OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const ShapeNode* node);
   void Issue(Transferred transfer);
+
+  static thread_local Replay replay_;  // The launch that this thread is making.
+  static thread_local Upload* own_upload_;
 
   const CudaApi api_;
   CollectorLink& link_;

@@ -135,7 +135,7 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
   });
   hooks.OnSuccess({WARPSAN_ID(cuEventElapsedTime), WARPSAN_ID(cuEventElapsedTime_v2)},
                   [this](const DriverCall& call) {
-                    const auto& [time, start, end] = call.As<cuEventElapsedTime_v2_params>();
+                    const auto& [time, start, end] = call.As<cuEventElapsedTime_params>();
                     log_.Tell(Ordered{EventOf(start), Party::Host()});
                     log_.Tell(Ordered{EventOf(end), Party::Host()});
                   });
@@ -143,7 +143,7 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
     WaitOnHost(Party::Context(IdOf(log_.CurrentContext())));
   });
   hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize_v2)}, [this](const DriverCall& call) {
-    const CUcontext named = call.As<cuCtxSynchronize_v2_params>().ctx;
+    const CUcontext named = call.As<CUcontext>();
     WaitOnHost(Party::Context(IdOf(named != nullptr ? named : log_.CurrentContext())));
   });
   hooks.OnSuccess(

@@ -215,7 +215,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  const uint64_t callback_data = MakeCallbackData(context->ring.address(), LaunchTag(number));
+  const uint64_t callback_data = MakeCallbackData(context->ring.address(), issue.tag, data.gridId);
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
@@ -225,6 +225,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
                                .grid = grid,
                                .block = BlockOf(data),
                                .cluster = cluster.volume() != 0 ? cluster : Dim3{},
+                               .tag_offset = LaunchTag(issue.tag - number),
                                .queue = issue.queue,
                                .stack = issue.stack,
                                .programmatic = issue.programmatic}});
@@ -240,7 +241,8 @@ void Tracker::EnteringLaunchCall(CUcontext context) {
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
-  Issue issue = {.stack = log_.Stack(), .programmatic = launch_is_programmatic};
+  Issue issue = {
+      .stack = log_.Stack(), .tag = ReserveTags(1), .programmatic = launch_is_programmatic};
   try {
     issue.queue = log_.StreamOf(data.stream, data.hStream);
   } catch (const CheckError&) {
@@ -250,18 +252,19 @@ void Tracker::Launching(const Sanitizer_LaunchData& data) {
   Launching(data, issue, std::nullopt);
 }
 
-void Tracker::Launching(const Sanitizer_LaunchData& data, const Issue& issue,
-                        std::optional<Gap> refusal) {
+std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Issue& issue,
+                                      std::optional<Gap> refusal) {
   try {
     if (!refusal.has_value()) refusal = StartRecording(data, issue);
   } catch (const std::exception& error) {
     link_.Tell(protocol::Failure{}, error.what());
     refusal = Gap::kToolFailed;
   }
-  if (!refusal.has_value()) return;
+  if (!refusal.has_value()) return std::nullopt;
   link_.Tell(protocol::Skip{*refusal, ++last_launch_, GridOf(data), BlockOf(data), issue.queue},
              data.functionName != nullptr ? data.functionName : "");
   LeaveUnrecorded(data);
+  return refusal;
 }
 
 void Tracker::LeavingLaunchCall() {

@@ -28,6 +28,7 @@ class Tracker {
   struct Issue {
     Party queue;
     uint64_t stack = 0;
+    uint32_t tag = 0;
     bool programmatic = false;
   };
 
@@ -38,8 +39,13 @@ class Tracker {
   void ModuleUnloading(CUmodule module);
 
   void Launching(const Sanitizer_LaunchData& data);
-  // For a graph's node. With a `refusal`, it is counted as not checked.
-  void Launching(const Sanitizer_LaunchData& data, const Issue& issue, std::optional<Gap> refusal);
+  // For a graph's node. With a `refusal`, it is counted as not checked. Returns why it is not, if
+  // so.
+  std::optional<Gap> Launching(const Sanitizer_LaunchData& data, const Issue& issue,
+                               std::optional<Gap> refusal);
+
+  // Returns the first of so many consecutive tags.
+  uint32_t ReserveTags(uint32_t count) { return next_tag_.fetch_add(count); }
 
   // A patched kernel may fault unless its callback data is set, if only to null.
   void LeaveUnrecorded(const Sanitizer_LaunchData& data);
@@ -95,6 +101,7 @@ class Tracker {
   StepLog& log_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> last_launch_ = 0;
+  std::atomic<uint32_t> next_tag_ = 1;
   std::atomic<uint64_t> settled_ = 0;  // How many of the log's operations are known to be analysed.
 
   std::mutex patch_mutex_;  // The Sanitizer API patches one module at a time.

@@ -9,6 +9,24 @@ namespace {
 
 thread_local bool in_replaced_call = false;
 
+// The arguments of the batches' second versions, which the header of release 13.0 lacks.
+struct LinearBatch {
+  CUdeviceptr* dsts;
+  CUdeviceptr* srcs;
+  size_t* sizes;
+  size_t count;
+  CUmemcpyAttributes* attrs;
+  size_t* attrsIdxs;
+  size_t numAttrs;
+  CUstream hStream;
+};
+struct ShapedBatch {
+  size_t numOps;
+  CUDA_MEMCPY3D_BATCH_OP* opList;
+  uint64_t flags;
+  CUstream hStream;
+};
+
 Transferred LinearCopy(CUdeviceptr destination, CUdeviceptr source, size_t bytes, bool on_device) {
   return {.source = {.address = source, .on_device = on_device},
           .destination = {.address = destination, .on_device = on_device},
@@ -73,7 +91,7 @@ void TransferHooks::HookBatches(CallHooks& hooks) {
     });
   };
   replace_linear({WARPSAN_ASYNC_IDS(cuMemcpyBatchAsync)}, cuMemcpyBatchAsync_params());
-  replace_linear({WARPSAN_ASYNC_IDS(cuMemcpyBatchAsync_v2)}, cuMemcpyBatchAsync_v2_params());
+  replace_linear({WARPSAN_ASYNC_IDS(cuMemcpyBatchAsync_v2)}, LinearBatch());
   const auto replace_3d = [&]<typename Arguments>(CallHooks::Ids ids, Arguments /*type*/) {
     Replace(hooks, ids, [this](const DriverCall& call) {
       const auto& batch = call.As<Arguments>();
@@ -83,7 +101,7 @@ void TransferHooks::HookBatches(CallHooks& hooks) {
     });
   };
   replace_3d({WARPSAN_ASYNC_IDS(cuMemcpy3DBatchAsync)}, cuMemcpy3DBatchAsync_params());
-  replace_3d({WARPSAN_ASYNC_IDS(cuMemcpy3DBatchAsync_v2)}, cuMemcpy3DBatchAsync_v2_params());
+  replace_3d({WARPSAN_ASYNC_IDS(cuMemcpy3DBatchAsync_v2)}, ShapedBatch());
 }
 
 void TransferHooks::HookValues(CallHooks& hooks) {

@@ -39,6 +39,7 @@ void Describe(Archive& archive, Launched& e) {
   archive.Field("number", e.number).Field("grid", e.grid).Field("block", e.block);
   archive.OptionalField("cluster", e.cluster).OptionalField("queue", e.queue);
   archive.OptionalField("stack", e.stack).OptionalField("programmatic", e.programmatic);
+  archive.OptionalField("tag_offset", e.tag_offset);
 }
 template <typename Archive>
 void Describe(Archive& archive, LaunchSkipped& e) {

@@ -33,7 +33,7 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kConditionalNode, "conditional-node", kNotChecked,
      "the body of a graph's conditional node is not checked"},
     {Gap::kDeviceGraph, "device-graph", kNotChecked,
-     "a graph that kernels can launch is not checked"},
+     "a graph that makes or takes launches from the device is not checked"},
     {Gap::kDeviceLaunch, "device-launch", kNotChecked,
      "kernels that launch other kernels are not checked"},
     {Gap::kTooManyBlocks, "too-many-blocks", kNotChecked,

@@ -51,6 +51,22 @@ TEST_F(GpuStreams, AResetEndsAllWorkAndMemory) { ExpectRacesAndACleanFix("device
 
 TEST_F(GpuStreams, ContextsAreComparedWithEachOther) { ExpectRacesAndACleanFix("two_contexts"); }
 
+TEST_F(GpuStreams, TheDefaultStreamMayBePerThread) {
+  const std::string program = Built("tests/bin/programs_per_thread");
+  const CheckedRun racy = Check({program, "per_thread_default", "racy"});
+  EXPECT_EQ(racy.Races(), RacesOf("per_thread_default")) << racy.err;
+  const CheckedRun fixed = Check({"--require-complete", program, "per_thread_default", "fixed"});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+}
+
+TEST_F(GpuStreams, APolledFlagLeavesUndecidedWhatAWaitValueOrders) {
+  const CheckedRun racy = CheckProgram("flag_between_streams", "racy");
+  EXPECT_EQ(racy.Races(), RacesOf("flag_between_streams")) << racy.err;
+  const CheckedRun fixed = CheckProgram("flag_between_streams", "fixed");
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.Count("undecided"), 1) << fixed.err;
+}
+
 TEST_F(GpuStreams, AModuleIsCheckedEachTimeItIsLoaded) {
   const CheckedRun run = CheckProgram("module_reload", "racy");
   ASSERT_THAT(run.Races(), ElementsAre(StartsWith("error unsynchronized-blocks"))) << run.err;
@@ -63,6 +79,13 @@ TEST_F(GpuStreams, TheBodiesOfConditionalNodesAreCountedAsNotChecked) {
   const CheckedRun run = CheckProgram("conditional_graph", "fixed");
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(run.Count("checked"), 4) << run.err;
+  EXPECT_THAT(run.Gaps(), ElementsAre("conditional-node"));
+}
+
+TEST_F(GpuStreams, NodesAreToldApartAfterUpdatesAndBesideAConditionalNode) {
+  const CheckedRun run = CheckProgram("graph_updates", "fixed");
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("checked"), 20) << run.err;
   EXPECT_THAT(run.Gaps(), ElementsAre("conditional-node"));
 }
 

@@ -2,7 +2,7 @@
 include(GpuPrograms)
 
 warpsan_select_cases(programs programs optimized ${WARPSAN_TEST_ARCHITECTURES})
-list(FILTER programs EXCLUDE REGEX "/many_launches\\.cu$")
+list(FILTER programs EXCLUDE REGEX "/(many_launches|per_thread_default)\\.cu$")
 
 function(warpsan_add_programs target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
@@ -16,6 +16,9 @@ endfunction()
 
 warpsan_add_programs(programs SOURCES ${programs} OPTIONS -O3 -lineinfo)
 warpsan_install_with_lines(programs tests/bin)
+warpsan_add_programs(programs_per_thread
+  SOURCES per_thread_default.cu OPTIONS -O3 -lineinfo --default-stream=per-thread)
+warpsan_install_with_lines(programs_per_thread tests/bin)
 warpsan_add_programs(programs_without_lines SOURCES runtime_calls.cu OPTIONS -O3)
 
 # It takes arguments of its own.
@@ -27,5 +30,5 @@ warpsan_add_gpu_program(many_launches
 install(TARGETS many_launches programs_without_lines
   DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 
-install(FILES ${programs} many_launches.cu torch_streams.py train_step.py
+install(FILES ${programs} many_launches.cu per_thread_default.cu torch_streams.py train_step.py
   DESTINATION tests/programs COMPONENT gpu-tests EXCLUDE_FROM_ALL)

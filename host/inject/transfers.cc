@@ -33,6 +33,13 @@ Transferred CopyOf(const Operand& source, const Operand& destination, uint64_t w
           .depth = depth};
 }
 
+// Its ends stay, as they tell whether it holds up the host.
+Transferred Hide(Transferred transfer) {
+  transfer.width = 0;
+  transfer.hidden = true;
+  return transfer;
+}
+
 template <typename Copy>
 Transferred CopyOf3d(const Copy& c) {
   return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch,
@@ -55,34 +62,34 @@ Transferred TransferOf(const CUDA_MEMCPY3D& copy) { return CopyOf3d(copy); }
 Transferred TransferOf(const CUDA_MEMCPY3D_PEER& copy) { return CopyOf3d(copy); }
 
 Transferred TransferOf(const CUDA_MEMCPY3D_BATCH_OP& copy) {
-  // With an array, the extent counts its elements.
-  if (copy.src.type != CU_MEMCPY_OPERAND_TYPE_POINTER ||
-      copy.dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER) {
-    return {.hidden = true};
-  }
   const auto operand = [](const CUmemcpy3DOperand& end) {
+    if (end.type != CU_MEMCPY_OPERAND_TYPE_POINTER) return Operand{.type = CU_MEMORYTYPE_ARRAY};
     return Operand{.type = CU_MEMORYTYPE_UNIFIED,
                    .device = end.op.ptr.ptr,
                    .pitch = end.op.ptr.rowLength,
                    .rows = end.op.ptr.layerHeight};
   };
-  return CopyOf(operand(copy.src), operand(copy.dst), copy.extent.width, copy.extent.height,
-                copy.extent.depth);
+  const Transferred transfer = CopyOf(operand(copy.src), operand(copy.dst), copy.extent.width,
+                                      copy.extent.height, copy.extent.depth);
+  // With an array, the extent counts its elements.
+  const bool has_array = copy.src.type != CU_MEMCPY_OPERAND_TYPE_POINTER ||
+                         copy.dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER;
+  return has_array ? Hide(transfer) : transfer;
 }
 
 Transferred TransferOf(const Sanitizer_MemcpyData& copy) {
-  if (copy.depth > 1) return {.hidden = true};
   const auto is = [&](Sanitizer_MemcpyDirection direction) {
     return copy.direction == direction ||
            copy.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
   };
-  return {
+  const Transferred transfer = {
       .source = {copy.srcAddress, copy.srcPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST)},
       .destination = {copy.dstAddress, copy.dstPitch, 0,
                       is(SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE)},
       .width = copy.width,
       .height = copy.height,
       .synchronous = copy.isAsync == 0};
+  return copy.depth > 1 ? Hide(transfer) : transfer;
 }
 
 Transferred TransferOf(const Sanitizer_MemsetData& memset) {

@@ -10,15 +10,25 @@ constexpr size_t kMaxHeldUp = 1 << 16;
 }  // namespace
 
 void Backlog::Mark(Stamp after, HostMoment until) {
-  if (after.timeline >= contests_.size()) contests_.resize(after.timeline + 1);
-  Contest& contest = contests_[after.timeline];
+  Contest& contest = timelines_[after.timeline].contest;
   const bool is_over = contest.to < items_.begin()->first;
   contest = {is_over ? after.moment : std::min(contest.from, after.moment), until};
 }
 
 void Backlog::Add(Item item, const OrderClock& issued) {
   const HostMoment moment = item.operation->stamp.moment;
-  const IssuedOperation& operation = *(items_[moment] = std::move(item)).operation;
+  const IssuedOperation& operation = *(items_[moment] = {std::move(item)}).operation;
+  finished_ += items_[moment].finished ? 1 : 0;
+  if (operation.traits.signals) signallers_.insert(moment);
+  timelines_.resize(
+      std::max<size_t>({timelines_.size(), issued.size(), operation.stamp.timeline + size_t{1}}));
+  const auto before = items_.find(std::exchange(timelines_[operation.stamp.timeline].last, moment));
+  if (before != items_.end()) {
+    before->second.next = moment;
+  } else {
+    heads_.insert(moment);
+  }
+
   const OrderClock& past = operation.past_at_start();
   if (past.Knows(issued)) return;
   for (uint32_t timeline = 0; timeline < issued.size(); ++timeline) {
@@ -27,47 +37,52 @@ void Backlog::Add(Item item, const OrderClock& issued) {
   Mark({operation.stamp.timeline, moment - 1}, moment);
 }
 
-void Backlog::Finish(HostMoment moment, Footprint footprint) {
+void Backlog::Finish(HostMoment moment, std::optional<Footprint> footprint) {
   const auto found = items_.find(moment);
-  if (found == items_.end()) return;
+  if (found == items_.end() || found->second.finished) return;
+  ++finished_;
   found->second.finished = true;
-  found->second.footprint = std::move(footprint);
+  found->second.lost = !footprint.has_value();
+  found->second.footprint = std::move(footprint).value_or(Footprint());
 }
 
 bool Backlog::NeedsFootprint(HostMoment moment, const OrderClock& host) const {
   const auto found = items_.find(moment);
   if (found == items_.end()) return false;
   const Stamp stamp = found->second.operation->stamp;
-  const Contest contest = stamp.timeline < contests_.size() ? contests_[stamp.timeline] : Contest();
+  const Contest contest = timelines_[stamp.timeline].contest;
   return !host.Knows(stamp) || (contest.from < moment && moment <= contest.to);
 }
 
-uint64_t Backlog::TakeReady(const OrderClock& host, const std::function<void(Item)>& visit) {
-  for (uint64_t given_up = 0;; ++given_up) {
-    std::vector<Stamp> unfinished;  // None of them follows another.
-    size_t held_up = 0;
-    for (auto entry = items_.begin(); entry != items_.end();) {
-      Item& item = entry->second;
-      const bool waits = std::ranges::any_of(
-          unfinished, [&](Stamp stamp) { return item.operation->past.Knows(stamp); });
-      if (waits || !item.finished) {
-        if (!waits) unfinished.push_back(item.operation->stamp);
-        held_up += item.finished ? 1 : 0;
-        ++entry;
-        continue;
-      }
-      if (NeedsFootprint(entry->first, host)) visit(std::move(item));
-      entry = items_.erase(entry);
+void Backlog::TakeReady(const OrderClock& host, const std::function<void(Item)>& visit) {
+  for (TakeFinishedHeads(host, visit); finished_ > kMaxHeldUp; TakeFinishedHeads(host, visit)) {
+    Finish(items_.begin()->first, std::nullopt);
+  }
+}
+
+void Backlog::TakeFinishedHeads(const OrderClock& host, const std::function<void(Item)>& visit) {
+  std::vector<Stamp> unfinished;  // None of them follows another.
+  for (auto head = heads_.begin(); head != heads_.end();) {
+    const Waiting& item = items_.at(*head);
+    const bool waits = std::ranges::any_of(
+        unfinished, [&](Stamp stamp) { return item.operation->past.Knows(stamp); });
+    if (waits || !item.finished) {
+      if (!waits) unfinished.push_back(item.operation->stamp);
+      ++head;
+      continue;
     }
-    if (held_up <= kMaxHeldUp) return given_up;
-    items_.erase(items_.begin());
+    const bool wanted = item.lost || NeedsFootprint(*head, host);
+    if (item.next != 0) heads_.insert(item.next);
+    --finished_;
+    signallers_.erase(*head);
+    auto taken = items_.extract(*head);
+    head = heads_.erase(head);
+    if (wanted) visit(std::move(taken.mapped()));
   }
 }
 
 std::optional<HostMoment> Backlog::OldestSignaller() const {
-  const auto found = std::ranges::find_if(
-      items_, [](const auto& entry) { return entry.second.operation->traits.signals; });
-  return found != items_.end() ? std::optional(found->first) : std::nullopt;
+  return signallers_.empty() ? std::nullopt : std::optional(*signallers_.begin());
 }
 
 std::vector<HostMoment> Backlog::Unfinished() const {

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -25,20 +26,21 @@ class Backlog {
     std::shared_ptr<const IssuedOperation> operation;
     std::shared_ptr<const OrderClock> host;  // As it was at the issue.
     bool finished = false;
+    bool lost = false;  // What it touched is not known.
     Footprint footprint;
     std::vector<std::pair<const AccessPlace*, Box>> boxes;  // Cheaper to keep than their footprint.
   };
 
   // `issued` knows all operations so far, and no other.
   void Add(Item item, const OrderClock& issued);
-  void Finish(HostMoment moment, Footprint footprint);
+  void Finish(HostMoment moment, std::optional<Footprint> footprint);
 
   // False if the operation is ordered with all others, and the `host` will order all later ones.
   bool NeedsFootprint(HostMoment moment, const OrderClock& host) const;
 
-  // Visits the items that are ready and need their footprint. Returns how many launches it gave up,
-  // because they never finished and held up too many others.
-  uint64_t TakeReady(const OrderClock& host, const std::function<void(Item)>& visit);
+  // Visits the items that are ready and need their footprint, and all that are lost. A launch that
+  // never finishes is lost once it holds up too many others.
+  void TakeReady(const OrderClock& host, const std::function<void(Item)>& visit);
 
   const Item* oldest() const { return items_.empty() ? nullptr : &items_.begin()->second; }
   std::optional<HostMoment> OldestSignaller() const;
@@ -51,10 +53,22 @@ class Backlog {
     HostMoment to = 0;
   };
 
-  void Mark(Stamp after, HostMoment until);
+  struct Timeline {
+    Contest contest;
+    HostMoment last = 0;
+  };
+  struct Waiting : Item {
+    HostMoment next = 0;  // In its timeline.
+  };
 
-  std::map<HostMoment, Item> items_;
-  std::vector<Contest> contests_;  // By timeline.
+  void Mark(Stamp after, HostMoment until);
+  void TakeFinishedHeads(const OrderClock& host, const std::function<void(Item)>& visit);
+
+  std::map<HostMoment, Waiting> items_;
+  std::vector<Timeline> timelines_;
+  std::set<HostMoment> heads_;  // The oldest item of each timeline: no other can be ready.
+  std::set<HostMoment> signallers_;
+  size_t finished_ = 0;
 };
 
 }  // namespace warpsan

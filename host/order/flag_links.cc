@@ -14,13 +14,24 @@ HostMoment LatestOf(const IssuedOperation& operation, uint32_t timeline) {
 
 }  // namespace
 
-void OperationSet::Add(Stamp stamp) {
-  if (stamp.timeline >= ranges_.size()) ranges_.resize(stamp.timeline + 1);
-  auto& ranges = ranges_[stamp.timeline];
-  const auto next = std::ranges::lower_bound(ranges, stamp.moment, {},
-                                             &std::pair<HostMoment, HostMoment>::second);
-  if (next != ranges.end() && next->first <= stamp.moment) return;
-  ranges.insert(next, {stamp.moment, stamp.moment});
+void OperationSet::Add(const OperationSet& other, HostMoment since, Stamp last) {
+  if (last.timeline >= other.ranges_.size()) return;
+  const std::deque<Range>& ranges = other.ranges_[last.timeline];
+  for (auto range = std::ranges::lower_bound(ranges, since, {}, &Range::second);
+       range != ranges.end() && range->first <= last.moment; ++range) {
+    Add(last.timeline, {std::max(range->first, since), std::min(range->second, last.moment)});
+  }
+}
+
+void OperationSet::Add(uint32_t timeline, Range range) {
+  if (timeline >= ranges_.size()) ranges_.resize(timeline + 1);
+  std::deque<Range>& ranges = ranges_[timeline];
+  auto next = std::ranges::lower_bound(ranges, range.first, {}, &Range::second);
+  if (next != ranges.end() && next->first <= range.first && range.second <= next->second) return;
+  for (; next != ranges.end() && next->first <= range.second; next = ranges.erase(next)) {
+    range = {std::min(range.first, next->first), std::max(range.second, next->second)};
+  }
+  ranges.insert(next, range);
   if (ranges.size() <= kMaxRanges) return;
   ranges[1].first = ranges[0].first;
   ranges.pop_front();
@@ -31,8 +42,7 @@ bool OperationSet::HasBetween(const IssuedOperation& earlier, const IssuedOperat
     const HostMoment after = LatestOf(earlier, timeline);
     const HostMoment until = LatestOf(later, timeline);
     const auto& ranges = ranges_[timeline];
-    const auto next =
-        std::ranges::upper_bound(ranges, after, {}, &std::pair<HostMoment, HostMoment>::second);
+    const auto next = std::ranges::upper_bound(ranges, after, {}, &Range::second);
     if (after < until && next != ranges.end() && next->first <= until) return true;
   }
   return false;
@@ -43,11 +53,17 @@ void FlagLinks::NoteWait(Stamp waiter, bool host_can_signal) {
   if (host_can_signal) waits_on_host_.Add(waiter);
 }
 
-void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter) {
+void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter,
+                         HostMoment since) {
   signalled_.Learn(signaller.past);
   signalled_.Learn(signaller.stamp);
   (waiter.kind == OperationKind::kWaitValue ? linked_wait_values_ : linked_kernels_)
-      .Add(waiter.stamp);
+      .Add(waits_, std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
+}
+
+void FlagLinks::NoteLostSignaller(const IssuedOperation& signaller) {
+  lost_signals_.Learn(signaller.past);
+  lost_signals_.Learn(signaller.stamp);
 }
 
 void FlagLinks::NoteHostClock(const std::shared_ptr<const OrderClock>& host) {
@@ -70,6 +86,8 @@ FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
     if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   }
+  const OperationSet& unknown = lost_signals_.Knows(earlier.stamp) ? waits_ : lost_waits_;
+  if (unknown.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   const bool host_was_told = told_host_.Knows(earlier.stamp);
   const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
   const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&

@@ -21,14 +21,19 @@ namespace warpsan {
 // A set of operations, which grows fuzzy in its oldest part and so stays small.
 class OperationSet {
  public:
-  void Add(Stamp stamp);
+  void Add(Stamp stamp) { Add(stamp.timeline, {stamp.moment, stamp.moment}); }
+  // Those of `other` in the timeline of `last`, from the moment `since` up to that one.
+  void Add(const OperationSet& other, HostMoment since, Stamp last);
 
   // Whether one is `later` or precedes it, and is not `earlier` and does not precede that.
   bool HasBetween(const IssuedOperation& earlier, const IssuedOperation& later) const;
 
  private:
-  // For each timeline, ranges of moments in ascending order.
-  std::vector<std::deque<std::pair<HostMoment, HostMoment>>> ranges_;
+  using Range = std::pair<HostMoment, HostMoment>;
+
+  void Add(uint32_t timeline, Range range);
+
+  std::vector<std::deque<Range>> ranges_;  // For each timeline, disjoint and in ascending order.
 };
 
 class FlagLinks {
@@ -37,8 +42,13 @@ class FlagLinks {
 
   // `waiter` reads something as a flag. It need not turn out to be linked to anything.
   void NoteWait(Stamp waiter, bool host_can_signal);
-  // It read that flag, and nothing else orders it with the `signaller`, which wrote there.
-  void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter);
+  // It read that flag, and nothing else orders it with the `signaller`, which wrote there. The
+  // waits before it in its timeline, from the moment `since` on, may have read it too.
+  void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
+  // Which flags it set is not known.
+  void NoteLostSignaller(const IssuedOperation& signaller);
+  // Which flags the waits so far read is no longer known.
+  void NoteLostWaits() { lost_waits_ = waits_; }
   // The host may have polled for this past, or been woken by it.
   void NoteSignalToHost(const OrderClock& past) { told_host_.Learn(past); }
   void NoteHostClock(const std::shared_ptr<const OrderClock>& host);
@@ -55,9 +65,11 @@ class FlagLinks {
 
   OperationSet waits_;
   OperationSet waits_on_host_;
+  OperationSet lost_waits_;
   OperationSet linked_kernels_;
   OperationSet linked_wait_values_;
-  OrderClock signalled_;  // The signallers of all links, and their pasts.
+  OrderClock signalled_;     // The signallers of all links, and their pasts.
+  OrderClock lost_signals_;  // With their pasts, too.
   OrderClock told_host_;
   std::deque<std::shared_ptr<const OrderClock>> host_clocks_;  // The latest.
 };

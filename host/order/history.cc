@@ -16,7 +16,14 @@ constexpr size_t kEntriesKeptApart = 64;
 // Past this many of one place and timeline, the oldest are merged.
 constexpr size_t kKinKeptApart = 32;
 
-size_t BytesOf(const Entry& entry) { return sizeof(Entry) + entry.touched.bytes.heap_bytes(); }
+size_t BytesOf(const IssuedOperation& operation) {
+  const size_t timelines = operation.past.size() + operation.past_at_start().size();
+  return sizeof(operation) + operation.kernel.size() + timelines * sizeof(HostMoment);
+}
+
+size_t BytesOf(const Entry& entry) {
+  return sizeof(Entry) + entry.touched.bytes.heap_bytes() + entry.share;
+}
 
 size_t BytesOf(const std::vector<Entry>& entries) {
   size_t bytes = 0;
@@ -28,9 +35,22 @@ bool AreKin(const Entry& a, const Entry& b) {
   return a.place == b.place && a.operation->stamp.timeline == b.operation->stamp.timeline;
 }
 
-// A strong access may be a signal or a wait, which is kept for that reason.
-bool Subsumes(AccessType later, AccessType earlier) {
-  return later.is_plain() && earlier.is_plain() && (later.is_store() || earlier.is_load());
+// A strong access may be a signal or a wait, which is kept for that reason. And a store of one
+// value is no race with another of the same.
+bool Subsumes(const Entry& later, const Entry& earlier) {
+  const AccessType a = later.place->type;
+  const AccessType b = earlier.place->type;
+  return a.is_plain() && b.is_plain() &&
+         (b.is_load() || (a.is_store() && (!later.touched.value.has_value() ||
+                                           later.touched.value == earlier.touched.value)));
+}
+
+bool MayReplace(const Entry& later, const Entry& earlier, bool crowded, bool overtakes) {
+  // An operation that is overtaken may have used the freed memory, and what came after is not that.
+  if (overtakes && earlier.operation->kind == OperationKind::kFree) return false;
+  // A signal may be for the earlier wait, which only `since` can tell of.
+  if (earlier.place->observes) return AreKin(later, earlier);
+  return later.place == earlier.place || (crowded && Subsumes(later, earlier));
 }
 
 }  // namespace
@@ -40,29 +60,34 @@ std::span<const Entry> History::EntriesOf(uint64_t page) const {
   return found != pages_.end() ? std::span(found->second) : std::span<const Entry>();
 }
 
-void History::Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint) {
+void History::Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint,
+                  bool overtakes) {
   added_.Learn(operation->stamp);
+  size_t pages = 0;
+  for (const Touched& touched : footprint) pages += touched.pages.size();
+  const auto share = static_cast<uint32_t>(BytesOf(*operation) / std::max<size_t>(pages, 1));
   for (Touched& touched : footprint) {
     for (TouchedPage& page : touched.pages) {
-      Add({operation, operation->stamp.moment, touched.place, std::move(page)});
+      Add({operation, operation, operation->stamp.moment, touched.place, std::move(page), share},
+          overtakes);
     }
   }
 }
 
-void History::Add(Entry entry) {
+void History::Add(Entry entry, bool overtakes) {
   std::vector<Entry>& entries = pages_[entry.touched.page];
   bytes_ -= BytesOf(entries);
   const bool crowded = entries.size() > kEntriesKeptApart;
   for (Entry& old : entries) {
-    const bool replaceable =
-        old.place == entry.place || (crowded && Subsumes(entry.place->type, old.place->type));
-    if (replaceable && entry.operation->past.Knows(old.last_stamp()) &&
+    if (entry.operation->past.Knows(old.last->stamp) &&
+        MayReplace(entry, old, crowded, overtakes) &&
         old.touched.bytes.Remove(entry.touched.bytes)) {
       old.touched.digest.reset();
+      if (AreKin(entry, old)) entry.since = std::min(entry.since, old.since);
     }
   }
   std::erase_if(entries, [&](const Entry& old) {
-    return old.touched.bytes.empty() || settled_.Knows(old.last_stamp());
+    return old.touched.bytes.empty() || settled_.Knows(old.last->stamp);
   });
   if (entries.size() >= kKinKeptApart) MergeOldest(entries, entry);
   entries.push_back(std::move(entry));
@@ -75,6 +100,7 @@ void History::MergeOldest(std::vector<Entry>& entries, const Entry& kin) {
   const auto first = std::ranges::find_if(entries, is_kin);
   const auto second = std::find_if(std::next(first), entries.end(), is_kin);
   first->last = second->last;
+  first->since = std::min(first->since, second->since);
   first->touched.bytes.Add(second->touched.bytes);
   first->touched.digest.reset();
   if (first->touched.value != second->touched.value) first->touched.value.reset();
@@ -86,7 +112,7 @@ void History::Retire(const OrderClock& settled) {
   if (bytes_ < sweep_at_ && !settled.Knows(added_)) return;
   bytes_ = 0;
   for (auto& [page, entries] : pages_) {
-    std::erase_if(entries, [&](const Entry& entry) { return settled.Knows(entry.last_stamp()); });
+    std::erase_if(entries, [&](const Entry& entry) { return settled.Knows(entry.last->stamp); });
     bytes_ += BytesOf(entries);
   }
   absl::erase_if(pages_, [](const auto& page) { return page.second.empty(); });

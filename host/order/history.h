@@ -21,19 +21,23 @@ namespace warpsan {
 class History {
  public:
   struct Entry {
-    bool is_merged() const { return last != operation->stamp.moment; }
-    Stamp last_stamp() const { return {operation->stamp.timeline, last}; }
+    bool is_merged() const { return last != operation; }
 
     std::shared_ptr<const IssuedOperation> operation;
-    HostMoment last;  // It may also stand for later operations of that timeline, up to this one.
+    // It may also stand for later operations of that timeline, up to this one.
+    std::shared_ptr<const IssuedOperation> last;
+    HostMoment since;  // It has replaced accesses of its place and timeline, from this one on.
     const AccessPlace* place;
     TouchedPage touched;
+    uint32_t share;  // Of the bytes that its operation takes.
   };
 
   std::span<const Entry> EntriesOf(uint64_t page) const;
 
-  // Every operation that is ordered before this one has been added.
-  void Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint);
+  // Every operation that is ordered before this one has been added. It `overtakes` if one that was
+  // issued before it has not.
+  void Add(const std::shared_ptr<const IssuedOperation>& operation, Footprint footprint,
+           bool overtakes);
 
   // No operation that is still to come is unordered with what `settled` knows.
   void Retire(const OrderClock& settled);
@@ -43,7 +47,7 @@ class History {
   size_t bytes() const { return bytes_; }
 
  private:
-  void Add(Entry entry);
+  void Add(Entry entry, bool overtakes);
   static void MergeOldest(std::vector<Entry>& entries, const Entry& kin);
 
   absl::flat_hash_map<uint64_t, std::vector<Entry>> pages_;  // Each has its oldest entry first.

@@ -23,11 +23,9 @@ OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
 
 OverlapCheck::Result OverlapCheck::Advance(const OrderClock& host, bool last) {
   if (last) {
-    for (const HostMoment moment : backlog_.Unfinished()) backlog_.Finish(moment, {});
+    for (const HostMoment moment : backlog_.Unfinished()) backlog_.Finish(moment, std::nullopt);
   }
-  const uint64_t given_up =
-      backlog_.TakeReady(host, [this](Backlog::Item item) { Process(std::move(item)); });
-  result_.uncompared += given_up;
+  backlog_.TakeReady(host, [this](Backlog::Item item) { Process(std::move(item)); });
   const OrderClock& settled = backlog_.oldest() != nullptr ? *backlog_.oldest()->host : host;
   history_.Retire(settled);
   if (history_.bytes() == 0) operations_in_history_ = 0;
@@ -46,6 +44,11 @@ OverlapCheck::Result OverlapCheck::Advance(const OrderClock& host, bool last) {
 }
 
 void OverlapCheck::Process(Backlog::Item item) {
+  if (item.lost) {
+    ++result_.uncompared;
+    if (item.operation->traits.signals) flags_.NoteLostSignaller(*item.operation);
+    return;
+  }
   for (const auto& [place, box] : item.boxes) {
     if (std::optional<std::vector<TouchedPage>> pages = PagesOf(box)) {
       item.footprint.push_back({place, *std::move(pages)});
@@ -54,22 +57,26 @@ void OverlapCheck::Process(Backlog::Item item) {
     }
   }
   found_.clear();
+  linked_.clear();
   for (const Touched& touched : item.footprint) {
     NoteFlags(*item.operation, touched);
     const Conflict::Side side = {item.operation, touched.place};
     const OrderClock& past = item.operation->PastAt(*touched.place);
     for (const TouchedPage& page : touched.pages) {
       for (const History::Entry& entry : history_.EntriesOf(page.page)) {
-        if (!past.Knows(entry.last_stamp())) Compare(side, page, entry);
+        if (!past.Knows(entry.last->stamp)) Compare(side, page, entry);
       }
     }
   }
   if (history_.bytes() > max_history_bytes_) {
     history_.Forget();
+    flags_.NoteLostWaits();
     result_.uncompared += std::exchange(operations_in_history_, 0);
   }
   ++operations_in_history_;
-  history_.Add(item.operation, std::move(item.footprint));
+  const Backlog::Item* oldest = backlog_.oldest();
+  history_.Add(item.operation, std::move(item.footprint),
+               oldest != nullptr && oldest->operation->stamp.moment < item.operation->stamp.moment);
 }
 
 void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& touched) {
@@ -98,9 +105,9 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (!page.bytes.FirstCommon(entry.touched.bytes).has_value()) return;
   Conflict conflict = {{Conflict::Side{entry.operation, entry.place, entry.is_merged()}, side}};
   auto& [earlier, later] = conflict.sides;
+  if (IsLink(earlier, later)) Link(*entry.last, *side.operation, side.operation->stamp.moment);
+  if (IsLink(later, earlier)) Link(*side.operation, *entry.last, entry.since);
   if (later.operation->stamp.moment < earlier.operation->stamp.moment) std::swap(earlier, later);
-  if (IsLink(earlier, later)) flags_.NoteLink(*earlier.operation, *later.operation);
-  if (IsLink(later, earlier)) flags_.NoteLink(*later.operation, *earlier.operation);
 
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
@@ -112,17 +119,23 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (found_.contains(KeyOf(conflict))) return;
   const std::optional<uint64_t> address = FindCommonByte(page, entry.touched, conflict);
   if (!address.has_value()) return;
-  found_.insert(KeyOf(conflict));
   conflict.memory = allocations_.Describe(*address, later.operation->stamp.moment);
   if (conflict.memory.kind == MemoryKind::kUnknown) {
     conflict.memory = allocations_.Describe(*address, earlier.operation->stamp.moment);
   }
   const bool may_be_heap =
       earlier.operation->traits.uses_device_heap || later.operation->traits.uses_device_heap;
-  if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap) {
+  if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap && FailsRun(conflict.kind)) {
     conflict.kind = HazardKind::kUndecided;
   }
-  Hold(std::move(conflict));
+  if (found_.insert(KeyOf(conflict)).second) Hold(std::move(conflict));
+}
+
+void OverlapCheck::Link(const IssuedOperation& signaller, const IssuedOperation& waiter,
+                        HostMoment since) {
+  if (linked_.emplace(signaller.stamp.moment, waiter.stamp.moment, since).second) {
+    flags_.NoteLink(signaller, waiter, since);
+  }
 }
 
 // An address that was allocated anew between the two is not the same memory.

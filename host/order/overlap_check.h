@@ -46,6 +46,7 @@ class OverlapCheck {
   void Process(Backlog::Item item);
   void NoteFlags(const IssuedOperation& operation, const Touched& touched);
   void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry);
+  void Link(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
   std::optional<uint64_t> FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                          const Conflict& conflict) const;
   void Hold(Conflict conflict);
@@ -59,7 +60,9 @@ class OverlapCheck {
   History history_;
   uint64_t operations_in_history_ = 0;
   FlagLinks flags_;
-  absl::flat_hash_set<Key> found_;  // For the operation that is being compared.
+  // These two are for the operation that is being compared.
+  absl::flat_hash_set<Key> found_;
+  absl::flat_hash_set<std::tuple<HostMoment, HostMoment, HostMoment>> linked_;
   // Conflicts that a flag may yet excuse: of each key the first few, and the latest.
   std::vector<Conflict> held_;
   absl::flat_hash_map<Key, std::vector<size_t>> held_by_key_;

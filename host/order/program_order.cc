@@ -96,6 +96,7 @@ absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64
   operation.stack = stack;
   // A write-value follows a fence, unless the program asks for none.
   operation.traits.has_device_fence = kind == OperationKind::kWriteValue;
+  operation.traits.signals = kind == OperationKind::kWriteValue;
   Backlog::Item item = {.finished = true};
   if (read.has_value()) item.boxes.emplace_back(PlaceOfCall(kind, stack, false), *read);
   if (written.has_value()) item.boxes.emplace_back(PlaceOfCall(kind, stack, true), *written);
@@ -124,8 +125,7 @@ bool ProgramOrder::NeedsFootprint(HostMoment launch) const {
 }
 
 void ProgramOrder::Finish(HostMoment launch, std::optional<Footprint> footprint) {
-  if (!footprint.has_value()) ++uncompared_;
-  overlaps_.backlog().Finish(launch, std::move(footprint).value_or(Footprint()));
+  overlaps_.backlog().Finish(launch, std::move(footprint));
 }
 
 OverlapCheck::Result ProgramOrder::Advance(bool last) {

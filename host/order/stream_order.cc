@@ -28,7 +28,13 @@ absl::Status StreamOrder::On(const Destroyed& step) {
   if (kind == Kind::kStream) streams_.erase(id);
   if (kind == Kind::kEvent) events_.erase(id);
   if (kind == Kind::kNode) graphs_.erase(id);
-  if (kind == Kind::kContext) contexts_.erase(id);
+  if (kind != Kind::kContext) return absl::OkStatus();
+  // None of its work outlives it.
+  WARPSAN_RETURN_IF_ERROR(Wait(Party::Host(), contexts_[id].all));
+  contexts_.erase(id);
+  absl::erase_if(streams_, [&](const auto& stream) {
+    return stream.second.identity.context == step.party.id;
+  });
   return absl::OkStatus();
 }
 

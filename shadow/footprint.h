@@ -1,7 +1,7 @@
 // Reads out of a finished launch's shadow which bytes of global memory each site touched. The host
 // compares these footprints between launches.
 //
-// The shadow keeps a witness for every site and address, so nothing more is recorded for this.
+// Nothing more is recorded for this. So where like sites crowd on one address, only some show.
 
 #ifndef WARPSAN_SHADOW_FOOTPRINT_H_
 #define WARPSAN_SHADOW_FOOTPRINT_H_

@@ -15,6 +15,7 @@ add_subdirectory(cases)
 add_subdirectory(cli)
 add_subdirectory(cubin)
 add_subdirectory(libraries)
+add_subdirectory(order)
 add_subdirectory(programs)
 add_subdirectory(stacks)
 
@@ -23,19 +24,21 @@ target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_j
 add_dependencies(test_support warpsan)
 
 add_library(test_engines STATIC
-  engine/causality.cc engine/engine_run.cc engine/oracle.cc engine/pipeline_causality.cc
-  engine/pipeline_oracle.cc engine/pipeline_program.cc engine/pipeline_schedule.cc
-  engine/pipeline_writer.cc engine/random_pipeline.cc engine/random_program.cc)
+  engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/oracle.cc
+  engine/pipeline_causality.cc engine/pipeline_oracle.cc engine/pipeline_program.cc
+  engine/pipeline_schedule.cc engine/pipeline_writer.cc engine/random_pipeline.cc
+  engine/random_program.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
-  SOURCES engine/cluster_shape_test.cc engine/fingerprint_test.cc engine/long_program_test.cc
+  SOURCES engine/cluster_shape_test.cc engine/fingerprint_test.cc engine/footprint_test.cc
+          engine/long_program_test.cc
           engine/oracle_agreement_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
           engine/protocol_test.cc engine/signal_agreement_test.cc engine/sites_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(host_test
-  SOURCES host/allocation_map_test.cc host/channel_test.cc host/launch_gaps_test.cc
+  SOURCES host/channel_test.cc host/launch_gaps_test.cc
           host/record_codec_test.cc host/report_test.cc host/source_files_test.cc
   LIBRARIES test_engines test_support warpsan_protocol warpsan_recording)
 

@@ -108,6 +108,7 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
                     const Drains& drains, const SearchLimits& limits) {
   Engine engine(std::move(workspace), limits);
   BeginLaunches(program, engine);
+  engine.WantFootprints([](uint32_t /*tag*/) { return true; });
   HostRing ring(drains.capacity);
   AgeRing(ring);
   std::mt19937 random(drains.seed);

@@ -25,11 +25,12 @@ struct EngineRun {
   uint32_t strays = 0;
 };
 
-// Small enough that tests run out of pool and of room for hazards all the time.
+// Small enough that tests run out of pool and of room for hazards and footprints all the time.
 inline constexpr WorkspaceSizes kTinyWorkspace = {.first_pool_bytes = 16 << 10,
                                                   .hazards = 256,
                                                   .open_blocks = 1024,
                                                   .called_sites = 256,
+                                                  .first_footprint_bytes = 128,
                                                   .sync_events = 1 << 12,
                                                   .releases = 16,
                                                   .suspects = 1 << 12};
@@ -46,7 +47,7 @@ struct Drains {
   std::function<RingView(HostRing&)> present = &HostRing::view;
 };
 
-// Throws if the engine fails.
+// Asks for the footprint of every launch. Throws if the engine fails.
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
                     const Drains& drains = {}, const SearchLimits& limits = {});
 

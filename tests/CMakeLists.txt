@@ -43,7 +43,7 @@ warpsan_add_test(host_test
   LIBRARIES test_engines test_support warpsan_protocol warpsan_recording)
 
 warpsan_add_test(cli_test
-  SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/replay_test.cc
+  SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/operations_test.cc cli/replay_test.cc
   LIBRARIES test_support)
 
 warpsan_add_test(recording_test

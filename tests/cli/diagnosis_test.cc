@@ -69,6 +69,16 @@ constexpr Remedy kRemedies[] = {
      R"(\(kFixed\) \{\s+ClusterSync)"},
     {"peer-not-started", "peer_not_started", "this_cluster().sync() before",
      R"(\(kFixed\) \{\s+RelaxedClusterSync)"},
+    {"unordered-streams", "stream_missing_event", "cudaStreamWaitEvent on non-blocking stream 2",
+     R"(\(kFixed\) consumer.Follow\(producer)"},
+    {"missing-graph-edge", "graph_missing_edge", "add an edge from node 0 to node 1",
+     R"(\(kFixed\) AddEdge\(graph.get\(\), produce, consume)"},
+    {"missing-dependency-wait", "dependent_no_wait", "call cudaGridDependencySynchronize() before",
+     R"(\(kFixed\) cudaGridDependencySynchronize)"},
+    {"unordered-free", "pool_free_on_other_stream", "stream 1 before the free at",
+     R"(\(kFixed\) owner.Follow)"},
+    {"unordered-allocation", "pool_use_on_other_stream", "stream 1 after the allocation at",
+     R"(\(kFixed\) user.Follow)"},
 };
 
 class Advice : public testing::TestWithParam<Remedy> {};

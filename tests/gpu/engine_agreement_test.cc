@@ -5,6 +5,7 @@
 #include "host/gpu/device_buffer.h"
 #include "host/gpu/gpu_processor.h"
 #include "tests/engine/engine_run.h"
+#include "tests/engine/footprint_oracle.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_pipeline.h"
@@ -52,6 +53,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracle) {
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = 256}, kSizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
+    ASSERT_EQ(FootprintDifferences(program, run), "");
     const Oracle oracle(program);
     for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
   }
@@ -76,6 +78,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracleOnPipelines) {
     const Drains drains = {.seed = seed, .capacity = 256};
     const EngineRun run = RunOnGpu(program, drains, kSizes);
     ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(FootprintDifferences(program, run), "");
     const PipelineOracle oracle(pipeline);
     ASSERT_EQ(oracle.Inventions(run), "");
     ASSERT_EQ(shape.any_lanes ? "" : oracle.Differences(run), "");
@@ -98,6 +101,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyWorkersShareLines) {
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = 1 << 15}, sizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
+    ASSERT_EQ(FootprintDifferences(program, run, {.crowded = true}), "");
   }
 }
 

@@ -5,10 +5,11 @@
 
 #include <filesystem>
 #include <ostream>
-#include <regex>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "tests/gpu/gpu_test.h"
 #include "tests/gpu/programs.h"
 
@@ -50,26 +51,55 @@ std::vector<std::string> Python(const std::string& script) {
           script};
 }
 
-bool IsKnownRace(const nlohmann::json& report) {
-  static const std::regex known(
-      "fmha_cutlassF_.* missing-barrier shared|fmha_cutlassB_f16_.* unsynchronized-blocks global|"
-      "cudnn_generated_fort_native_sdpa_sm90_flash_bprop_.* missing-wait shared");
-  const auto text = [](const nlohmann::json& value) { return value.get<std::string>(); };
-  return std::regex_match(text(report.at("kernel").at("name")) + " " + text(report.at("kind")) +
-                              " " + text(report.at("memory").at("space")),
-                          known);
+// Each of the `writes` races with each of the `reads`.
+std::multiset<std::string> Pairs(const std::string& kind, std::initializer_list<int> writes,
+                                 std::initializer_list<int> reads) {
+  std::multiset<std::string> pairs;
+  for (const int write : writes) {
+    for (const int read : reads) pairs.insert(absl::StrFormat("%s %#x %#x", kind, write, read));
+  }
+  return pairs;
 }
 
-void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Finished& alone) {
+// These were confirmed from the machine code of PyTorch 2.11 for sm_90, and go by its offsets.
+// Those of another build have to be confirmed anew.
+std::multiset<std::string> RealRacesOf(const std::string& workload) {
+  if (workload == "attention_efficient_fp32") {
+    return Pairs("missing-barrier", {0x10840}, {0xff60, 0x10070, 0x101d0, 0x103d0});
+  }
+  if (workload == "attention_efficient_fp16") {
+    std::multiset<std::string> races =
+        Pairs("missing-barrier", {0xa7f0}, {0x9e90, 0x9fa0, 0xa110, 0xa340});
+    races.merge(Pairs("unsynchronized-blocks", {0x41a0}, {0x4ed0}));
+    return races;
+  }
+  if (workload == "attention_cudnn" || workload == "transformer") {
+    return Pairs("missing-wait", {0x2b70, 0x2bb0, 0x2bd0, 0x2be0},
+                 {0x2e00, 0x2e70, 0x2ec0, 0x2f10});
+  }
+  return {};
+}
+
+std::multiset<std::string> RacesByOffset(const CheckedRun& run) {
+  std::multiset<std::string> races;
+  for (const nlohmann::json& report : run.json.at("reports")) {
+    const auto offset = [&](int side) -> int {
+      return report.at("accesses").at(side).at("frames").at(0).at("offset");
+    };
+    races.merge(Pairs(report.at("kind"), {offset(0)}, {offset(1)}));
+  }
+  return races;
+}
+
+void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Finished& alone,
+                             const std::multiset<std::string>& real_races = {}) {
   ASSERT_EQ(alone.status, 0) << alone.err;
   ASSERT_THAT(alone.out, HasSubstr("is right"));
   const CheckedRun run = Check(command);
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
-  for (const nlohmann::json& report : run.json.at("reports")) {
-    EXPECT_TRUE(IsKnownRace(report)) << report.dump();
-  }
-  EXPECT_EQ(run.status, run.Races().empty() ? 0 : 66);
+  EXPECT_EQ(RacesByOffset(run), real_races);
+  EXPECT_EQ(run.status, real_races.empty() ? 0 : 66);
   EXPECT_EQ(run.out, alone.out);
   EXPECT_EQ(run.Count("not_checked"), 0);
 }
@@ -81,7 +111,7 @@ TEST_P(GpuFramework, IsCleanAndUnchanged) {
   command.push_back(GetParam().name);
   const Finished alone = RunProgram(command);
   if (LacksAPackage(alone)) GTEST_SKIP() << alone.err;
-  ExpectCleanAndUnchanged(command, alone);
+  ExpectCleanAndUnchanged(command, alone, RealRacesOf(GetParam().name));
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuFramework, testing::ValuesIn(AllWorkloads()),

@@ -178,8 +178,11 @@ TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
   const CheckedRun checked = Check(script);
   EXPECT_EQ(checked.out, alone.out);
   // cuBLAS may pick a split-K kernel that really has no acquire: see docs/limits.md.
-  EXPECT_THAT(checked.Races(), testing::Each(testing::StartsWith("warning missing-acquire global")))
-      << checked.err;
+  for (const nlohmann::json& report : checked.json.at("reports")) {
+    ASSERT_EQ(report.at("kind"), "missing-acquire") << checked.err;
+    EXPECT_THAT(report.at("kernel").dump(), HasSubstr("sgemm_largek_lds64"));
+    EXPECT_EQ(report.at("weak_link").at("wait").at("frames").at(0).at("offset"), 0x1760);
+  }
   EXPECT_EQ(checked.status, checked.Races().empty() ? 0 : 66) << checked.err;
   EXPECT_GT(checked.Count("checked"), 50);
 }

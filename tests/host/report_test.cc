@@ -135,6 +135,32 @@ TEST_F(ReportTest, UsersTextStaysText) {
             "\x1b[2J\n\"%s{}\xc2\x9b\xef\xbf\xbd\xc3\xa9");
 }
 
+TEST_F(ReportTest, HostNamesStayText) {
+  const std::string odd = "\x1b[2J\n";
+  const auto stack = std::make_shared<HostStack>(
+      HostStack{odd, {{.module = odd}, {.function = odd, .file = odd, .line = 1}}});
+  Report report = Race(HazardKind::kUnorderedStreams);
+  report.accesses[0].operation = {.kernel = odd, .stack = stack};
+  report.accesses[1].operation = {.kind = OperationKind::kCopy, .stack = stack};
+  report.memory.allocated_at = stack;
+  findings.Add(report);
+  const std::string text = Text() + TextFormat::Launch(odd, {}, {});
+  EXPECT_THAT(text, HasSubstr("write by \\x1b[2J\\x0a at"));
+  EXPECT_THAT(text, Not(HasSubstr("\x1b")));
+  EXPECT_EQ(Json()["reports"][0]["accesses"][0]["issued"]["stack"]["call"], odd);
+}
+
+TEST_F(ReportTest, UncomparedOperationsMakeARunIncomplete) {
+  findings.AddLaunch("a", {});
+  EXPECT_EQ(Status(0, {.require_complete = true}), 0);
+  findings.AddUncompared(2);
+  EXPECT_EQ(Status(), 0);
+  EXPECT_EQ(Status(0, {.require_complete = true}), 125);
+  EXPECT_THAT(Text(),
+              HasSubstr("1 of 1 launch checked; 2 operations not compared with all others"));
+  EXPECT_EQ(Json()["summary"]["uncompared"], 2);
+}
+
 TEST_F(ReportTest, JsonIsVersionedAndHasBothAccesses) {
   findings.Add(Race());
   const nlohmann::json json = Json();

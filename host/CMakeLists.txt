@@ -63,7 +63,7 @@ set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(warpsan_inject MODULE
   inject/call_hooks.cc inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc
   inject/mapped_ring.cc inject/memory_events.cc inject/order_hooks.cc inject/step_log.cc
-  inject/tracker.cc inject/transfer_hooks.cc)
+  inject/stream_table.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
   Threads::Threads warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture)
 target_link_options(warpsan_inject PRIVATE

@@ -34,7 +34,7 @@ void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
       .launch = {process},
       .count = conflict.count};
   if (conflict.kind == HazardKind::kUndecided) {
-    return findings.AddUndecided(Findings::KeyOf(report.accesses[0].path, report.accesses[1].path));
+    return findings.AddUndecided(Findings::KeyOf(report));
   }
   report.memory.allocated_at = stacks.Find(report.memory.stack);
   for (const ReportedAccess& access : report.accesses) {

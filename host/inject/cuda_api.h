@@ -36,10 +36,13 @@ class CheckError : public std::runtime_error {
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
+  X(cuCtxPushCurrent)                  \
+  X(cuCtxPopCurrent)                   \
+  X(cuPointerGetAttribute)             \
+  X(cuGraphBatchMemOpNodeGetParams)    \
   X(cuCtxGetCurrent)                   \
   X(cuCtxFromGreenCtx)                 \
   X(cuStreamCreate)                    \
-  X(cuStreamDestroy)                   \
   X(cuStreamIsCapturing)               \
   X(cuLaunchHostFunc)                  \
   X(cuGraphGetNodes)                   \
@@ -59,6 +62,12 @@ class CheckError : public std::runtime_error {
   X(cuMemUnmap)                        \
   X(cuMemSetAccess)                    \
   X(cuMemRelease)
+
+// The data of a callback, whose type its domain and id give.
+template <typename Data>
+const Data& As(const void* data) {
+  return *static_cast<const Data*>(data);
+}
 
 struct CudaApi {
   // Throws CheckError.

@@ -76,11 +76,13 @@ void ExecutableGraph::Update(CUgraphNode child, std::span<const ShapeNode> nodes
   };
   const bool paired =
       (child == nullptr || first != 0) && std::ranges::equal(old, nodes, pairs_with);
-  if (!paired) {
-    for (ShapeNode& node : nodes_) node.copy.reset();
-    return;
+  const ShapeNode unknown;
+  const std::span<ShapeNode> changed = paired ? old : nodes_;
+  for (size_t i = 0; i < changed.size(); ++i) {
+    const ShapeNode& source = paired ? nodes[i] : unknown;
+    changed[i].copy = source.copy;
+    changed[i].values = source.values;
   }
-  for (size_t i = 0; i < old.size(); ++i) old[i].copy = nodes[i].copy;
 }
 
 Transferred TransferOf(const ShapeNode* node, const Sanitizer_MemcpyData& callback) {

@@ -45,8 +45,8 @@ class ExecutableGraph {
   // By its handle in the original graph. Null if there is none.
   ShapeNode* Find(CUgraphNode handle);
 
-  // Takes over the copies of a graph with the same nodes: for the contents of `child`, or for all
-  // if that is null.
+  // Takes over the transfers of a graph with the same nodes: for the contents of `child`, or for
+  // all if that is null.
   void Update(CUgraphNode child, std::span<const ShapeNode> nodes);
 
  private:

@@ -1,6 +1,7 @@
 #include "host/inject/graph_hooks.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "host/inject/relaxed_capture.h"
@@ -11,12 +12,7 @@ namespace {
 
 thread_local Sanitizer_GraphExecData created;
 
-template <typename Data>
-const Data& As(const void* data) {
-  return *static_cast<const Data*>(data);
-}
-
-// The driver numbers a graph's kernels closely, and alike in every replay.
+// The driver numbers a graph's kernels closely in each context, and alike in every replay.
 struct GridIds {
   bool Contains(uint64_t id) const { return id >= first && id < end; }
   uint32_t size() const { return end > first ? end - first : 0; }
@@ -29,12 +25,12 @@ struct GridIds {
 
 struct GraphHooks::Upload {
   std::vector<ExecutableGraph::Callback> callbacks;
-  GridIds grids;
+  std::map<CUcontext, GridIds> grids;
 };
 
 struct GraphHooks::Graph {
   ExecutableGraph shape;
-  GridIds grids;
+  std::map<CUcontext, GridIds> grids;
   std::optional<Gap> refusal;  // Its kernels share their callback data, so this holds for them all.
 };
 
@@ -51,9 +47,9 @@ struct GraphHooks::Replay {
 thread_local GraphHooks::Replay GraphHooks::replay_;
 thread_local GraphHooks::Upload* GraphHooks::own_upload_ = nullptr;
 
-GraphHooks::GraphHooks(const CudaApi& api, CollectorLink& link, StepLog& log, Tracker& tracker,
+GraphHooks::GraphHooks(const CudaApi& api, StepLog& log, StreamTable& streams, Tracker& tracker,
                        OrderHooks& order, CallHooks& hooks)
-    : api_(api), link_(link), log_(log), tracker_(tracker), order_(order) {
+    : api_(api), log_(log), streams_(streams), tracker_(tracker), order_(order) {
   hooks.OnSuccess(
       {WARPSAN_ID(cuGraphInstantiate), WARPSAN_ID(cuGraphInstantiate_v2),
        WARPSAN_ID(cuGraphInstantiateWithFlags), WARPSAN_ASYNC_IDS(cuGraphInstantiateWithParams)},
@@ -91,7 +87,17 @@ void GraphHooks::HookUpdates(CallHooks& hooks) {
     } else if (parameters.type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       change(set.hGraphExec, set.hNode,
              [&](ShapeNode& node) { node.copy = parameters.memcpy.copyParams; });
+    } else if (parameters.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP) {
+      change(set.hGraphExec, set.hNode, [&](ShapeNode& node) {
+        node.values = ValueOperations({parameters.memOp.paramArray, parameters.memOp.count});
+      });
     }
+  });
+  hooks.OnSuccess({WARPSAN_ID(cuGraphExecBatchMemOpNodeSetParams)}, [=](const DriverCall& call) {
+    const auto& set = call.As<cuGraphExecBatchMemOpNodeSetParams_params>();
+    change(set.hGraphExec, set.hNode, [&](ShapeNode& node) {
+      node.values = ValueOperations({set.nodeParams->paramArray, set.nodeParams->count});
+    });
   });
   hooks.OnSuccess({WARPSAN_ID(cuGraphNodeSetEnabled)}, [=](const DriverCall& call) {
     const auto& set = call.As<cuGraphNodeSetEnabled_params>();
@@ -105,15 +111,32 @@ std::shared_ptr<GraphHooks::Graph> GraphHooks::Find(CUgraphExec graph) {
   return found != graphs_.end() ? found->second : nullptr;
 }
 
-GraphHooks::Upload GraphHooks::MakeUpload(CUgraphExec graph) {
-  const RelaxedCapture relaxed(api_);
+// Graphs that are uploaded to one stream share the memory of their allocation nodes.
+CUstream GraphHooks::UploadStream() {
+  const CUcontext context = streams_.CurrentContext();
+  std::unique_lock lock(mutex_);
+  if (const auto known = upload_streams_.find(context); known != upload_streams_.end()) {
+    return known->second;
+  }
+  lock.unlock();
   CUstream stream = nullptr;
   WARPSAN_CALL(api_, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  lock.lock();
+  return upload_streams_[context] = stream;
+}
+
+void GraphHooks::ContextDestroyed(CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  upload_streams_.erase(context);
+}
+
+GraphHooks::Upload GraphHooks::MakeUpload(CUgraphExec graph) {
+  const RelaxedCapture relaxed(api_);
+  CUstream stream = UploadStream();
   Upload upload;
   own_upload_ = &upload;
   const CUresult result = api_.cuGraphUpload(graph, stream);
   own_upload_ = nullptr;
-  WARPSAN_CALL(api_, cuStreamDestroy, stream);
   api_.Check(result, "cuGraphUpload");
   return upload;
 }
@@ -121,15 +144,22 @@ GraphHooks::Upload GraphHooks::MakeUpload(CUgraphExec graph) {
 void GraphHooks::Instantiated() {
   const Sanitizer_GraphExecData data = std::exchange(created, {});
   if (data.graphExec == nullptr) return;
+  const uint64_t id = IdOf(data.graphExec);
+  // A reset destroys graphs without a callback.
+  log_.Tell(Destroyed{Party::Node(id, 0)});
+  // It stays like this if a step below fails.
+  const auto graph = std::make_shared<Graph>(Graph{{id, {}, {}}, {}, Gap::kToolFailed});
+  {
+    const std::scoped_lock lock(mutex_);
+    graphs_[data.graphExec] = graph;
+  }
   const Upload upload = MakeUpload(data.graphExec);
-  const auto graph = std::make_shared<Graph>(
-      Graph{{IdOf(data.graphExec), ReadShape(api_, data.graph), upload.callbacks}, upload.grids});
+  for (const auto& [context, ids] : upload.grids) tracker_.Attach(context);
+  *graph = {{id, ReadShape(api_, data.graph), upload.callbacks}, upload.grids};
   if (data.isDeviceLaunch != 0 || data.containsDeviceGraphLaunches != 0) {
     graph->refusal = Gap::kDeviceGraph;
   }
   for (const HostStep& step : graph->shape.Describe()) log_.Tell(step);
-  const std::scoped_lock lock(mutex_);
-  graphs_[data.graphExec] = graph;
 }
 
 void GraphHooks::OnCallback(Sanitizer_CallbackId id, const void* data) {
@@ -155,12 +185,14 @@ void GraphHooks::Begin(const Sanitizer_GraphLaunchData& launch) {
   replay_ = {};
   if (launch.isGraphUpload != 0) return;
   const std::shared_ptr<Graph> graph = Find(launch.graphExec);
-  if (graph == nullptr) throw CheckError("a graph that could not be read was launched");
+  if (graph == nullptr) throw CheckError("a graph was instantiated unseen");
+  uint32_t tags = 0;  // Each context has its own.
+  for (const auto& [context, ids] : graph->grids) tags = std::max(tags, ids.size());
   replay_ = {.graph = graph.get(),
              .has_edges = graph->shape.is_followed(),
-             .stream = log_.StreamOf(launch.stream, launch.hStream),
+             .stream = streams_.StreamOf(launch.stream, launch.hStream),
              .stack = log_.Stack(),
-             .first_tag = tracker_.ReserveTags(graph->grids.size())};
+             .first_tag = tracker_.ReserveTags(tags)};
   if (replay_.has_edges) log_.Tell(ReplayBegan{IdOf(launch.graphExec), replay_.stream.id});
 }
 
@@ -171,7 +203,7 @@ void GraphHooks::OnUnfollowedNode(const Sanitizer_GraphNodeLaunchData& node) {
   if (node.nodeType != CU_GRAPH_NODE_TYPE_KERNEL) return;
   tracker_.LeaveUnrecorded(node.launchData);
   if (own_upload_ == nullptr) return;
-  GridIds& grids = own_upload_->grids;
+  GridIds& grids = own_upload_->grids[node.launchData.context];
   grids = {std::min(grids.first, node.launchData.gridId),
            std::max(grids.end, node.launchData.gridId + 1)};
 }
@@ -201,14 +233,14 @@ void GraphHooks::OnNode(const Sanitizer_GraphNodeLaunchData& data) {
 
 void GraphHooks::OnKernelNode(const Sanitizer_LaunchData& data, bool in_body) {
   Graph& graph = *replay_.graph;
-  const Tracker::Issue issue = {
-      replay_.queue, replay_.stack,
-      static_cast<uint32_t>(replay_.first_tag + data.gridId - graph.grids.first)};
+  const GridIds& ids = graph.grids[data.context];
+  const Tracker::Issue issue = {replay_.queue, replay_.stack,
+                                static_cast<uint32_t>(replay_.first_tag + data.gridId - ids.first)};
   if (in_body) {
     tracker_.Launching(data, issue, Gap::kConditionalNode);
     return;
   }
-  if (!graph.grids.Contains(data.gridId)) graph.refusal = Gap::kToolFailed;
+  if (!ids.Contains(data.gridId)) graph.refusal = Gap::kToolFailed;
   graph.refusal = tracker_.Launching(data, issue, graph.refusal);
   if (graph.refusal == Gap::kDeviceLaunch) graph.refusal = Gap::kDeviceGraph;
 }
@@ -221,17 +253,23 @@ void GraphHooks::OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const Sha
     case CU_GRAPH_NODE_TYPE_MEMSET:
       return Issue(TransferOf(data.memsetData));
     case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
-      link_.Tell(protocol::Allocate{data.memAllocData.address, data.memAllocData.size,
-                                    MemoryKind::kPool, replay_.queue, replay_.stack});
+      log_.Tell(protocol::Allocate{data.memAllocData.address, data.memAllocData.size,
+                                   MemoryKind::kPool, replay_.queue, replay_.stack});
       return;
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
-      link_.Tell(protocol::Free{{data.memFreeAddress, replay_.queue, replay_.stack}});
-      return;
+      return log_.Tell(Freed{data.memFreeAddress, replay_.queue, replay_.stack});
     case CU_GRAPH_NODE_TYPE_HOST:
       log_.Tell(Ordered{replay_.queue, Party::HostFunction()});
       return log_.Tell(Ordered{Party::HostFunction(), replay_.queue});
-    // What these wait for has no callback.
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
+      if (node != nullptr && node->values.has_value()) {
+        for (const Transferred& transfer : *node->values) Issue(transfer);
+        return;
+      }
+      // It may wait for anything, and signal to anyone.
+      log_.Tell(Ordered{Party::Everything(), replay_.queue});
+      log_.Tell(Ordered{replay_.queue, Party::Host()});
+      return Issue({.hidden = true});
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
       return log_.Tell(Ordered{Party::Everything(), replay_.queue});
     default:
@@ -252,12 +290,6 @@ void GraphHooks::EventRecorded(CUevent event) {
 
 void GraphHooks::EventAwaited(CUevent event) {
   if (replay_.queue.exists()) log_.Tell(Ordered{order_.AwaitedBy(event), replay_.queue});
-}
-
-void GraphHooks::ValueWritten(const Sanitizer_BatchMemopData& data) {
-  if (!replay_.queue.exists()) return;
-  Issue(ValueOperation(OperationKind::kWriteValue, data.address,
-                       data.type == SANITIZER_BATCH_MEMOP_TYPE_64B ? 8 : 4));
 }
 
 }  // namespace warpsan

@@ -11,6 +11,7 @@
 #include "host/inject/executable_graph.h"
 #include "host/inject/order_hooks.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 #include "host/inject/tracker.h"
 
 namespace warpsan {
@@ -18,7 +19,7 @@ namespace warpsan {
 // For any thread, but as in CUDA, for one at a time with each graph.
 class GraphHooks {
  public:
-  GraphHooks(const CudaApi& api, CollectorLink& link, StepLog& log, Tracker& tracker,
+  GraphHooks(const CudaApi& api, StepLog& log, StreamTable& streams, Tracker& tracker,
              OrderHooks& order, CallHooks& hooks);
 
   void OnCallback(Sanitizer_CallbackId id, const void* data);
@@ -29,7 +30,8 @@ class GraphHooks {
   static bool in_replay();
   void EventRecorded(CUevent event);
   void EventAwaited(CUevent event);
-  void ValueWritten(const Sanitizer_BatchMemopData& data);
+
+  void ContextDestroyed(CUcontext context);
 
  private:
   struct Graph;
@@ -37,6 +39,7 @@ class GraphHooks {
   struct Replay;
 
   void Instantiated();
+  CUstream UploadStream();
   Upload MakeUpload(CUgraphExec graph);
   void HookUpdates(CallHooks& hooks);
   std::shared_ptr<Graph> Find(CUgraphExec graph);
@@ -50,12 +53,13 @@ class GraphHooks {
   static thread_local Upload* own_upload_;
 
   const CudaApi api_;
-  CollectorLink& link_;
   StepLog& log_;
+  StreamTable& streams_;
   Tracker& tracker_;
   OrderHooks& order_;
   std::mutex mutex_;
   std::unordered_map<CUgraphExec, std::shared_ptr<Graph>> graphs_;
+  std::unordered_map<CUcontext, CUstream> upload_streams_;
 };
 
 }  // namespace warpsan

@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "host/inject/transfers.h"
+
 namespace warpsan {
 namespace {
 
@@ -21,6 +23,11 @@ void Splice(const CudaApi& api, CUgraph graph, uint32_t parent, std::vector<Shap
     if (parent != NodeAdded::kNoParent) node.edges.push_back({parent, false});
     if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       WARPSAN_CALL(api, cuGraphMemcpyNodeGetParams, node.handle, &node.copy.emplace());
+    }
+    if (node.type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP) {
+      CUDA_BATCH_MEM_OP_NODE_PARAMS batch{};
+      WARPSAN_CALL(api, cuGraphBatchMemOpNodeGetParams, node.handle, &batch);
+      node.values = ValueOperations({batch.paramArray, batch.count});
     }
     nodes.push_back(node);
     if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {

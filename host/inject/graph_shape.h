@@ -24,7 +24,8 @@ struct ShapeNode {
   uint32_t parent = NodeAdded::kNoParent;
   uint32_t number = 0;
   std::vector<Edge> edges;
-  std::optional<CUDA_MEMCPY3D> copy;  // Of a memcpy node, if it is known.
+  std::optional<CUDA_MEMCPY3D> copy;               // Of a memcpy node, if it is known.
+  std::optional<std::vector<Transferred>> values;  // Likewise, of a batch of value operations.
   bool enabled = true;
 };
 

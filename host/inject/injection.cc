@@ -13,6 +13,7 @@
 #include "host/inject/memory_events.h"
 #include "host/inject/order_hooks.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 #include "host/inject/tracker.h"
 #include "host/inject/transfer_hooks.h"
 
@@ -21,14 +22,18 @@ namespace {
 
 struct Parts {
   Parts(const CudaApi& api, CollectorLink& link)
-      : log(api, link),
-        tracker(api, link, log, hooks),
-        order(api, log, hooks, [this] { tracker.Flush(); }),
-        transfers(log, hooks, [this] { tracker.Flush(); }),
-        graphs(api, link, log, tracker, order, hooks) {}
+      : log(link),
+        streams(api, log),
+        memory(log, streams),
+        tracker(api, link, log, streams, hooks),
+        order(api, log, streams, hooks),
+        transfers(log, streams, hooks),
+        graphs(api, log, streams, tracker, order, hooks) {}
 
   CallHooks hooks;
   StepLog log;
+  StreamTable streams;
+  MemoryEvents memory;
   Tracker tracker;
   OrderHooks order;
   TransferHooks transfers;
@@ -39,9 +44,11 @@ CollectorLink* collector = nullptr;
 Parts* parts = nullptr;
 thread_local bool in_step = false;
 
-template <typename Data>
-const Data& As(const void* data) {
-  return *static_cast<const Data*>(data);
+void OnContextDestroyed(CUcontext context) {
+  parts->streams.ContextDestroyed(context);
+  parts->graphs.ContextDestroyed(context);
+  parts->memory.OwnerDestroyed(context);
+  parts->tracker.ContextDestroyed(context);
 }
 
 // Of the structures for contexts, streams and events, only the first field has kept its place in
@@ -53,10 +60,9 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
   switch (id) {
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
       wait_for(As<Sanitizer_ResourceContextData>(data).context);
-      return parts->tracker.Finish();
+      return parts->log.Finish();
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
-      parts->log.ContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
-      return parts->tracker.ContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
+      return OnContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
     case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
       return OrderHooks::NoteStreamContext(As<Sanitizer_ResourceStreamData>(data).context);
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
@@ -65,7 +71,7 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
       wait_for(As<Sanitizer_ResourceModuleData>(data).context);
       return parts->tracker.ModuleUnloading(As<Sanitizer_ResourceModuleData>(data).module);
     default:
-      return TellOfMemory(id, data, *collector, parts->log);
+      return parts->memory.OnResource(id, data);
   }
 }
 
@@ -93,10 +99,8 @@ void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void*
     case SANITIZER_CB_DOMAIN_MEMSET:
       if (!GraphHooks::in_replay()) parts->transfers.Setting(As<Sanitizer_MemsetData>(data));
       return;
-    case SANITIZER_CB_DOMAIN_BATCH_MEMOP:
-      return parts->graphs.ValueWritten(As<Sanitizer_BatchMemopData>(data));
     default:
-      return TellOfMapping(As<Sanitizer_ExternalMemoryData>(data), *collector, parts->log);
+      return parts->memory.OnExternal(id, As<Sanitizer_ExternalMemoryData>(data));
   }
 }
 
@@ -135,7 +139,8 @@ void Subscribe() {
   Sanitizer_SubscriberHandle subscriber = nullptr;
   WARPSAN_CALL(api, sanitizerSubscribe, &subscriber, OnCallback, nullptr);
   for (const Sanitizer_CallbackDomain domain :
-       {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CB_DOMAIN_EVENTS}) {
+       {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CB_DOMAIN_EVENTS,
+        SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY}) {
     WARPSAN_CALL(api, sanitizerEnableDomain, 1, subscriber, domain);
   }
   const auto enable = [&](Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id) {
@@ -144,11 +149,13 @@ void Subscribe() {
   enable(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
   enable(SANITIZER_CB_DOMAIN_MEMCPY, SANITIZER_CBID_MEMCPY_STARTING);
   enable(SANITIZER_CB_DOMAIN_MEMSET, SANITIZER_CBID_MEMSET_STARTING);
-  enable(SANITIZER_CB_DOMAIN_BATCH_MEMOP, SANITIZER_CBID_BATCH_MEMOP_WRITE);
-  enable(SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY, SANITIZER_CBID_EXTERNAL_MEMORY_MAPPED);
-  for (const Sanitizer_CallbackId id : parts->hooks.ids())
-    enable(SANITIZER_CB_DOMAIN_DRIVER_API, id);
-  std::atexit([] { Guarded([] { parts->tracker.Finish(); }); });
+  for (const Sanitizer_CallbackId id : parts->hooks.ids()) {
+    const SanitizerResult result =
+        api.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, id);
+    // The later calls are unknown to release 13.0.
+    if (id <= WARPSAN_ID(cuCtxSynchronize_v2)) api.Check(result, "sanitizerEnableCallback");
+  }
+  std::atexit([] { Guarded([] { parts->log.Finish(); }); });
 }
 
 }  // namespace

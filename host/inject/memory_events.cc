@@ -1,51 +1,74 @@
 #include "host/inject/memory_events.h"
 
 namespace warpsan {
-namespace {
 
-MemoryKind KindOf(const Sanitizer_ResourceMemoryData& memory, Sanitizer_CallbackId id) {
-  if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) return MemoryKind::kManaged;
-  if (id == SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC) return MemoryKind::kPinned;
-  if (id != SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC) return MemoryKind::kPool;
-  // What cuMemMap maps belongs to no context.
-  return memory.context != nullptr ? MemoryKind::kDevice : MemoryKind::kVirtual;
-}
-
-}  // namespace
-
-void TellOfMemory(Sanitizer_CallbackId id, const void* data, CollectorLink& link, StepLog& log) {
-  const bool stream_ordered = id == SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC ||
-                              id == SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC;
-  const bool frees = id == SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE ||
-                     id == SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE ||
-                     id == SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC;
-  if (!stream_ordered && !frees && id != SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC &&
-      id != SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC &&
-      id != SANITIZER_CBID_RESOURCE_MEMPOOL_IMPORT_POINTER) {
-    return;
-  }
-  const auto& memory = *static_cast<const Sanitizer_ResourceMemoryData*>(data);
+void MemoryEvents::OnResource(Sanitizer_CallbackId id, const void* data) {
+  const bool is_memory = (id >= SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC &&
+                          id <= SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC) ||
+                         id == SANITIZER_CBID_RESOURCE_MEMPOOL_IMPORT_POINTER;
+  if (!is_memory) return;
+  const auto& memory = As<Sanitizer_ResourceMemoryData>(data);
   // Another GPU's view of memory that is known already.
   if ((memory.flags & SANITIZER_MEMORY_FLAG_PEER) != 0) return;
-  const Party queue = stream_ordered ? log.StreamOf(memory.stream, memory.hStream) : Party();
-  if (!frees) {
-    link.Tell(
-        protocol::Allocate{memory.address, memory.size, KindOf(memory, id), queue, log.Stack()});
-    return;
+  switch (id) {
+    // What cuMemMap maps, and a pool's memory, belong to no context.
+    case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC:
+      return Allocated(memory,
+                       memory.context != nullptr ? MemoryKind::kDevice : MemoryKind::kVirtual);
+    case SANITIZER_CBID_RESOURCE_HOST_MEMORY_ALLOC:
+      return Allocated(memory, MemoryKind::kPinned);
+    case SANITIZER_CBID_RESOURCE_MEMORY_ALLOC_ASYNC:
+      return Allocated(memory, MemoryKind::kPool, streams_.StreamOf(memory.stream, memory.hStream));
+    case SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC:
+      return Released(memory.address, streams_.StreamOf(memory.stream, memory.hStream));
+    // These two wait for the GPU.
+    case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE:
+      if (memory.context != nullptr)
+        log_.Tell(Ordered{Party::Context(IdOf(memory.context)), Party::Host()});
+      return Released(memory.address);
+    case SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE:
+      log_.Tell(Ordered{Party::Everything(), Party::Host()});
+      return Released(memory.address);
+    default:
+      return Allocated(memory, MemoryKind::kPool);
   }
-  // cudaFree and cudaFreeHost wait for the GPU, unless the memory is a pool's.
-  if (id == SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE) {
-    log.Tell(Ordered{Party::Everything(), Party::Host()});
-  } else if (!stream_ordered && memory.context != nullptr) {
-    log.Tell(Ordered{Party::Context(IdOf(memory.context)), Party::Host()});
-  }
-  link.Tell(protocol::Free{{memory.address, queue, stream_ordered ? log.Stack() : 0}});
-  if (stream_ordered) log.CountOperation();
 }
 
-void TellOfMapping(const Sanitizer_ExternalMemoryData& memory, CollectorLink& link, StepLog& log) {
-  link.Tell(
-      protocol::Allocate{memory.address, memory.size, MemoryKind::kExternal, {}, log.Stack()});
+void MemoryEvents::OnExternal(Sanitizer_CallbackId id, const Sanitizer_ExternalMemoryData& memory) {
+  if (id == SANITIZER_CBID_EXTERNAL_MEMORY_DESTROYED) OwnerDestroyed(memory.extMemory);
+  if (id != SANITIZER_CBID_EXTERNAL_MEMORY_MAPPED) return;
+  log_.Tell(
+      protocol::Allocate{memory.address, memory.size, MemoryKind::kExternal, {}, log_.Stack()});
+  Own(memory.address, memory.extMemory);
+}
+
+void MemoryEvents::Allocated(const Sanitizer_ResourceMemoryData& memory, MemoryKind kind,
+                             Party queue) {
+  if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) kind = MemoryKind::kManaged;
+  log_.Tell(protocol::Allocate{memory.address, memory.size, kind, queue, log_.Stack()});
+  Own(memory.address, memory.context);
+}
+
+void MemoryEvents::Released(uint64_t address, Party queue) {
+  log_.Tell(Freed{address, queue, queue.exists() ? log_.Stack() : 0});
+  Own(address, nullptr);
+}
+
+void MemoryEvents::Own(uint64_t address, const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  if (owner != nullptr) {
+    owners_[address] = owner;
+  } else {
+    owners_.erase(address);
+  }
+}
+
+void MemoryEvents::OwnerDestroyed(const void* owner) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(owners_, [&](const auto& entry) {
+    if (entry.second == owner) log_.Tell(Freed{entry.first});
+    return entry.second == owner;
+  });
 }
 
 }  // namespace warpsan

@@ -3,16 +3,38 @@
 #ifndef WARPSAN_HOST_INJECT_MEMORY_EVENTS_H_
 #define WARPSAN_HOST_INJECT_MEMORY_EVENTS_H_
 
-#include "host/inject/collector_link.h"
+#include <cstdint>
+#include <mutex>
+#include <unordered_map>
+
 #include "host/inject/cuda_api.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 
 namespace warpsan {
 
-// `id` is of the resource domain. Those that are not about memory are ignored.
-void TellOfMemory(Sanitizer_CallbackId id, const void* data, CollectorLink& link, StepLog& log);
+// For any thread.
+class MemoryEvents {
+ public:
+  MemoryEvents(StepLog& log, StreamTable& streams) : log_(log), streams_(streams) {}
 
-void TellOfMapping(const Sanitizer_ExternalMemoryData& memory, CollectorLink& link, StepLog& log);
+  // `id` is of the resource domain. Those that are not about memory are ignored.
+  void OnResource(Sanitizer_CallbackId id, const void* data);
+  void OnExternal(Sanitizer_CallbackId id, const Sanitizer_ExternalMemoryData& memory);
+
+  // No callback tells of the memory that goes with a context or an external object.
+  void OwnerDestroyed(const void* owner);
+
+ private:
+  void Allocated(const Sanitizer_ResourceMemoryData& memory, MemoryKind kind, Party queue = {});
+  void Released(uint64_t address, Party queue = {});
+  void Own(uint64_t address, const void* owner);
+
+  StepLog& log_;
+  StreamTable& streams_;
+  std::mutex mutex_;
+  std::unordered_map<uint64_t, const void*> owners_;  // By address.
+};
 
 }  // namespace warpsan
 

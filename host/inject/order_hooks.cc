@@ -7,6 +7,9 @@
 namespace warpsan {
 namespace {
 
+// cuLaunchHostFunc_v2, which the header of release 13.0 lacks. Its per-thread twin comes next.
+constexpr Sanitizer_CallbackId kLaunchHostFunc2 = 831;
+
 thread_local CUcontext last_stream_context = nullptr;
 
 Party EventOf(const void* handle) { return Party::Event(IdOf(handle)); }
@@ -24,10 +27,10 @@ struct Notice {
 
 }  // namespace
 
-OrderHooks::OrderHooks(const CudaApi& api, StepLog& log, CallHooks& hooks,
-                       std::function<void()> waited)
-    : api_(api), log_(log), waited_(std::move(waited)) {
+OrderHooks::OrderHooks(const CudaApi& api, StepLog& log, StreamTable& streams, CallHooks& hooks)
+    : api_(api), log_(log), streams_(streams) {
   HookStreams(hooks);
+  HookOtherWork(hooks);
   HookEvents(hooks);
   HookContexts(hooks);
   HookHostWaits(hooks);
@@ -40,26 +43,48 @@ void OrderHooks::HookStreams(CallHooks& hooks) {
   hooks.OnSuccess({WARPSAN_ID(cuStreamCreate), WARPSAN_ID(cuStreamCreateWithPriority)},
                   [this](const DriverCall& call) {
                     const auto& [stream, flags] = call.As<cuStreamCreate_params>();
-                    log_.AddStream(*stream, nullptr, (flags & CU_STREAM_NON_BLOCKING) != 0);
+                    streams_.AddStream(*stream, nullptr, (flags & CU_STREAM_NON_BLOCKING) != 0);
                   });
   hooks.OnSuccess({WARPSAN_ID(cuGreenCtxStreamCreate)}, [this](const DriverCall& call) {
     const auto& arguments = call.As<cuGreenCtxStreamCreate_params>();
-    log_.AddStream(*arguments.phStream, ContextOf(arguments.greenCtx), true);
+    streams_.AddStream(*arguments.phStream, ContextOf(arguments.greenCtx), true);
   });
   // On entry, as another thread may get the handle before the call returns.
   hooks.OnEntry({WARPSAN_ID(cuStreamDestroy_v2)}, [this](const DriverCall& call) {
-    log_.RemoveStream(call.As<cuStreamDestroy_v2_params>().hStream);
+    streams_.RemoveStream(call.As<cuStreamDestroy_v2_params>().hStream);
   });
-  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchHostFunc)}, [this](const DriverCall& call) {
-    EnqueuingHostFunction(call.Resolve(call.As<cuLaunchHostFunc_params>().hStream));
-  });
+  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchHostFunc), kLaunchHostFunc2, kLaunchHostFunc2 + 1},
+                [this](const DriverCall& call) {
+                  EnqueuingHostFunction(call.Resolve(call.As<cuLaunchHostFunc_params>().hStream));
+                });
   hooks.OnEntry({WARPSAN_ASYNC_IDS(cuStreamAddCallback)}, [this](const DriverCall& call) {
     EnqueuingHostFunction(call.Resolve(call.As<cuStreamAddCallback_params>().hStream));
   });
-  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)}, [this](
-                                                                          const DriverCall& call) {
-    Wait(call.Resolve(call.As<cuWaitExternalSemaphoresAsync_params>().stream), Party::Everything());
-  });
+}
+
+// Such work touches nothing that is checked, but in the legacy stream it orders the others.
+void OrderHooks::HookOtherWork(CallHooks& hooks) {
+  const auto hook = [&]<typename Arguments>(CallHooks::Ids ids, CUstream Arguments::*stream,
+                                            Party awaited) {
+    hooks.OnSuccess(ids, [=, this](const DriverCall& call) {
+      Wait(call.Resolve(call.As<Arguments>().*stream), awaited);
+    });
+  };
+  const Party nothing = EventOf(nullptr);
+  hook({WARPSAN_ASYNC_IDS(cuMemPrefetchAsync)}, &cuMemPrefetchAsync_params::hStream, nothing);
+  hook({WARPSAN_ASYNC_IDS(cuMemPrefetchAsync_v2)}, &cuMemPrefetchAsync_v2_params::hStream, nothing);
+  hook({WARPSAN_ASYNC_IDS(cuStreamAttachMemAsync)}, &cuStreamAttachMemAsync_params::hStream,
+       nothing);
+  hook({WARPSAN_ASYNC_IDS(cuGraphUpload)}, &cuGraphUpload_params::hStream, nothing);
+  hook({WARPSAN_ASYNC_IDS(cuGraphicsUnmapResources)}, &cuGraphicsUnmapResources_params::hStream,
+       nothing);
+  hook({WARPSAN_ASYNC_IDS(cuSignalExternalSemaphoresAsync)},
+       &cuSignalExternalSemaphoresAsync_params::stream, nothing);
+  // These wait for another API, which may have waited for any stream.
+  hook({WARPSAN_ASYNC_IDS(cuGraphicsMapResources)}, &cuGraphicsMapResources_params::hStream,
+       Party::Everything());
+  hook({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)},
+       &cuWaitExternalSemaphoresAsync_params::stream, Party::Everything());
 }
 
 void OrderHooks::HookEvents(CallHooks& hooks) {
@@ -94,13 +119,13 @@ void OrderHooks::HookEvents(CallHooks& hooks) {
 
 void OrderHooks::HookContexts(CallHooks& hooks) {
   hooks.OnSuccess({WARPSAN_ID(cuGreenCtxCreate)}, [this](const DriverCall& call) {
-    log_.GreenContextCreated(ContextOf(*call.As<cuGreenCtxCreate_params>().phCtx),
-                             last_stream_context);
+    streams_.GreenContextCreated(ContextOf(*call.As<cuGreenCtxCreate_params>().phCtx),
+                                 last_stream_context);
   });
   hooks.OnEntry({WARPSAN_ID(cuGreenCtxDestroy)}, [this](const DriverCall& call) {
     CUcontext context = nullptr;
     const CUgreenCtx green = call.As<cuGreenCtxDestroy_params>().hCtx;
-    if (api_.cuCtxFromGreenCtx(&context, green) == CUDA_SUCCESS) log_.ContextDestroyed(context);
+    if (api_.cuCtxFromGreenCtx(&context, green) == CUDA_SUCCESS) streams_.ContextDestroyed(context);
   });
   hooks.OnSuccess({WARPSAN_ID(cuCtxRecordEvent)}, [this](const DriverCall& call) {
     const auto& [context, event] = call.As<cuCtxRecordEvent_params>();
@@ -124,7 +149,7 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
   hooks.OnSuccess(
       {WARPSAN_ASYNC_IDS(cuStreamSynchronize), WARPSAN_ASYNC_IDS(cuStreamQuery)},
       [this](const DriverCall& call) {
-        WaitOnHost(log_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
+        WaitOnHost(streams_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
       });
   hooks.OnSuccess({WARPSAN_ID(cuEventSynchronize)}, [this](const DriverCall& call) {
     WaitOnHost(AwaitedBy(call.As<cuEventSynchronize_params>().hEvent));
@@ -139,16 +164,10 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
                     log_.Tell(Ordered{EventOf(start), Party::Host()});
                     log_.Tell(Ordered{EventOf(end), Party::Host()});
                   });
-  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize)}, [this](const DriverCall& /*call*/) {
-    WaitOnHost(Party::Context(IdOf(log_.CurrentContext())));
-  });
-  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize_v2)}, [this](const DriverCall& call) {
-    const CUcontext named = call.As<CUcontext>();
-    WaitOnHost(Party::Context(IdOf(named != nullptr ? named : log_.CurrentContext())));
-  });
-  hooks.OnSuccess(
-      {WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)},
-      [this](const DriverCall& call) { WaitOnHost(log_.StreamOf(call.Resolve(nullptr))); });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize)},
+                  [this](const DriverCall& /*call*/) { WaitForContext(nullptr); });
+  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize_v2)},
+                  [this](const DriverCall& call) { WaitForContext(call.As<CUcontext>()); });
 }
 
 CUcontext OrderHooks::ContextOf(CUgreenCtx green) const {
@@ -173,23 +192,29 @@ void OrderHooks::EventDestroyed(CUevent event) {
 }
 
 void OrderHooks::Record(CUstream stream, CUevent event) {
-  if (!log_.IsCapturing(stream)) log_.Tell(Ordered{log_.StreamOf(stream), EventOf(event)});
+  if (!streams_.IsCapturing(stream)) log_.Tell(Ordered{streams_.StreamOf(stream), EventOf(event)});
 }
 
 void OrderHooks::Wait(CUstream stream, Party earlier) {
-  if (!log_.IsCapturing(stream)) log_.Tell(Ordered{earlier, log_.StreamOf(stream)});
+  if (!streams_.IsCapturing(stream)) log_.Tell(Ordered{earlier, streams_.StreamOf(stream)});
 }
 
 void OrderHooks::WaitOnHost(Party earlier) {
   log_.Tell(Ordered{earlier, Party::Host()});
-  waited_();
+  log_.Flush();
+}
+
+// The driver does not say whether the wait for a green context is one for its primary context.
+void OrderHooks::WaitForContext(CUcontext context) {
+  WaitOnHost(Party::Context(
+      IdOf(streams_.RootOf(context != nullptr ? context : streams_.CurrentContext()))));
 }
 
 // The program's function may wake its other threads, so one of ours goes just before it.
 void OrderHooks::EnqueuingHostFunction(CUstream stream) {
-  if (log_.IsCapturing(stream)) return;
+  if (streams_.IsCapturing(stream)) return;
   auto* notice = new Notice{log_};
-  const Party queue = log_.StreamOf(stream);
+  const Party queue = streams_.StreamOf(stream);
   log_.Tell(Ordered{queue, EventOf(notice)});
   if (api_.cuLaunchHostFunc(stream, Notice::Deliver, notice) != CUDA_SUCCESS) {
     Notice::Deliver(notice);

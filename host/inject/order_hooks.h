@@ -3,21 +3,20 @@
 #ifndef WARPSAN_HOST_INJECT_ORDER_HOOKS_H_
 #define WARPSAN_HOST_INJECT_ORDER_HOOKS_H_
 
-#include <functional>
 #include <mutex>
 #include <set>
 
 #include "host/inject/call_hooks.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 
 namespace warpsan {
 
 // For any thread.
 class OrderHooks {
  public:
-  // `waited` runs whenever the host has learnt that something is complete.
-  OrderHooks(const CudaApi& api, StepLog& log, CallHooks& hooks, std::function<void()> waited);
+  OrderHooks(const CudaApi& api, StepLog& log, StreamTable& streams, CallHooks& hooks);
 
   // The driver has made a stream of this context, which is never a green one.
   static void NoteStreamContext(CUcontext context);
@@ -28,6 +27,7 @@ class OrderHooks {
 
  private:
   void HookStreams(CallHooks& hooks);
+  void HookOtherWork(CallHooks& hooks);
   void HookEvents(CallHooks& hooks);
   void HookContexts(CallHooks& hooks);
   void HookHostWaits(CallHooks& hooks);
@@ -37,11 +37,12 @@ class OrderHooks {
   void Record(CUstream stream, CUevent event);
   void Wait(CUstream stream, Party earlier);
   void WaitOnHost(Party earlier);
+  void WaitForContext(CUcontext context);  // Null for the current one.
   void EnqueuingHostFunction(CUstream stream);
 
   const CudaApi api_;
   StepLog& log_;
-  std::function<void()> waited_;
+  StreamTable& streams_;
   std::mutex mutex_;
   std::set<CUevent> foreign_events_;  // Those that other processes can record.
 };

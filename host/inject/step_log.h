@@ -1,19 +1,13 @@
-// Tells the collector of the host's steps, and gives the streams and call stacks in them their ids.
+// Tells the collector what the host does, and waits for its reports on that.
 
 #ifndef WARPSAN_HOST_INJECT_STEP_LOG_H_
 #define WARPSAN_HOST_INJECT_STEP_LOG_H_
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
-#include <map>
-#include <mutex>
-#include <utility>
+#include <string_view>
 
 #include "host/inject/collector_link.h"
-#include "host/inject/cuda_api.h"
-#include "host/order/steps.h"
 #include "host/stacks/stack_table.h"
 
 namespace warpsan {
@@ -21,67 +15,34 @@ namespace warpsan {
 // A context, an event or a graph goes by its handle, which is not used again until it is destroyed.
 inline uint64_t IdOf(const void* handle) { return reinterpret_cast<uintptr_t>(handle); }
 
-// For any thread. Methods throw CheckError. It is never destroyed.
+// For any thread.
 class StepLog {
  public:
-  StepLog(const CudaApi& api, CollectorLink& link);
+  explicit StepLog(CollectorLink& link) : link_(link) {}
+
+  bool alive() const { return link_.alive(); }
 
   void Tell(const HostStep& step);
-  // How many steps the collector has been told of that can lead to a report.
-  uint64_t operations() const { return operations_; }
-  void CountOperation() { ++operations_; }
+  void Tell(const Launched& launch);
+  void Tell(const protocol::Allocate& allocation, std::string_view variable = {});
+  void Tell(const Freed& freed);
 
-  // The calling thread's.
+  // The id of the calling thread's.
   uint64_t Stack();
 
-  // `stream` is not null.
-  Party StreamOf(CUstream stream);
-  // As the Sanitizer API names it, which gives null for both default streams.
-  Party StreamOf(CUstream stream, Sanitizer_StreamHandle handle);
+  // Returns once the reports of the operations that have finished are out.
+  void Flush() { FlushOnce(); }
 
-  // Work that is captured does not run. This calls the driver.
-  bool IsCapturing(CUstream stream) const;
-
-  // A null `context` is the current one.
-  void AddStream(CUstream stream, CUcontext context, bool non_blocking);
-  void RemoveStream(CUstream stream);
-  void GreenContextCreated(CUcontext green, CUcontext root);
-  void ContextDestroyed(CUcontext context);
-
-  CUcontext CurrentContext() const;
-  // The context that a green one is a part of; any other itself.
-  CUcontext RootOf(CUcontext context);
+  // Gives launches that nobody waited for a few seconds to finish.
+  void Finish();
 
  private:
-  // A created stream has a handle and no context, a legacy stream the reverse, and a per-thread one
-  // its context and its thread.
-  using Key = std::pair<CUcontext, const void*>;
+  protocol::Reply FlushOnce();
 
-  struct Stream {
-    uint64_t id;
-    CUcontext context;
-  };
-
-  struct Thread {
-    StepLog* log;
-  };
-
-  const Thread* ThisThread();
-  static void ThreadEnded(void* thread);
-  Party Find(Key key, CUcontext context, StreamKind kind);
-  template <typename Predicate>
-  void ForgetIf(Predicate predicate);
-
-  const CudaApi api_;
   CollectorLink& link_;
   StackTable stacks_;
-  pthread_key_t thread_key_{};
-  std::atomic<uint64_t> operations_ = 0;
-
-  std::mutex mutex_;
-  uint64_t last_stream_ = 0;
-  std::map<Key, Stream> streams_;
-  std::map<CUcontext, CUcontext> roots_;
+  std::atomic<uint64_t> operations_ = 0;  // Those that the collector has been told of.
+  std::atomic<uint64_t> settled_ = 0;     // How many of those are known to be analysed.
 };
 
 }  // namespace warpsan

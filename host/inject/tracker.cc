@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <limits>
 #include <span>
 #include <string>
-#include <thread>
 #include <utility>
 
 extern "C" const unsigned char kWarpsanPatches[];
@@ -49,6 +47,19 @@ constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const
 thread_local std::vector<std::pair<CUmodule, uint64_t>>* newly_launched = nullptr;
 thread_local bool launch_is_programmatic = false;
 
+class CurrentContext {
+ public:
+  CurrentContext(const CudaApi& api, CUcontext context) : api_(api) {
+    WARPSAN_CALL(api_, cuCtxPushCurrent, context);
+  }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() { api_.cuCtxPopCurrent(nullptr); }
+
+ private:
+  const CudaApi& api_;
+};
+
 Dim3 GridOf(const Sanitizer_LaunchData& data) {
   return {data.gridDim_x, data.gridDim_y, data.gridDim_z};
 }
@@ -76,8 +87,9 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 
 }  // namespace
 
-Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHooks& hooks)
-    : api_(api), link_(link), log_(log) {
+Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
+                 CallHooks& hooks)
+    : api_(api), link_(link), log_(log), streams_(streams) {
   // The callback for a new context names its device too, but at another offset in each release.
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
@@ -89,10 +101,8 @@ Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHook
                                    WARPSAN_ASYNC_IDS(cuLaunchKernel),
                                    WARPSAN_ASYNC_IDS(cuLaunchKernelEx),
                                    WARPSAN_ASYNC_IDS(cuGraphLaunch)};
-  hooks.OnEntry(launches, [this](const DriverCall& call) {
-    launch_is_programmatic = false;
-    EnteringLaunchCall(log_.RootOf(call.context()));
-  });
+  hooks.OnEntry(launches,
+                [this](const DriverCall& call) { Attach(streams_.RootOf(call.context())); });
   hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [](const DriverCall& call) {
     launch_is_programmatic = IsProgrammatic(call.As<cuLaunchKernelEx_params>().config);
   });
@@ -155,7 +165,7 @@ void Tracker::ModuleUnloading(CUmodule module) {
 }
 
 void Tracker::Forget(const Module& module) {
-  for (const uint64_t address : module.variables) link_.Tell(protocol::Free{{address}});
+  for (const uint64_t address : module.variables) log_.Tell(Freed{address});
   link_.Tell(protocol::Unload{module.id});
 }
 
@@ -219,32 +229,33 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
-  link_.Tell(protocol::Launch{{.context = context->id,
-                               .kernel = kernel.id,
-                               .number = number,
-                               .grid = grid,
-                               .block = BlockOf(data),
-                               .cluster = cluster.volume() != 0 ? cluster : Dim3{},
-                               .tag_offset = LaunchTag(issue.tag - number),
-                               .queue = issue.queue,
-                               .stack = issue.stack,
-                               .programmatic = issue.programmatic}});
-  log_.CountOperation();
+  log_.Tell(Launched{.context = context->id,
+                     .kernel = kernel.id,
+                     .number = number,
+                     .grid = grid,
+                     .block = BlockOf(data),
+                     .cluster = cluster.volume() != 0 ? cluster : Dim3{},
+                     .tag_offset = LaunchTag(issue.tag - number),
+                     .queue = issue.queue,
+                     .stack = issue.stack,
+                     .programmatic = issue.programmatic});
   return std::nullopt;
 }
 
-void Tracker::EnteringLaunchCall(CUcontext context) {
+void Tracker::Attach(CUcontext context) {
   if (context == nullptr) return;
   const std::shared_ptr<Context> state = ContextOf(context);
   const std::scoped_lock lock(state->attach_mutex);
-  if (!std::exchange(state->tried_to_attach, true)) state->ring.Attach(state->id);
+  if (std::exchange(state->tried_to_attach, true)) return;
+  const CurrentContext current(api_, context);
+  state->ring.Attach(state->id);
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
   Issue issue = {
       .stack = log_.Stack(), .tag = ReserveTags(1), .programmatic = launch_is_programmatic};
   try {
-    issue.queue = log_.StreamOf(data.stream, data.hStream);
+    issue.queue = streams_.StreamOf(data.stream, data.hStream);
   } catch (const CheckError&) {
     LeaveUnrecorded(data);
     throw;
@@ -268,6 +279,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
 }
 
 void Tracker::LeavingLaunchCall() {
+  launch_is_programmatic = false;
   const std::unique_ptr<std::vector<std::pair<CUmodule, uint64_t>>> modules(
       std::exchange(newly_launched, nullptr));
   if (modules == nullptr) return;
@@ -280,7 +292,9 @@ void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
     CUdeviceptr address = 0;
     size_t size = 0;
     if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
-    link_.Tell(protocol::Allocate{address, size, MemoryKind::kVariable}, name);
+    unsigned managed = 0;
+    api_.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
+    log_.Tell({address, size, managed != 0 ? MemoryKind::kManaged : MemoryKind::kVariable}, name);
     const std::scoped_lock lock(mutex_);
     modules_.at(module).variables.push_back(address);
   }
@@ -289,32 +303,6 @@ void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
 void Tracker::LeaveUnrecorded(const Sanitizer_LaunchData& data) {
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                nullptr);
-}
-
-protocol::Reply Tracker::FlushOnce() {
-  const uint64_t announced = log_.operations();
-  if (announced == settled_) return {};
-  const auto reply = link_.Ask(protocol::Flush{}).As<protocol::Reply>();
-  if (!reply.launches_open) settled_ = announced;
-  return reply;
-}
-
-void Tracker::Flush() { FlushOnce(); }
-
-void Tracker::Finish() {
-  using Clock = std::chrono::steady_clock;
-  constexpr auto kLongestWait = std::chrono::seconds(5);
-  constexpr auto kLongestSilence = std::chrono::milliseconds(500);
-  const Clock::time_point start = Clock::now();
-  for (Clock::time_point last_record = start;;) {
-    const protocol::Reply reply = FlushOnce();
-    const Clock::time_point now = Clock::now();
-    if (reply.value != 0) last_record = now;
-    if (!reply.launches_open || now - start > kLongestWait || now - last_record > kLongestSilence) {
-      return;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
 }
 
 }  // namespace warpsan

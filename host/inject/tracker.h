@@ -17,6 +17,7 @@
 #include "host/inject/cuda_api.h"
 #include "host/inject/mapped_ring.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 
 namespace warpsan {
 
@@ -32,11 +33,16 @@ class Tracker {
     bool programmatic = false;
   };
 
-  Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, CallHooks& hooks);
+  Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
+          CallHooks& hooks);
 
   void ContextDestroyed(CUcontext context);
   void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
   void ModuleUnloading(CUmodule module);
+
+  // The driver holds the stream's lock during Launching, where a call to it can deadlock. So
+  // whatever needs the driver is done before, by this, or when the application's call returns.
+  void Attach(CUcontext context);
 
   void Launching(const Sanitizer_LaunchData& data);
   // For a graph's node. With a `refusal`, it is counted as not checked. Returns why it is not, if
@@ -49,12 +55,6 @@ class Tracker {
 
   // A patched kernel may fault unless its callback data is set, if only to null.
   void LeaveUnrecorded(const Sanitizer_LaunchData& data);
-
-  // Returns once the reports of the launches that have finished are out.
-  void Flush();
-
-  // Gives launches that nobody waited for a few seconds to finish.
-  void Finish();
 
  private:
   struct Context {
@@ -81,9 +81,6 @@ class Tracker {
     std::vector<uint64_t> variables;  // Their addresses, once it has been launched.
   };
 
-  // The driver holds the stream's lock during Launching, where a call to it can deadlock. So
-  // whatever needs the driver is done at the two ends of the application's call.
-  void EnteringLaunchCall(CUcontext context);
   void LeavingLaunchCall();
 
   void ContextStarting(CUdevice device);
@@ -94,15 +91,14 @@ class Tracker {
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data, const Issue& issue);
   void AnnounceVariables(CUmodule module, uint64_t id);
-  protocol::Reply FlushOnce();
 
   const CudaApi api_;
   CollectorLink& link_;
   StepLog& log_;
+  StreamTable& streams_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> last_launch_ = 0;
   std::atomic<uint32_t> next_tag_ = 1;
-  std::atomic<uint64_t> settled_ = 0;  // How many of the log's operations are known to be analysed.
 
   std::mutex patch_mutex_;  // The Sanitizer API patches one module at a time.
   std::mutex mutex_;

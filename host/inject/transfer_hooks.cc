@@ -1,6 +1,7 @@
 #include "host/inject/transfer_hooks.h"
 
 #include <span>
+#include <utility>
 
 #include "host/inject/transfers.h"
 
@@ -8,6 +9,8 @@ namespace warpsan {
 namespace {
 
 thread_local bool in_replaced_call = false;
+// The copy under way is between contexts, in a default stream, and so ordered with all their work.
+thread_local bool serializes = false;
 
 // The arguments of the batches' second versions, which the header of release 13.0 lacks.
 struct LinearBatch {
@@ -35,15 +38,16 @@ Transferred LinearCopy(CUdeviceptr destination, CUdeviceptr source, size_t bytes
 
 }  // namespace
 
-TransferHooks::TransferHooks(StepLog& log, CallHooks& hooks, const std::function<void()>& waited)
-    : log_(log) {
+TransferHooks::TransferHooks(StepLog& log, StreamTable& streams, CallHooks& hooks)
+    : log_(log), streams_(streams) {
   HookShapedCopies(hooks);
+  HookArrayCopies(hooks);
   HookBatches(hooks);
   HookValues(hooks);
   hooks.OnExit({WARPSAN_SYNC_IDS(cuMemcpy), WARPSAN_SYNC_IDS(cuMemcpy2D_v2),
                 WARPSAN_SYNC_IDS(cuMemcpy2DUnaligned_v2), WARPSAN_SYNC_IDS(cuMemcpy3D_v2),
-                WARPSAN_SYNC_IDS(cuMemcpyDtoH_v2)},
-               [waited](const DriverCall& /*call*/) { waited(); });
+                WARPSAN_SYNC_IDS(cuMemcpyDtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2)},
+               [this](const DriverCall& /*call*/) { log_.Flush(); });
 }
 
 // `handler` takes the place of the callbacks for copies during those calls.
@@ -64,10 +68,12 @@ void TransferHooks::HookShapedCopies(CallHooks& hooks) {
   });
   Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyPeer)}, [this](const DriverCall& call) {
     const auto& copy = call.As<cuMemcpyPeer_params>();
-    IssueSync(LinearCopy(copy.dstDevice, copy.srcDevice, copy.ByteCount, true), call, true);
+    serializes = true;
+    IssueSync(LinearCopy(copy.dstDevice, copy.srcDevice, copy.ByteCount, true), call);
   });
   Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpy3DPeer)}, [this](const DriverCall& call) {
-    IssueSync(TransferOf(*call.As<cuMemcpy3DPeer_params>().pCopy), call, true);
+    serializes = true;
+    IssueSync(TransferOf(*call.As<cuMemcpy3DPeer_params>().pCopy), call);
   });
   const auto replace_async = [&]<typename Arguments>(CallHooks::Ids ids, Arguments /*type*/) {
     Replace(hooks, ids, [this](const DriverCall& call) {
@@ -78,6 +84,40 @@ void TransferHooks::HookShapedCopies(CallHooks& hooks) {
   replace_async({WARPSAN_ASYNC_IDS(cuMemcpy2DAsync_v2)}, cuMemcpy2DAsync_v2_params());
   replace_async({WARPSAN_ASYNC_IDS(cuMemcpy3DAsync_v2)}, cuMemcpy3DAsync_v2_params());
   replace_async({WARPSAN_ASYNC_IDS(cuMemcpy3DPeerAsync)}, cuMemcpy3DPeerAsync_params());
+}
+
+void TransferHooks::HookArrayCopies(CallHooks& hooks) {
+  const auto on_host = [](const void* pointer) {
+    return Region{.address = reinterpret_cast<uintptr_t>(pointer), .on_host = true};
+  };
+  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyDtoA_v2)}, [this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyDtoA_v2_params>();
+    IssueSync(LinearCopy(0, copy.srcDevice, copy.ByteCount, true), call);
+  });
+  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoD_v2)}, [this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyAtoD_v2_params>();
+    IssueSync(LinearCopy(copy.dstDevice, 0, copy.ByteCount, true), call);
+  });
+  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoA_v2)},
+          [this](const DriverCall& call) { IssueSync({}, call); });
+  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)}, [=, this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyHtoA_v2_params>();
+    IssueSync({.source = on_host(copy.srcHost), .width = copy.ByteCount}, call);
+  });
+  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2)}, [=, this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyAtoH_v2_params>();
+    IssueSync({.destination = on_host(copy.dstHost), .width = copy.ByteCount}, call);
+  });
+  Replace(hooks, {WARPSAN_ASYNC_IDS(cuMemcpyHtoAAsync_v2)}, [=, this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyHtoAAsync_v2_params>();
+    IssueAsync({.source = on_host(copy.srcHost), .width = copy.ByteCount},
+               call.Resolve(copy.hStream));
+  });
+  Replace(hooks, {WARPSAN_ASYNC_IDS(cuMemcpyAtoHAsync_v2)}, [=, this](const DriverCall& call) {
+    const auto& copy = call.As<cuMemcpyAtoHAsync_v2_params>();
+    IssueAsync({.destination = on_host(copy.dstHost), .width = copy.ByteCount},
+               call.Resolve(copy.hStream));
+  });
 }
 
 void TransferHooks::HookBatches(CallHooks& hooks) {
@@ -125,35 +165,27 @@ void TransferHooks::HookValues(CallHooks& hooks) {
       {WARPSAN_ASYNC_IDS(cuStreamBatchMemOp), WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2)},
       [this](const DriverCall& call) {
         const auto& batch = call.As<cuStreamBatchMemOp_v2_params>();
-        for (const CUstreamBatchMemOpParams& one : std::span(batch.paramArray, batch.count)) {
-          const auto issue = [&](CUstreamBatchMemOpType type, OperationKind kind, uint64_t bytes) {
-            if (one.operation != type) return;
-            const CUdeviceptr address =
-                kind == kWaitValue ? one.waitValue.address : one.writeValue.address;
-            IssueAsync(ValueOperation(kind, address, bytes), call.Resolve(batch.stream));
-          };
-          issue(CU_STREAM_MEM_OP_WAIT_VALUE_32, kWaitValue, 4);
-          issue(CU_STREAM_MEM_OP_WAIT_VALUE_64, kWaitValue, 8);
-          issue(CU_STREAM_MEM_OP_WRITE_VALUE_32, kWriteValue, 4);
-          issue(CU_STREAM_MEM_OP_WRITE_VALUE_64, kWriteValue, 8);
+        for (const Transferred& one : ValueOperations({batch.paramArray, batch.count})) {
+          IssueAsync(one, call.Resolve(batch.stream));
         }
       });
 }
 
 void TransferHooks::Copying(const Sanitizer_MemcpyData& data) {
-  if (in_replaced_call) return;
-  Issue(TransferOf(data), log_.StreamOf(data.apiStream, data.hApiStream),
-        data.isAsync == 0 && data.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE &&
-            data.srcContext != nullptr && data.dstContext != nullptr &&
-            data.srcContext != data.dstContext);
+  serializes = data.apiStream == nullptr &&
+               data.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE &&
+               data.srcContext != nullptr && data.dstContext != nullptr &&
+               data.srcContext != data.dstContext;
+  if (!in_replaced_call)
+    Issue(TransferOf(data), streams_.StreamOf(data.apiStream, data.hApiStream));
 }
 
 void TransferHooks::Setting(const Sanitizer_MemsetData& data) {
-  Issue(TransferOf(data), log_.StreamOf(data.stream, data.hStream));
+  Issue(TransferOf(data), streams_.StreamOf(data.stream, data.hStream));
 }
 
-// A synchronous copy between contexts is ordered with all the work of both.
-void TransferHooks::Issue(Transferred transfer, Party queue, bool between_contexts) {
+void TransferHooks::Issue(Transferred transfer, Party queue) {
+  const bool between_contexts = std::exchange(serializes, false);
   transfer.queue = queue;
   transfer.stack = log_.Stack();
   if (between_contexts) log_.Tell(Ordered{Party::Everything(), queue});
@@ -162,12 +194,12 @@ void TransferHooks::Issue(Transferred transfer, Party queue, bool between_contex
 }
 
 void TransferHooks::IssueAsync(const Transferred& transfer, CUstream stream) {
-  if (!log_.IsCapturing(stream)) Issue(transfer, log_.StreamOf(stream));
+  if (!streams_.IsCapturing(stream)) Issue(transfer, streams_.StreamOf(stream));
 }
 
-void TransferHooks::IssueSync(Transferred transfer, const DriverCall& call, bool between_contexts) {
+void TransferHooks::IssueSync(Transferred transfer, const DriverCall& call) {
   transfer.synchronous = true;
-  Issue(transfer, log_.StreamOf(call.Resolve(nullptr)), between_contexts);
+  Issue(transfer, streams_.StreamOf(call.Resolve(nullptr)));
 }
 
 }  // namespace warpsan

@@ -6,33 +6,33 @@
 #ifndef WARPSAN_HOST_INJECT_TRANSFER_HOOKS_H_
 #define WARPSAN_HOST_INJECT_TRANSFER_HOOKS_H_
 
-#include <functional>
-
 #include "host/inject/call_hooks.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_table.h"
 
 namespace warpsan {
 
 // For any thread.
 class TransferHooks {
  public:
-  // `waited` runs after a blocking copy that may have gone to the host.
-  TransferHooks(StepLog& log, CallHooks& hooks, const std::function<void()>& waited);
+  TransferHooks(StepLog& log, StreamTable& streams, CallHooks& hooks);
 
   void Copying(const Sanitizer_MemcpyData& data);
   void Setting(const Sanitizer_MemsetData& data);
 
  private:
   void HookShapedCopies(CallHooks& hooks);
+  void HookArrayCopies(CallHooks& hooks);
   void HookBatches(CallHooks& hooks);
   void HookValues(CallHooks& hooks);
   static void Replace(CallHooks& hooks, CallHooks::Ids ids, const CallHooks::Handler& handler);
 
-  void Issue(Transferred transfer, Party queue, bool between_contexts = false);
+  void Issue(Transferred transfer, Party queue);
   void IssueAsync(const Transferred& transfer, CUstream stream);
-  void IssueSync(Transferred transfer, const DriverCall& call, bool between_contexts = false);
+  void IssueSync(Transferred transfer, const DriverCall& call);
 
   StepLog& log_;
+  StreamTable& streams_;
 };
 
 }  // namespace warpsan

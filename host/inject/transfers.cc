@@ -21,7 +21,7 @@ Region RegionOf(const Operand& operand, uint64_t width, uint64_t height) {
   const uint64_t pitch = operand.pitch != 0 ? operand.pitch : width;
   const uint64_t slice_pitch = pitch * (operand.rows != 0 ? operand.rows : height);
   return {base + operand.x + operand.y * pitch + operand.z * slice_pitch, pitch, slice_pitch,
-          operand.type == CU_MEMORYTYPE_DEVICE};
+          operand.type == CU_MEMORYTYPE_DEVICE, operand.type == CU_MEMORYTYPE_HOST};
 }
 
 Transferred CopyOf(const Operand& source, const Operand& destination, uint64_t width,
@@ -78,14 +78,16 @@ Transferred TransferOf(const CUDA_MEMCPY3D_BATCH_OP& copy) {
 }
 
 Transferred TransferOf(const Sanitizer_MemcpyData& copy) {
-  const auto is = [&](Sanitizer_MemcpyDirection direction) {
-    return copy.direction == direction ||
-           copy.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
+  const auto is = [&](Sanitizer_MemcpyDirection across, Sanitizer_MemcpyDirection within) {
+    return copy.direction == across || copy.direction == within;
   };
+  constexpr auto kDown = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST;
+  constexpr auto kUp = SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE;
+  constexpr auto kOnDevice = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
+  constexpr auto kOnHost = SANITIZER_MEMCPY_DIRECTION_HOST_TO_HOST;
   const Transferred transfer = {
-      .source = {copy.srcAddress, copy.srcPitch, 0, is(SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST)},
-      .destination = {copy.dstAddress, copy.dstPitch, 0,
-                      is(SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE)},
+      .source = {copy.srcAddress, copy.srcPitch, 0, is(kDown, kOnDevice), is(kUp, kOnHost)},
+      .destination = {copy.dstAddress, copy.dstPitch, 0, is(kUp, kOnDevice), is(kDown, kOnHost)},
       .width = copy.width,
       .height = copy.height,
       .synchronous = copy.isAsync == 0};
@@ -109,6 +111,24 @@ Transferred ValueOperation(OperationKind kind, uint64_t address, uint64_t bytes)
   (kind == OperationKind::kWaitValue ? transfer.source : transfer.destination) = {address, 0, 0,
                                                                                   true};
   return transfer;
+}
+
+std::vector<Transferred> ValueOperations(std::span<const CUstreamBatchMemOpParams> batch) {
+  using enum OperationKind;
+  std::vector<Transferred> transfers;
+  for (const CUstreamBatchMemOpParams& one : batch) {
+    const auto add = [&](CUstreamBatchMemOpType type, OperationKind kind, uint64_t bytes) {
+      if (one.operation != type) return;
+      const CUdeviceptr address =
+          kind == kWaitValue ? one.waitValue.address : one.writeValue.address;
+      transfers.push_back(ValueOperation(kind, address, bytes));
+    };
+    add(CU_STREAM_MEM_OP_WAIT_VALUE_32, kWaitValue, 4);
+    add(CU_STREAM_MEM_OP_WAIT_VALUE_64, kWaitValue, 8);
+    add(CU_STREAM_MEM_OP_WRITE_VALUE_32, kWriteValue, 4);
+    add(CU_STREAM_MEM_OP_WRITE_VALUE_64, kWriteValue, 8);
+  }
+  return transfers;
 }
 
 }  // namespace warpsan

@@ -7,6 +7,9 @@
 #include <cuda.h>
 #include <sanitizer.h>
 
+#include <span>
+#include <vector>
+
 #include "host/order/steps.h"
 
 namespace warpsan {
@@ -22,6 +25,7 @@ Transferred TransferOf(const Sanitizer_MemsetData& memset);
 
 // `kind` is kWriteValue or kWaitValue.
 Transferred ValueOperation(OperationKind kind, uint64_t address, uint64_t bytes);
+std::vector<Transferred> ValueOperations(std::span<const CUstreamBatchMemOpParams> batch);
 
 }  // namespace warpsan
 

@@ -22,7 +22,7 @@ void AllocationMap::Add(const Allocation& allocation, HostMoment now) {
     Remove(old++->first, now - 1);
   }
   // A variable is announced only after its module's first launch.
-  live_[allocation.address] = {allocation, allocation.kind == MemoryKind::kVariable ? 0 : now};
+  live_[allocation.address] = {allocation, allocation.name.empty() ? now : 0};
 }
 
 uint64_t AllocationMap::Remove(uint64_t address, HostMoment now) {

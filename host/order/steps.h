@@ -88,7 +88,9 @@ struct Region {
   uint64_t address = 0;
   uint64_t pitch = 0;
   uint64_t slice_pitch = 0;
-  bool on_device = false;  // Known to be, even if its allocation is not.
+  // Where the call says that it is, if it does.
+  bool on_device = false;
+  bool on_host = false;
 };
 
 // A copy, a memset, a write-value or a wait-value.

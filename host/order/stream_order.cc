@@ -9,6 +9,9 @@ using Kind = Party::Kind;
 absl::Status StreamOrder::On(const StreamCreated& step) {
   Stream& stream = streams_[step.stream];
   stream.identity = step;
+  uint64_t& context = contexts_[step.context].number;
+  if (context == 0) context = ++used_contexts_;
+  stream.context_number = context;
   if (step.kind != StreamKind::kLegacy) {
     stream.number =
         ++(step.kind == StreamKind::kPerThread ? per_thread_streams_ : created_streams_);
@@ -152,6 +155,7 @@ ReportedQueue StreamOrder::Describe(Party party) const {
   if (const auto stream = streams_.find(party.id); stream != streams_.end()) {
     queue.stream_kind = stream->second.identity.kind;
     queue.stream = stream->second.number;
+    queue.context = stream->second.context_number;
   }
   return queue;
 }

@@ -53,9 +53,11 @@ class StreamOrder {
   struct Stream : Queue {
     StreamCreated identity;
     uint64_t number = 0;
+    uint64_t context_number = 0;
   };
 
   struct Context {
+    uint64_t number = 0;  // Once it has a stream.
     OrderClock all;       // The pasts of its streams, and of those of its green contexts.
     OrderClock blocking;  // Of those that the legacy stream waits for.
     OrderClock legacy;
@@ -76,6 +78,7 @@ class StreamOrder {
   absl::node_hash_map<uint64_t, Context> contexts_;
   absl::flat_hash_map<uint64_t, OrderClock> events_;
   absl::node_hash_map<uint64_t, GraphOrder> graphs_;
+  uint64_t used_contexts_ = 0;
   uint64_t created_streams_ = 0;
   uint64_t per_thread_streams_ = 0;
   uint64_t instantiated_graphs_ = 0;

@@ -6,11 +6,12 @@ namespace warpsan {
 namespace {
 
 struct End {
-  bool on_host() const { return pageable || kind == MemoryKind::kPinned; }
+  bool on_host() const { return pageable || named_host || kind == MemoryKind::kPinned; }
   bool host_can_read() const { return on_host() || kind == MemoryKind::kManaged; }
 
   MemoryKind kind;
   bool pageable;
+  bool named_host;
   std::optional<Box> box;
 };
 
@@ -20,7 +21,8 @@ TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allo
                           HostMoment now) {
   const auto end_of = [&](const Region& region) {
     const MemoryKind kind = allocations.KindAt(region.address, now);
-    End end = {kind, region.address != 0 && kind == MemoryKind::kUnknown && !region.on_device};
+    End end = {kind, region.address != 0 && kind == MemoryKind::kUnknown && !region.on_device,
+               region.on_host};
     if (region.address != 0 && !end.pageable) {
       end.box = {region, transfer.width, transfer.height, transfer.depth};
     }

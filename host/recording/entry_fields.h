@@ -135,7 +135,7 @@ void DescribePart(Archive& archive, Party& e) {
 template <typename Archive>
 void DescribePart(Archive& archive, Region& e) {
   archive.Field("address", e.address).Field("pitch", e.pitch).Field("slice_pitch", e.slice_pitch);
-  archive.Field("on_device", e.on_device);
+  archive.Field("on_device", e.on_device).Field("on_host", e.on_host);
 }
 
 // By Party::Kind.

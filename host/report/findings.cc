@@ -8,9 +8,19 @@
 namespace warpsan {
 
 Findings::Key Findings::KeyOf(const CallPath& a, const CallPath& b) {
-  Key key = {FullLocation(a.location()), FullLocation(b.location())};
-  if (key.second < key.first) std::swap(key.first, key.second);
-  return key;
+  return std::minmax({FullLocation(a.location()), FullLocation(b.location())});
+}
+
+Findings::Key Findings::KeyOf(const Report& report) {
+  const auto place = [](const ReportedAccess& access) {
+    std::string location = FullLocation(access.path.location());
+    // A graph's copies and memsets all have the line of its launch.
+    if (access.is_host_call() && access.operation->launch.queue.value_or(ReportedQueue()).node) {
+      location += NameOfNode(*access.operation->launch.queue->node);
+    }
+    return location;
+  };
+  return std::minmax({place(report.accesses[0]), place(report.accesses[1])});
 }
 
 void Findings::Complete(Report& report) const {
@@ -30,7 +40,7 @@ void Findings::Complete(Report& report) const {
 }
 
 void Findings::Add(Report report) {
-  Report*& known = by_key_[KeyOf(report.accesses[0].path, report.accesses[1].path)];
+  Report*& known = by_key_[KeyOf(report)];
   if (known == nullptr) {
     known = &reports_.emplace_back(std::move(report));
     Complete(*known);

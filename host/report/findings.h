@@ -25,6 +25,7 @@ class Findings {
   // The two locations, in order.
   using Key = std::pair<std::string, std::string>;
   static Key KeyOf(const CallPath& a, const CallPath& b);
+  static Key KeyOf(const Report& report);
 
   explicit Findings(SourceFiles sources) : sources_(std::move(sources)) {}
 

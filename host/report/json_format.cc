@@ -49,7 +49,8 @@ Json HostStackJson(const std::shared_ptr<const HostStack>& stack) {
 
 Json StreamJson(const std::optional<ReportedQueue>& queue) {
   if (!queue.has_value()) return {};
-  return {{"kind", NameOf(queue->stream_kind)}, {"number", queue->stream}};
+  return {
+      {"kind", NameOf(queue->stream_kind)}, {"number", queue->stream}, {"context", queue->context}};
 }
 
 Json NodeJson(const std::optional<ReportedQueue>& queue) {

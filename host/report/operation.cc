@@ -8,11 +8,12 @@
 namespace warpsan {
 
 std::string NameOfStream(const ReportedQueue& queue) {
-  if (queue.stream_kind == StreamKind::kLegacy) return "the legacy default stream";
+  const std::string context = queue.context > 1 ? absl::StrCat(" of context ", queue.context) : "";
+  if (queue.stream_kind == StreamKind::kLegacy) return "the legacy default stream" + context;
   const char* kind = queue.stream_kind == StreamKind::kPerThread     ? "per-thread "
                      : queue.stream_kind == StreamKind::kNonBlocking ? "non-blocking "
                                                                      : "";
-  return absl::StrCat(kind, "stream ", queue.stream);
+  return absl::StrCat(kind, "stream ", queue.stream, context);
 }
 
 std::string NameOfNode(const ReportedNode& node) { return "node " + absl::StrJoin(node.path, "."); }

@@ -28,7 +28,8 @@ struct ReportedQueue {
   }
 
   StreamKind stream_kind = StreamKind::kLegacy;
-  uint64_t stream = 0;  // Created streams count from 1, and so do per-thread ones.
+  uint64_t stream = 0;   // Created streams count from 1, and so do per-thread ones.
+  uint64_t context = 1;  // In the order of their first streams.
   std::optional<ReportedNode> node;
 };
 
@@ -49,7 +50,7 @@ struct ReportedOperation {
   bool or_later = false;  // It may have been a later operation of that place and stream.
 };
 
-// "stream 2", or "the legacy default stream".
+// "stream 2", or "the legacy default stream"; with its context, unless that is the first.
 std::string NameOfStream(const ReportedQueue& queue);
 
 // "node 4", or "node 4.1" in a child graph.

@@ -43,7 +43,6 @@ std::string ExplainStreams(const Side& earlier, const Side& later) {
       are(StreamKind::kNonBlocking, StreamKind::kLegacy)) {
     text += "; the default stream is not ordered with non-blocking ones";
   }
-  if (are(StreamKind::kLegacy, StreamKind::kLegacy)) text += " of another context";
   return text;
 }
 

@@ -58,7 +58,9 @@ std::string DescribeMemory(const Report& report) {
     case MemoryKind::kPool:
       return in_allocation("cudaMallocAsync allocation");
     case MemoryKind::kManaged:
-      return in_allocation("managed allocation");
+      return in_allocation(memory.variable.empty()
+                               ? "managed allocation"
+                               : "__managed__ variable, " + Printable(Demangle(memory.variable)));
     case MemoryKind::kPinned:
       return in_allocation("pinned host allocation");
     case MemoryKind::kVirtual:

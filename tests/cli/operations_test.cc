@@ -21,8 +21,8 @@ TEST(Operations, EachSideHasItsStreamAndHostStack) {
   const CheckedRun run = ReplayCase("copy_default_stream");
   for (const char* text :
        {"between cases::copy_default_stream::Produce(int*) and cudaMemcpy  [unordered-streams]\n",
-        "    in launch 1 <<<(1,1,1), (32,1,1)>>>, issued on non-blocking stream 1\n"
-        "      from copy_default_stream.cu:24 in cases::copy_default_stream::Run<false>()\n",
+        "    in launch 1 <<<(1,1,1), (32,1,1)>>>, issued on non-blocking stream 1\n",
+        "\n      from copy_default_stream.cu:24 in cases::copy_default_stream::Run<false>()\n",
         "  read by cudaMemcpy at copy_default_stream.cu:26\n",
         "    issued on the legacy default stream\n",
         "cudaMalloc allocation, made at device_array.h:",
@@ -33,7 +33,7 @@ TEST(Operations, EachSideHasItsStreamAndHostStack) {
   const Json accesses = run.json.at("reports").at(0).at("accesses");
   const Json& launch = accesses.at(0).at("issued");
   EXPECT_EQ(launch.at("kind"), "kernel");
-  EXPECT_EQ(launch.at("stream"), Json({{"kind", "non-blocking"}, {"number", 1}}));
+  EXPECT_EQ(launch.at("stream"), Json({{"kind", "non-blocking"}, {"number", 1}, {"context", 1}}));
   EXPECT_EQ(launch.at("stack").at("frames").at(0).at("line"), 24);
   EXPECT_TRUE(accesses.at(0).at("thread").is_null());
   const Json& copy = accesses.at(1).at("issued");

@@ -49,7 +49,23 @@ TEST_F(GpuStreams, ReportsNameExternalMemory) {
 
 TEST_F(GpuStreams, AResetEndsAllWorkAndMemory) { ExpectRacesAndACleanFix("device_reset"); }
 
-TEST_F(GpuStreams, ContextsAreComparedWithEachOther) { ExpectRacesAndACleanFix("two_contexts"); }
+TEST_F(GpuStreams, ContextsAreComparedWithEachOther) {
+  EXPECT_THAT(ExpectRacesAndACleanFix("two_contexts").err, HasSubstr(" of context 2"));
+}
+
+TEST_F(GpuStreams, AGraphMaySpanContexts) {
+  EXPECT_EQ(ExpectRacesAndACleanFix("graph_two_contexts").Count("checked"), 4);
+}
+
+TEST_F(GpuStreams, GraphsStillShareTheirMemory) {
+  const CheckedRun run = CheckProgram("graph_memory", "fixed", {"--require-complete"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+}
+
+TEST_F(GpuStreams, UncommonCallsOrderToo) {
+  const CheckedRun run = ExpectRacesAndACleanFix("rare_orders");
+  EXPECT_EQ(run.json.at("reports").at(0).at("count"), 7) << run.err;
+}
 
 TEST_F(GpuStreams, TheDefaultStreamMayBePerThread) {
   const std::string program = Built("tests/bin/programs_per_thread");

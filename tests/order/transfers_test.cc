@@ -55,9 +55,10 @@ TEST(TransferOf, FindsTheSlicesOfA3dCopyAndLeavesOutAnArray) {
 }
 
 TEST(TransferOf, HidesABatchedCopyWithAnArrayButKeepsItsOtherEnd) {
-  CUDA_MEMCPY3D_BATCH_OP batched = {.extent = {8, 4, 2}};
-  batched.src = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {1000, 16, 5}}};
-  batched.dst = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {2000}}};
+  CUDA_MEMCPY3D_BATCH_OP batched = {.src = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {1000, 16, 5}}},
+                                    .dst = {CU_MEMCPY_OPERAND_TYPE_POINTER, {.ptr = {2000}}},
+                                    .extent = {8, 4, 2},
+                                    .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
   EXPECT_FALSE(TransferOf(batched).hidden);
   EXPECT_EQ(Fields(TransferOf(batched).source), Fields({1000, 16, 80}));
   EXPECT_EQ(Fields(TransferOf(batched).destination), Fields({2000, 8, 32}));

@@ -5,19 +5,9 @@
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"
-
-// Calls a function of the driver, which the build machine need not have.
-#define CHECK_DRIVER(function, ...) \
-  CHECK_CUDA(static_cast<cudaError_t>(Find<decltype(function)>(#function)(__VA_ARGS__)))
+#include "tests/cases/streams.h"
 
 namespace cases::own_contexts {
-
-template <typename Function>
-Function* Find(const char* name) {
-  void* address = nullptr;
-  CHECK_CUDA(cudaGetDriverEntryPointByVersion(name, &address, CUDA_VERSION, cudaEnableDefault));
-  return reinterpret_cast<Function*>(address);
-}
 
 template <bool kFixed>
 __global__ void Increment(int* counters) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "shadow/cluster_shape.h"
 #include "shadow/portable.h"
 
 namespace warpsan {
@@ -41,13 +42,12 @@ struct MmaLayout {
 // A tensor-map copy into the shared memory of the block that holds its mbarrier.
 struct TensorCopy {
   static constexpr uint32_t kNowhere = ~uint32_t{0};
-  static constexpr uint32_t kOffsetMask = (1U << 24) - 1;  // The block's rank lies above.
 
   // The offset that it writes to when it completes on the mbarrier at this offset, or kNowhere.
   WARPSAN_HD uint32_t DestinationFor(uint32_t mbarrier) const {
     constexpr uint32_t kAlignment = 128;
     constexpr uint32_t kWindowBytes = 256 << 10;
-    const uint32_t destination = (base + scale * mbarrier) & kOffsetMask;
+    const uint32_t destination = OffsetOfAddress(base + scale * mbarrier);
     const bool is_possible = destination % kAlignment == 0 && destination + bytes <= kWindowBytes;
     return bytes != 0 && is_possible ? destination : kNowhere;
   }

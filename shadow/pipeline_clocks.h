@@ -56,9 +56,9 @@ class PipelineClocks {
     place_.block_clock().Tick(until);
   }
 
-  // Of the warp's own block.
-  WARPSAN_HD void Learn(LaneMask lanes, Stream stream, uint32_t warp, Progress progress) const {
-    const Node clock = ClockFor(lanes);
+  // For the whole warp, and of its own block.
+  WARPSAN_HD void Learn(Stream stream, uint32_t warp, Progress progress) const {
+    const Node clock = ClockFor(kAllLanes);
     Once([&] { clocks_.Add(clock, place_.rank(), stream, warp, progress); });
   }
 

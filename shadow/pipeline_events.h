@@ -133,7 +133,7 @@ class PipelineEvents {
   WARPSAN_HD void WaitForMma(uint32_t left) const {
     if (own_.mma_groups <= left) return;
     const Time until = warpgroup().StartOf(own_.mma_groups - left, time_);
-    clocks_.Learn(kAllLanes, Stream::kMma, KeeperOf(Stream::kMma, place_.warp()),
+    clocks_.Learn(Stream::kMma, KeeperOf(Stream::kMma, place_.warp()),
                   Progress::Of(kAllLanes, until));
     Once([&] { own_.has_waited_for_mma = true; });
     LogCompletion(Stream::kMma, kAllLanes, until);

@@ -74,7 +74,7 @@ bool CompletesBytes(const MachineInstruction& instruction) {
 
 // The destination as base + scale * mbarrier, in the bits of an offset.
 std::optional<TensorCopy> Relate(const Affine& destination, const Affine& mbarrier) {
-  constexpr uint32_t kMask = TensorCopy::kOffsetMask;
+  constexpr uint32_t kMask = OffsetOfAddress(~0U);
   uint32_t scale = 1;
   for (const auto& [value, factor] : mbarrier.factors) {
     const auto other = destination.factors.find(value);

@@ -146,14 +146,26 @@ void OrderHooks::HookContexts(CallHooks& hooks) {
 }
 
 void OrderHooks::HookHostWaits(CallHooks& hooks) {
-  hooks.OnSuccess(
-      {WARPSAN_ASYNC_IDS(cuStreamSynchronize), WARPSAN_ASYNC_IDS(cuStreamQuery)},
-      [this](const DriverCall& call) {
-        WaitOnHost(streams_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream)));
-      });
-  hooks.OnSuccess({WARPSAN_ID(cuEventSynchronize)}, [this](const DriverCall& call) {
-    WaitOnHost(AwaitedBy(call.As<cuEventSynchronize_params>().hEvent));
+  const auto hook = [&](CallHooks::Ids ids, auto awaited) {
+    hooks.OnEntry(ids, [=, this](const DriverCall& call) {
+      // With no context, the call fails or waits for nothing that is known.
+      if (call.context() != nullptr) log_.Tell(WaitBegan{awaited(call)});
+    });
+    hooks.OnSuccess(ids, [=, this](const DriverCall& call) { WaitOnHost(awaited(call)); });
+  };
+  const auto stream = [this](const DriverCall& call) {
+    return streams_.StreamOf(call.Resolve(call.As<cuStreamQuery_params>().hStream));
+  };
+  hook({WARPSAN_ASYNC_IDS(cuStreamSynchronize)}, stream);
+  hook({WARPSAN_ID(cuEventSynchronize)}, [this](const DriverCall& call) {
+    return AwaitedBy(call.As<cuEventSynchronize_params>().hEvent);
   });
+  hook({WARPSAN_ID(cuCtxSynchronize)},
+       [this](const DriverCall& /*call*/) { return WholeContext(nullptr); });
+  hook({WARPSAN_ID(cuCtxSynchronize_v2)},
+       [this](const DriverCall& call) { return WholeContext(call.As<CUcontext>()); });
+  hooks.OnSuccess({WARPSAN_ASYNC_IDS(cuStreamQuery)},
+                  [=, this](const DriverCall& call) { WaitOnHost(stream(call)); });
   // Allocators make these calls all the time, so they do not wait for reports.
   hooks.OnSuccess({WARPSAN_ID(cuEventQuery)}, [this](const DriverCall& call) {
     log_.Tell(Ordered{AwaitedBy(call.As<cuEventQuery_params>().hEvent), Party::Host()});
@@ -164,10 +176,6 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
                     log_.Tell(Ordered{EventOf(start), Party::Host()});
                     log_.Tell(Ordered{EventOf(end), Party::Host()});
                   });
-  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize)},
-                  [this](const DriverCall& /*call*/) { WaitForContext(nullptr); });
-  hooks.OnSuccess({WARPSAN_ID(cuCtxSynchronize_v2)},
-                  [this](const DriverCall& call) { WaitForContext(call.As<CUcontext>()); });
 }
 
 CUcontext OrderHooks::ContextOf(CUgreenCtx green) const {
@@ -205,9 +213,9 @@ void OrderHooks::WaitOnHost(Party earlier) {
 }
 
 // The driver does not say whether the wait for a green context is one for its primary context.
-void OrderHooks::WaitForContext(CUcontext context) {
-  WaitOnHost(Party::Context(
-      IdOf(streams_.RootOf(context != nullptr ? context : streams_.CurrentContext()))));
+Party OrderHooks::WholeContext(CUcontext context) {
+  return Party::Context(
+      IdOf(streams_.RootOf(context != nullptr ? context : streams_.CurrentContext())));
 }
 
 // The program's function may wake its other threads, so one of ours goes just before it.

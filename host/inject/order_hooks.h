@@ -37,7 +37,7 @@ class OrderHooks {
   void Record(CUstream stream, CUevent event);
   void Wait(CUstream stream, Party earlier);
   void WaitOnHost(Party earlier);
-  void WaitForContext(CUcontext context);  // Null for the current one.
+  Party WholeContext(CUcontext context);  // Null for the current one.
   void EnqueuingHostFunction(CUstream stream);
 
   const CudaApi api_;

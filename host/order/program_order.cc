@@ -13,6 +13,8 @@ absl::Status ProgramOrder::Apply(const HostStep& step, HostMoment now) {
       return Transfer(alternative, now);
     } else if constexpr (std::is_same_v<Alternative, Ordered>) {
       return Order(alternative, now);
+    } else if constexpr (std::is_same_v<Alternative, WaitBegan>) {
+      return BeginWait(alternative);
     } else {
       return streams_.On(alternative);
     }
@@ -20,6 +22,12 @@ absl::Status ProgramOrder::Apply(const HostStep& step, HostMoment now) {
   absl::Status status = std::visit(apply, step);
   overlaps_.flags().NoteHostClock(streams_.host());
   return status;
+}
+
+absl::Status ProgramOrder::BeginWait(const WaitBegan& step) {
+  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(step.earlier));
+  awaited_.Learn(past);
+  return absl::OkStatus();
 }
 
 absl::Status ProgramOrder::Order(const Ordered& step, HostMoment now) {
@@ -113,6 +121,10 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
                                                   Party queue, Overlap overlap, HostMoment now) {
   const OrderClock issued = streams_.issued();
   WARPSAN_ASSIGN_OR_RETURN(static_cast<Position&>(operation), streams_.Issue(queue, now, overlap));
+  if (!operation.past_at_start().Knows(spared_)) {
+    ++uncompared_;
+    overlaps_.flags().NoteSignalToHost(spared_);
+  }
   ReportedQueue reported = operation.queue;
   item.operation = std::make_shared<const IssuedOperation>(std::move(operation));
   item.host = streams_.host();
@@ -121,10 +133,15 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
 }
 
 bool ProgramOrder::NeedsFootprint(HostMoment launch) const {
-  return overlaps_.backlog().NeedsFootprint(launch, *streams_.host());
+  const Backlog& backlog = overlaps_.backlog();
+  return backlog.NeedsFootprint(launch, *streams_.host()) &&
+         (streams_.issued().size() > 1 || backlog.NeedsFootprint(launch, awaited_));
 }
 
 void ProgramOrder::Finish(HostMoment launch, std::optional<Footprint> footprint) {
+  if (!NeedsFootprint(launch) && overlaps_.backlog().NeedsFootprint(launch, *streams_.host())) {
+    spared_.Learn({0, launch});
+  }
   overlaps_.backlog().Finish(launch, std::move(footprint));
 }
 

@@ -38,6 +38,8 @@ class ProgramOrder {
   // finished.
   absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, Party queue, bool programmatic,
                                        HostMoment now);
+  // While the host waits for a program's only timeline, nothing but another thread's work can be
+  // unordered with that. So its footprints are not needed, and such work counts as not compared.
   bool NeedsFootprint(HostMoment launch) const;
   // Without a footprint, it counts as not compared.
   void Finish(HostMoment launch, std::optional<Footprint> footprint);
@@ -52,6 +54,7 @@ class ProgramOrder {
   std::optional<HostMoment> OldestMoment() const;
 
  private:
+  absl::Status BeginWait(const WaitBegan& step);
   absl::Status Order(const Ordered& step, HostMoment now);
   absl::Status Transfer(const Transferred& transfer, HostMoment now);
   absl::Status IssueHostCall(OperationKind kind, Party queue, uint64_t stack, HostMoment now,
@@ -69,6 +72,8 @@ class ProgramOrder {
   std::deque<AccessPlace> places_;
   absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, AccessPlace> calls_;
   uint64_t uncompared_ = 0;
+  OrderClock awaited_;  // What the host knows once the waits that have begun are over.
+  OrderClock spared_;   // The launches whose footprints were left out for that reason alone.
 };
 
 }  // namespace warpsan

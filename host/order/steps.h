@@ -52,6 +52,11 @@ struct Ordered {
   Party later;
 };
 
+// A host thread is about to wait for the past of `earlier`. That orders nothing yet.
+struct WaitBegan {
+  Party earlier;
+};
+
 // A stream, an event, a context with its streams, or any node with its whole graph.
 struct Destroyed {
   Party party;
@@ -108,8 +113,8 @@ struct Transferred {
   bool hidden = false;       // What it touches cannot be told.
 };
 
-using HostStep = std::variant<StreamCreated, Ordered, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,
-                              ReplayEnded, Transferred>;
+using HostStep = std::variant<StreamCreated, Ordered, WaitBegan, Destroyed, NodeAdded, EdgeAdded,
+                              ReplayBegan, ReplayEnded, Transferred>;
 
 }  // namespace warpsan
 

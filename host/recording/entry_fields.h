@@ -72,6 +72,10 @@ void Describe(Archive& archive, Ordered& e) {
   archive.Type("ordered").Field("earlier", e.earlier).Field("later", e.later);
 }
 template <typename Archive>
+void Describe(Archive& archive, WaitBegan& e) {
+  archive.Type("wait-began").Field("earlier", e.earlier);
+}
+template <typename Archive>
 void Describe(Archive& archive, Destroyed& e) {
   archive.Type("destroyed").Field("party", e.party);
 }

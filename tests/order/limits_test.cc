@@ -41,6 +41,36 @@ TEST(History, PastItsLimitIsCountedAndStartsAnew) {
   EXPECT_THAT(run.End(), ElementsAre(HazardKind::kUnorderedStreams));
 }
 
+TEST_F(Limits, AWaitOnTheOnlyTimelineSparesItsFootprints) {
+  const HostMoment launch = Launch(a, Write());
+  EXPECT_TRUE(order().NeedsFootprint(launch));
+  Apply(WaitBegan{a});
+  EXPECT_FALSE(order().NeedsFootprint(launch));
+  Finish(launch);
+  Synchronize(a);
+  Run(b, Write());
+  EXPECT_THAT(End(), IsEmpty());
+  EXPECT_EQ(uncompared(), 0);
+}
+
+TEST_F(Limits, WorkThatIsIssuedDuringAWaitStillRaces) {
+  const HostMoment launch = Launch(a, Write());
+  Apply(WaitBegan{a});
+  Run(b, Write());
+  Finish(launch);
+  EXPECT_THAT(End(), ElementsAre(HazardKind::kUnorderedStreams));
+  EXPECT_EQ(uncompared(), 0);
+}
+
+TEST_F(Limits, WorkThatComesAfterAFootprintWasSparedIsCounted) {
+  const HostMoment launch = Launch(a, Write());
+  Apply(WaitBegan{a});
+  Finish(launch);
+  Run(b, Write());
+  EXPECT_THAT(End(), IsEmpty());
+  EXPECT_EQ(uncompared(), 1);
+}
+
 TEST_F(Limits, ALaunchThatNeverFinishesIsCountedAtTheEnd) {
   Launch(a, Write());
   Run(a, Write());

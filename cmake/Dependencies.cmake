@@ -21,6 +21,7 @@ function(warpsan_static_library name header)
 endfunction()
 
 warpsan_static_library(lz4 lz4.h lz4)
+warpsan_static_library(pugixml pugixml.hpp pugixml)
 warpsan_static_library(zstd zstd.h zstd)
 warpsan_static_library(dw elfutils/libdw.h dw elf z lzma bz2)
 target_link_libraries(deps::dw INTERFACE deps::zstd)
@@ -32,6 +33,10 @@ file(GLOB absl_archives RELATIVE ${absl_directory} ${absl_directory}/libabsl_*.a
 list(FILTER absl_archives EXCLUDE REGEX "flags|test|mock|matchers")
 list(TRANSFORM absl_archives REPLACE "^lib(.*)\\.a$" "\\1")
 warpsan_static_library(absl absl/status/status.h ${absl_archives})
+
+# Later releases of RE2 stand on Abseil.
+warpsan_static_library(re2 re2/re2.h re2)
+target_link_libraries(deps::re2 INTERFACE deps::absl Threads::Threads)
 
 warpsan_static_library(spdlog spdlog/spdlog.h)
 target_compile_definitions(deps::spdlog INTERFACE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)

@@ -1,5 +1,7 @@
 add_subdirectory(cubin)
+add_subdirectory(output)
 add_subdirectory(stacks)
+add_subdirectory(triage)
 
 # warpsan_host_library(FOLDER SOURCES ... LIBRARIES ...) makes warpsan_FOLDER of that folder's files.
 function(warpsan_host_library folder)

@@ -9,13 +9,14 @@ namespace {
 
 ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& stacks) {
   const IssuedOperation& issued = *side.operation;
-  ReportedOperation operation = {issued.kind, issued.kernel, issued.launch,
-                                 stacks.Find(issued.stack), side.or_later};
+  ReportedOperation operation = {issued.kind, issued.kernel, issued.launch, side.or_later};
+  operation.launch.stack = stacks.Find(issued.stack);
   operation.launch.process = process;
   operation.launch.queue = issued.queue;
   CallPath path = side.place->path;
   if (path.frames.empty()) {
-    std::ranges::transform(operation.stack->frames, std::back_inserter(path.frames), FrameOf);
+    std::ranges::transform(operation.launch.stack->frames, std::back_inserter(path.frames),
+                           FrameOf);
   }
   if (path.frames.empty()) path.frames = {{.function = NameOfOperation(operation)}};
   return {.type = side.place->type, .path = std::move(path), .operation = std::move(operation)};

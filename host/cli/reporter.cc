@@ -25,12 +25,13 @@ absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(const ReportOptions& 
 
 int Reporter::Finish(int program_status) {
   const auto conclude = [&]() -> RunResult {
-    const Summary summary = findings_.Summarize();
-    return {summary, program_status, ExitStatus(summary, program_status, options_.exit)};
+    RunResult result = findings_.Result(options_.level);
+    result.program_status = program_status;
+    result.exit_status = ExitStatus(result.summary, program_status, options_.exit);
+    return result;
   };
   if (json_ != nullptr) {
-    absl::Status status =
-        json_->Append(FormatJson(findings_.reports(), options_.level, conclude()));
+    absl::Status status = json_->Append(FormatJson(conclude()));
     if (status.ok()) status = json_->Commit();
     if (!status.ok()) findings_.AddFailure(std::string(status.message()));
   }

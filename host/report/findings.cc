@@ -92,4 +92,12 @@ Summary Findings::Summarize() const {
   return summary;
 }
 
+RunResult Findings::Result(Level level) const {
+  RunResult result = {.summary = Summarize()};
+  for (const Report& report : reports_) {
+    if (report.level() >= level) result.reports.push_back(report);
+  }
+  return result;
+}
+
 }  // namespace warpsan

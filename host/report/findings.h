@@ -51,6 +51,8 @@ class Findings {
   const std::deque<Report>& reports() const { return reports_; }
   const std::vector<std::string>& failures() const { return failures_; }
   Summary Summarize() const;
+  // With the reports from `level` up, and no statuses.
+  RunResult Result(Level level) const;
 
  private:
   void Complete(Report& report) const;

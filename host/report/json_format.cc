@@ -74,7 +74,7 @@ Json IssueJson(const ReportedOperation& operation) {
           {"stream", StreamJson(operation.launch.queue)},
           {"graph", NodeJson(operation.launch.queue)},
           {"or_later", operation.or_later},
-          {"stack", HostStackJson(operation.stack)}};
+          {"stack", HostStackJson(operation.launch.stack)}};
 }
 
 Json AccessJson(const ReportedAccess& access) {
@@ -160,18 +160,14 @@ Json SummaryJson(const Summary& summary) {
 
 }  // namespace
 
-std::string FormatJson(const std::deque<Report>& reports, Level level, const RunResult& result) {
-  Json shown = Json::array();
-  for (const Report& report : reports) {
-    if (report.level() >= level) shown.push_back(ReportJson(report));
-  }
+std::string FormatJson(const RunResult& result) {
   const Json document = {{"format", "warpsan-report"},
                          {"version", kJsonVersion},
                          {"tool_version", WARPSAN_VERSION},
                          {"exit_status", result.exit_status},
                          {"program_status", result.program_status},
                          {"summary", SummaryJson(result.summary)},
-                         {"reports", std::move(shown)}};
+                         {"reports", ArrayOf(result.reports, ReportJson)}};
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

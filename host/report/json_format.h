@@ -3,7 +3,6 @@
 #ifndef WARPSAN_HOST_REPORT_JSON_FORMAT_H_
 #define WARPSAN_HOST_REPORT_JSON_FORMAT_H_
 
-#include <deque>
 #include <string>
 
 #include "host/report/report.h"
@@ -13,14 +12,7 @@ namespace warpsan {
 // Rises only when a field changes its meaning or goes away.
 inline constexpr int kJsonVersion = 1;
 
-struct RunResult {
-  Summary summary;
-  int program_status = 0;
-  int exit_status = 0;
-};
-
-// Holds the reports from `level` up.
-std::string FormatJson(const std::deque<Report>& reports, Level level, const RunResult& result);
+std::string FormatJson(const RunResult& result);
 
 }  // namespace warpsan
 

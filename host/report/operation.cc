@@ -21,7 +21,7 @@ std::string NameOfNode(const ReportedNode& node) { return "node " + absl::StrJoi
 std::string NameOfOperation(const ReportedOperation& operation) {
   if (operation.kind == OperationKind::kKernel) return ShortName(operation.kernel);
   const bool is_node = operation.launch.queue.has_value() && operation.launch.queue->node;
-  if (!is_node && !operation.stack->call.empty()) return operation.stack->call;
+  if (!is_node && !operation.launch.stack->call.empty()) return operation.launch.stack->call;
   return absl::StrCat(operation.kind == OperationKind::kAllocation ? "an " : "a ",
                       std::string(NameOf(operation.kind)), is_node ? " node" : "");
 }

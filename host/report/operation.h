@@ -39,14 +39,15 @@ struct ReportedLaunch {
   Dim3 grid;
   Dim3 block;
   std::optional<ReportedQueue> queue;
+  std::shared_ptr<const HostStack> stack;  // May be null.
+  std::string test;                        // The pytest test that was running, if any.
 };
 
 // One side of a race between two operations.
 struct ReportedOperation {
   OperationKind kind = OperationKind::kKernel;
-  std::string kernel;                      // Mangled.
-  ReportedLaunch launch;                   // It has a queue. The rest is only a kernel's.
-  std::shared_ptr<const HostStack> stack;  // Never null.
+  std::string kernel;     // Mangled.
+  ReportedLaunch launch;  // It has a queue and a stack. Its number and shape are only a kernel's.
   bool or_later = false;  // It may have been a later operation of that place and stream.
 };
 

@@ -38,7 +38,7 @@ std::string DescribeIssue(const ReportedOperation& operation) {
   }
   absl::StrAppend(&text, operation.or_later ? "or a later one, " : "", "issued ",
                   DescribeQueue(operation.launch.queue.value_or(ReportedQueue())), "\n");
-  const std::vector<HostFrame>& frames = operation.stack->frames;
+  const std::vector<HostFrame>& frames = operation.launch.stack->frames;
   const size_t shown = std::min(frames.size(), kHostFramesShown);
   for (size_t i = 0; i < shown; ++i) {
     absl::StrAppend(&text, "      from ", DescribeHostFrame(frames[i]), "\n");

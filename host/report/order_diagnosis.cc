@@ -18,8 +18,8 @@ struct Side {
         noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
-    if (!operation.stack->frames.empty())
-      name += " at " + ShortLocation(operation.stack->frames[0]);
+    if (!operation.launch.stack->frames.empty())
+      name += " at " + ShortLocation(operation.launch.stack->frames[0]);
   }
 
   OperationKind kind;

@@ -37,6 +37,12 @@ struct CallPath {
   std::vector<Frame> library_frames;
 };
 
+// Some lines of a source file.
+struct Excerpt {
+  int first_line = 0;
+  std::vector<std::string> lines;
+};
+
 struct ReportedAccess {
   bool is_host_call() const {
     return operation.has_value() && operation->kind != OperationKind::kKernel;
@@ -47,6 +53,7 @@ struct ReportedAccess {
   Dim3 thread;
   CallPath path;
   std::optional<std::string> source;  // The text of path.location(), if its file can be read.
+  Excerpt excerpt;                    // Around `source`.
   // Set in a race between two operations, which names no block or thread.
   std::optional<ReportedOperation> operation;
 };
@@ -95,6 +102,17 @@ struct Report {
   std::string fix;
   uint64_t count = 0;  // Racing accesses that were seen; there may have been more.
   uint64_t launches = 0;
+  std::string fingerprint;  // Names the race across builds, in hexadecimal digits.
+  Standing standing = Standing::kNew;
+};
+
+// An entry of a suppression file or a baseline that no report has matched.
+struct UnusedEntry {
+  friend auto operator<=>(const UnusedEntry&, const UnusedEntry&) = default;
+
+  std::string file;
+  int line = 0;
+  std::string text;
 };
 
 // Launches of one kernel that have the same gaps.
@@ -109,9 +127,11 @@ struct Summary {
   uint64_t launches() const { return checked + checked_in_part + not_checked; }
   bool is_complete() const { return checked == launches() && undecided + uncompared == 0; }
 
-  uint64_t errors = 0;
+  uint64_t errors = 0;  // These three count new reports only.
   uint64_t warnings = 0;
   uint64_t infos = 0;
+  uint64_t known = 0;
+  uint64_t suppressed = 0;
   uint64_t undecided = 0;   // Pairs of source locations.
   uint64_t uncompared = 0;  // Operations whose races with others may have been missed.
 
@@ -122,6 +142,17 @@ struct Summary {
 
   bool lost_records = false;
   std::vector<std::string> failures;
+
+  std::vector<UnusedEntry> fixed;  // Of the baseline.
+  std::vector<UnusedEntry> unused_suppressions;
+};
+
+// All that an output file says.
+struct RunResult {
+  std::vector<Report> reports;  // Of every standing, from the level that was asked for.
+  Summary summary;
+  int program_status = 0;
+  int exit_status = 0;
 };
 
 // Without line information, its module stands for its function.

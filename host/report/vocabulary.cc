@@ -30,6 +30,7 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kMemoryLimit, "memory-limit", kLostRecords,
      "its shadow did not fit in the memory that --memory-limit and the GPU allow"},
     {Gap::kTooLong, "too-long", kLostRecords, "it outlasted the 32-bit clock of the analysis"},
+    {Gap::kFiltered, "filtered", kNotChecked, "an option left it out"},
     {Gap::kConditionalNode, "conditional-node", kNotChecked,
      "the body of a graph's conditional node is not checked"},
     {Gap::kDeviceGraph, "device-graph", kNotChecked,
@@ -67,6 +68,10 @@ std::string_view NameOf(Via via) { return kVias.at(static_cast<size_t>(via)); }
 
 std::string_view NameOf(Level level) {
   return level == Level::kError ? "error" : level == Level::kWarning ? "warning" : "info";
+}
+
+std::string_view NameOf(Standing standing) {
+  return standing == Standing::kNew ? "new" : standing == Standing::kKnown ? "known" : "suppressed";
 }
 
 std::string_view NameOf(HazardKind kind) {

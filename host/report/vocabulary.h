@@ -15,6 +15,9 @@ namespace warpsan {
 
 enum class Level : uint8_t { kInfo, kWarning, kError };
 
+// Only a new report is shown, and counts against the run. A known one is in the baseline.
+enum class Standing : uint8_t { kNew, kKnown, kSuppressed };
+
 enum class MemoryKind : uint8_t {
   kUnknown,
   kShared,
@@ -57,6 +60,7 @@ enum class Gap : uint8_t {
   kCutShort,
   kMemoryLimit,
   kTooLong,
+  kFiltered,
   kConditionalNode,
   kDeviceGraph,
   kDeviceLaunch,
@@ -80,6 +84,7 @@ struct GapInfo {
 };
 
 std::string_view NameOf(Level level);
+std::string_view NameOf(Standing standing);
 std::string_view NameOf(HazardKind kind);
 std::string_view NameOf(MemoryKind kind);
 std::string_view NameOf(StreamKind kind);

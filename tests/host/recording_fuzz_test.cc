@@ -78,7 +78,7 @@ class RecordingFuzz : public testing::Test {
     std::string text = format.Ending(findings.Summarize(), true);
     for (const Report& report : findings.reports()) text += format.Race(report);
     EXPECT_THAT(text, testing::Not(HasSubstr("\x1b")));
-    EXPECT_TRUE(Json::accept(FormatJson(findings.reports(), Level::kInfo, {findings.Summarize()})));
+    EXPECT_TRUE(Json::accept(FormatJson(findings.Result(Level::kInfo))));
     return status.status();
   }
 

@@ -43,8 +43,7 @@ class ReportTest : public testing::Test {
   }
 
   nlohmann::json Json() const {
-    return nlohmann::json::parse(
-        FormatJson(findings.reports(), Level::kWarning, {findings.Summarize()}));
+    return nlohmann::json::parse(FormatJson(findings.Result(Level::kWarning)));
   }
 
   int Status(int program_status = 0, const ExitPolicy& policy = {}) const {

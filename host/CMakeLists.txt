@@ -27,7 +27,7 @@ warpsan_host_library(gpu
 warpsan_host_library(report
   SOURCES diagnosis.cc findings.cc json_format.cc operation.cc operation_text.cc
           order_diagnosis.cc pipeline_diagnosis.cc printer.cc report.cc source_files.cc
-          text_format.cc vocabulary.cc
+          text_format.cc vocabulary.cc wording.cc
   LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)
 warpsan_host_library(order
   SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc

@@ -10,6 +10,8 @@
 
 #include "absl/strings/ascii.h"
 
+#include "absl/strings/str_replace.h"
+
 namespace warpsan {
 namespace {
 
@@ -153,6 +155,14 @@ std::string ShortName(std::string_view mangled) {
   if (name.size() > kHeadlineLength && parameters != kNone)
     name.replace(parameters, kNone, "(...)");
   return name;
+}
+
+std::string KernelName(std::string_view mangled, NameStyle style) {
+  if (style == NameStyle::kMangled) return std::string(mangled);
+  if (style == NameStyle::kFull) return Demangle(mangled);
+  if (style == NameStyle::kShort) return ShortName(mangled);
+  const std::string name = CollapseTemplateArguments(WithoutReturnType(Demangle(mangled)));
+  return absl::StrReplaceAll(name.substr(0, FindParameters(name)), {{"<...>", ""}});
 }
 
 }  // namespace warpsan

@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
 #define WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,11 @@ std::string Demangle(std::string_view mangled);
 // The name for a headline: no return type and, where it would pass about 100 characters, template
 // arguments collapsed to `<...>` and then parameters to `(...)`.
 std::string ShortName(std::string_view mangled);
+
+// kSimple has neither template arguments nor parameters.
+enum class NameStyle : uint8_t { kShort, kFull, kSimple, kMangled };
+
+std::string KernelName(std::string_view mangled, NameStyle style);
 
 }  // namespace warpsan
 

@@ -1,0 +1,43 @@
+// The phrases that every format for people shares. Control characters come out escaped.
+
+#ifndef WARPSAN_HOST_REPORT_WORDING_H_
+#define WARPSAN_HOST_REPORT_WORDING_H_
+
+#include <string>
+#include <vector>
+
+#include "host/cubin/kernel_name.h"
+#include "host/report/report.h"
+
+namespace warpsan {
+
+// "race on global memory in sum(float*, int)".
+std::string Headline(const Report& report, NameStyle style = NameStyle::kShort);
+
+// "sum.cu:41 against sum.cu:18".
+std::string PairOf(const Report& report);
+
+// An access is its action, such as "write"; its maker, " of 4 bytes by block ..."; its location;
+// and its callers, " in total(), inlined at sum.cu:52".
+std::string DescribeAction(const ReportedAccess& access);
+std::string DescribeMaker(const ReportedAccess& access, NameStyle style = NameStyle::kShort);
+std::string DescribeCallers(const std::vector<Frame>& frames);
+
+// "byte 4 of a 64-byte cudaMalloc allocation, made at main.cu:7".
+std::string DescribeMemory(const Report& report);
+
+// "seen 9 times in 2 launches", and then ", first in launch 5 <<<...>>>" or nothing.
+std::string Seen(const Report& report);
+std::string DescribeFirstLaunch(const Report& report);
+
+std::string Explain(const std::vector<Gap>& gaps);
+
+// "checked in part: sum(float*, int), 2 launches: ...".
+std::string DescribeIncomplete(const IncompleteKernel& kernel, NameStyle style = NameStyle::kShort);
+
+// "1 error, 0 warnings; 12 of 12 launches checked".
+std::string SummaryLine(const Summary& summary, bool infos_shown);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_WORDING_H_

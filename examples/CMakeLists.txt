@@ -14,3 +14,5 @@ foreach(name merge_spmv reduce stencil)
   warpsan_install_with_lines(example_${name} examples)
   install(FILES ${name}.cu DESTINATION examples COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endforeach()
+
+install(PROGRAMS nightly/check DESTINATION examples/nightly COMPONENT gpu-tests EXCLUDE_FROM_ALL)

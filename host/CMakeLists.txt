@@ -26,7 +26,8 @@ warpsan_host_library(gpu
   LIBRARIES warpsan_analysis warpsan_engine)
 warpsan_host_library(report
   SOURCES diagnosis.cc findings.cc json_format.cc operation.cc operation_text.cc
-          order_diagnosis.cc pipeline_diagnosis.cc printer.cc report.cc source_files.cc
+          order_diagnosis.cc pipeline_diagnosis.cc printer.cc progress_line.cc racecheck_lines.cc
+          report.cc source_files.cc
           text_format.cc vocabulary.cc wording.cc
   LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)
 warpsan_host_library(order
@@ -46,13 +47,17 @@ warpsan_host_library(inspect
           module_summary.cc resources.cc text_listing.cc
   LIBRARIES deps::lz4 deps::zstd warpsan_recording)
 warpsan_host_library(collector
-  SOURCES client.cc collector.cc command.cc gpu_set.cc process_feed.cc rendezvous.cc
-  LIBRARIES deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
+  SOURCES client.cc collector.cc command.cc descendants.cc gpu_set.cc process_feed.cc rendezvous.cc
+          selection.cc
+  LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
             warpsan_stack_capture)
 
 add_executable(warpsan
-  cli/inspect_command.cc cli/installation.cc cli/main.cc cli/options.cc cli/reporter.cc)
-target_link_libraries(warpsan PRIVATE CLI11::CLI11 warpsan_collector warpsan_inspect)
+  cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc cli/inspect_command.cc
+  cli/installation.cc cli/log.cc cli/main.cc cli/options.cc cli/output_set.cc
+  cli/racecheck_options.cc cli/reporter.cc)
+target_link_libraries(warpsan PRIVATE
+  CLI11::CLI11 warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 
 # The parts of the injected library that can be tested without a GPU.
 add_library(warpsan_driver STATIC
@@ -64,7 +69,8 @@ set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # exports one symbol.
 add_library(warpsan_inject MODULE
   inject/call_hooks.cc inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc
-  inject/mapped_ring.cc inject/memory_events.cc inject/order_hooks.cc inject/step_log.cc
+  inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/order_hooks.cc
+  inject/patch_switch.cc inject/patcher.cc inject/step_log.cc
   inject/stream_table.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
   Threads::Threads warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture)

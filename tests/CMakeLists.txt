@@ -3,12 +3,17 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 # warpsan_add_test(NAME SOURCES ... LIBRARIES ...) makes a GoogleTest program and registers its tests.
+# Those that match the pattern ALONE run with no other test beside them.
 function(warpsan_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  set(common WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} TEST_FILTER *-${arg_ALONE} ${common})
+  if(arg_ALONE)
+    gtest_discover_tests(${name} TEST_FILTER ${arg_ALONE} ${common} RUN_SERIAL ON)
+  endif()
 endfunction()
 
 add_subdirectory(cases)
@@ -41,11 +46,13 @@ warpsan_add_test(engine_test
 
 warpsan_add_test(host_test
   SOURCES host/channel_test.cc host/launch_gaps_test.cc
-          host/record_codec_test.cc host/report_test.cc host/source_files_test.cc
-  LIBRARIES test_engines test_support warpsan_protocol warpsan_recording)
+          host/record_codec_test.cc host/report_test.cc host/selection_test.cc
+          host/source_files_test.cc
+  LIBRARIES test_engines test_support warpsan_collector)
 
 warpsan_add_test(cli_test
-  SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/operations_test.cc cli/replay_test.cc
+  SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/faults_test.cc cli/nightly_test.cc
+          cli/operations_test.cc cli/racecheck_test.cc cli/replay_test.cc cli/terminal_test.cc
   LIBRARIES test_support)
 
 warpsan_add_test(recording_test
@@ -58,9 +65,11 @@ warpsan_add_test(inspect_test
 add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
 warpsan_add_test(gpu_test
-  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/frameworks_test.cc
-          gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc gpu/streams_test.cc
-  LIBRARIES test_engines test_support warpsan_gpu)
+  SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/faults_test.cc gpu/frameworks_test.cc
+          gpu/launchers_test.cc gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
+          gpu/selection_test.cc gpu/streams_test.cc
+  LIBRARIES test_engines test_support warpsan_gpu
+  ALONE GpuAlone.*)
 add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce
   example_stencil libraries many_launches programs programs_per_thread programs_without_lines protocols)
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -1,20 +1,29 @@
 #include "host/base/output_file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <string>
 #include <system_error>
 
 namespace warpsan {
-namespace {
 
-// Such a name may lead to a regular file that the program is writing too.
 bool NamesOpenFile(const std::filesystem::path& path) {
   return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
 }
 
-}  // namespace
+bool WriteAll(int fd, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(fd, bytes.data(), bytes.size());
+    if (written < 0 && errno != EAGAIN) return false;
+    // The program may have made a stream that we share non-blocking.
+    if (pollfd wait = {fd, POLLOUT}; written < 0) poll(&wait, 1, -1);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::filesystem::path& path) {
   std::unique_ptr<OutputFile> file(new OutputFile);
@@ -22,6 +31,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::filesy
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
   if ((exists(status) && !is_regular_file(status)) || NamesOpenFile(path)) {
+    file->direct_ = true;
     file->fd_ = UniqueFd(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
     if (exists(status)) file->path_ = canonical(path, ignored);  // A link stays a link.
@@ -38,16 +48,14 @@ OutputFile::~OutputFile() {
 }
 
 absl::Status OutputFile::Append(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(fd_.get(), bytes.data(), bytes.size());
-    if (written < 0) return ErrnoStatus("cannot write " + path_.string());
-    bytes.remove_prefix(written);
-  }
-  return absl::OkStatus();
+  return WriteAll(fd_.get(), bytes) ? absl::OkStatus()
+                                    : ErrnoStatus("cannot write " + path_.string());
 }
 
 absl::Status OutputFile::Commit() {
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), path_.c_str()) != 0) {
+  // A network file system tells of a full disk only when the data is flushed.
+  if (!temporary_.empty() &&
+      (fsync(fd_.get()) != 0 || std::rename(temporary_.c_str(), path_.c_str()) != 0)) {
     return ErrnoStatus("cannot write " + path_.string());
   }
   temporary_.clear();

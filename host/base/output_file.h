@@ -19,6 +19,8 @@ class OutputFile {
   static absl::StatusOr<std::unique_ptr<OutputFile>> Create(const std::filesystem::path& path);
   ~OutputFile();
 
+  bool is_direct() const { return direct_; }
+
   absl::Status Append(std::string_view bytes);
   absl::Status Commit();
 
@@ -27,8 +29,15 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path temporary_;  // Empty when writing directly, and after Commit.
+  bool direct_ = false;
   UniqueFd fd_;
 };
+
+// Such a name may lead to a regular file that the program is writing too.
+bool NamesOpenFile(const std::filesystem::path& path);
+
+// Leaves errno set if it fails.
+bool WriteAll(int fd, std::string_view bytes);
 
 }  // namespace warpsan
 

@@ -63,6 +63,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
     return absl::OutOfRangeError("a launch was still open 16,777,216 launches later");
   }
   ReportedLaunch reported = {process_.process, event.number, event.grid, event.block};
+  reported.test = process_.order.test();
   if (event.queue.exists()) {
     IssuedOperation operation = {{},       OperationKind::kKernel, event.stack, kernel.name,
                                  reported, kernel.traits};
@@ -154,6 +155,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
                    .launch = launch.reported_as,
                    .count = std::max<uint64_t>(hazard.count, 1),
                    .launches = is_new ? 1U : 0U};
+  report.launch.stack = process_.stacks.Find(event.stack);
   const uint32_t first_block = launch.shape.FirstOf(hazard.second.block);
   report.in_one_cluster = launch.shape.FirstOf(hazard.first.block) == first_block;
   if (hazard.shared)

@@ -95,13 +95,21 @@ struct StackSeen {
   std::vector<ReturnAddress> addresses;
 };
 
+// Later operations belong to this test; to none if it is empty.
+struct TestChanged {
+  std::string name;
+};
+
+// An option left a process out, or it outlived the run.
+struct ProcessSkipped {};
+
 struct CheckFailed {
   std::string message;
 };
 
-using Event =
-    std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded, Launched,
-                 LaunchSkipped, Allocated, Freed, StackSeen, HostStep, CheckFailed>;
+using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
+                           Launched, LaunchSkipped, Allocated, Freed, StackSeen, HostStep,
+                           TestChanged, ProcessSkipped, CheckFailed>;
 
 }  // namespace warpsan
 

@@ -101,6 +101,16 @@ absl::Status ProcessCheck::On(const HostStep& event) {
   return state_.order.Apply(event, state_.now);
 }
 
+absl::Status ProcessCheck::On(const TestChanged& event) {
+  state_.order.set_test(event.name);
+  return absl::OkStatus();
+}
+
+absl::Status ProcessCheck::On(const ProcessSkipped& /*event*/) {
+  state_.findings.AddUncheckedProcess();
+  return absl::OkStatus();
+}
+
 absl::Status ProcessCheck::On(const CheckFailed& event) {
   state_.findings.AddFailure(event.message);
   return absl::OkStatus();

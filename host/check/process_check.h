@@ -58,6 +58,8 @@ class ProcessCheck {
   absl::Status On(const Freed& event);
   absl::Status On(const StackSeen& event);
   absl::Status On(const HostStep& event);
+  absl::Status On(const TestChanged& event);
+  absl::Status On(const ProcessSkipped& event);
   absl::Status On(const CheckFailed& event);
 
   absl::StatusOr<ContextCheck*> FindContext(uint64_t context) const;

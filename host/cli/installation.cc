@@ -5,6 +5,7 @@
 #include <system_error>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/protocol/messages.h"
 
@@ -46,6 +47,17 @@ std::vector<fs::path> ToolkitRoots() {
 }
 
 }  // namespace
+
+absl::Status CheckNoOtherTool() {
+  // compute-sanitizer has a way in of its own.
+  for (const char* name : {kInjectionVariable, "NV_SANITIZER_INJECTION_PORT_BASE"}) {
+    if (Variable(name).empty()) continue;
+    return absl::FailedPreconditionError(
+        absl::StrCat("CUDA takes one tool at a time, and another has set ", name, "=",
+                     Variable(name), "; run warpsan outside that tool, or unset the variable"));
+  }
+  return absl::OkStatus();
+}
 
 absl::StatusOr<fs::path> FindInjectedLibrary() {
   fs::path library = OwnLibraryDirectory() / "libwarpsan_inject.so";

@@ -10,6 +10,12 @@
 
 namespace warpsan {
 
+// Names the library that the driver loads.
+inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
+
+// Fails if the environment injects a tool already.
+absl::Status CheckNoOtherTool();
+
 // Ours, at a fixed place relative to the running program.
 absl::StatusOr<std::filesystem::path> FindInjectedLibrary();
 

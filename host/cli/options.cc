@@ -2,22 +2,38 @@
 
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
-#include <map>
 #include <string_view>
+
+#include "host/base/text.h"
+#include "host/cli/completion.h"
+#include "host/cli/option_kinds.h"
+#include "host/cli/racecheck_options.h"
 
 namespace warpsan {
 namespace {
 
-constexpr const char* kFooter = R"(Examples:
-  warpsan ./app input.dat             check a program; build it with -lineinfo for source lines
-  warpsan --json races.json pytest    check every CUDA process that a command starts
-  warpsan --record run.wsr ./app      keep the accesses, then check them again with no GPU:
-  warpsan replay run.wsr
-  warpsan inspect ./app               list its kernels, and what a check would not see in them
+constexpr const char* kUsage = R"(Usage: warpsan [OPTIONS] [--] PROGRAM [ARGUMENTS...]
+       warpsan replay [OPTIONS] FILE        check a recording, with no GPU
+       warpsan merge [OPTIONS] FILE...      join the JSON reports of several runs
+       warpsan inspect [OPTIONS] FILE       list a program's kernels
+       warpsan doctor                       say what this machine lacks
+       warpsan completion bash|zsh          print a script for the shell
+)";
+
+constexpr const char* kFooter =
+    R"(In the name of an output, %p is the process id, %h the host and %q{NAME} a variable.
+
+Examples:
+  warpsan ./app input.dat                   build it with -lineinfo for source lines
+  warpsan --html races.html pytest -n 4     check every CUDA process of a command
+  warpsan --write-baseline known.txt ./app  accept today's races, then fail only on new ones:
+  warpsan --baseline known.txt ./app
+  mpirun -n 8 warpsan --json 'rank.%h.%p.json' ./app
+  warpsan merge --shards 8 --sarif races.sarif rank.*.json
+  warpsan --tool racecheck --kernel-name kns=reduce --error-exitcode 1 ./app
 
 Exit status, first match first:
   2 bad usage; 126, 127 the program cannot be run; the program's own if it failed;
@@ -35,25 +51,19 @@ class UsageFormatter : public CLI::Formatter {
   std::string usage_;
 };
 
-bool IsColourTerminal() {
-  const auto variable = [](const char* name) -> std::string_view {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-  };
-  return isatty(STDERR_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+std::unique_ptr<CLI::App> MakeApp(const char* description, std::string usage) {
+  auto app = std::make_unique<CLI::App>(description, "warpsan");
+  app->formatter(std::make_shared<UsageFormatter>(std::move(usage)));
+  app->option_defaults()->take_last();
+  return app;
 }
 
-template <typename T>
-void AddChoice(CLI::App& app, const char* name, T& target, const std::map<std::string, T>& choices,
-               const char* help) {
-  std::vector<std::string> names;
-  names.reserve(choices.size());
-  for (const auto& choice : choices) names.push_back(choice.first);
-  const auto choose = [&target, choices](const std::string& word) { target = choices.at(word); };
-  app.add_option_function<std::string>(name, choose, help)
-      ->transform(CLI::IsMember(names, CLI::ignore_case))
-      ->option_text(CLI::detail::join(names, "|"));
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
+
+bool IsTerminal() { return isatty(STDERR_FILENO) != 0 && Variable("TERM") != "dumb"; }
 
 void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, size_t least,
              const char* least_text, const char* help) {
@@ -68,25 +78,37 @@ void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, siz
       ->option_text("SIZE");
 }
 
-void AddOutput(CLI::App& app, const char* name, std::optional<std::filesystem::path>& target,
-               const char* help) {
-  const auto set = [=, &target](const std::string& path) {
-    if (path.empty()) throw CLI::ValidationError(name, "the file name is empty");
-    target = path;
+void AddOutputs(CLI::App& app, ReportOptions& options) {
+  const auto add = [&](const char* name, OutputFormat format, const char* help) {
+    AddOutput(
+        app, name, [&options, format](const auto& path) { options.outputs[format] = path; }, help);
   };
-  app.add_option_function<std::string>(name, set, help)->option_text("FILE");
+  add("--json", OutputFormat::kJson, "Also write the reports and the summary as JSON");
+  add("--sarif", OutputFormat::kSarif, "... as SARIF 2.1.0, for code scanning");
+  add("--junit", OutputFormat::kJunit, "... as JUnit XML, for a CI service's list of tests");
+  add("--html", OutputFormat::kHtml, "... as one page, with source and timelines");
+  add("--write-suppressions", OutputFormat::kSuppressions, "Write a suppression for each new race");
+  add("--write-baseline", OutputFormat::kBaseline, "Write a baseline of all races");
 }
 
 void AddReportOptions(CLI::App& app, ReportOptions& options) {
-  app.option_defaults()->take_last();
-  options.colour = IsColourTerminal();
-  AddOutput(app, "--json", options.json, "Also write the reports and the summary as JSON");
-  AddChoice<Level>(app, "--level", options.level,
-                   {{"info", Level::kInfo}, {"warning", Level::kWarning}},
-                   "Show reports from this level up (default: warning)");
-  app.add_option("--error-exitcode", options.exit.race_status, "Exit with N, not 66, after a race")
-      ->check(CLI::Range(0, 255))
-      ->option_text("N");
+  AddOutputs(app, options);
+  const auto suppress = [&options](const std::string& path) {
+    options.suppressions.emplace_back(path);
+    return absl::OkStatus();
+  };
+  AddValue(app, "--suppressions", "FILE", suppress,
+           "Ignore the races that it names: text or racecheck's XML; repeatable");
+  app.add_option_function<std::string>(
+         "--baseline", [&options](const std::string& path) { options.baseline = path; },
+         "Fail only on races that it lacks")
+      ->option_text("FILE");
+  AddChoice<Level>(
+      app, "--level", {{"info", Level::kInfo}, {"warning", Level::kWarning}},
+      [&options](Level level) { options.print.level = level; },
+      "Show reports from this level up (default: warning)");
+  AddCount(app, "--error-exitcode", options.exit.race_status, "Exit with N, not 66, after a race",
+           255);
   app.add_flag("--require-complete", options.exit.require_complete,
                "Exit with 125 unless every launch was checked in full");
   app.add_flag("--verbose", options.verbose,
@@ -97,13 +119,92 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
       ->allow_extra_args(false)
       ->take_all()
       ->option_text("DIR");
-  AddChoice<bool>(app, "--color", options.colour,
-                  {{"auto", options.colour}, {"always", true}, {"never", false}},
-                  "Colour the reports (default: auto, on a terminal)");
+  AddChoice<std::optional<bool>>(
+      app, "--color", {{"auto", std::nullopt}, {"always", true}, {"never", false}},
+      [&options](std::optional<bool> colour) { options.colour = colour; },
+      "Colour the reports (default: auto, on a terminal)");
+  AddRacecheckOptions(app, options);
+  app.final_callback([&options] {
+    options.print.colour = options.colour.value_or(IsTerminal() && Variable("NO_COLOR").empty() &&
+                                                   !options.log.has_value());
+    // A CI service may keep what goes to its terminal as a log.
+    options.progress &= IsTerminal() && Variable("CI").empty() && !options.print.quiet;
+  });
+}
+
+std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
+  auto app = MakeApp("Finds data races in the shared and global memory of a CUDA program.", kUsage);
+  app->footer(kFooter);
+  app->set_version_flag("-v,--version", "warpsan " WARPSAN_VERSION);
+  AddReportOptions(*app, options.report);
+  const auto timeout = [&options](const std::string& text) {
+    double seconds = 0;
+    if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0)) {
+      return absl::InvalidArgumentError("'" + text + "' is no number of seconds above 0");
+    }
+    options.timeout.emplace(seconds);
+    return absl::OkStatus();
+  };
+  AddValue(*app, "--timeout", "SECONDS", timeout, "Then stop the program, report, and fail");
+  app->add_flag_callback(
+      "--no-progress", [&options] { options.report.progress = false; },
+      "Show no progress line on the terminal");
+  AddOutput(
+      *app, "--record", [&options](const auto& path) { options.record = path; },
+      "Also write every access, for warpsan replay");
+  AddSize(*app, "--memory-limit", options.memory.limit, kMinMemoryLimit, "64M",
+          "GPU memory to use at most, such as 4G (default: a quarter)");
+  AddSize(*app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
+          "Size of each context's record buffer (default: up to 384M)");
+  AddRacecheckOptions(*app, options.selection);
+  return app;
+}
+
+std::unique_ptr<CLI::App> MakeApp(ReplayOptions& options) {
+  auto app = MakeApp("Checks a recording on the CPU.", "Usage: warpsan replay [OPTIONS] FILE\n");
+  AddReportOptions(*app, options.report);
+  AddSize(*app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
+          "Memory for each recorded context (default: half of this machine's)");
+  app->add_option("FILE", options.recording, "A file that --record wrote")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->type_name("");
+  return app;
+}
+
+std::unique_ptr<CLI::App> MakeApp(MergeOptions& options) {
+  auto app = MakeApp("Joins the JSON reports of several runs, and ends as one run would.",
+                     "Usage: warpsan merge [OPTIONS] FILE...\n");
+  AddReportOptions(*app, options.report);
+  AddCount(*app, "--shards", options.expected_shards, "Fail unless there are N files");
+  app->add_option("FILE", options.shards, "Files that --json wrote")
+      ->required()
+      ->take_all()
+      ->type_name("");
+  return app;
+}
+
+std::unique_ptr<CLI::App> MakeApp(InspectOptions& options) {
+  auto app = MakeApp("Lists the kernels in a file, and what a check would not see in them.",
+                     "Usage: warpsan inspect [OPTIONS] FILE\n");
+  AddOutput(
+      *app, "--json", [&options](const auto& path) { options.json = path; },
+      "Also write the list as JSON");
+  app->add_option("FILE", options.file,
+                  "A program, shared library, object, fat binary, cubin or recording")
+      ->required()
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->type_name("");
+  return app;
+}
+
+std::unique_ptr<CLI::App> MakeApp(DoctorOptions& /*options*/) {
+  return MakeApp("Says what this machine lacks for a check, and how to mend it.",
+                 "Usage: warpsan doctor\n");
 }
 
 EarlyExit UsageError(const std::string& message) {
-  std::cerr << "warpsan: " << message << "\nRun warpsan --help for the options.\n";
+  std::cerr << "warpsan: " << Printable(message) << "\nRun warpsan --help for the options.\n";
   return {kExitUsage};
 }
 
@@ -134,61 +235,63 @@ std::vector<std::string> TakeCommand(const CLI::App& app, std::vector<std::strin
   return command;
 }
 
-Parsed ParseReplay(std::vector<std::string> arguments) {
-  ReplayOptions options;
-  CLI::App app("Checks a recording on the CPU.", "warpsan replay");
-  app.formatter(std::make_shared<UsageFormatter>("Usage: warpsan replay [OPTIONS] FILE\n"));
-  AddReportOptions(app, options.report);
-  AddSize(app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
-          "Memory for each recorded context (default: half of this machine's)");
-  app.add_option("FILE", options.recording, "A file that --record wrote")
-      ->required()
-      ->type_name("");
-  if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;
+template <typename Options>
+Parsed ParseAs(std::vector<std::string> arguments) {
+  Options options;
+  if (const std::optional<EarlyExit> exit = Parse(*MakeApp(options), std::move(arguments)))
+    return *exit;
   return options;
 }
 
-Parsed ParseInspect(std::vector<std::string> arguments) {
-  InspectOptions options;
-  CLI::App app("Lists the kernels in a file, and what a check would not see in them.",
-               "warpsan inspect");
-  app.formatter(std::make_shared<UsageFormatter>("Usage: warpsan inspect [OPTIONS] FILE\n"));
-  AddOutput(app, "--json", options.json, "Also write the list as JSON");
-  app.add_option("FILE", options.file,
-                 "A program, shared library, object, fat binary, cubin or recording")
-      ->required()
-      ->type_name("");
-  if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;
-  return options;
+template <typename Options>
+std::vector<OptionSyntax> SyntaxOf() {
+  Options options;
+  const std::unique_ptr<CLI::App> app = MakeApp(options);
+  std::vector<OptionSyntax> syntax;
+  for (const CLI::Option* option : app->get_options()) {
+    if (option->get_group().empty()) continue;
+    for (const std::string& name : option->get_lnames())
+      syntax.push_back({"--" + name, option->get_option_text()});
+  }
+  return syntax;
+}
+
+Parsed PrintCompletion(std::vector<std::string> arguments) {
+  const auto app =
+      MakeApp("Prints the shell's completion. To load it: source <(warpsan completion bash)",
+              "Usage: warpsan completion bash|zsh\n");
+  std::string shell;
+  app->add_option("SHELL", shell)->required()->check(CLI::IsMember({"bash", "zsh"}));
+  if (const std::optional<EarlyExit> exit = Parse(*app, std::move(arguments))) return *exit;
+  std::cout << CompletionScript(shell == "zsh", {{"", SyntaxOf<RunOptions>()},
+                                                 {"replay", SyntaxOf<ReplayOptions>()},
+                                                 {"merge", SyntaxOf<MergeOptions>()},
+                                                 {"inspect", SyntaxOf<InspectOptions>()},
+                                                 {"doctor", {}},
+                                                 {"completion", {}}});
+  return EarlyExit{0};
 }
 
 }  // namespace
 
 Parsed ParseOptions(std::vector<std::string> arguments) {
+  const std::map<std::string, Parsed (*)(std::vector<std::string>)> subcommands = {
+      {"replay", ParseAs<ReplayOptions>},
+      {"merge", ParseAs<MergeOptions>},
+      {"inspect", ParseAs<InspectOptions>},
+      {"doctor", ParseAs<DoctorOptions>},
+      {"completion", PrintCompletion}};
   RunOptions options;
-  CLI::App app("Finds data races in the shared and global memory of a CUDA program.", "warpsan");
-  app.formatter(
-      std::make_shared<UsageFormatter>("Usage: warpsan [OPTIONS] [--] PROGRAM [ARGUMENTS...]\n"
-                                       "       warpsan replay [OPTIONS] FILE\n"
-                                       "       warpsan inspect [OPTIONS] FILE\n"));
-  app.footer(kFooter);
-  app.set_version_flag("--version", "warpsan " WARPSAN_VERSION);
-  AddReportOptions(app, options.report);
-  AddOutput(app, "--record", options.record, "Also write every access, for warpsan replay");
-  AddSize(app, "--memory-limit", options.memory.limit, kMinMemoryLimit, "64M",
-          "GPU memory to use at most, such as 4G (default: a quarter)");
-  AddSize(app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
-          "Size of each context's record buffer (default: up to 384M)");
-
+  const std::unique_ptr<CLI::App> app = MakeApp(options);
   const size_t words = arguments.size();
-  options.command = TakeCommand(app, arguments);
+  options.command = TakeCommand(*app, arguments);
   const bool after_dashes = arguments.size() + options.command.size() < words;
   const std::string word = options.command.empty() || after_dashes ? "" : options.command.front();
-  if (word == "replay" || word == "inspect") {
+  if (const auto subcommand = subcommands.find(word); subcommand != subcommands.end()) {
     arguments.insert(arguments.end(), options.command.begin() + 1, options.command.end());
-    return (word == "replay" ? ParseReplay : ParseInspect)(std::move(arguments));
+    return subcommand->second(std::move(arguments));
   }
-  if (const std::optional<EarlyExit> exit = Parse(app, std::move(arguments))) return *exit;
+  if (const std::optional<EarlyExit> exit = Parse(*app, std::move(arguments))) return *exit;
   if (options.command.empty()) return UsageError("name a program to check, as in: warpsan ./app");
   return options;
 }

@@ -3,30 +3,43 @@
 #ifndef WARPSAN_HOST_CLI_OPTIONS_H_
 #define WARPSAN_HOST_CLI_OPTIONS_H_
 
+#include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "host/collector/gpu_set.h"
+#include "host/collector/selection.h"
 #include "host/report/exit_status.h"
-#include "host/report/vocabulary.h"
+#include "host/report/printer.h"
 
 namespace warpsan {
 
+enum class OutputFormat : uint8_t { kJson, kSarif, kJunit, kHtml, kSuppressions, kBaseline };
+
 struct ReportOptions {
-  Level level = Level::kWarning;
-  bool colour = false;
+  PrintOptions print;
+  Level detect_level = Level::kInfo;  // Lesser races are not even counted.
   bool verbose = false;
-  std::optional<std::filesystem::path> json;
+  bool progress = true;
+  std::optional<bool> colour;  // As asked for. `print` has the outcome.
+  std::optional<std::filesystem::path> log;
+  std::map<OutputFormat, std::filesystem::path> outputs;
+  std::vector<std::filesystem::path> suppressions;
+  std::optional<std::filesystem::path> baseline;
   std::vector<std::filesystem::path> source_roots;
   ExitPolicy exit;
+  std::vector<std::string> ignored;  // Options of racecheck that the user may miss the effect of.
 };
 
 struct RunOptions {
   ReportOptions report;
   MemoryOptions memory;
+  Selection selection;
+  std::optional<std::chrono::duration<double>> timeout;
   std::optional<std::filesystem::path> record;
   std::vector<std::string> command;  // Not empty.
 };
@@ -37,17 +50,26 @@ struct ReplayOptions {
   std::filesystem::path recording;
 };
 
+struct MergeOptions {
+  ReportOptions report;
+  std::vector<std::filesystem::path> shards;  // Not empty.
+  size_t expected_shards = 0;                 // 0 for any number.
+};
+
 struct InspectOptions {
   std::optional<std::filesystem::path> json;
   std::filesystem::path file;
 };
 
-// Help, the version or a usage error has been printed.
+struct DoctorOptions {};
+
+// Help, the version, a completion script or a usage error has been printed.
 struct EarlyExit {
   int status;
 };
 
-using Parsed = std::variant<RunOptions, ReplayOptions, InspectOptions, EarlyExit>;
+using Parsed =
+    std::variant<RunOptions, ReplayOptions, MergeOptions, InspectOptions, DoctorOptions, EarlyExit>;
 
 // `arguments` leaves out the program's name.
 Parsed ParseOptions(std::vector<std::string> arguments);

@@ -1,43 +1,101 @@
 #include "host/cli/reporter.h"
 
-#include <iostream>
+#include <sys/stat.h>
 
-#include "host/report/json_format.h"
+#include "absl/strings/str_join.h"
+#include "host/cli/file_names.h"
 
 namespace warpsan {
+namespace {
+
+absl::Status CheckFiles(const ReportOptions& options, std::vector<std::filesystem::path> kept) {
+  kept.insert(kept.end(), options.suppressions.begin(), options.suppressions.end());
+  std::vector<std::filesystem::path> outputs;
+  if (options.log.has_value()) outputs.push_back(*options.log);
+  for (const auto& [format, path] : options.outputs) {
+    outputs.push_back(path);
+    // A baseline may be brought up to date in place.
+    if (format == OutputFormat::kBaseline || !options.baseline.has_value()) continue;
+    WARPSAN_RETURN_IF_ERROR(CheckDistinct({path}, {*options.baseline}));
+  }
+  if (options.log.has_value() && options.baseline.has_value()) {
+    WARPSAN_RETURN_IF_ERROR(CheckDistinct({*options.log}, {*options.baseline}));
+  }
+  return CheckDistinct(outputs, kept);
+}
+
+bool IsOutputApartFromErrors() {
+  struct stat out {};
+  struct stat errors {};
+  return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+         (out.st_dev != errors.st_dev || out.st_ino != errors.st_ino);
+}
+
+}  // namespace
 
 Reporter::Reporter(const ReportOptions& options)
     : options_(options),
       findings_(SourceFiles(options.source_roots)),
-      printer_(findings_, std::cerr, options.level, options.colour) {
+      printer_(findings_, log_.stream(), options.print) {
+  findings_.IgnoreBelow(options.detect_level);
   if (!options.verbose) return;
-  findings_.ListenToLaunches(
-      [](const auto&... launch) { std::cerr << TextFormat::Launch(launch...); });
+  findings_.ListenToLaunches([this](const auto&... launch) { printer_.Launch(launch...); });
 }
 
-absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(const ReportOptions& options) {
+absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(
+    const ReportOptions& options, std::vector<std::filesystem::path> kept) {
+  WARPSAN_RETURN_IF_ERROR(CheckFiles(options, std::move(kept)));
   std::unique_ptr<Reporter> reporter(new Reporter(options));
-  if (options.json.has_value()) {
-    WARPSAN_ASSIGN_OR_RETURN(reporter->json_, OutputFile::Create(*options.json));
-  }
+  WARPSAN_RETURN_IF_ERROR(reporter->Open());
   return reporter;
 }
 
+absl::Status Reporter::Open() {
+  WARPSAN_ASSIGN_OR_RETURN(triage_, Triage::Load(options_.suppressions, options_.baseline));
+  findings_.UseTriage(*triage_);
+  for (const auto& [format, path] : options_.outputs) {
+    WARPSAN_RETURN_IF_ERROR(outputs_.Add(format, path));
+  }
+  if (options_.log.has_value()) WARPSAN_RETURN_IF_ERROR(log_.Open(*options_.log));
+  if (!options_.ignored.empty()) {
+    printer_.Note("note: racecheck's " + absl::StrJoin(options_.ignored, ", ") +
+                  (options_.ignored.size() == 1 ? " has" : " have") + " no effect here");
+  }
+  for (const std::string& note : triage_->notes()) printer_.Note("note: " + note);
+  return absl::OkStatus();
+}
+
 int Reporter::Finish(int program_status) {
-  const auto conclude = [&]() -> RunResult {
-    RunResult result = findings_.Result(options_.level);
+  const auto fail = [&](const absl::Status& status) {
+    if (!status.ok()) findings_.AddFailure(std::string(status.message()));
+  };
+  const auto conclude = [&](OutputFormat format) {
+    RunResult result = format == OutputFormat::kSuppressions
+                           ? findings_.ResultByKind()
+                           : findings_.Result(options_.print.level);
     result.program_status = program_status;
     result.exit_status = ExitStatus(result.summary, program_status, options_.exit);
     return result;
   };
-  if (json_ != nullptr) {
-    absl::Status status = json_->Append(FormatJson(conclude()));
-    if (status.ok()) status = json_->Commit();
-    if (!status.ok()) findings_.AddFailure(std::string(status.message()));
+  printer_.CatchUp();
+  fail(log_.status());
+  if (FellShort(findings_.Summarize(), options_.exit)) {
+    if (const auto baseline = outputs_.Drop(OutputFormat::kBaseline)) {
+      printer_.Note(baseline->string() + " is not written, as the check fell short");
+    }
   }
-  const RunResult result = conclude();
-  printer_.Finish(result.summary);
-  return result.exit_status;
+  outputs_.Write(conclude, fail);
+  const bool log_was_whole = log_.status().ok();
+  const std::string last_line =
+      printer_.Finish(findings_.Summarize(), program_status, options_.exit);
+  if (log_was_whole && !log_.status().ok()) {
+    fail(log_.status());
+    outputs_.Write(conclude, fail);
+    printer_.CatchUp();
+  }
+  // racecheck prints there, so that is where a script may look.
+  if (!options_.log.has_value() && IsOutputApartFromErrors()) WriteAll(STDOUT_FILENO, last_line);
+  return ExitStatus(findings_.Summarize(), program_status, options_.exit);
 }
 
 }  // namespace warpsan

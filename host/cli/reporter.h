@@ -3,20 +3,26 @@
 #ifndef WARPSAN_HOST_CLI_REPORTER_H_
 #define WARPSAN_HOST_CLI_REPORTER_H_
 
+#include <filesystem>
 #include <memory>
+#include <vector>
 
-#include "host/base/output_file.h"
 #include "host/base/status.h"
+#include "host/cli/log.h"
 #include "host/cli/options.h"
+#include "host/cli/output_set.h"
 #include "host/report/findings.h"
 #include "host/report/printer.h"
+#include "host/triage/triage.h"
 
 namespace warpsan {
 
 class Reporter {
  public:
-  // Fails if an output cannot be written, which is better known before a long run.
-  static absl::StatusOr<std::unique_ptr<Reporter>> Create(const ReportOptions& options);
+  // Fails if an input cannot be read or an output cannot be written. `kept` are the command's own
+  // files, which no output may replace.
+  static absl::StatusOr<std::unique_ptr<Reporter>> Create(const ReportOptions& options,
+                                                          std::vector<std::filesystem::path> kept);
 
   Findings& findings() { return findings_; }
   Printer& printer() { return printer_; }
@@ -27,10 +33,14 @@ class Reporter {
  private:
   explicit Reporter(const ReportOptions& options);
 
+  absl::Status Open();
+
   ReportOptions options_;
+  std::unique_ptr<Triage> triage_;
   Findings findings_;
+  Log log_;
   Printer printer_;
-  std::unique_ptr<OutputFile> json_;
+  OutputSet outputs_;
 };
 
 }  // namespace warpsan

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/str_split.h"
 #include "host/gpu/gpu_processor.h"
 #include "host/stacks/stack_table.h"
 
@@ -31,9 +32,11 @@ int ProcessOf(int socket) {
 
 }  // namespace
 
-Client::Client(UniqueFd socket, uint64_t source, const CollectorServices& services)
+Client::Client(UniqueFd socket, uint64_t source, int root_process,
+               const CollectorServices& services)
     : channel_(std::move(socket)),
       services_(services),
+      is_root_(ProcessOf(fd()) == root_process),
       feed_(source, ProcessOf(fd()), services.findings, services.recording) {}
 
 bool Client::has_open_launches() const {
@@ -95,6 +98,9 @@ void Client::Handle(protocol::Message message) {
     case protocol::Type::kStep:
       feed_.Emit(message.As<protocol::StepTaken>().event);
       break;
+    case protocol::Type::kTest:
+      feed_.Emit(TestChanged{std::move(message.tail)});
+      break;
     case protocol::Type::kFailure:
       feed_.Emit(CheckFailed{std::move(message.tail)});
       break;
@@ -104,6 +110,12 @@ void Client::Handle(protocol::Message message) {
 }
 
 void Client::AnswerDeferred(const protocol::Message& request) {
+  if (request.type == protocol::Type::kHello) return Greet(request);
+  if (request.type == protocol::Type::kQueryModule) return QueryModule(request);
+  if (request.type == protocol::Type::kQuerySelected) {
+    channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail)});
+    return;
+  }
   if (request.type == protocol::Type::kQueryVariables) return QueryVariables(request);
   if (request.type == protocol::Type::kQueryKernel) return QueryKernel(request);
   Reply reply = {.ok = true};
@@ -125,6 +137,27 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   }
   services_.printer.CatchUp();
   channel_.Send(reply);
+}
+
+void Client::Greet(const protocol::Message& message) {
+  const Selection& selection = services_.selection;
+  const protocol::Welcome welcome = {
+      .selected = selection.SelectsProcess(is_root_, absl::StrSplit(message.tail, '\0')),
+      .filters_kernels = selection.FiltersKernels(),
+      .launch_skip = selection.launch_skip,
+      .launch_count = selection.launch_count};
+  if (!welcome.selected) feed_.Emit(ProcessSkipped{});
+  channel_.Send(welcome);
+}
+
+// It reads the cubin without keeping it, as most modules never have a kernel launched.
+void Client::QueryModule(const protocol::Message& message) {
+  const auto cubin = Cubin::Parse(unused_modules_[message.As<protocol::QueryModule>().module]);
+  const auto is_selected = [&](const CubinFunction& function) {
+    return function.is_kernel && services_.selection.SelectsKernel(function.name);
+  };
+  channel_.Send(
+      Reply{.ok = !cubin.ok() || std::ranges::any_of((*cubin)->functions(), is_selected)});
 }
 
 absl::Status Client::Attach(const protocol::Message& message) {
@@ -178,6 +211,7 @@ void Client::QueryKernel(const protocol::Message& message) {
     reply.refusal = Gap::kDeviceLaunch;
   } else {
     reply.ok = true;
+    reply.value = code->features.waits ? 1 : 0;
     for (const CubinFunction* function : code->functions)
       names.append(function->name).push_back('\0');
   }
@@ -231,6 +265,7 @@ absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, bool last)
   ReadMessages();  // A launch is announced before its first record is claimed.
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   absl::StatusOr<uint32_t> records = feed_.Consume(id, *context.ring, batch);
+  services_.progress.AddRecords(records.value_or(0));
   std::atomic_ref(context.signals->full) = 0;
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
   return records;

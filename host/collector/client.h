@@ -13,10 +13,12 @@
 #include "host/base/posix.h"
 #include "host/collector/gpu_set.h"
 #include "host/collector/process_feed.h"
+#include "host/collector/selection.h"
 #include "host/gpu/device_ring.h"
 #include "host/protocol/channel.h"
 #include "host/report/findings.h"
 #include "host/report/printer.h"
+#include "host/report/progress_line.h"
 
 namespace warpsan {
 
@@ -25,12 +27,14 @@ struct CollectorServices {
   GpuSet& gpus;
   Findings& findings;
   Printer& printer;
+  ProgressLine& progress;
+  const Selection& selection;
   RecordingWriter* recording;  // May be null.
 };
 
 class Client {
  public:
-  Client(UniqueFd socket, uint64_t source, const CollectorServices& services);
+  Client(UniqueFd socket, uint64_t source, int root_process, const CollectorServices& services);
 
   int fd() const { return channel_.fd(); }
   bool connected() const { return connected_; }
@@ -56,6 +60,8 @@ class Client {
   void ReadMessages();
   void Handle(protocol::Message message);
   void AnswerDeferred(const protocol::Message& request);
+  void Greet(const protocol::Message& message);
+  void QueryModule(const protocol::Message& message);
   absl::Status Attach(const protocol::Message& message);
   absl::StatusOr<Module*> UseModule(uint64_t id);
   void QueryVariables(const protocol::Message& message);
@@ -71,6 +77,7 @@ class Client {
 
   protocol::Channel channel_;
   CollectorServices services_;
+  bool is_root_;
   bool connected_ = true;
   std::optional<protocol::Message> deferred_;  // A request; it waits until no drain is under way.
   std::map<uint64_t, std::string> unused_modules_;  // Cubins that no launch has needed yet.

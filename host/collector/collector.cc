@@ -1,7 +1,6 @@
 #include "host/collector/collector.h"
 
 #include <poll.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <chrono>
@@ -20,9 +19,11 @@ constexpr timespec kIdleWait = {.tv_nsec = 10'000'000};
 // The races of a kernel that hangs, or that nobody waits for, come out after this long.
 constexpr auto kLongestSilence = std::chrono::seconds(1);
 
-void WaitForWork(const Command& command, const Rendezvous& rendezvous,
-                 const std::list<Client>& clients) {
-  std::vector<pollfd> waits = {{command.fd(), POLLIN}, {rendezvous.fd(), POLLIN}};
+// A process that outlives the command may be about to use CUDA, or may be a daemon that never ends.
+constexpr auto kLongestWaitForSurvivors = std::chrono::seconds(2);
+
+void WaitForWork(const Rendezvous& rendezvous, const std::list<Client>& clients) {
+  std::vector<pollfd> waits = {{rendezvous.fd(), POLLIN}};
   for (const Client& client : clients) waits.push_back({client.fd(), POLLIN});
   const bool busy = std::ranges::any_of(clients, &Client::has_open_launches);
   ppoll(waits.data(), waits.size(), busy ? &kBusyWait : &kIdleWait, nullptr);
@@ -30,41 +31,50 @@ void WaitForWork(const Command& command, const Rendezvous& rendezvous,
 
 }  // namespace
 
-int Collect(Command& command, Rendezvous& rendezvous, const CollectorServices& services) {
+int Collect(const Command& command, Rendezvous& rendezvous, const CollectorServices& services) {
   std::list<Client> clients;
   uint64_t sources = 0;
   Clock::time_point last_round = Clock::now();
+  Clock::time_point last_served = Clock::now();
   bool said_waiting = false;
-  while (!command.status().has_value() || (!clients.empty() && !command.interrupted())) {
-    WaitForWork(command, rendezvous, clients);
+  Command::State state;
+  do {
+    WaitForWork(rendezvous, clients);
     rendezvous.NoteProgress();
-    const bool had_ended = command.status().has_value();
-    command.HandleSignals();
+    state = command.state();
     // After the status, so that a process that connected before the command ended is not missed.
     for (UniqueFd socket = rendezvous.Accept(); socket.valid(); socket = rendezvous.Accept()) {
-      clients.emplace_back(std::move(socket), ++sources, services);
+      clients.emplace_back(std::move(socket), ++sources, command.pid(), services);
     }
 
     const bool round = Clock::now() - last_round > kLongestSilence;
+    const bool busy = !state.status.has_value() || !clients.empty();
     for (Client& client : clients) {
       client.Serve(round);
       if (!client.connected()) client.Close();
     }
     clients.remove_if([](const Client& client) { return !client.connected(); });
+    if (busy) last_served = Clock::now();
     if (!round) continue;
     services.printer.CatchUp();
+    services.progress.Show(services.findings);
     last_round = Clock::now();
-    if (had_ended && !clients.empty() && !std::exchange(said_waiting, true)) {
-      spdlog::info("the command has ended; waiting for the CUDA processes that it started");
+    if (state.status.has_value() && !clients.empty() && !std::exchange(said_waiting, true)) {
+      services.printer.Note(
+          "the command has ended; waiting for the CUDA processes that it started");
     }
-  }
+  } while (!state.stopped &&
+           (!state.status.has_value() || !clients.empty() ||
+            (state.survivors != 0 && Clock::now() - last_served < kLongestWaitForSurvivors)));
 
   for (Client& client : clients) client.Close();
+  ProcessFeed feed(0, 0, services.findings, services.recording);
+  if (!state.failure.empty()) feed.Emit(CheckFailed{state.failure});
   if (rendezvous.abandoned() || !clients.empty()) {
-    ProcessFeed(0, 0, services.findings, services.recording)
-        .Emit(CheckFailed{"a process lost its connection to the collector and ran on unchecked"});
+    feed.Emit(CheckFailed{"a process lost its connection to the collector and ran on unchecked"});
   }
-  return *command.status();
+  for (size_t i = 0; i < state.survivors; ++i) feed.Emit(ProcessSkipped{});
+  return state.status.value_or(0);
 }
 
 }  // namespace warpsan

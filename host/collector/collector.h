@@ -10,7 +10,7 @@
 namespace warpsan {
 
 // `command` has been started. Returns its status.
-int Collect(Command& command, Rendezvous& rendezvous, const CollectorServices& services);
+int Collect(const Command& command, Rendezvous& rendezvous, const CollectorServices& services);
 
 }  // namespace warpsan
 

@@ -9,7 +9,6 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
-
 #include "absl/strings/str_replace.h"
 
 namespace warpsan {

@@ -28,6 +28,7 @@ class CheckError : public std::runtime_error {
   X(sanitizerAddPatches)               \
   X(sanitizerPatchInstructions)        \
   X(sanitizerPatchModule)              \
+  X(sanitizerUnpatchModule)            \
   X(sanitizerGetFunctionPcAndSize)     \
   X(sanitizerGetStreamHandle)          \
   X(sanitizerSetLaunchCallbackData)
@@ -36,6 +37,13 @@ class CheckError : public std::runtime_error {
   X(cuGetErrorString)                  \
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
+  X(cuFuncGetModule)                   \
+  X(cuFuncGetName)                     \
+  X(cuKernelGetFunction)               \
+  X(cuEventCreate)                     \
+  X(cuEventQuery)                      \
+  X(cuEventDestroy)                    \
+  X(cuCtxRecordEvent)                  \
   X(cuCtxPushCurrent)                  \
   X(cuCtxPopCurrent)                   \
   X(cuPointerGetAttribute)             \

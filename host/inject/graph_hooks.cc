@@ -41,7 +41,8 @@ struct GraphHooks::Replay {
   uint64_t stack = 0;
   uint32_t first_tag = 0;
   size_t position = 0;
-  Party queue;  // Of the latest node.
+  bool records = false;  // Some node so far does.
+  Party queue;           // Of the latest node.
 };
 
 thread_local GraphHooks::Replay GraphHooks::replay_;
@@ -235,14 +236,17 @@ void GraphHooks::OnKernelNode(const Sanitizer_LaunchData& data, bool in_body) {
   Graph& graph = *replay_.graph;
   const GridIds& ids = graph.grids[data.context];
   const Tracker::Issue issue = {replay_.queue, replay_.stack,
-                                static_cast<uint32_t>(replay_.first_tag + data.gridId - ids.first)};
+                                static_cast<uint32_t>(replay_.first_tag + data.gridId - ids.first),
+                                false, replay_.records};
   if (in_body) {
     tracker_.Launching(data, issue, Gap::kConditionalNode);
     return;
   }
   if (!ids.Contains(data.gridId)) graph.refusal = Gap::kToolFailed;
-  graph.refusal = tracker_.Launching(data, issue, graph.refusal);
-  if (graph.refusal == Gap::kDeviceLaunch) graph.refusal = Gap::kDeviceGraph;
+  const std::optional<Gap> refusal = tracker_.Launching(data, issue, graph.refusal);
+  replay_.records |= !refusal.has_value();
+  if (refusal == Gap::kFiltered) return;
+  graph.refusal = refusal == Gap::kDeviceLaunch ? Gap::kDeviceGraph : refusal;
 }
 
 // Any node but a kernel.

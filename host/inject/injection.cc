@@ -3,8 +3,10 @@
 
 #include <pthread.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 
 #include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
@@ -21,11 +23,13 @@ namespace warpsan {
 namespace {
 
 struct Parts {
-  Parts(const CudaApi& api, CollectorLink& link)
+  Parts(const CudaApi& api, CollectorLink& link, const protocol::Welcome& options)
       : log(link),
         streams(api, log),
         memory(log, streams),
-        tracker(api, link, log, streams, hooks),
+        filter(link, options),
+        patches(api, link, filter, hooks),
+        tracker(api, link, log, streams, patches, hooks),
         order(api, log, streams, hooks),
         transfers(log, streams, hooks),
         graphs(api, log, streams, tracker, order, hooks) {}
@@ -34,6 +38,8 @@ struct Parts {
   StepLog log;
   StreamTable streams;
   MemoryEvents memory;
+  LaunchFilter filter;
+  PatchSwitch patches;
   Tracker tracker;
   OrderHooks order;
   TransferHooks transfers;
@@ -104,13 +110,17 @@ void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void*
   }
 }
 
-// Patched kernels need callback data even where nothing is followed.
+// Patched kernels need callback data even where nothing is followed. And a module that a call of
+// ours loads early is still the program's.
 void RouteUnfollowed(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   if (domain == SANITIZER_CB_DOMAIN_LAUNCH) {
     parts->tracker.LeaveUnrecorded(As<Sanitizer_LaunchData>(data));
   } else if (domain == SANITIZER_CB_DOMAIN_GRAPHS &&
              id == SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN) {
     parts->graphs.OnUnfollowedNode(As<Sanitizer_GraphNodeLaunchData>(data));
+  } else if (domain == SANITIZER_CB_DOMAIN_RESOURCE &&
+             id == SANITIZER_CBID_RESOURCE_MODULE_LOADED && collector->alive()) {
+    OnResource(id, data);
   }
 }
 
@@ -133,9 +143,17 @@ void SANITIZERAPI OnCallback(void* /*userdata*/, Sanitizer_CallbackDomain domain
   Guarded([&] { route(domain, id, data); });
 }
 
+std::string ProgramNames() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).filename().string() + '\0' +
+         program_invocation_short_name;
+}
+
 void Subscribe() {
+  const auto options = collector->Ask(protocol::Hello{}, ProgramNames()).As<protocol::Welcome>();
+  if (!options.selected) return;
   const CudaApi api = CudaApi::Load();
-  parts = new Parts(api, *collector);
+  parts = new Parts(api, *collector, options);
   Sanitizer_SubscriberHandle subscriber = nullptr;
   WARPSAN_CALL(api, sanitizerSubscribe, &subscriber, OnCallback, nullptr);
   for (const Sanitizer_CallbackDomain domain :

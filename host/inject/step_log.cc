@@ -1,6 +1,7 @@
 #include "host/inject/step_log.h"
 
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 
 namespace warpsan {
@@ -25,7 +26,20 @@ void StepLog::Tell(const Freed& freed) {
   if (freed.queue.exists()) ++operations_;
 }
 
+// pytest keeps "NODE_ID (PHASE)" in the environment, where the test's own subprocesses find it too.
+void StepLog::NoteTest() {
+  constexpr std::string_view kMainPhase = " (call)";
+  const char* variable = std::getenv("PYTEST_CURRENT_TEST");
+  std::string_view test = variable != nullptr ? variable : "";
+  if (test.ends_with(kMainPhase)) test.remove_suffix(kMainPhase.size());
+  const std::scoped_lock lock(test_mutex_);
+  if (test == test_) return;
+  test_ = test;
+  link_.Tell(protocol::Test{}, test_);
+}
+
 uint64_t StepLog::Stack() {
+  NoteTest();
   return stacks_.Capture(
       [this](uint64_t id, std::string_view encoded) { link_.Tell(protocol::Stack{id}, encoded); });
 }

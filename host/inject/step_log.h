@@ -5,6 +5,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
+#include <string>
 #include <string_view>
 
 #include "host/inject/collector_link.h"
@@ -27,7 +29,7 @@ class StepLog {
   void Tell(const protocol::Allocate& allocation, std::string_view variable = {});
   void Tell(const Freed& freed);
 
-  // The id of the calling thread's.
+  // The id of the calling thread's. Every operation asks for it, so it also tells of a new test.
   uint64_t Stack();
 
   // Returns once the reports of the operations that have finished are out.
@@ -37,10 +39,13 @@ class StepLog {
   void Finish();
 
  private:
+  void NoteTest();
   protocol::Reply FlushOnce();
 
   CollectorLink& link_;
   StackTable stacks_;
+  std::mutex test_mutex_;
+  std::string test_;
   std::atomic<uint64_t> operations_ = 0;  // Those that the collector has been told of.
   std::atomic<uint64_t> settled_ = 0;     // How many of those are known to be analysed.
 };

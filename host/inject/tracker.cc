@@ -1,64 +1,21 @@
 #include "host/inject/tracker.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 #include <span>
 #include <string>
 #include <utility>
 
-extern "C" const unsigned char kWarpsanPatches[];
+#include "host/inject/current_context.h"
 
 namespace warpsan {
 namespace {
-
-// The functions of device/patches.cu.
-constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const char*>>({
-    {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "WarpsanGlobalAccess"},
-    {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "WarpsanSharedAccess"},
-    {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixAccess"},
-    {SANITIZER_INSTRUCTION_BARRIER_RELEASE, "WarpsanBarrierPassed"},
-    {SANITIZER_INSTRUCTION_SYNCWARP_RELEASE, "WarpsanWarpSyncPassed"},
-    {SANITIZER_INSTRUCTION_BLOCK_EXIT, "WarpsanExit"},
-    {SANITIZER_INSTRUCTION_CALL, "WarpsanCall"},
-    {SANITIZER_INSTRUCTION_RET, "WarpsanReturn"},
-    {SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "WarpsanRemoteAccess"},
-    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "WarpsanCopy"},
-    {SANITIZER_INSTRUCTION_PIPELINE_COMMIT, "WarpsanCommit"},
-    {SANITIZER_INSTRUCTION_PIPELINE_WAIT, "WarpsanWait"},
-    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "WarpsanMbarrier"},
-    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "WarpsanArriveOnCopies"},
-    {SANITIZER_INSTRUCTION_ASYNC_STORE, "WarpsanAsyncStore"},
-    {SANITIZER_INSTRUCTION_ASYNC_REDUCTION, "WarpsanAsyncReduce"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED, "WarpsanBulkLoad"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_GLOBAL, "WarpsanBulkStore"},
-    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "WarpsanBulkReduce"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_SHARED, "WarpsanBulkSend"},
-    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_SHARED, "WarpsanBulkReduceInPeer"},
-    {SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "WarpsanMma"},
-    {SANITIZER_INSTRUCTION_WARPGROUP_WAIT_GROUP, "WarpsanMmaWait"},
-    {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_ARRIVE, "WarpsanClusterArrive"},
-    {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
-});
 
 // The modules, and their ids, whose first launch this thread is making. A thread-local vector would
 // be gone before the launches of a program's static destructors.
 thread_local std::vector<std::pair<CUmodule, uint64_t>>* newly_launched = nullptr;
 thread_local bool launch_is_programmatic = false;
-
-class CurrentContext {
- public:
-  CurrentContext(const CudaApi& api, CUcontext context) : api_(api) {
-    WARPSAN_CALL(api_, cuCtxPushCurrent, context);
-  }
-  CurrentContext(const CurrentContext&) = delete;
-  CurrentContext& operator=(const CurrentContext&) = delete;
-  ~CurrentContext() { api_.cuCtxPopCurrent(nullptr); }
-
- private:
-  const CudaApi& api_;
-};
 
 Dim3 GridOf(const Sanitizer_LaunchData& data) {
   return {data.gridDim_x, data.gridDim_y, data.gridDim_z};
@@ -88,8 +45,8 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 }  // namespace
 
 Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-                 CallHooks& hooks)
-    : api_(api), link_(link), log_(log), streams_(streams) {
+                 PatchSwitch& patches, CallHooks& hooks)
+    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches) {
   // The callback for a new context names its device too, but at another offset in each release.
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
@@ -125,6 +82,7 @@ void Tracker::ContextStarting(CUdevice device) {
 
 void Tracker::ContextDestroyed(CUcontext context) {
   const std::shared_ptr<Context> state = ContextOf(context);
+  patches_.ContextDestroyed(context);
   if (state->ring.attached()) link_.Ask(protocol::Detach{state->id});
   const std::scoped_lock lock(mutex_);
   contexts_.erase(context);
@@ -135,30 +93,18 @@ void Tracker::ContextDestroyed(CUcontext context) {
   });
 }
 
-void Tracker::Patch(CUcontext context, CUmodule module) {
-  const std::shared_ptr<Context> state = ContextOf(context);
-  const std::scoped_lock lock(patch_mutex_);
-  if (!state->has_patches) {
-    WARPSAN_CALL(api_, sanitizerAddPatches, kWarpsanPatches, context);
-    state->has_patches = true;
-  }
-  for (const auto& [instruction, function] : kPatches) {
-    WARPSAN_CALL(api_, sanitizerPatchInstructions, instruction, module, function);
-  }
-  WARPSAN_CALL(api_, sanitizerPatchModule, module);
-}
-
 // Patching may wait for the GPU. Loading may too, but a launch must not: a running kernel may be
 // waiting for it.
 void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
-  Patch(data.context, data.module);
   const uint64_t id = ++last_id_;
   link_.Tell(protocol::Module{id}, {data.pCubin, data.cubinSize});
+  patches_.ModuleLoaded(data.context, data.module, id);
   const std::scoped_lock lock(mutex_);
   modules_[data.module] = {id, data.context};
 }
 
 void Tracker::ModuleUnloading(CUmodule module) {
+  patches_.ModuleUnloading(module);
   const std::scoped_lock lock(mutex_);
   const auto node = modules_.extract(module);
   if (!node.empty()) Forget(node.mapped());
@@ -210,7 +156,14 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
   return {.refusal = Gap::kToolFailed};
 }
 
+void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context, uint32_t tag) {
+  const uint64_t callback_data = MakeCallbackData(context.ring.address(), tag, data.gridId);
+  WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
+               std::bit_cast<const void*>(callback_data));
+}
+
 std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, const Issue& issue) {
+  if (!patches_.Admit(data.module, data.functionName)) return Gap::kFiltered;
   const Dim3 grid = GridOf(data);
   if (grid.volume() > std::numeric_limits<uint32_t>::max()) return Gap::kTooManyBlocks;
   const std::shared_ptr<Context> context = ContextOf(data.context);
@@ -225,9 +178,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  const uint64_t callback_data = MakeCallbackData(context->ring.address(), issue.tag, data.gridId);
-  WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
-               std::bit_cast<const void*>(callback_data));
+  PointAtRing(data, *context, issue.tag);
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   log_.Tell(Launched{.context = context->id,
                      .kernel = kernel.id,
@@ -274,7 +225,12 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
   if (!refusal.has_value()) return std::nullopt;
   link_.Tell(protocol::Skip{*refusal, ++last_launch_, GridOf(data), BlockOf(data), issue.queue},
              data.functionName != nullptr ? data.functionName : "");
-  LeaveUnrecorded(data);
+  if (refusal == Gap::kFiltered && issue.follows_recorded &&
+      ContextOf(data.context)->ring.usable()) {
+    PointAtRing(data, *ContextOf(data.context), issue.tag);
+  } else {
+    LeaveUnrecorded(data);
+  }
   return refusal;
 }
 

@@ -1,5 +1,5 @@
-// Follows the application's contexts, modules and launches: patches the code, points each launch at
-// its ring, and tells the collector.
+// Follows the application's contexts, modules and launches: points each launch at its ring, and
+// tells the collector.
 
 #ifndef WARPSAN_HOST_INJECT_TRACKER_H_
 #define WARPSAN_HOST_INJECT_TRACKER_H_
@@ -16,6 +16,7 @@
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/mapped_ring.h"
+#include "host/inject/patch_switch.h"
 #include "host/inject/step_log.h"
 #include "host/inject/stream_table.h"
 
@@ -31,10 +32,11 @@ class Tracker {
     uint64_t stack = 0;
     uint32_t tag = 0;
     bool programmatic = false;
+    bool follows_recorded = false;  // A node may share its callback data with such a one.
   };
 
   Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-          CallHooks& hooks);
+          PatchSwitch& patches, CallHooks& hooks);
 
   void ContextDestroyed(CUcontext context);
   void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
@@ -62,7 +64,6 @@ class Tracker {
         : id(context_id), ring(api, link) {}
 
     uint64_t id;
-    bool has_patches = false;  // Under patch_mutex_.
     std::mutex attach_mutex;
     bool tried_to_attach = false;  // Under attach_mutex.
     MappedRing ring;
@@ -85,10 +86,10 @@ class Tracker {
 
   void ContextStarting(CUdevice device);
   std::shared_ptr<Context> ContextOf(CUcontext context);
-  void Patch(CUcontext context, CUmodule module);
   void Forget(const Module& module);
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
+  void PointAtRing(const Sanitizer_LaunchData& data, const Context& context, uint32_t tag);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data, const Issue& issue);
   void AnnounceVariables(CUmodule module, uint64_t id);
 
@@ -96,14 +97,14 @@ class Tracker {
   CollectorLink& link_;
   StepLog& log_;
   StreamTable& streams_;
+  PatchSwitch& patches_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> last_launch_ = 0;
   std::atomic<uint32_t> next_tag_ = 1;
 
-  std::mutex patch_mutex_;  // The Sanitizer API patches one module at a time.
   std::mutex mutex_;
   std::unordered_map<CUcontext, std::shared_ptr<Context>> contexts_;
-  std::unordered_map<CUmodule, Module> modules_;  // Those that are patched.
+  std::unordered_map<CUmodule, Module> modules_;  // But for those that patching failed on.
 };
 
 }  // namespace warpsan

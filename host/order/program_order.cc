@@ -125,6 +125,7 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
     ++uncompared_;
     overlaps_.flags().NoteSignalToHost(spared_);
   }
+  operation.launch.test = test_;
   ReportedQueue reported = operation.queue;
   item.operation = std::make_shared<const IssuedOperation>(std::move(operation));
   item.host = streams_.host();

@@ -28,6 +28,10 @@ class ProgramOrder {
 
   AllocationMap& allocations() { return allocations_; }
 
+  // The test that later operations belong to.
+  const std::string& test() const { return test_; }
+  void set_test(std::string name) { test_ = std::move(name); }
+
   absl::Status Apply(const HostStep& step, HostMoment now);
 
   // These are operations of `queue`, if that exists.
@@ -71,6 +75,7 @@ class ProgramOrder {
   Handovers written_values_;
   std::deque<AccessPlace> places_;
   absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, AccessPlace> calls_;
+  std::string test_;
   uint64_t uncompared_ = 0;
   OrderClock awaited_;  // What the host knows once the waits that have begun are over.
   OrderClock spared_;   // The launches whose footprints were left out for that reason alone.

@@ -34,11 +34,14 @@ using Uuid = std::array<char, 16>;
 
 enum class Type : uint32_t {
   kReply,
+  kHello,
   kPrepare,
   kAttach,
   kDetach,
   kModule,
   kUnload,
+  kQueryModule,
+  kQuerySelected,
   kQueryVariables,
   kQueryKernel,
   kKernel,
@@ -48,6 +51,7 @@ enum class Type : uint32_t {
   kFree,
   kStack,
   kStep,
+  kTest,
   kFlush,
   kFailure,
 };
@@ -59,6 +63,20 @@ struct Reply {
   Gap refusal = Gap::kToolFailed;  // To a QueryKernel that is not ok.
   bool launches_open = false;      // To Flush.
   uint64_t value = 0;
+};
+
+// The first request, answered by a Welcome. Tail: the program's names, with a zero byte between.
+struct Hello {
+  static constexpr Type kType = Type::kHello;
+};
+
+// What the options say is to be checked.
+struct Welcome {
+  static constexpr Type kType = Type::kReply;
+  bool selected = false;
+  bool filters_kernels = false;
+  uint64_t launch_skip = 0;
+  uint64_t launch_count = 0;  // 0 for no limit.
 };
 
 // A context is being created on this GPU, so the collector may as well start on its own.
@@ -93,6 +111,17 @@ struct Unload {
   uint64_t module;
 };
 
+// Request, right after the Module. The reply is ok if the filters select any of its kernels.
+struct QueryModule {
+  static constexpr Type kType = Type::kQueryModule;
+  uint64_t module;
+};
+
+// Request. Tail: a kernel's name. The reply is ok if the filters select it.
+struct QuerySelected {
+  static constexpr Type kType = Type::kQuerySelected;
+};
+
 // Request. The reply's tail names the module's variables, each followed by a zero byte.
 struct QueryVariables {
   static constexpr Type kType = Type::kQueryVariables;
@@ -100,7 +129,7 @@ struct QueryVariables {
 };
 
 // Request. Tail: the kernel's name. The reply's tail names the functions whose addresses are
-// needed, each followed by a zero byte.
+// needed, each followed by a zero byte. Its value is 1 if the kernel may wait for another.
 struct QueryKernel {
   static constexpr Type kType = Type::kQueryKernel;
   uint64_t module;
@@ -155,6 +184,11 @@ struct Stack {
 struct StepTaken {
   static constexpr Type kType = Type::kStep;
   HostStep event;
+};
+
+// Tail: the name of the test that is now running, or nothing.
+struct Test {
+  static constexpr Type kType = Type::kTest;
 };
 
 // Request: analyse and print what has been recorded by now. The value is how many records that was.

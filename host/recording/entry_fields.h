@@ -105,6 +105,14 @@ void Describe(Archive& archive, Transferred& e) {
   archive.Field("synchronous", e.synchronous).Field("hidden", e.hidden);
 }
 template <typename Archive>
+void Describe(Archive& archive, TestChanged& e) {
+  archive.Type("test-changed").Field("name", e.name);
+}
+template <typename Archive>
+void Describe(Archive& archive, ProcessSkipped& /*e*/) {
+  archive.Type("process-skipped");
+}
+template <typename Archive>
 void Describe(Archive& archive, CheckFailed& e) {
   archive.Type("check-failed").Field("message", e.message);
 }

@@ -16,16 +16,23 @@ inline constexpr int kExitNotFound = 127;
 struct ExitPolicy {
   int race_status = kExitRace;
   bool require_complete = false;
+  bool require_launch = true;  // Otherwise a run may pass that had nothing to check.
 };
+
+// Whether the run's silence says too little for it to pass.
+inline bool FellShort(const Summary& summary, const ExitPolicy& policy) {
+  const bool may_be_idle = !policy.require_launch && summary.launches() == summary.filtered();
+  return !summary.failures.empty() || summary.lost_records ||
+         (summary.checked + summary.checked_in_part == 0 && !may_be_idle) ||
+         (policy.require_complete && !summary.is_complete());
+}
 
 // `program_status` is the program's exit status, or 128 + N after signal N.
 inline int ExitStatus(const Summary& summary, int program_status, const ExitPolicy& policy) {
   if (program_status != 0) return program_status;
   // A race status of 0 turns races off as a reason to fail, and no other.
   if (summary.errors + summary.warnings > 0 && policy.race_status != 0) return policy.race_status;
-  const bool failed = !summary.failures.empty() || summary.lost_records ||
-                      summary.checked + summary.checked_in_part == 0;
-  return failed || (policy.require_complete && !summary.is_complete()) ? kExitCheckFailed : 0;
+  return FellShort(summary, policy) ? kExitCheckFailed : 0;
 }
 
 }  // namespace warpsan

@@ -31,22 +31,25 @@ std::string DescribeHostFrame(const HostFrame& frame) {
   return Printable(ShortLocation(frame) + (frame.function.empty() ? "" : " in " + frame.function));
 }
 
-std::string DescribeIssue(const ReportedOperation& operation) {
-  std::string text = "    ";
-  if (operation.kind == OperationKind::kKernel) {
-    absl::StrAppend(&text, "in ", DescribeLaunch(operation.launch), ", ");
+std::string DescribeOrigin(const ReportedLaunch& launch) {
+  std::string text;
+  const size_t frames = launch.stack != nullptr ? launch.stack->frames.size() : 0;
+  for (size_t i = 0; i < std::min(frames, kHostFramesShown); ++i) {
+    absl::StrAppend(&text, "      from ", DescribeHostFrame(launch.stack->frames[i]), "\n");
   }
-  absl::StrAppend(&text, operation.or_later ? "or a later one, " : "", "issued ",
-                  DescribeQueue(operation.launch.queue.value_or(ReportedQueue())), "\n");
-  const std::vector<HostFrame>& frames = operation.launch.stack->frames;
-  const size_t shown = std::min(frames.size(), kHostFramesShown);
-  for (size_t i = 0; i < shown; ++i) {
-    absl::StrAppend(&text, "      from ", DescribeHostFrame(frames[i]), "\n");
+  if (frames > kHostFramesShown) {
+    absl::StrAppend(&text, "      and ", frames - kHostFramesShown, " more, which --json lists\n");
   }
-  if (shown < frames.size()) {
-    absl::StrAppend(&text, "      and ", frames.size() - shown, " more, which --json lists\n");
-  }
+  if (!launch.test.empty()) absl::StrAppend(&text, "      in test ", Printable(launch.test), "\n");
   return text;
+}
+
+std::string DescribeIssue(const ReportedOperation& operation) {
+  const bool is_kernel = operation.kind == OperationKind::kKernel;
+  return absl::StrCat("    ", is_kernel ? "in " + DescribeLaunch(operation.launch) + ", " : "",
+                      operation.or_later ? "or a later one, " : "", "issued ",
+                      DescribeQueue(operation.launch.queue.value_or(ReportedQueue())), "\n",
+                      DescribeOrigin(operation.launch));
 }
 
 }  // namespace warpsan

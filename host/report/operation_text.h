@@ -22,7 +22,10 @@ std::string DescribeQueue(const ReportedQueue& queue);
 // "main.cu:12 in Run()"
 std::string DescribeHostFrame(const HostFrame& frame);
 
-// Whole lines: the launch, its queue and its call stack.
+// Whole lines: its call stack and its test.
+std::string DescribeOrigin(const ReportedLaunch& launch);
+
+// The same, after a line for the launch and its queue.
 std::string DescribeIssue(const ReportedOperation& operation);
 
 }  // namespace warpsan

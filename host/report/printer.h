@@ -6,24 +6,40 @@
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
+#include <set>
+#include <string>
 #include <vector>
 
+#include "host/report/exit_status.h"
 #include "host/report/findings.h"
 #include "host/report/text_format.h"
 
 namespace warpsan {
 
+struct PrintOptions {
+  Level level = Level::kWarning;  // The least that is shown.
+  bool colour = false;
+  NameStyle names = NameStyle::kShort;
+  size_t limit = 100;               // Of reports; 0 for none.
+  bool quiet = false;               // Says nothing unless the run fails.
+  bool racecheck = false;           // Adds the lines that are looked for in racecheck's output.
+  bool tell_program_status = true;  // Among those lines.
+};
+
 class Printer {
  public:
-  // Shows reports from `level` up. The references outlive the printer.
-  Printer(const Findings& findings, std::ostream& out, Level level, bool colour)
-      : findings_(findings), out_(out), level_(level), format_(colour) {}
+  // The references outlive the printer.
+  Printer(const Findings& findings, std::ostream& out, const PrintOptions& options)
+      : findings_(findings), out_(out), options_(options), format_(options.colour, options.names) {}
+
+  void Note(const std::string& text);
+  void Launch(const std::string& kernel, const std::set<Gap>& gaps, const ReportedLaunch& launch);
 
   // Prints what is new, and again a report whose level has risen.
   void CatchUp();
 
-  // Catches up, and ends with the summary.
-  void Finish(const Summary& summary);
+  // Catches up, and ends with the summary. Returns the last line of racecheck's, if it printed one.
+  std::string Finish(const Summary& summary, int program_status, const ExitPolicy& policy);
 
  private:
   struct Printed {
@@ -31,11 +47,16 @@ class Printer {
     HazardKind kind = HazardKind::kNone;
   };
 
+  size_t limit() const { return options_.limit != 0 ? options_.limit : SIZE_MAX; }
+  void Print(const Report& report);
+  void PrintRemarks(const Summary& summary);
+
   const Findings& findings_;
   std::ostream& out_;
-  Level level_;
+  PrintOptions options_;
   TextFormat format_;
   std::vector<Printed> printed_;
+  size_t printed_reports_ = 0;
   size_t printed_failures_ = 0;
   bool lacked_lines_ = false;
   bool lacked_host_lines_ = false;

@@ -6,6 +6,13 @@
 
 namespace warpsan {
 
+uint64_t Summary::filtered() const {
+  uint64_t count = 0;
+  for (const IncompleteKernel& kernel : incomplete)
+    count += kernel.is_filtered() ? kernel.launches : 0;
+  return count;
+}
+
 Frame FrameOf(const HostFrame& frame) {
   return {frame.file.empty() ? frame.module : frame.function, frame.file, frame.line,
           static_cast<uint32_t>(frame.offset), frame.inlined};

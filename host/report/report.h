@@ -117,6 +117,8 @@ struct UnusedEntry {
 
 // Launches of one kernel that have the same gaps.
 struct IncompleteKernel {
+  bool is_filtered() const { return gaps.size() == 1 && gaps[0] == Gap::kFiltered; }
+
   std::string kernel;  // Mangled.
   std::vector<Gap> gaps;
   bool checked_in_part = false;  // Otherwise not at all.
@@ -125,7 +127,10 @@ struct IncompleteKernel {
 
 struct Summary {
   uint64_t launches() const { return checked + checked_in_part + not_checked; }
-  bool is_complete() const { return checked == launches() && undecided + uncompared == 0; }
+  uint64_t filtered() const;  // Launches, among those not checked.
+  bool is_complete() const {
+    return checked == launches() && undecided + uncompared + unchecked_processes == 0;
+  }
 
   uint64_t errors = 0;  // These three count new reports only.
   uint64_t warnings = 0;
@@ -139,6 +144,7 @@ struct Summary {
   uint64_t checked_in_part = 0;
   uint64_t not_checked = 0;
   std::vector<IncompleteKernel> incomplete;
+  uint64_t unchecked_processes = 0;
 
   bool lost_records = false;
   std::vector<std::string> failures;

@@ -1,6 +1,7 @@
 #include "host/report/text_format.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -21,6 +22,20 @@ constexpr const char* kGreen = "1;32";
 constexpr const char* kMagenta = "1;35";
 constexpr const char* kCyan = "1;36";
 
+std::string More(size_t count, size_t limit) {
+  if (count <= limit) return "";
+  return absl::StrCat("warpsan: ... and ", Grouped(count - limit), " more, which --json lists\n");
+}
+
+std::string List(const char* what, const std::vector<UnusedEntry>& entries, size_t limit) {
+  std::string text;
+  for (const UnusedEntry& entry : std::span(entries).first(std::min(entries.size(), limit))) {
+    absl::StrAppend(&text, "warpsan: ", what, ": ",
+                    Printable(absl::StrCat(entry.file, ":", entry.line, ": ", entry.text)), "\n");
+  }
+  return text + More(entries.size(), limit);
+}
+
 }  // namespace
 
 std::string TextFormat::Paint(const char* style, const std::string& text) const {
@@ -29,9 +44,10 @@ std::string TextFormat::Paint(const char* style, const std::string& text) const 
 
 std::string TextFormat::Access(const ReportedAccess& access) const {
   const Frame& location = access.path.location();
-  std::string text = absl::StrCat("  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access),
-                                  " at ", Paint(kBold, Printable(ShortLocation(location))),
-                                  access.is_host_call() ? "" : DescribeCallers(access.path.frames));
+  std::string text =
+      absl::StrCat("  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access, names_),
+                   " at ", Paint(kBold, Printable(ShortLocation(location))),
+                   access.is_host_call() ? "" : DescribeCallers(access.path.frames));
   if (!access.path.library_frames.empty()) {
     absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
   }
@@ -45,11 +61,12 @@ std::string TextFormat::Race(const Report& report) const {
   const Level level = report.level();
   const char* style = level == Level::kError ? kRed : level == Level::kWarning ? kMagenta : kCyan;
   return absl::StrCat("warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
-                      Paint(kBold, Headline(report)), "  [", std::string(NameOf(report.kind)),
-                      "]\n", Access(report.accesses[0]), Access(report.accesses[1]),
-                      "  memory: ", DescribeMemory(report), "\n  why: ", Printable(report.why),
-                      "\n  fix: ", Printable(report.fix), "\n  ", Seen(report),
-                      DescribeFirstLaunch(report), "\n");
+                      Paint(kBold, Headline(report, names_)), "  [",
+                      std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
+                      Access(report.accesses[1]), "  memory: ", DescribeMemory(report),
+                      "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix),
+                      "\n  ", Seen(report), DescribeFirstLaunch(report), "\n",
+                      report.is_between_operations() ? "" : DescribeOrigin(report.launch));
 }
 
 std::string TextFormat::FinalCount(const Report& report) {
@@ -75,28 +92,39 @@ std::string TextFormat::HostLineHint() {
 }
 
 std::string TextFormat::Launch(const std::string& kernel, const std::set<Gap>& gaps,
-                               const ReportedLaunch& launch) {
+                               const ReportedLaunch& launch) const {
   const char* verdict = gaps.empty()                                    ? "checked"
                         : std::ranges::all_of(gaps, LeavesAPartChecked) ? "checked in part: "
                                                                         : "not checked: ";
   return absl::StrCat(
       "warpsan: process ", launch.process, ", ", DescribeLaunch(launch), " of ",
-      Printable(ShortName(kernel)),
+      Printable(KernelName(kernel, names_)),
       launch.queue.has_value() ? absl::StrCat(" ", DescribeQueue(*launch.queue)) : "", ": ",
       verdict, Explain({gaps.begin(), gaps.end()}), "\n");
 }
 
+std::string TextFormat::Unused(const Summary& summary, size_t limit) {
+  return List("fixed, or not run", summary.fixed, limit) +
+         List("unused suppression", summary.unused_suppressions, limit);
+}
+
 std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
   std::string text;
-  const size_t listed = std::min(summary.incomplete.size(), kMaxIncompleteKernels);
-  for (size_t i = 0; i < listed; ++i)
-    absl::StrAppend(&text, "warpsan: ", DescribeIncomplete(summary.incomplete[i]), "\n");
-  if (listed < summary.incomplete.size()) {
-    absl::StrAppend(&text, "warpsan: ... and ", Grouped(summary.incomplete.size() - listed),
-                    " more, which --json lists\n");
+  size_t kernels = 0;
+  for (const IncompleteKernel& kernel : summary.incomplete) {
+    if (kernel.is_filtered() || ++kernels > kMaxIncompleteKernels) continue;
+    absl::StrAppend(&text, "warpsan: ", DescribeIncomplete(kernel, names_), "\n");
+  }
+  text += More(kernels, kMaxIncompleteKernels);
+  if (const uint64_t filtered = summary.filtered(); filtered > 0) {
+    absl::StrAppend(&text, "warpsan: not checked: ", Counted(filtered, "launch", "es"),
+                    " that the options left out\n");
   }
   if (summary.launches() == 0 && summary.failures.empty()) {
-    text += "warpsan: the command launched no CUDA kernel, so nothing was checked\n";
+    text += summary.unchecked_processes == 0
+                ? "warpsan: the command launched no CUDA kernel, so nothing was checked\n"
+                : "warpsan: no process that was followed launched a CUDA kernel, so nothing was "
+                  "checked\n";
   }
 
   const bool raced = summary.errors + summary.warnings > 0;

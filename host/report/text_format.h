@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "host/cubin/kernel_name.h"
 #include "host/report/report.h"
 
 namespace warpsan {
@@ -13,7 +14,8 @@ namespace warpsan {
 // Each result is whole lines. Control characters in names, paths and source text come out escaped.
 class TextFormat {
  public:
-  explicit TextFormat(bool colour) : colour_(colour) {}
+  explicit TextFormat(bool colour, NameStyle names = NameStyle::kShort)
+      : colour_(colour), names_(names) {}
 
   std::string Race(const Report& report) const;
 
@@ -28,8 +30,11 @@ class TextFormat {
   static std::string HostLineHint();
 
   // A launch that has ended, and how fully it was checked.
-  static std::string Launch(const std::string& kernel, const std::set<Gap>& gaps,
-                            const ReportedLaunch& launch);
+  std::string Launch(const std::string& kernel, const std::set<Gap>& gaps,
+                     const ReportedLaunch& launch) const;
+
+  // The baseline's races that were not seen, and the unused suppressions: `limit` of each at most.
+  static std::string Unused(const Summary& summary, size_t limit);
 
   // What was not checked, then the summary line.
   std::string Ending(const Summary& summary, bool infos_shown) const;
@@ -39,6 +44,7 @@ class TextFormat {
   std::string Access(const ReportedAccess& access) const;
 
   bool colour_;
+  NameStyle names_;
 };
 
 }  // namespace warpsan

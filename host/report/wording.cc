@@ -179,6 +179,10 @@ std::string SummaryLine(const Summary& summary, bool infos_shown) {
     absl::StrAppend(&line, "; ", Counted(summary.uncompared, "operation"),
                     " not compared with all others");
   }
+  if (summary.unchecked_processes > 0) {
+    absl::StrAppend(&line, "; ", Counted(summary.unchecked_processes, "process", "es"),
+                    " left out or still running");
+  }
   if (!summary.failures.empty()) {
     line += "; the check failed";
   } else if (summary.lost_records) {

@@ -38,7 +38,7 @@ Report Race(HazardKind kind = HazardKind::kMissingBarrier) {
 class ReportTest : public testing::Test {
  protected:
   std::string Text() {
-    printer.Finish(findings.Summarize());
+    printer.Finish(findings.Summarize(), 0, {});
     return out.str();
   }
 
@@ -52,7 +52,7 @@ class ReportTest : public testing::Test {
 
   Findings findings{SourceFiles({})};
   std::ostringstream out;
-  Printer printer{findings, out, Level::kWarning, false};
+  Printer printer{findings, out, {}};
 };
 
 TEST_F(ReportTest, APairOfLinesMakesOneReportWhateverItsOrderAndKernel) {
@@ -143,7 +143,7 @@ TEST_F(ReportTest, HostNamesStayText) {
   report.accesses[1].operation = {.kind = OperationKind::kCopy, .stack = stack};
   report.memory.allocated_at = stack;
   findings.Add(report);
-  const std::string text = Text() + TextFormat::Launch(odd, {}, {});
+  const std::string text = Text() + TextFormat(false).Launch(odd, {}, {});
   EXPECT_THAT(text, HasSubstr("write by \\x1b[2J\\x0a at"));
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   EXPECT_EQ(Json()["reports"][0]["accesses"][0]["issued"]["stack"]["call"], odd);

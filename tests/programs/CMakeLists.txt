@@ -30,5 +30,6 @@ warpsan_add_gpu_program(many_launches
 install(TARGETS many_launches programs_without_lines
   DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 
-install(FILES ${programs} many_launches.cu per_thread_default.cu torch_streams.py train_step.py
+install(FILES ${programs} many_launches.cu per_thread_default.cu pytest_kernels.py torch_streams.py
+  train_step.py
   DESTINATION tests/programs COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -94,6 +94,14 @@ int Process::Wait() const {
   return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
+bool Process::IsAlone() const {
+  return std::ranges::none_of(std::filesystem::directory_iterator("/proc"), [&](const auto& entry) {
+    const auto other =
+        static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+    return other != 0 && other != pid_ && getpgid(other) == pid_;
+  });
+}
+
 bool Process::WaitForOutput(const std::string& text) const {
   return Eventually([&] { return (out() + err()).find(text) != std::string::npos; });
 }

@@ -50,6 +50,9 @@ class Process {
   // The exit status, 128 + N after signal N, or kTimedOut.
   int Wait() const;
 
+  // Whether no other process is left in its group.
+  bool IsAlone() const;
+
   // False if `text` has not come, on either stream, in time.
   bool WaitForOutput(const std::string& text) const;
 

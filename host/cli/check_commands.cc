@@ -1,0 +1,128 @@
+#include "host/cli/check_commands.h"
+
+#include <spdlog/spdlog.h>
+
+#include "absl/strings/str_cat.h"
+#include "host/base/text.h"
+#include "host/cli/file_names.h"
+#include "host/cli/installation.h"
+#include "host/cli/reporter.h"
+#include "host/collector/collector.h"
+#include "host/inspect/mapped_file.h"
+#include "host/output/json_reader.h"
+#include "host/recording/replay.h"
+
+namespace warpsan {
+namespace {
+
+absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
+    const Rendezvous& rendezvous) {
+  WARPSAN_RETURN_IF_ERROR(CheckNoOtherTool());
+  WARPSAN_ASSIGN_OR_RETURN(const std::filesystem::path library, FindInjectedLibrary());
+  std::map<std::string, std::string> variables = {
+      {kInjectionVariable, library}, {protocol::kDirectoryVariable, rendezvous.directory()}};
+  if (const auto sanitizer = FindSanitizerLibrary()) {
+    variables[protocol::kSanitizerVariable] = *sanitizer;
+  }
+  return variables;
+}
+
+absl::StatusOr<RunResult> ReadShard(const std::filesystem::path& path) {
+  WARPSAN_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
+  absl::StatusOr<RunResult> shard = ParseJsonReport(file.bytes());
+  if (shard.ok()) return shard;
+  return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", shard.status().message()));
+}
+
+}  // namespace
+
+absl::StatusOr<int> Execute(const RunOptions& options) {
+  Command command;
+  std::vector<std::filesystem::path> kept;
+  if (absl::StrContains(options.command.front(), '/')) kept.emplace_back(options.command.front());
+  absl::StatusOr<std::unique_ptr<RecordingWriter>> recording = nullptr;
+  if (options.record.has_value()) {
+    std::vector<std::filesystem::path> inputs = kept;
+    inputs.insert(inputs.end(), options.report.suppressions.begin(),
+                  options.report.suppressions.end());
+    if (options.report.baseline.has_value()) inputs.push_back(*options.report.baseline);
+    WARPSAN_RETURN_IF_ERROR(CheckDistinct({*options.record}, inputs));
+    kept.push_back(*options.record);
+    recording = RecordingWriter::Create(*options.record);
+  }
+  WARPSAN_RETURN_IF_ERROR(recording.status());
+  WARPSAN_ASSIGN_OR_RETURN(const auto reporter, Reporter::Create(options.report, kept));
+  Findings& findings = reporter->findings();
+
+  // The outputs are written all the same: those of an earlier run would pass for this one's.
+  const auto give_up = [&](const absl::Status& status, int program_status) {
+    findings.AddFailure(std::string(status.message()));
+    return reporter->Finish(program_status);
+  };
+  const auto rendezvous = Rendezvous::Create();
+  if (!rendezvous.ok()) return give_up(rendezvous.status(), 0);
+  const auto variables = InjectionVariables(**rendezvous);
+  if (!variables.ok()) return give_up(variables.status(), 0);
+  if (const absl::Status status = command.Start(options.command, *variables, options.timeout);
+      !status.ok()) {
+    spdlog::error("{}", Printable(std::string(status.message())));
+    return absl::IsNotFound(status) ? kExitNotFound : kExitCannotExecute;
+  }
+
+  GpuSet gpus(options.memory);
+  ProgressLine progress(options.report.progress);
+  const int program_status =
+      Collect(command, **rendezvous,
+              {gpus, findings, reporter->printer(), progress, options.selection, recording->get()});
+  progress.Hide();
+  if (*recording != nullptr) {
+    const absl::Status status = (*recording)->Finish(program_status);
+    if (!status.ok()) findings.AddFailure(std::string(status.message()));
+  }
+  return reporter->Finish(program_status);
+}
+
+absl::StatusOr<int> Execute(const ReplayOptions& options) {
+  WARPSAN_ASSIGN_OR_RETURN(const auto reader, RecordingReader::Open(options.recording));
+  WARPSAN_ASSIGN_OR_RETURN(const auto reporter,
+                           Reporter::Create(options.report, {options.recording}));
+  const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  const absl::StatusOr<int> program_status =
+      Replay(*reader, options.memory_limit.value_or(half_of_memory), reporter->findings());
+  if (!program_status.ok()) {
+    const absl::Status& error = program_status.status();
+    reporter->findings().AddFailure(
+        absl::StrCat(options.recording.string(),
+                     absl::IsResourceExhausted(error) ? " cannot be replayed: " : " is damaged: ",
+                     error.message()));
+  }
+  return reporter->Finish(program_status.value_or(0));
+}
+
+absl::StatusOr<int> Execute(const MergeOptions& options) {
+  WARPSAN_ASSIGN_OR_RETURN(const auto reporter, Reporter::Create(options.report, options.shards));
+  if (options.expected_shards != 0 && options.expected_shards != options.shards.size()) {
+    reporter->findings().AddFailure(absl::StrCat("--shards expects ",
+                                                 Counted(options.expected_shards, "report"),
+                                                 ", not ", options.shards.size()));
+  }
+  int program_status = 0;
+  for (const std::filesystem::path& path : options.shards) {
+    WARPSAN_ASSIGN_OR_RETURN(RunResult shard, ReadShard(path));
+    if (program_status == 0 && shard.exit_status == shard.program_status) {
+      program_status = shard.program_status;
+    }
+    // The other shards' launches must not cover for it.
+    const Summary& summary = shard.summary;
+    if (shard.exit_status == kExitCheckFailed && shard.program_status != kExitCheckFailed &&
+        summary.failures.empty() && !summary.lost_records &&
+        (summary.checked + summary.checked_in_part == 0 || !summary.is_complete())) {
+      reporter->findings().AddFailure(path.string() +
+                                      " is of a run that checked too little to pass");
+    }
+    reporter->findings().Merge(std::move(shard));
+  }
+  return reporter->Finish(program_status);
+}
+
+}  // namespace warpsan

@@ -1,0 +1,77 @@
+#include "host/cli/output_set.h"
+
+#include <algorithm>
+#include <string>
+#include <system_error>
+
+#include "host/output/html_format.h"
+#include "host/output/junit_format.h"
+#include "host/output/sarif_format.h"
+#include "host/report/json_format.h"
+#include "host/triage/baseline.h"
+#include "host/triage/suppression_writer.h"
+
+namespace warpsan {
+namespace {
+
+std::string Format(OutputFormat format, const RunResult& result) {
+  std::error_code ignored;
+  switch (format) {
+    case OutputFormat::kSarif:
+      return FormatSarif(result, std::filesystem::current_path(ignored));
+    case OutputFormat::kJunit:
+      return FormatJunit(result);
+    case OutputFormat::kHtml:
+      return FormatHtml(result);
+    case OutputFormat::kSuppressions:
+      return FormatSuppressions(result);
+    case OutputFormat::kBaseline:
+      return FormatBaseline(result);
+    case OutputFormat::kJson:
+      break;
+  }
+  return FormatJson(result);
+}
+
+}  // namespace
+
+absl::Status OutputSet::Add(OutputFormat format, const std::filesystem::path& path) {
+  WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::Create(path));
+  // A pipe must stay open. A temporary file would be left behind if we were killed.
+  if (!file->is_direct()) file.reset();
+  outputs_.push_back({format, path, std::move(file)});
+  return absl::OkStatus();
+}
+
+std::optional<std::filesystem::path> OutputSet::Drop(OutputFormat format) {
+  const auto output = std::ranges::find(outputs_, format, &Output::format);
+  if (output == outputs_.end()) return std::nullopt;
+  output->settled = true;
+  return output->path;
+}
+
+absl::Status OutputSet::Write(Output& output, const RunResult& result) {
+  std::unique_ptr<OutputFile> file = std::move(output.file);
+  if (file == nullptr) {
+    WARPSAN_ASSIGN_OR_RETURN(file, OutputFile::Create(output.path));
+  }
+  output.settled = file->is_direct();
+  WARPSAN_RETURN_IF_ERROR(file->Append(Format(output.format, result)));
+  return file->Commit();
+}
+
+void OutputSet::Write(const std::function<RunResult(OutputFormat)>& conclude,
+                      const std::function<void(const absl::Status&)>& fail) {
+  for (bool again = !outputs_.empty(); std::exchange(again, false);) {
+    for (Output& output : outputs_) {
+      const absl::Status status =
+          output.settled ? absl::OkStatus() : Write(output, conclude(output.format));
+      if (status.ok()) continue;
+      fail(status);
+      output.settled = again = true;
+      break;
+    }
+  }
+}
+
+}  // namespace warpsan

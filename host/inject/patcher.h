@@ -1,0 +1,33 @@
+// Puts the patches into a module's code, and takes them out again.
+
+#ifndef WARPSAN_HOST_INJECT_PATCHER_H_
+#define WARPSAN_HOST_INJECT_PATCHER_H_
+
+#include <mutex>
+#include <unordered_set>
+
+#include "host/inject/cuda_api.h"
+
+namespace warpsan {
+
+// For any thread. Methods throw CheckError.
+//
+// Once a module's code is loaded, changing it waits for all work of the context, ends a stream
+// capture with an error, and makes the graphs that hold its kernels fault.
+class Patcher {
+ public:
+  explicit Patcher(const CudaApi& api) : api_(api) {}
+
+  void Patch(CUcontext context, CUmodule module);
+  void Unpatch(CUmodule module);
+  void ContextDestroyed(CUcontext context);
+
+ private:
+  const CudaApi api_;
+  std::mutex mutex_;                        // The Sanitizer API patches one module at a time.
+  std::unordered_set<CUcontext> prepared_;  // They have the patches' code.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_INJECT_PATCHER_H_

@@ -1,0 +1,101 @@
+// Signals, timeouts, processes that linger, and files that cannot be written.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "tests/support/checked_run.h"
+
+namespace warpsan {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
+
+TEST(Fault, ASignalEndsWhatTheProgramLeavesBehind) {
+  const ScratchDirectory scratch;
+  const Process run({Built("bin/warpsan"), "--json", scratch.File("report"), "sh", "-c",
+                     "sleep 100 & echo ready; wait"});
+  ASSERT_TRUE(run.WaitForOutput("ready"));
+  kill(run.pid(), SIGTERM);
+  EXPECT_EQ(run.Wait(), 128 + SIGTERM);
+  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("a signal stopped the run"));
+  EXPECT_TRUE(run.IsAlone());
+}
+
+TEST(Fault, AProgramMayHandleASignalAndGoOn) {
+  const Process run({Built("bin/warpsan"), "--require-cuda-init", "no", "sh", "-c",
+                     "trap 'n=$((n + 1)); echo got $n' TERM USR1; n=0; echo ready; while [ $n != 2 "
+                     "]; do sleep 0.01; done"});
+  ASSERT_TRUE(run.WaitForOutput("ready"));
+  kill(run.pid(), SIGTERM);
+  ASSERT_TRUE(run.WaitForOutput("got 1"));
+  kill(run.pid(), SIGUSR1);
+  EXPECT_EQ(run.Wait(), 0) << run.err();
+}
+
+TEST(Fault, ATimeoutKillsWhatIgnoresIt) {
+  const Process run(
+      {Built("bin/warpsan"), "--timeout", "1", "sh", "-c", "trap '' TERM; sleep 100 & sleep 100"});
+  EXPECT_EQ(run.Wait(), 128 + SIGKILL);
+  EXPECT_THAT(run.err(), HasSubstr("check failed: the run was stopped by --timeout 1\n"));
+  EXPECT_TRUE(run.IsAlone());
+}
+
+TEST(Fault, AProgramThatEndsWellAtItsTimeoutDoesNotPass) {
+  EXPECT_EQ(RunWarpsan({"--require-cuda-init=no", "--timeout=1.5", "sh", "-c",
+                        "trap 'exit 0' TERM; sleep 100 & wait"})
+                .status,
+            125);
+  EXPECT_EQ(RunWarpsan({"--require-cuda-init=no", "--timeout=100", "true"}).status, 0);
+  for (const char* bad : {"0", "-1", "soon", "nan"})
+    EXPECT_EQ(RunWarpsan({"--timeout", bad, "true"}).status, 2) << bad;
+}
+
+TEST(Fault, ADaemonIsCountedAndLeftAlone) {
+  const Process run({Built("bin/warpsan"), "--require-cuda-init=no", "sh", "-c", "sleep 100 &"});
+  EXPECT_EQ(run.Wait(), 0);
+  EXPECT_THAT(run.err(), HasSubstr("1 process left out or still running"));
+  EXPECT_FALSE(run.IsAlone());
+}
+
+TEST(Fault, AProcessThatWasThereBeforeIsNotOursToStop) {
+  const Process run(
+      {"sh", "-c", R"(sleep 100 & exec "$0" --timeout 0.2 sleep 100)", Built("bin/warpsan")});
+  EXPECT_EQ(run.Wait(), 128 + SIGTERM);
+  EXPECT_FALSE(run.IsAlone());
+}
+
+TEST(Fault, AFullDiskFailsTheRunAndTheOtherFilesSaySo) {
+  for (const char* option : {"--html", "--log-file"}) {
+    const CheckedRun run = Check({"replay", option, "/dev/full", kFixed});
+    EXPECT_EQ(run.status, 125) << option;
+    EXPECT_THAT(run.err, HasSubstr("cannot write /dev/full: No space left on device"));
+    EXPECT_THAT(run.err, HasSubstr("1 of 1 launch checked"));
+    EXPECT_EQ(run.json["exit_status"], 125) << option;
+  }
+}
+
+TEST(Fault, AFileThatDoesNotFitLeavesTheEarlierOneWhole) {
+  const ScratchDirectory scratch;
+  WriteFile(scratch.File("page"), "earlier");
+  const Finished run =
+      RunProgram({"sh", "-c", R"(trap '' XFSZ; ulimit -f 1; exec "$0" replay --html "$1" "$2")",
+                  Built("bin/warpsan"), scratch.File("page"), kFixed});
+  EXPECT_EQ(run.status, 125) << run.err;
+  EXPECT_EQ(ReadFile(scratch.File("page")), "earlier");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST(Fault, ARunThatAnotherToolPreventsReplacesAnEarlierPass) {
+  const ScratchDirectory scratch;
+  RunWarpsan({"replay", "--json", scratch.File("report"), kFixed});
+  RunProgram({"env", "CUDA_INJECTION64_PATH=/other.so", Built("bin/warpsan"), "--json",
+              scratch.File("report"), "true"});
+  EXPECT_EQ(nlohmann::json::parse(ReadFile(scratch.File("report")))["exit_status"], 125);
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -15,6 +16,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "host/report/judge.h"
 #include "host/report/report.h"
 #include "host/report/source_files.h"
 
@@ -29,9 +31,18 @@ class Findings {
 
   explicit Findings(SourceFiles sources) : sources_(std::move(sources)) {}
 
+  // Call these two before anything is added. `judge` must outlive this.
+  void UseTriage(Judge& judge) { judge_ = &judge; }
+  void IgnoreBelow(Level level) { least_level_ = level; }
+
   // Merges a report that lacks only its source text and diagnosis. A pair keeps the example of its
-  // worst kind, and the counts of its worst level.
+  // worst kind, and the counts of its worst level. Its suppressed instances make a second report.
   void Add(Report report);
+
+  // Adds all that another run found, except its statuses. The triage sees only the example that
+  // each of the shard's reports has kept.
+  void Merge(RunResult shard);
+
   void AddUndecided(Key pair) { undecided_.insert(std::move(pair)); }
 
   // Every launch is added once, when it has ended.
@@ -53,19 +64,53 @@ class Findings {
   Summary Summarize() const;
   // With the reports from `level` up, and no statuses.
   RunResult Result(Level level) const;
+  // For FormatSuppressions: each new report, once for every kind of error or warning that its pair
+  // had. The copies differ only in their kind.
+  RunResult ResultByKind() const;
 
  private:
+  struct Pair {
+    size_t number = 0;
+    std::string fingerprint;
+    Report* report = nullptr;
+    Report* suppressed = nullptr;
+    uint64_t kinds = 0;  // A bit for each kind of new instance.
+  };
+
+  // The entries that every shard so far has left unused.
+  class CommonEntries {
+   public:
+    void Intersect(const std::vector<UnusedEntry>& shard);
+    // Adds those of `own` that are from files which no shard named.
+    std::vector<UnusedEntry> With(std::vector<UnusedEntry> own) const;
+
+   private:
+    std::optional<std::vector<UnusedEntry>> entries_;
+    absl::flat_hash_set<std::string> files_;
+  };
+
+  Pair& PairOf(const Report& report);
+  void Identify(Pair& pair, Report& report) const;
+  void Weigh(const Pair& pair, Report& report);
+  // Returns the report if `instance` has become its example, and otherwise null.
+  Report* Keep(Pair& pair, Report instance);
   void Complete(Report& report) const;
 
   SourceFiles sources_;
+  Judge* judge_ = nullptr;
+  Level least_level_ = Level::kInfo;
   std::deque<Report> reports_;
-  absl::flat_hash_map<Key, Report*> by_key_;
+  absl::flat_hash_map<Key, Pair> pairs_;
   absl::flat_hash_set<Key> undecided_;
   LaunchListener listener_;
   uint64_t uncompared_ = 0;
   uint64_t checked_ = 0;
   std::map<std::pair<std::string, std::set<Gap>>, uint64_t> incomplete_;
   std::vector<std::string> failures_;
+  absl::flat_hash_set<std::string> distinct_failures_;
+  Summary only_counted_;  // What shards have counted without listing it.
+  CommonEntries fixed_;
+  CommonEntries unused_suppressions_;
 };
 
 }  // namespace warpsan

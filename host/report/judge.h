@@ -1,0 +1,31 @@
+// What decides a report's standing.
+
+#ifndef WARPSAN_HOST_REPORT_JUDGE_H_
+#define WARPSAN_HOST_REPORT_JUDGE_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "host/report/report.h"
+
+namespace warpsan {
+
+// Each question marks the entries that answer it as used.
+class Judge {
+ public:
+  virtual ~Judge() = default;
+
+  // For one instance of a race: its own kind, kernel, callers and launch.
+  virtual bool Suppresses(const Report& instance) = 0;
+
+  // For an error or a warning that has its source text and fingerprint. `pair` is a number that
+  // the instances of one pair of locations share, and no others.
+  virtual bool Knows(size_t pair, const Report& instance) = 0;
+
+  virtual std::vector<UnusedEntry> UnusedSuppressions() const = 0;
+  virtual std::vector<UnusedEntry> Fixed() const = 0;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_REPORT_JUDGE_H_

@@ -1,11 +1,30 @@
 #include "host/report/findings.h"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 #include "host/report/diagnosis.h"
+#include "host/report/fingerprint.h"
 
 namespace warpsan {
+namespace {
+
+uint64_t BitOf(HazardKind kind) { return uint64_t{1} << static_cast<int>(kind); }
+
+uint64_t& CounterFor(const Report& report, Summary& summary) {
+  if (report.standing == Standing::kKnown) return summary.known;
+  if (report.standing == Standing::kSuppressed) return summary.suppressed;
+  if (report.level() == Level::kError) return summary.errors;
+  return report.level() == Level::kWarning ? summary.warnings : summary.infos;
+}
+
+// Shards may have the same file in different directories.
+std::string FileNameOf(const UnusedEntry& entry) {
+  return entry.file.substr(entry.file.rfind('/') + 1);
+}
+
+}  // namespace
 
 Findings::Key Findings::KeyOf(const CallPath& a, const CallPath& b) {
   return std::minmax({FullLocation(a.location()), FullLocation(b.location())});
@@ -13,14 +32,52 @@ Findings::Key Findings::KeyOf(const CallPath& a, const CallPath& b) {
 
 Findings::Key Findings::KeyOf(const Report& report) {
   const auto place = [](const ReportedAccess& access) {
-    std::string location = FullLocation(access.path.location());
-    // A graph's copies and memsets all have the line of its launch.
-    if (access.is_host_call() && access.operation->launch.queue.value_or(ReportedQueue()).node) {
-      location += NameOfNode(*access.operation->launch.queue->node);
-    }
-    return location;
+    const std::string node = NodeOf(access);
+    return FullLocation(access.path.location()) + (node.empty() ? "" : " node " + node);
   };
   return std::minmax({place(report.accesses[0]), place(report.accesses[1])});
+}
+
+Findings::Pair& Findings::PairOf(const Report& report) {
+  return pairs_.try_emplace(KeyOf(report), Pair{.number = pairs_.size()}).first->second;
+}
+
+void Findings::Identify(Pair& pair, Report& report) const {
+  if (pair.fingerprint.empty()) pair.fingerprint = Fingerprint(report, sources_);
+  report.fingerprint = pair.fingerprint;
+  for (ReportedAccess& access : report.accesses) {
+    const Frame& frame = access.path.location();
+    if (frame.has_line()) access.source = sources_.Line(frame.file, frame.line);
+  }
+}
+
+void Findings::Weigh(const Pair& pair, Report& report) {
+  if (judge_ == nullptr) return;
+  // Both are asked, as a race that is suppressed has not been fixed.
+  const bool known = report.level() > Level::kInfo && judge_->Knows(pair.number, report);
+  if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
+  if (judge_->Suppresses(report)) report.standing = Standing::kSuppressed;
+}
+
+Report* Findings::Keep(Pair& pair, Report&& instance) {
+  if (instance.level() < least_level_) return nullptr;
+  if (instance.standing == Standing::kNew && FailsRun(instance.kind)) {
+    pair.kinds |= BitOf(instance.kind);
+  }
+  Report*& kept = instance.standing == Standing::kSuppressed ? pair.suppressed : pair.report;
+  if (kept == nullptr) return kept = &reports_.emplace_back(std::move(instance));
+  // Shards may have had different baselines. What is new to one of them stays new.
+  if (kept == pair.report && pair.kinds != 0) instance.standing = kept->standing = Standing::kNew;
+  if (instance.level() < kept->level()) return nullptr;
+  if (instance.level() == kept->level()) {
+    instance.count = kept->count += instance.count;
+    instance.launches = kept->launches += instance.launches;
+  }
+  if (std::tie(instance.kind, instance.relation) <= std::tie(kept->kind, kept->relation)) {
+    return nullptr;
+  }
+  *kept = std::move(instance);
+  return kept;
 }
 
 void Findings::Complete(Report& report) const {
@@ -34,27 +91,61 @@ void Findings::Complete(Report& report) const {
   }
   for (ReportedAccess& access : report.accesses) {
     const Frame& frame = access.path.location();
-    if (frame.has_line()) access.source = sources_.Line(frame.file, frame.line);
+    if (frame.has_line()) access.excerpt = sources_.Around(frame.file, frame.line);
   }
   Diagnose(report);
 }
 
 void Findings::Add(Report report) {
-  Report*& known = by_key_[KeyOf(report)];
-  if (known == nullptr) {
-    known = &reports_.emplace_back(std::move(report));
-    Complete(*known);
-    return;
+  Pair& pair = PairOf(report);
+  Identify(pair, report);
+  Weigh(pair, report);
+  if (Report* example = Keep(pair, std::move(report))) Complete(*example);
+}
+
+void Findings::Merge(RunResult shard) {
+  Summary& summary = shard.summary;
+  for (Report& report : shard.reports) {
+    uint64_t& unlisted = CounterFor(report, summary);
+    if (unlisted > 0) --unlisted;
+    Pair& pair = PairOf(report);
+    if (report.fingerprint.empty()) Identify(pair, report);
+    Weigh(pair, report);
+    Keep(pair, std::move(report));
   }
-  if (report.level() < known->level()) return;
-  if (report.level() == known->level()) {
-    report.count = known->count += report.count;
-    report.launches = known->launches += report.launches;
+  only_counted_.errors += summary.errors;
+  if (least_level_ <= Level::kWarning) only_counted_.warnings += summary.warnings;
+  if (least_level_ <= Level::kInfo) only_counted_.infos += summary.infos;
+  only_counted_.known += summary.known;
+  only_counted_.suppressed += summary.suppressed;
+  only_counted_.undecided += summary.undecided;
+  only_counted_.lost_records |= summary.lost_records;
+  uncompared_ += summary.uncompared;
+  checked_ += summary.checked;
+  for (const IncompleteKernel& kernel : summary.incomplete) {
+    incomplete_[{kernel.kernel, {kernel.gaps.begin(), kernel.gaps.end()}}] += kernel.launches;
   }
-  if (std::tie(report.kind, report.relation) > std::tie(known->kind, known->relation)) {
-    *known = std::move(report);
-    Complete(*known);
+  for (const std::string& failure : summary.failures) AddFailure(failure);
+  fixed_.Intersect(summary.fixed);
+  unused_suppressions_.Intersect(summary.unused_suppressions);
+}
+
+void Findings::CommonEntries::Intersect(const std::vector<UnusedEntry>& shard) {
+  absl::flat_hash_set<std::tuple<std::string, int, std::string>> unused;
+  for (const UnusedEntry& entry : shard) {
+    files_.insert(FileNameOf(entry));
+    unused.emplace(FileNameOf(entry), entry.line, entry.text);
   }
+  if (!entries_.has_value()) entries_ = shard;
+  std::erase_if(*entries_, [&](const UnusedEntry& entry) {
+    return !unused.contains(std::tuple(FileNameOf(entry), entry.line, entry.text));
+  });
+}
+
+std::vector<UnusedEntry> Findings::CommonEntries::With(std::vector<UnusedEntry> own) const {
+  std::erase_if(own, [&](const UnusedEntry& entry) { return files_.contains(FileNameOf(entry)); });
+  if (entries_.has_value()) own.insert(own.begin(), entries_->begin(), entries_->end());
+  return own;
 }
 
 void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
@@ -64,20 +155,22 @@ void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
 }
 
 void Findings::AddFailure(const std::string& message) {
-  if (std::ranges::find(failures_, message) == failures_.end()) failures_.push_back(message);
+  if (distinct_failures_.insert(message).second) failures_.push_back(message);
 }
 
 Summary Findings::Summarize() const {
-  Summary summary = {.undecided = undecided_.size(),
-                     .uncompared = uncompared_,
-                     .checked = checked_,
-                     .failures = failures_};
-  for (const Report& report : reports_) {
-    const Level level = report.level();
-    ++(level == Level::kError     ? summary.errors
-       : level == Level::kWarning ? summary.warnings
-                                  : summary.infos);
+  Summary summary = only_counted_;
+  summary.undecided += undecided_.size();
+  summary.uncompared = uncompared_;
+  summary.checked = checked_;
+  summary.failures = failures_;
+  if (judge_ != nullptr) {
+    summary.fixed = judge_->Fixed();
+    summary.unused_suppressions = judge_->UnusedSuppressions();
   }
+  summary.fixed = fixed_.With(std::move(summary.fixed));
+  summary.unused_suppressions = unused_suppressions_.With(std::move(summary.unused_suppressions));
+  for (const Report& report : reports_) ++CounterFor(report, summary);
   for (const auto& [key, launches] : incomplete_) {
     const auto& [kernel, gap_set] = key;
     const std::vector<Gap> gaps(gap_set.begin(), gap_set.end());
@@ -96,6 +189,17 @@ RunResult Findings::Result(Level level) const {
   RunResult result = {.summary = Summarize()};
   for (const Report& report : reports_) {
     if (report.level() >= level) result.reports.push_back(report);
+  }
+  return result;
+}
+
+RunResult Findings::ResultByKind() const {
+  RunResult result = {.summary = Summarize()};
+  for (const Report& report : reports_) {
+    if (report.standing != Standing::kNew) continue;
+    for (uint64_t kinds = pairs_.at(KeyOf(report)).kinds; kinds != 0; kinds &= kinds - 1) {
+      result.reports.emplace_back(report).kind = static_cast<HazardKind>(std::countr_zero(kinds));
+    }
   }
   return result;
 }

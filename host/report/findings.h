@@ -74,7 +74,7 @@ class Findings {
     std::string fingerprint;
     Report* report = nullptr;
     Report* suppressed = nullptr;
-    uint64_t kinds = 0;  // A bit for each kind of new instance.
+    uint64_t kinds = 0;  // A bit for each kind of new error or warning.
   };
 
   // The entries that every shard so far has left unused.
@@ -93,7 +93,7 @@ class Findings {
   void Identify(Pair& pair, Report& report) const;
   void Weigh(const Pair& pair, Report& report);
   // Returns the report if `instance` has become its example, and otherwise null.
-  Report* Keep(Pair& pair, Report instance);
+  Report* Keep(Pair& pair, Report&& instance);
   void Complete(Report& report) const;
 
   SourceFiles sources_;

@@ -1,0 +1,86 @@
+#include "host/triage/suppression_writer.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <system_error>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "host/base/text.h"
+#include "host/cubin/kernel_name.h"
+#include "host/report/fingerprint.h"
+#include "host/triage/pattern.h"
+
+namespace warpsan {
+namespace {
+
+constexpr char kHeader[] =
+    "# Suppressions for warpsan. Each entry hides one kind of race between two sites.\n"
+    "# Say above each entry that you keep why its race is harmless.\n";
+
+// From the root of its repository, which every checkout shares. Outside one, only its name.
+std::string PortablePath(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  for (auto root = path.parent_path(); root.is_absolute() && root.has_relative_path();
+       root = root.parent_path()) {
+    std::error_code ignored;
+    if (exists(root / ".git", ignored)) return path.lexically_relative(root);
+  }
+  return path.has_filename() ? path.filename() : path;
+}
+
+class SiteWriter {
+ public:
+  std::string Site(const ReportedAccess& access) {
+    const Frame& frame = access.path.location();
+    std::string site;
+    if (frame.has_line()) {
+      std::string& path = paths_[frame.file];
+      if (path.empty()) path = Escape(PortablePath(frame.file));
+      site = absl::StrCat(path, ":", frame.line);
+    } else {
+      site = absl::StrCat(Escape(frame.function.empty() ? kUnnamedCode : frame.function), "+0x",
+                          absl::Hex(frame.offset));
+    }
+    const std::string node = NodeOf(access);
+    return node.empty() ? site : absl::StrCat(site, kTermSeparator, "node=", node);
+  }
+
+ private:
+  absl::flat_hash_map<std::string, std::string> paths_;
+};
+
+std::string CommentFor(const Report& report) {
+  std::string comment = "# " + std::string(NameOf(report.level()));
+  if (!report.kernel.empty()) comment += " in " + Printable(ShortName(report.kernel));
+  for (const ReportedAccess& access : report.accesses) {
+    absl::StrAppend(&comment, "\n#   ", DescribeOperation(access.type), " at ",
+                    Printable(PlaceOf(access.path)));
+    if (!access.source.has_value()) continue;
+    const size_t indent = std::min(access.source->size(), access.source->find_first_not_of(" \t"));
+    absl::StrAppend(&comment, ": ", Printable(access.source->substr(indent)));
+  }
+  return comment;
+}
+
+}  // namespace
+
+std::string FormatSuppressions(const RunResult& result) {
+  SiteWriter writer;
+  std::map<std::pair<std::string, std::string>, const Report*> entries;  // By sites, then kind.
+  for (const Report& report : result.reports) {
+    if (report.standing != Standing::kNew || report.level() == Level::kInfo) continue;
+    const auto [a, b] =
+        std::minmax({writer.Site(report.accesses[0]), writer.Site(report.accesses[1])});
+    entries.try_emplace({absl::StrCat(a, kPairSeparator, b), std::string(NameOf(report.kind))},
+                        &report);
+  }
+  std::string text = kHeader;
+  for (const auto& [entry, report] : entries) {
+    absl::StrAppend(&text, "\n", CommentFor(*report), "\n", entry.second, ": ", entry.first, "\n");
+  }
+  return text;
+}
+
+}  // namespace warpsan

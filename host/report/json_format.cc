@@ -1,174 +1,226 @@
 #include "host/report/json_format.h"
 
-#include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "absl/strings/str_cat.h"
 #include "host/cubin/kernel_name.h"
+#include "host/output/json_text.h"
 
 namespace warpsan {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = JsonText;
 
-template <typename Range, typename Convert>
-Json ArrayOf(const Range& range, Convert convert) {
-  Json array = Json::array();
-  for (const auto& element : range) array.push_back(convert(element));
-  return array;
-}
+// Many reports share a kernel, and demangling a long name costs more than the rest of a report.
+class Kernels {
+ public:
+  const Json& Named(const std::string& mangled) {
+    const auto [entry, is_new] = known_.try_emplace(mangled);
+    if (is_new) entry->second = Json::Object({{"name", Demangle(mangled)}, {"mangled", mangled}});
+    return entry->second;
+  }
 
-Json DimJson(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
+ private:
+  std::unordered_map<std::string, Json> known_;
+};
 
-Json KernelJson(const std::string& mangled) {
-  return {{"name", Demangle(mangled)}, {"mangled", mangled}};
-}
+Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json DimJson(const Dim3& dim) { return Json::Array({dim.x, dim.y, dim.z}); }
 
 Json FrameJson(const Frame& frame) {
-  return {{"function", frame.function},
-          {"file", frame.has_line() ? Json(frame.file) : Json()},
-          {"line", frame.has_line() ? Json(frame.line) : Json()},
-          {"offset", frame.offset},
-          {"inlined", frame.inlined}};
+  return Json::Object({{"function", frame.function},
+                       {"file", TextOrNull(frame.file)},
+                       {"line", frame.has_line() ? Json(frame.line) : Json()},
+                       {"offset", frame.offset},
+                       {"inlined", frame.inlined}});
 }
 
 Json HostFrameJson(const HostFrame& frame) {
-  const bool has_line = !frame.file.empty();
-  return {{"function", frame.function.empty() ? Json() : Json(frame.function)},
-          {"file", has_line ? Json(frame.file) : Json()},
-          {"line", has_line ? Json(frame.line) : Json()},
-          {"module", frame.module},
-          {"offset", frame.offset},
-          {"inlined", frame.inlined}};
+  return Json::Object({{"function", TextOrNull(frame.function)},
+                       {"file", TextOrNull(frame.file)},
+                       {"line", frame.file.empty() ? Json() : Json(frame.line)},
+                       {"module", frame.module},
+                       {"offset", frame.offset},
+                       {"inlined", frame.inlined}});
 }
 
 Json HostStackJson(const std::shared_ptr<const HostStack>& stack) {
-  if (stack == nullptr || stack->frames.empty()) return {};
-  return {{"call", stack->call.empty() ? Json() : Json(stack->call)},
-          {"frames", ArrayOf(stack->frames, HostFrameJson)}};
+  if (stack == nullptr || (stack->call.empty() && stack->frames.empty())) return {};
+  return Json::Object(
+      {{"call", TextOrNull(stack->call)}, {"frames", Json::Array(stack->frames, HostFrameJson)}});
 }
 
 Json StreamJson(const std::optional<ReportedQueue>& queue) {
   if (!queue.has_value()) return {};
-  return {
-      {"kind", NameOf(queue->stream_kind)}, {"number", queue->stream}, {"context", queue->context}};
+  return Json::Object({{"kind", NameOf(queue->stream_kind)},
+                       {"number", queue->stream},
+                       {"context", queue->context}});
 }
 
 Json NodeJson(const std::optional<ReportedQueue>& queue) {
   if (!queue.has_value() || !queue->node.has_value()) return {};
-  return {
-      {"number", queue->node->graph}, {"node", queue->node->path}, {"replay", queue->node->replay}};
+  return Json::Object({{"number", queue->node->graph},
+                       {"node", Json::Array(queue->node->path)},
+                       {"replay", queue->node->replay}});
 }
 
 Json LaunchJson(const ReportedLaunch& launch) {
-  return {{"process", launch.process},          {"number", launch.number},
-          {"grid", DimJson(launch.grid)},       {"block", DimJson(launch.block)},
-          {"stream", StreamJson(launch.queue)}, {"graph", NodeJson(launch.queue)}};
+  return Json::Object({{"process", launch.process},
+                       {"number", launch.number},
+                       {"grid", DimJson(launch.grid)},
+                       {"block", DimJson(launch.block)},
+                       {"stream", StreamJson(launch.queue)},
+                       {"graph", NodeJson(launch.queue)},
+                       {"stack", HostStackJson(launch.stack)},
+                       {"test", TextOrNull(launch.test)}});
 }
 
-Json IssueJson(const ReportedOperation& operation) {
+Json IssueJson(const ReportedOperation& operation, Kernels& kernels) {
   const bool is_kernel = operation.kind == OperationKind::kKernel;
-  return {{"kind", NameOf(operation.kind)},
-          {"process", operation.launch.process},
-          {"kernel", is_kernel ? KernelJson(operation.kernel) : Json()},
-          {"launch", is_kernel ? LaunchJson(operation.launch) : Json()},
-          {"stream", StreamJson(operation.launch.queue)},
-          {"graph", NodeJson(operation.launch.queue)},
-          {"or_later", operation.or_later},
-          {"stack", HostStackJson(operation.launch.stack)}};
+  return Json::Object({{"kind", NameOf(operation.kind)},
+                       {"process", operation.launch.process},
+                       {"kernel", is_kernel ? kernels.Named(operation.kernel) : Json()},
+                       {"launch", is_kernel ? LaunchJson(operation.launch) : Json()},
+                       {"stream", StreamJson(operation.launch.queue)},
+                       {"graph", NodeJson(operation.launch.queue)},
+                       {"or_later", operation.or_later},
+                       {"stack", HostStackJson(operation.launch.stack)},
+                       {"test", TextOrNull(operation.launch.test)}});
 }
 
-Json AccessJson(const ReportedAccess& access) {
+Json ExcerptJson(const Excerpt& excerpt) {
+  if (excerpt.lines.empty()) return {};
+  return Json::Object({{"first_line", excerpt.first_line}, {"lines", Json::Array(excerpt.lines)}});
+}
+
+Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
   const AccessType type = access.type;
   const bool has_thread = !access.operation.has_value();
-  return {{"operation", OperationName(type)},
-          {"strength", type.is_plain()          ? "plain"
-                       : type.is_volatile()     ? "volatile"
-                       : type.is_block_scoped() ? "block"
-                                                : "device"},
-          {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
-          {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
-          {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},
-          {"block", has_thread ? DimJson(access.block) : Json()},
-          {"thread", has_thread ? DimJson(access.thread) : Json()},
-          {"issued", has_thread ? Json() : IssueJson(*access.operation)},
-          {"frames", ArrayOf(access.path.frames, FrameJson)},
-          {"library_frames", ArrayOf(access.path.library_frames, FrameJson)},
-          {"source", access.source.has_value() ? Json(*access.source) : Json()}};
+  return Json::Object(
+      {{"operation", OperationName(type)},
+       {"strength", NameOf(type.traits.strength)},
+       {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
+       {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
+       {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},
+       {"block", has_thread ? DimJson(access.block) : Json()},
+       {"thread", has_thread ? DimJson(access.thread) : Json()},
+       {"issued", has_thread ? Json() : IssueJson(*access.operation, kernels)},
+       {"frames", Json::Array(access.path.frames, FrameJson)},
+       {"library_frames", Json::Array(access.path.library_frames, FrameJson)},
+       {"source", access.source.has_value() ? Json(*access.source) : Json()},
+       {"excerpt", ExcerptJson(access.excerpt)}});
 }
 
 Json StepJson(const ReportedStep& step) {
-  return {{"block", DimJson(step.block)},
-          {"thread", DimJson(step.thread)},
-          {"frames", ArrayOf(step.path.frames, FrameJson)}};
+  return Json::Object({{"block", DimJson(step.block)},
+                       {"thread", DimJson(step.thread)},
+                       {"frames", Json::Array(step.path.frames, FrameJson)}});
 }
 
 Json LinkJson(const ReportedLink& link, int earlier_access) {
-  return {{"earlier_access", earlier_access},
-          {"signal", StepJson(link.signal)},
-          {"wait", StepJson(link.wait)}};
+  return Json::Object({{"earlier_access", earlier_access},
+                       {"signal", StepJson(link.signal)},
+                       {"wait", StepJson(link.wait)}});
 }
 
 Json MemoryJson(const ReportedMemory& memory) {
   const bool shared = memory.kind == MemoryKind::kShared;
   const bool known = memory.kind != MemoryKind::kUnknown;
-  return {{"space", shared ? "shared" : "global"},
-          {"kind", NameOf(memory.kind)},
-          {"address", absl::StrCat("0x", absl::Hex(memory.address))},
-          {"offset", known ? Json(memory.offset) : Json()},
-          {"block", shared ? DimJson(memory.block) : Json()},
-          {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()},
-          {"variable", memory.variable.empty() ? Json() : Json(Demangle(memory.variable))},
-          {"allocated_at", HostStackJson(memory.allocated_at)}};
+  return Json::Object(
+      {{"space", shared ? "shared" : "global"},
+       {"kind", NameOf(memory.kind)},
+       {"address", absl::StrCat("0x", absl::Hex(memory.address))},
+       {"offset", known ? Json(memory.offset) : Json()},
+       {"block", shared ? DimJson(memory.block) : Json()},
+       {"allocation_size", known && !shared ? Json(memory.allocation_size) : Json()},
+       {"variable", TextOrNull(Demangle(memory.variable))},
+       {"allocated_at", HostStackJson(memory.allocated_at)}});
 }
 
-Json ReportJson(const Report& report) {
-  return {{"level", NameOf(report.level())},
-          {"kind", NameOf(report.kind)},
-          {"kernel", report.kernel.empty() ? Json() : KernelJson(report.kernel)},
-          {"accesses", ArrayOf(report.accesses, AccessJson)},
-          {"memory", MemoryJson(report.memory)},
-          {"weak_link",
-           report.link.has_value() ? LinkJson(*report.link, report.earlier_access) : Json()},
-          {"why", report.why},
-          {"fix", report.fix},
-          {"count", report.count},
-          {"launches", report.launches},
-          {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)}};
+Json ThreadsJson(const Report& report) {
+  if (report.is_between_operations()) return {};
+  return Json::Object({{"relation", NameOf(report.relation)},
+                       {"in_one_cluster", report.in_one_cluster},
+                       {"named_barriers", report.has_named_barriers}});
 }
 
-Json IncompleteJson(const IncompleteKernel& kernel) {
-  return {{"kernel", KernelJson(kernel.kernel)},
-          {"checked_in_part", kernel.checked_in_part},
-          {"launches", kernel.launches},
-          {"reasons", ArrayOf(kernel.gaps, [](Gap gap) { return InfoOf(gap).name; })}};
+Json ReportJson(const Report& report, Kernels& kernels) {
+  const auto access = [&](const ReportedAccess& one) { return AccessJson(one, kernels); };
+  return Json::Object(
+      {{"level", NameOf(report.level())},
+       {"kind", NameOf(report.kind)},
+       {"fingerprint", report.fingerprint},
+       {"standing", NameOf(report.standing)},
+       {"kernel", report.kernel.empty() ? Json() : kernels.Named(report.kernel)},
+       {"accesses", Json::Array(report.accesses, access)},
+       {"earlier_access", report.earlier_access},
+       {"threads", ThreadsJson(report)},
+       {"missing_order",
+        report.missing_order == HazardKind::kNone ? Json() : Json(NameOf(report.missing_order))},
+       {"memory", MemoryJson(report.memory)},
+       {"weak_link",
+        report.link.has_value() ? LinkJson(*report.link, report.earlier_access) : Json()},
+       {"why", report.why},
+       {"fix", report.fix},
+       {"count", report.count},
+       {"launches", report.launches},
+       {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)}});
 }
 
-Json SummaryJson(const Summary& summary) {
-  return {{"errors", summary.errors},
-          {"warnings", summary.warnings},
-          {"infos", summary.infos},
-          {"undecided", summary.undecided},
-          {"uncompared", summary.uncompared},
-          {"launches", summary.launches()},
-          {"checked", summary.checked},
-          {"checked_in_part", summary.checked_in_part},
-          {"not_checked", summary.not_checked},
-          {"lost_records", summary.lost_records},
-          {"failures", summary.failures},
-          {"incomplete", ArrayOf(summary.incomplete, IncompleteJson)}};
+Json IncompleteJson(const IncompleteKernel& kernel, Kernels& kernels) {
+  return Json::Object(
+      {{"kernel", kernels.Named(kernel.kernel)},
+       {"checked_in_part", kernel.checked_in_part},
+       {"launches", kernel.launches},
+       {"reasons", Json::Array(kernel.gaps, [](Gap gap) { return InfoOf(gap).name; })}});
+}
+
+Json UnusedJson(const UnusedEntry& entry) {
+  return Json::Object({{"file", entry.file}, {"line", entry.line}, {"text", entry.text}});
+}
+
+Json SummaryJson(const Summary& summary, Kernels& kernels) {
+  const auto incomplete = [&](const IncompleteKernel& one) { return IncompleteJson(one, kernels); };
+  return Json::Object(
+      {{"errors", summary.errors},
+       {"warnings", summary.warnings},
+       {"infos", summary.infos},
+       {"known", summary.known},
+       {"suppressed", summary.suppressed},
+       {"undecided", summary.undecided},
+       {"uncompared", summary.uncompared},
+       {"launches", summary.launches()},
+       {"checked", summary.checked},
+       {"checked_in_part", summary.checked_in_part},
+       {"not_checked", summary.not_checked},
+       {"lost_records", summary.lost_records},
+       {"failures", Json::Array(summary.failures)},
+       {"incomplete", Json::Array(summary.incomplete, incomplete)},
+       {"fixed", Json::Array(summary.fixed, UnusedJson)},
+       {"unused_suppressions", Json::Array(summary.unused_suppressions, UnusedJson)}});
 }
 
 }  // namespace
 
 std::string FormatJson(const RunResult& result) {
-  const Json document = {{"format", "warpsan-report"},
-                         {"version", kJsonVersion},
-                         {"tool_version", WARPSAN_VERSION},
-                         {"exit_status", result.exit_status},
-                         {"program_status", result.program_status},
-                         {"summary", SummaryJson(result.summary)},
-                         {"reports", ArrayOf(result.reports, ReportJson)}};
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  Kernels kernels;
+  std::string text = "{\n";
+  for (const auto& [key, value] :
+       std::initializer_list<Json::Member>{{"format", kJsonFormat},
+                                           {"version", kJsonVersion},
+                                           {"tool_version", WARPSAN_VERSION},
+                                           {"exit_status", result.exit_status},
+                                           {"program_status", result.program_status},
+                                           {"summary", SummaryJson(result.summary, kernels)}}) {
+    text.append("  \"").append(key).append("\": ").append(value.text()).append(",\n");
+  }
+  text += "  \"reports\": ";
+  Json::AppendArray(
+      text, result.reports, [&](const Report& report) { return ReportJson(report, kernels); },
+      "\n    ");
+  text += "\n}\n";
+  return text;
 }
 
 }  // namespace warpsan

@@ -9,9 +9,12 @@
 
 namespace warpsan {
 
+inline constexpr const char* kJsonFormat = "warpsan-report";
+
 // Rises only when a field changes its meaning or goes away.
 inline constexpr int kJsonVersion = 1;
 
+// Each report is on a line of its own.
 std::string FormatJson(const RunResult& result);
 
 }  // namespace warpsan

@@ -62,17 +62,31 @@ constexpr auto kVias = std::to_array<std::string_view>(
     {"thread", "mbarrier", "lifetime", "cp.async", "st.async", "bulk-copy", "bulk-copy", "wgmma"});
 static_assert(kVias.size() == static_cast<size_t>(Via::kMma) + 1);
 
+constexpr auto kLevels = std::to_array<std::string_view>({"info", "warning", "error"});
+static_assert(kLevels.size() == static_cast<size_t>(Level::kError) + 1);
+
+constexpr auto kStandings = std::to_array<std::string_view>({"new", "known", "suppressed"});
+static_assert(kStandings.size() == static_cast<size_t>(Standing::kSuppressed) + 1);
+
+constexpr auto kRelations =
+    std::to_array<std::string_view>({"same-instruction", "same-warp", "same-block", "other-block"});
+static_assert(kRelations.size() == static_cast<size_t>(Relation::kOtherBlock) + 1);
+
+constexpr auto kStrengths =
+    std::to_array<std::string_view>({"plain", "block", "device", "volatile"});
+static_assert(kStrengths.size() == static_cast<size_t>(Strength::kVolatile) + 1);
+
 }  // namespace
 
 std::string_view NameOf(Via via) { return kVias.at(static_cast<size_t>(via)); }
 
-std::string_view NameOf(Level level) {
-  return level == Level::kError ? "error" : level == Level::kWarning ? "warning" : "info";
-}
+std::string_view NameOf(Level level) { return kLevels.at(static_cast<size_t>(level)); }
 
-std::string_view NameOf(Standing standing) {
-  return standing == Standing::kNew ? "new" : standing == Standing::kKnown ? "known" : "suppressed";
-}
+std::string_view NameOf(Standing standing) { return kStandings.at(static_cast<size_t>(standing)); }
+
+std::string_view NameOf(Relation relation) { return kRelations.at(static_cast<size_t>(relation)); }
+
+std::string_view NameOf(Strength strength) { return kStrengths.at(static_cast<size_t>(strength)); }
 
 std::string_view NameOf(HazardKind kind) {
   switch (kind) {
@@ -150,6 +164,30 @@ std::optional<OperationKind> OperationKindNamed(std::string_view name) {
 std::optional<Gap> GapNamed(std::string_view name) {
   const auto* found = std::ranges::find(kGaps, name, &GapInfo::name);
   return found == kGaps.end() ? std::nullopt : std::optional(found->gap);
+}
+
+std::optional<Level> LevelNamed(std::string_view name) { return Named<Level>(kLevels, name); }
+
+std::optional<Standing> StandingNamed(std::string_view name) {
+  return Named<Standing>(kStandings, name);
+}
+
+std::optional<Relation> RelationNamed(std::string_view name) {
+  return Named<Relation>(kRelations, name);
+}
+
+std::optional<Strength> StrengthNamed(std::string_view name) {
+  return Named<Strength>(kStrengths, name);
+}
+
+std::optional<Via> ViaNamed(std::string_view name) { return Named<Via>(kVias, name); }
+
+std::optional<HazardKind> HazardKindNamed(std::string_view name) {
+  for (auto number = static_cast<int>(HazardKind::kSameValue);
+       number <= static_cast<int>(HazardKind::kUnorderedFree); ++number) {
+    if (const auto kind = static_cast<HazardKind>(number); NameOf(kind) == name) return kind;
+  }
+  return std::nullopt;
 }
 
 Level LevelOf(HazardKind kind) {

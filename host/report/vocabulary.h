@@ -90,6 +90,8 @@ std::string_view NameOf(MemoryKind kind);
 std::string_view NameOf(StreamKind kind);
 std::string_view NameOf(OperationKind kind);
 std::string_view NameOf(Via via);
+std::string_view NameOf(Relation relation);
+std::string_view NameOf(Strength strength);
 const GapInfo& InfoOf(Gap gap);
 inline bool LeavesAPartChecked(Gap gap) { return InfoOf(gap).effect < GapEffect::kNotChecked; }
 
@@ -105,6 +107,14 @@ std::optional<MemoryKind> MemoryKindNamed(std::string_view name);
 std::optional<StreamKind> StreamKindNamed(std::string_view name);
 std::optional<OperationKind> OperationKindNamed(std::string_view name);
 std::optional<Gap> GapNamed(std::string_view name);
+std::optional<Level> LevelNamed(std::string_view name);
+std::optional<Standing> StandingNamed(std::string_view name);
+std::optional<Relation> RelationNamed(std::string_view name);
+std::optional<Strength> StrengthNamed(std::string_view name);
+
+// Where several share a name, these give the first.
+std::optional<Via> ViaNamed(std::string_view name);
+std::optional<HazardKind> HazardKindNamed(std::string_view name);
 
 // For a kind above kUndecided.
 Level LevelOf(HazardKind kind);

@@ -1,0 +1,195 @@
+#include "host/output/sarif_format.h"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "host/base/text.h"
+#include "host/output/json_text.h"
+#include "host/output/kind_text.h"
+#include "host/output/outcome.h"
+#include "host/output/sarif_locations.h"
+#include "host/report/operation_text.h"
+#include "host/report/wording.h"
+
+namespace warpsan {
+namespace {
+
+using Json = JsonText;
+
+constexpr const char* kSchema =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+// The ids of related locations.
+constexpr int kOtherAccess = 1;
+constexpr int kSignal = 2;
+constexpr int kWait = 3;
+
+std::string_view SarifLevel(Level level) { return level == Level::kInfo ? "note" : NameOf(level); }
+
+// Of kinds that share a name, the gravest.
+std::vector<HazardKind> RuleKinds() {
+  std::vector<HazardKind> kinds;
+  for (auto number = static_cast<int>(HazardKind::kUnorderedFree);
+       number >= static_cast<int>(HazardKind::kSameValue); --number) {
+    const auto kind = static_cast<HazardKind>(number);
+    const auto is_namesake = [&](HazardKind other) { return NameOf(other) == NameOf(kind); };
+    if (std::ranges::none_of(kinds, is_namesake)) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+Json Rule(HazardKind kind) {
+  const Json meaning = SarifMessage(TextOf(kind).meaning);
+  return Json::Object(
+      {{"id", NameOf(kind)},
+       {"shortDescription", meaning},
+       {"fullDescription", meaning},
+       {"help", meaning},
+       {"defaultConfiguration", Json::Object({{"level", SarifLevel(LevelOf(kind))}})}});
+}
+
+Json Tool() {
+  return Json::Object({{"driver", Json::Object({{"name", "warpsan"},
+                                                {"semanticVersion", WARPSAN_VERSION},
+                                                {"rules", Json::Array(RuleKinds(), Rule)}})}});
+}
+
+Json Invocation(const RunResult& result) {
+  std::vector<Json> notifications;
+  const auto notify = [&](const char* level, const std::string& text) {
+    notifications.push_back(Json::Object({{"level", level}, {"message", SarifMessage(text)}}));
+  };
+  const std::vector<std::string> problems = ProblemsOf(result);
+  for (const std::string& problem : problems) notify("error", problem);
+  for (const IncompleteKernel& kernel : result.summary.incomplete) {
+    notify("warning", DescribeIncomplete(kernel));
+  }
+  for (const UnusedEntry& entry : result.summary.fixed) {
+    notify("note", "in the baseline, but not seen: " + DescribeEntry(entry));
+  }
+  for (const UnusedEntry& entry : result.summary.unused_suppressions) {
+    notify("note", "unused suppression: " + DescribeEntry(entry));
+  }
+  notify("note", SummaryLineOf(result));
+  return Json::Object({{"executionSuccessful", problems.empty()},
+                       {"exitCode", result.exit_status},
+                       {"toolExecutionNotifications", Json::Array(notifications)}});
+}
+
+class Results {
+ public:
+  Results(const RunResult& result, SarifLocations& locations)
+      : locations_(locations), has_baseline_(!result.summary.fixed.empty()) {
+    for (const Report& report : result.reports) {
+      has_baseline_ |= report.standing == Standing::kKnown;
+      has_suppressions_ |= report.standing == Standing::kSuppressed;
+    }
+  }
+
+  Json operator()(const Report& report) const {
+    const auto& [first, second] = report.accesses;
+    const std::string one = DescribeAction(first) + DescribeMaker(first);
+    const std::string other = DescribeAction(second) + DescribeMaker(second);
+    const std::string& test = report.launch.test;
+    return Json::Object(
+        {{"ruleId", NameOf(report.kind)},
+         {"level", SarifLevel(report.level())},
+         {"message", Message(report, one, other)},
+         {"locations", Json::Array({locations_.Location(first.path.location(), one, 0, &first)})},
+         {"relatedLocations", Related(report, other)},
+         {"stacks", Stacks(report)},
+         {"partialFingerprints", report.fingerprint.empty()
+                                     ? Json::Absent()
+                                     : Json::Object({{"warpsan/v1", report.fingerprint}})},
+         {"baselineState", BaselineState(report)},
+         {"suppressions", Suppressions(report)},
+         {"occurrenceCount", std::max<uint64_t>(report.count, 1)},
+         {"properties", test.empty() ? Json::Absent() : Json::Object({{"test", test}})}});
+  }
+
+ private:
+  static Json Message(const Report& report, const std::string& one, const std::string& other) {
+    const auto at = [&](int side) {
+      return " at " + Printable(PlaceOf(report.accesses[side].path));
+    };
+    const std::string head = absl::StrCat(Headline(report), ": ", one, at(0), ", and ");
+    const std::string tail =
+        absl::StrCat(".\nmemory: ", DescribeMemory(report), "\nwhy: ", Printable(report.why),
+                     "\nfix: ", Printable(report.fix));
+    return Json::Object({{"text", absl::StrCat(SarifText(head), "[", SarifText(other + at(1)), "](",
+                                               kOtherAccess, ")", SarifText(tail))}});
+  }
+
+  Json Step(const char* name, const ReportedStep& step, int id) const {
+    return locations_.Location(
+        step.path.location(),
+        absl::StrCat(name, " by block ", Triple(step.block), " thread ", Triple(step.thread)), id,
+        nullptr);
+  }
+
+  Json Related(const Report& report, const std::string& other) const {
+    const ReportedAccess& second = report.accesses[1];
+    return Json::Array(
+        {locations_.Location(second.path.location(), other, kOtherAccess, &second),
+         report.link.has_value() ? Step("signal", report.link->signal, kSignal) : Json::Absent(),
+         report.link.has_value() ? Step("wait", report.link->wait, kWait) : Json::Absent()});
+  }
+
+  Json Host(const std::string& message, const std::shared_ptr<const HostStack>& stack) const {
+    if (stack == nullptr) return Json::Absent();
+    std::vector<Frame> frames;
+    std::ranges::transform(stack->frames, std::back_inserter(frames), FrameOf);
+    return locations_.Stack(message, frames);
+  }
+
+  Json Stacks(const Report& report) const {
+    std::vector<Json> stacks;
+    for (const ReportedAccess& access : report.accesses) {
+      const std::string name = &access == report.accesses.data() ? "first access" : "second access";
+      if (!access.is_host_call()) stacks.push_back(locations_.Stack(name, access.path.frames));
+      if (access.operation.has_value()) {
+        stacks.push_back(Host("host call of the " + name, access.operation->launch.stack));
+      }
+    }
+    if (!report.is_between_operations()) stacks.push_back(Host("launch", report.launch.stack));
+    stacks.push_back(Host("allocation", report.memory.allocated_at));
+    return Json::Array(stacks);
+  }
+
+  // SARIF wants each of these two on every result or on none.
+  Json BaselineState(const Report& report) const {
+    if (!has_baseline_) return Json::Absent();
+    return report.standing == Standing::kKnown ? "unchanged" : "new";
+  }
+
+  Json Suppressions(const Report& report) const {
+    if (!has_suppressions_) return Json::Absent();
+    return Json::Array({report.standing == Standing::kSuppressed
+                            ? Json::Object({{"kind", "external"}})
+                            : Json::Absent()});
+  }
+
+  SarifLocations& locations_;
+  bool has_baseline_;
+  bool has_suppressions_ = false;
+};
+
+}  // namespace
+
+std::string FormatSarif(const RunResult& result, const std::filesystem::path& base) {
+  SarifLocations locations(base);
+  std::string run = Json::Object({{"tool", Tool()},
+                                  {"originalUriBaseIds", locations.Bases()},
+                                  {"invocations", Json::Array({Invocation(result)})}})
+                        .text();
+  run.pop_back();  // Its closing brace: the results are appended in place.
+  std::string text = absl::StrCat(R"({"$schema":")", kSchema, R"(","version":"2.1.0","runs":[)",
+                                  run, ",\n\"results\":");
+  Json::AppendArray(text, result.reports, Results(result, locations), "\n");
+  text += "\n}]}\n";
+  return text;
+}
+
+}  // namespace warpsan

@@ -99,7 +99,7 @@ Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
   const bool has_thread = !access.operation.has_value();
   return Json::Object(
       {{"operation", OperationName(type)},
-       {"strength", NameOf(type.traits.strength)},
+       {"strength", NameOfStrength(type.traits.strength)},
        {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
        {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
        {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},

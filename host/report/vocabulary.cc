@@ -86,7 +86,9 @@ std::string_view NameOf(Standing standing) { return kStandings.at(static_cast<si
 
 std::string_view NameOf(Relation relation) { return kRelations.at(static_cast<size_t>(relation)); }
 
-std::string_view NameOf(Strength strength) { return kStrengths.at(static_cast<size_t>(strength)); }
+std::string_view NameOfStrength(Strength strength) {
+  return kStrengths.at(static_cast<size_t>(strength));
+}
 
 std::string_view NameOf(HazardKind kind) {
   switch (kind) {

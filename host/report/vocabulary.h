@@ -91,7 +91,7 @@ std::string_view NameOf(StreamKind kind);
 std::string_view NameOf(OperationKind kind);
 std::string_view NameOf(Via via);
 std::string_view NameOf(Relation relation);
-std::string_view NameOf(Strength strength);
+std::string_view NameOfStrength(Strength strength);
 const GapInfo& InfoOf(Gap gap);
 inline bool LeavesAPartChecked(Gap gap) { return InfoOf(gap).effect < GapEffect::kNotChecked; }
 

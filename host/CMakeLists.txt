@@ -14,7 +14,7 @@ endfunction()
 set_source_files_properties(cli/options.cc inspect/json_listing.cc report/json_format.cc
   PROPERTIES COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
 
-warpsan_host_library(base SOURCES output_file.cc text.cc LIBRARIES deps::absl)
+warpsan_host_library(base SOURCES mapped_file.cc output_file.cc text.cc LIBRARIES deps::absl)
 warpsan_host_library(protocol SOURCES channel.cc LIBRARIES warpsan_shadow)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
@@ -43,7 +43,7 @@ warpsan_host_library(recording
   SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
   LIBRARIES deps::zstd warpsan_check)
 warpsan_host_library(inspect
-  SOURCES code_file.cc fatbin.cc instruction_counts.cc json_listing.cc mapped_file.cc
+  SOURCES code_file.cc fatbin.cc instruction_counts.cc json_listing.cc
           module_summary.cc resources.cc text_listing.cc
   LIBRARIES deps::lz4 deps::zstd warpsan_recording)
 warpsan_host_library(collector

@@ -3,12 +3,12 @@
 #include <spdlog/spdlog.h>
 
 #include "absl/strings/str_cat.h"
+#include "host/base/mapped_file.h"
 #include "host/base/text.h"
 #include "host/cli/file_names.h"
 #include "host/cli/installation.h"
 #include "host/cli/reporter.h"
 #include "host/collector/collector.h"
-#include "host/inspect/mapped_file.h"
 #include "host/output/json_reader.h"
 #include "host/recording/replay.h"
 

@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
+#include "host/base/mapped_file.h"
 #include "host/base/status.h"
 #include "host/inspect/fatbin.h"
-#include "host/inspect/mapped_file.h"
 #include "host/recording/recording_file.h"
 
 namespace warpsan {

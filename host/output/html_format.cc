@@ -73,6 +73,10 @@ std::string NotChecked(const Summary& summary) {
   if (summary.undecided > 0) {
     gaps.push_back(Counted(summary.undecided, "pair") + " of locations may or may not race");
   }
+  if (summary.unchecked_processes > 0) {
+    gaps.push_back(Counted(summary.unchecked_processes, "process", "es") +
+                   " left out or still running");
+  }
   if (summary.uncompared > 0) {
     gaps.push_back(Counted(summary.uncompared, "operation") + " not compared with all others");
   }

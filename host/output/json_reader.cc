@@ -237,6 +237,7 @@ Summary ReadSummary(JsonValue json) {
           .checked_in_part = json["checked_in_part"].Number(),
           .not_checked = json["not_checked"].Number(),
           .incomplete = json["incomplete"].List(ReadIncomplete),
+          .unchecked_processes = json["unchecked_processes"].Number(),
           .lost_records = json["lost_records"].Boolean(),
           .failures = json["failures"].List(ReadText),
           .fixed = json["fixed"].List(ReadUnused),

@@ -119,6 +119,7 @@ void Findings::Merge(RunResult shard) {
   only_counted_.known += summary.known;
   only_counted_.suppressed += summary.suppressed;
   only_counted_.undecided += summary.undecided;
+  only_counted_.unchecked_processes += summary.unchecked_processes;
   only_counted_.lost_records |= summary.lost_records;
   uncompared_ += summary.uncompared;
   checked_ += summary.checked;

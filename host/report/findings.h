@@ -54,6 +54,7 @@ class Findings {
   void ListenToLaunches(LaunchListener listener) { listener_ = std::move(listener); }
 
   void AddUncompared(uint64_t operations) { uncompared_ += operations; }
+  void AddUncheckedProcess() { ++only_counted_.unchecked_processes; }
 
   // Something went wrong that makes the run's silence worthless.
   void AddFailure(const std::string& message);

@@ -190,6 +190,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"suppressed", summary.suppressed},
        {"undecided", summary.undecided},
        {"uncompared", summary.uncompared},
+       {"unchecked_processes", summary.unchecked_processes},
        {"launches", summary.launches()},
        {"checked", summary.checked},
        {"checked_in_part", summary.checked_in_part},

@@ -22,7 +22,6 @@ using NameTest = std::function<bool(const SiteNames&)>;
 constexpr auto kHostOnlyTypes =
     std::to_array<std::string_view>({"deadlock", "mutex", "signal", "thread"});
 
-
 constinit LazyRE2 kKeyed = {R"((?i)([a-z_]+) ?= ?(.*))", RE2::Latin1};
 constinit LazyRE2 kAtLine = {R"((.*[^: ]|) ?: ?(\d+))", RE2::Latin1};
 constinit LazyRE2 kAtOffset = {R"((?i)(.*?) ?\+ ?0x([0-9a-f]+))", RE2::Latin1};

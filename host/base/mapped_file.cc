@@ -1,4 +1,4 @@
-#include "host/inspect/mapped_file.h"
+#include "host/base/mapped_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // A file in memory. Of a large library only the pages that are looked at get read.
 
-#ifndef WARPSAN_HOST_INSPECT_MAPPED_FILE_H_
-#define WARPSAN_HOST_INSPECT_MAPPED_FILE_H_
+#ifndef WARPSAN_HOST_BASE_MAPPED_FILE_H_
+#define WARPSAN_HOST_BASE_MAPPED_FILE_H_
 
 #include <filesystem>
 #include <string_view>
@@ -26,4 +26,4 @@ class MappedFile {
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_INSPECT_MAPPED_FILE_H_
+#endif  // WARPSAN_HOST_BASE_MAPPED_FILE_H_

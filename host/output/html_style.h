@@ -48,7 +48,7 @@ dd { margin: 0 }
 .stack, .long { display: block; max-height: 12em; overflow-y: auto }
 figure { margin: 12px 0; overflow-x: auto; text-align: center }
 figcaption { font-size: 12px }
-svg { max-width: 100%; min-width: 480px; text-anchor: middle; fill: var(--dim) }
+svg { max-width: 100%; text-anchor: middle; fill: var(--dim) }
 svg path { fill: none; stroke: currentColor; stroke-width: 1.5 }
 svg polygon { fill: currentColor }
 svg .title { fill: var(--ink); font-weight: 600 }

@@ -110,9 +110,10 @@ std::string DrawTimeline(const Timeline& timeline) {
     last = top;
   }
   const int width = static_cast<int>(timeline.lanes.size()) * kLaneWidth;
-  std::string svg =
-      absl::StrFormat(R"(<svg role="img" aria-label="%s" width="%d" viewBox="0 0 %d %d">)",
-                      Escaped(InWords(timeline)), width, width, height);
+  // In a narrow window it shrinks as far as it stays legible, and then scrolls.
+  std::string svg = absl::StrFormat(
+      R"(<svg role="img" aria-label="%s" width="%d" style="min-width:%dpx" viewBox="0 0 %d %d">)",
+      Escaped(InWords(timeline)), width, width * 2 / 3, width, height);
   for (size_t lane = 0; lane < timeline.lanes.size(); ++lane) {
     absl::StrAppendFormat(&svg, R"(<g class="lane">%s<path d="M%d %dV%d"/></g>)",
                           DrawCaption(timeline.lanes[lane], {MiddleOf(lane), 0}), MiddleOf(lane),

@@ -25,7 +25,8 @@ Caption LaneOf(const ReportedAccess& access) {
     return {queue.node.has_value()
                 ? absl::StrCat(NameOfNode(*queue.node), " of graph ", queue.node->graph)
                 : NameOfStream(queue),
-            NameOfOperation(*access.operation)};
+            access.is_host_call() ? NameOfOperation(*access.operation)
+                                  : KernelName(access.operation->kernel, NameStyle::kSimple)};
   }
   if (access.type.via() == Via::kLifetime) return {"block " + Triple(access.block), ""};
   return ThreadOf(access);

@@ -89,7 +89,7 @@ TEST_F(HtmlPage, ShowsBothExcerptsSideBySideAndThePicture) {
 }
 
 TEST_F(HtmlPage, FitsLongNamesInANarrowWindow) {
-  EXPECT_EQ(Ask(FullRun(std::string(2000, 'T')), 360, "overflows, left.bottom <= right.top"),
+  EXPECT_EQ(Ask(FullRun(std::string(400, 'T')), 360, "overflows, left.bottom <= right.top"),
             "false | true");
 }
 

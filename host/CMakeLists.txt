@@ -25,7 +25,7 @@ warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
   LIBRARIES warpsan_analysis warpsan_engine)
 warpsan_host_library(report
-  SOURCES diagnosis.cc findings.cc json_format.cc operation.cc operation_text.cc
+  SOURCES diagnosis.cc findings.cc fingerprint.cc json_format.cc operation.cc operation_text.cc
           order_diagnosis.cc pipeline_diagnosis.cc printer.cc report.cc source_files.cc
           text_format.cc vocabulary.cc wording.cc
   LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)

@@ -43,7 +43,7 @@ Findings::Pair& Findings::PairOf(const Report& report) {
 }
 
 void Findings::Identify(Pair& pair, Report& report) const {
-  if (pair.fingerprint.empty()) pair.fingerprint = Fingerprint(report, sources_);
+  if (pair.fingerprint.empty()) pair.fingerprint = FingerprintOf(report, sources_);
   report.fingerprint = pair.fingerprint;
   for (ReportedAccess& access : report.accesses) {
     const Frame& frame = access.path.location();
@@ -52,11 +52,11 @@ void Findings::Identify(Pair& pair, Report& report) const {
 }
 
 void Findings::Weigh(const Pair& pair, Report& report) {
-  if (judge_ == nullptr) return;
+  if (arbiter_ == nullptr) return;
   // Both are asked, as a race that is suppressed has not been fixed.
-  const bool known = report.level() > Level::kInfo && judge_->Knows(pair.number, report);
+  const bool known = report.level() > Level::kInfo && arbiter_->Knows(pair.number, report);
   if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
-  if (judge_->Suppresses(report)) report.standing = Standing::kSuppressed;
+  if (arbiter_->Suppresses(report)) report.standing = Standing::kSuppressed;
 }
 
 Report* Findings::Keep(Pair& pair, Report&& instance) {
@@ -164,9 +164,9 @@ Summary Findings::Summarize() const {
   summary.uncompared = uncompared_;
   summary.checked = checked_;
   summary.failures = failures_;
-  if (judge_ != nullptr) {
-    summary.fixed = judge_->Fixed();
-    summary.unused_suppressions = judge_->UnusedSuppressions();
+  if (arbiter_ != nullptr) {
+    summary.fixed = arbiter_->Fixed();
+    summary.unused_suppressions = arbiter_->UnusedSuppressions();
   }
   summary.fixed = fixed_.With(std::move(summary.fixed));
   summary.unused_suppressions = unused_suppressions_.With(std::move(summary.unused_suppressions));

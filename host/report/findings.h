@@ -16,7 +16,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "host/report/judge.h"
+#include "host/report/arbiter.h"
 #include "host/report/report.h"
 #include "host/report/source_files.h"
 
@@ -31,8 +31,8 @@ class Findings {
 
   explicit Findings(SourceFiles sources) : sources_(std::move(sources)) {}
 
-  // Call these two before anything is added. `judge` must outlive this.
-  void UseTriage(Judge& judge) { judge_ = &judge; }
+  // Call these two before anything is added. `arbiter` must outlive this.
+  void UseTriage(Arbiter& arbiter) { arbiter_ = &arbiter; }
   void IgnoreBelow(Level level) { least_level_ = level; }
 
   // Merges a report that lacks only its source text and diagnosis. A pair keeps the example of its
@@ -97,7 +97,7 @@ class Findings {
   void Complete(Report& report) const;
 
   SourceFiles sources_;
-  Judge* judge_ = nullptr;
+  Arbiter* arbiter_ = nullptr;
   Level least_level_ = Level::kInfo;
   std::deque<Report> reports_;
   absl::flat_hash_map<Key, Pair> pairs_;

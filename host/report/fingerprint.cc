@@ -54,7 +54,7 @@ std::string IdentityOf(const ReportedAccess& access, const SourceFiles& sources)
 
 }  // namespace
 
-std::string Fingerprint(const Report& report, const SourceFiles& sources) {
+std::string FingerprintOf(const Report& report, const SourceFiles& sources) {
   const auto [first, second] = std::minmax(
       {IdentityOf(report.accesses[0], sources), IdentityOf(report.accesses[1], sources)});
   const uint64_t hash = Fnv1a(absl::StrCat(first.size(), " ", first, second));
@@ -82,8 +82,8 @@ std::string PlainName(std::string_view function) {
   int brackets = 0;  // Between these, `<` and `>` may be comparisons.
   for (size_t at = 0; at < function.size(); ++at) {
     const char c = function[at];
-    if (angles + brackets == 0 && name.ends_with("operator") && absl::ascii_ispunct(c) &&
-        c != '_' && c != ':') {
+    if (angles + brackets == 0 && (name == "operator" || name.ends_with("::operator")) &&
+        absl::ascii_ispunct(c) && c != '_' && c != ':') {
       const std::string_view rest = function.substr(at);
       const size_t length = rest.starts_with("()") ? 2 : rest.find_first_of("( ", 1);
       name += rest.substr(0, length);

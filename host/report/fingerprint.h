@@ -16,7 +16,7 @@ inline constexpr size_t kFingerprintDigits = 16;
 
 // Depends on the pair of locations alone: not on their order, the kind, the kernel or the threads.
 // A location is its file's name and its LineIdentity, or without its text, its StablePlace.
-std::string Fingerprint(const Report& report, const SourceFiles& sources);
+std::string FingerprintOf(const Report& report, const SourceFiles& sources);
 
 // "file:line" without the directory, or "function+0x1a0"; then " node 4" where NodeOf gives one.
 std::string StablePlace(const ReportedAccess& access);

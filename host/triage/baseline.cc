@@ -55,8 +55,8 @@ absl::Status CheckHeader(std::string_view text) {
   int version = 0;
   if (words.size() != 2 || !absl::EqualsIgnoreCase(words[0], kMagic) ||
       !absl::SimpleAtoi(words[1], &version) || version < 1) {
-    return Wrong(absl::StrCat("a baseline starts with '", kMagic, " ", kVersion,
-                              "', or is a JSON report"));
+    return Wrong(
+        absl::StrCat("a baseline starts with '", kMagic, " ", kVersion, "', or is a JSON report"));
   }
   if (version <= kVersion) return absl::OkStatus();
   return Wrong(absl::StrCat("version ", version, " needs a newer warpsan"));
@@ -69,11 +69,10 @@ std::string FormatBaseline(const RunResult& result) {
   for (const Report& report : result.reports) {
     if (!BelongsInBaseline(report)) continue;
     const Places places = PlacesOf(report);
-    lines.emplace_back(places,
-                       absl::StrCat(report.fingerprint, " ",
-                                    LacksSource(report) ? kWithoutSource : kWithSource, " ",
-                                    std::string(NameOf(report.level())), " ",
-                                    Describe(NameOf(report.kind), places), "\n"));
+    lines.emplace_back(places, absl::StrCat(report.fingerprint, " ",
+                                            LacksSource(report) ? kWithoutSource : kWithSource, " ",
+                                            std::string(NameOf(report.level())), " ",
+                                            Describe(NameOf(report.kind), places), "\n"));
   }
   std::ranges::sort(lines);
   std::string text = absl::StrCat(kMagic, " ", kVersion, "\n");

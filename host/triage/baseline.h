@@ -24,7 +24,7 @@ class Baseline {
   // Takes what FormatBaseline wrote, or a JSON report.
   static absl::StatusOr<Baseline> Parse(const InputFile& file);
 
-  // As Judge::Knows. An entry vouches for one pair only, so that a copy of a racy file is new.
+  // As Arbiter::Knows. An entry vouches for one pair only, so that a copy of a racy file is new.
   bool Knows(size_t pair, const Report& instance);
 
   std::vector<UnusedEntry> Unclaimed() const;

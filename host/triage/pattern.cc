@@ -4,7 +4,6 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "host/base/status.h"
-#include "host/report/vocabulary.h"
 
 namespace warpsan {
 namespace {
@@ -52,15 +51,6 @@ absl::StatusOr<std::string> Unescape(std::string_view text) {
     name += c;
   }
   return name;
-}
-
-std::optional<HazardKind> KindNamed(std::string_view name) {
-  // A value past the last kind has kUndecided's name.
-  for (auto kind = HazardKind::kSameValue; NameOf(kind) != NameOf(HazardKind::kUndecided);
-       kind = static_cast<HazardKind>(static_cast<int>(kind) + 1)) {
-    if (NameOf(kind) == name) return kind;
-  }
-  return std::nullopt;
 }
 
 absl::StatusOr<Pattern> Pattern::Parse(std::string_view text) {

@@ -3,13 +3,11 @@
 #ifndef WARPSAN_HOST_TRIAGE_PATTERN_H_
 #define WARPSAN_HOST_TRIAGE_PATTERN_H_
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "shadow/race_rule.h"
 
 namespace warpsan {
 
@@ -23,9 +21,6 @@ std::string Escape(std::string_view name);
 
 // Resolves `\xNN`, and a backslash before punctuation.
 absl::StatusOr<std::string> Unescape(std::string_view text);
-
-// The mildest kind of that name.
-std::optional<HazardKind> KindNamed(std::string_view name);
 
 // ThreadSanitizer's: `*` is any text, a first `^` the start and a last `$` the end.
 class Pattern {

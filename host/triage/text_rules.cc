@@ -22,7 +22,6 @@ using NameTest = std::function<bool(const SiteNames&)>;
 constexpr auto kHostOnlyTypes =
     std::to_array<std::string_view>({"deadlock", "mutex", "signal", "thread"});
 
-
 constinit LazyRE2 kKeyed = {R"((?i)([a-z_]+) ?= ?(.*))", RE2::Latin1};
 constinit LazyRE2 kAtLine = {R"((.*[^: ]|) ?: ?(\d+))", RE2::Latin1};
 constinit LazyRE2 kAtOffset = {R"((?i)(.*?) ?\+ ?0x([0-9a-f]+))", RE2::Latin1};
@@ -131,7 +130,7 @@ std::vector<std::string> SplitAt(const std::string& text, const char* separator)
 
 absl::StatusOr<Rule> ParseRule(const std::string& type, const std::string& body) {
   Rule rule;
-  if (const std::optional<HazardKind> kind = KindNamed(type)) {
+  if (const std::optional<HazardKind> kind = HazardKindNamed(type)) {
     rule.covers = [kind](const Report& report) { return NameOf(report.kind) == NameOf(*kind); };
   } else if (type == "race" || type == "race_top" || type == "called_from_lib") {
     rule.covers = [](const Report&) { return true; };

@@ -19,8 +19,8 @@ absl::StatusOr<std::unique_ptr<Triage>> Triage::Load(
   std::unique_ptr<Triage> triage(new Triage);
   for (const std::filesystem::path& path : suppressions) {
     WARPSAN_ASSIGN_OR_RETURN(const InputFile file, InputFile::Read(path, kMaxSuppressionMebibytes));
-    WARPSAN_ASSIGN_OR_RETURN(
-        ParsedRules parsed, file.StartsWith('<') ? ParseRacecheckRules(file) : ParseTextRules(file));
+    WARPSAN_ASSIGN_OR_RETURN(ParsedRules parsed, file.StartsWith('<') ? ParseRacecheckRules(file)
+                                                                      : ParseTextRules(file));
     for (Rule& rule : parsed.rules) triage->rules_.Add(std::move(rule));
     triage->notes_.insert(triage->notes_.end(), parsed.notes.begin(), parsed.notes.end());
   }

@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "host/report/judge.h"
+#include "host/report/arbiter.h"
 #include "host/triage/baseline.h"
 #include "host/triage/rule_set.h"
 
 namespace warpsan {
 
-class Triage final : public Judge {
+class Triage final : public Arbiter {
  public:
   // A file's format is told by its content. An error reads "FILE: why" or "FILE:LINE: why".
   static absl::StatusOr<std::unique_ptr<Triage>> Load(

@@ -37,5 +37,28 @@ TEST(SourceFiles, ALongLineIsCutAndADeviceIsNotRead) {
   EXPECT_EQ(SourceFiles({}).Line("/dev/zero", 1), std::nullopt);
 }
 
+TEST(SourceFiles, AFileIsReadOnceWhileThereIsRoom) {
+  const ScratchDirectory scratch;
+  for (const size_t room : {1 << 20, 1}) {
+    const SourceFiles sources({}, room);
+    WriteFile(scratch.File("k.cu"), "old");
+    EXPECT_EQ(sources.Line(scratch.File("k.cu"), 1), "old");
+    WriteFile(scratch.File("k.cu"), "new");
+    EXPECT_EQ(sources.Line(scratch.File("other.cu"), 1), std::nullopt);
+    EXPECT_EQ(sources.Line(scratch.File("k.cu"), 1), room == 1 ? "new" : "old");
+  }
+}
+
+TEST(SourceFiles, TwinLinesAreCountedFromTheirFunctionOrElseFromTheTop) {
+  const ScratchDirectory scratch;
+  const std::string file = scratch.File("k.cu");
+  WriteFile(file, "a = 1;  // f()\nvoid f() {\n  a = 1;\n  a=1;\n}\n");
+  const SourceFiles sources({});
+  EXPECT_EQ(sources.Identify(file, 1, "f"), (LineIdentity{"a=1;", "", 0}));
+  EXPECT_EQ(sources.Identify(file, 4, "f"), (LineIdentity{"a=1;", "f", 1}));
+  EXPECT_EQ(sources.Identify(file, 4, "g"), (LineIdentity{"a=1;", "", 2}));
+  EXPECT_EQ(sources.Identify(file, 6, "f"), std::nullopt);
+}
+
 }  // namespace
 }  // namespace warpsan

@@ -1,7 +1,7 @@
 // What decides a report's standing.
 
-#ifndef WARPSAN_HOST_REPORT_JUDGE_H_
-#define WARPSAN_HOST_REPORT_JUDGE_H_
+#ifndef WARPSAN_HOST_REPORT_ARBITER_H_
+#define WARPSAN_HOST_REPORT_ARBITER_H_
 
 #include <cstddef>
 #include <vector>
@@ -11,9 +11,9 @@
 namespace warpsan {
 
 // Each question marks the entries that answer it as used.
-class Judge {
+class Arbiter {
  public:
-  virtual ~Judge() = default;
+  virtual ~Arbiter() = default;
 
   // For one instance of a race: its own kind, kernel, callers and launch.
   virtual bool Suppresses(const Report& instance) = 0;
@@ -28,4 +28,4 @@ class Judge {
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_REPORT_JUDGE_H_
+#endif  // WARPSAN_HOST_REPORT_ARBITER_H_

@@ -34,7 +34,9 @@ std::string Escape(std::string_view name) {
   for (size_t at = 0; at < name.size(); ++at) {
     const char c = name[at];
     const bool starts_word = at == 0 || name[at - 1] == ' ';
-    if (!absl::ascii_isprint(c) || (c == ' ' && (starts_word || at + 1 == name.size()))) {
+    const bool would_merge =
+        (starts_word && c == ' ') || (at + 1 == name.size() && IsOneOf(c, " :"));
+    if (!absl::ascii_isprint(c) || would_merge) {
       absl::StrAppendFormat(&text, "\\x%02x", static_cast<uint8_t>(c));
       continue;
     }
@@ -85,6 +87,11 @@ bool Pattern::Matches(std::string_view name, bool at_start, bool at_end) const {
     name.remove_prefix(found + pieces_[i].size());
   }
   return true;
+}
+
+std::string Pattern::FileName() const {
+  const size_t slash = pieces_.back().rfind('/');
+  return slash == kNone && pieces_.size() > 1 ? "" : pieces_.back().substr(slash + 1);
 }
 
 bool Pattern::IsTailOf(std::string_view name, std::string_view separator) const {

@@ -33,6 +33,9 @@ class Pattern {
   // All of it, or all that follows some `separator`.
   bool IsTailOf(std::string_view name, std::string_view separator) const;
 
+  // The last component of every path that it is a tail of. Empty if that may vary.
+  std::string FileName() const;
+
  private:
   bool Matches(std::string_view name, bool at_start, bool at_end) const;
 

@@ -48,7 +48,7 @@ struct NamePattern {
     return (regex != nullptr && RE2::FullMatch(name, *regex)) || WithoutSpaces(name) == literal;
   }
 
-  // It spells an inlined function without its scope or parameters.
+  // It spells a function without its scope or parameters.
   bool Matches(const Scope& scope) const {
     const std::string& plain = scope.plain_function;
     return Matches(scope.function) || Matches(plain) || Matches(plain.substr(plain.rfind(':') + 1));
@@ -86,6 +86,13 @@ struct Where {
 bool IsRaceThatRacecheckKnows(const Report& report) {
   return report.memory.kind == MemoryKind::kShared && report.kind != HazardKind::kPeerNotStarted &&
          report.kind != HazardKind::kPeerExited;
+}
+
+// It only warns of a race within one warp, or with a cp.async.
+bool IsErrorToRacecheck(const Report& report) {
+  const auto is_copy = [](const ReportedAccess& access) { return access.type.via() == Via::kCopy; };
+  return report.level() == Level::kError && report.relation > Relation::kSameWarp &&
+         std::ranges::none_of(report.accesses, is_copy);
 }
 
 class Reader {
@@ -281,10 +288,7 @@ class Reader {
     record.rule.covers = [can_match = record.can_match, errors = record.covers_errors,
                           warnings = record.covers_warnings](const Report& report) {
       if (!can_match || !IsRaceThatRacecheckKnows(report)) return false;
-      // To racecheck, any race within one warp is a warning.
-      const bool is_error =
-          report.level() == Level::kError && report.relation > Relation::kSameWarp;
-      return report.level() == Level::kInfo || (is_error ? errors : warnings);
+      return report.level() == Level::kInfo || (IsErrorToRacecheck(report) ? errors : warnings);
     };
     parsed_.rules.push_back(std::move(record.rule));
     return absl::OkStatus();

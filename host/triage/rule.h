@@ -40,6 +40,7 @@ inline int64_t PositionOf(const Frame& frame) {
 // An access matches if all of these hold.
 struct SitePattern {
   std::optional<int64_t> position;  // Of its location.
+  std::string file_name;  // For the index: the only one that `name_tests` let its location have.
   std::vector<std::function<bool(const SiteNames&)>> name_tests;
   std::vector<std::function<bool(const SiteNames&, const ReportedAccess&)>> access_tests;
 };

@@ -63,9 +63,8 @@ void RuleSet::Add(Rule rule) {
   const std::optional<int64_t>& first = rule.site.position;
   const std::optional<int64_t> second =
       rule.partners.size() == 1 ? rule.partners[0].position : std::nullopt;
-  Indices& indices = !first.has_value()   ? by_name_
-                     : second.has_value() ? by_positions_[std::minmax({*first, *second})]
-                                          : by_position_[*first];
+  Indices& indices =
+      first.has_value() ? by_position_[{*first, rule.site.file_name, second}] : by_name_;
   indices.push_back(rules_.size());
   rules_.push_back(std::move(rule));
   used_.push_back(false);
@@ -121,10 +120,13 @@ bool RuleSet::Match(const Report& instance) {
       }
     };
     try_each(sites[side]->rules);
-    const auto single = by_position_.find(positions[side]);
-    if (single != by_position_.end()) try_each(single->second);
-    const auto both = by_positions_.find(std::minmax({positions[0], positions[1]}));
-    if (both != by_positions_.end()) try_each(both->second);
+    const std::string& file = sites[side]->names.location().file;
+    for (const std::string& file_name : {file.substr(file.rfind('/') + 1), std::string()}) {
+      for (const auto& other : {std::optional(positions[1 - side]), std::optional<int64_t>()}) {
+        const auto found = by_position_.find(std::tuple(positions[side], file_name, other));
+        if (found != by_position_.end()) try_each(found->second);
+      }
+    }
   }
   return matched;
 }

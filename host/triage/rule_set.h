@@ -5,8 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -37,10 +38,10 @@ class RuleSet {
 
   std::vector<Rule> rules_;
   std::vector<bool> used_;
-  // A rule is in one of these three.
-  absl::flat_hash_map<std::pair<int64_t, int64_t>, Indices> by_positions_;
-  absl::flat_hash_map<int64_t, Indices> by_position_;
-  Indices by_name_;
+  // By the first site's position and file name, and its partner's position.
+  absl::flat_hash_map<std::tuple<int64_t, std::string, std::optional<int64_t>>, Indices>
+      by_position_;
+  Indices by_name_;  // The rules whose first site has no position.
   absl::node_hash_map<std::string, NamedSite> named_sites_;  // A cache.
 };
 

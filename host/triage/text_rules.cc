@@ -116,6 +116,7 @@ absl::Status AddTerm(const std::string& type, const std::string& term, SitePatte
     value = name;
   }
   WARPSAN_ASSIGN_OR_RETURN(Pattern pattern, Pattern::Parse(value));
+  if (key == "file") site.file_name = pattern.FileName();
   WARPSAN_ASSIGN_OR_RETURN(NameTest test, TestFor(type, key, std::move(pattern)));
   site.name_tests.push_back(std::move(test));
   return absl::OkStatus();

@@ -306,6 +306,16 @@ TEST_F(Suppressions, ARecordLeavesGlobalMemoryAndWorseLevels) {
   EXPECT_TRUE(Hides(Xml(what, "Warning"), Example(HazardKind::kMissingWarpSync)));
 }
 
+TEST_F(Suppressions, ARecordMayNameAToolkitFrameAndWarnOfACopy) {
+  const std::string what =
+      Side("source", "Write", Tag("func", "cp_async") + Tag("path", ".*/cuda_pipeline_helpers.h")) +
+      Side("destination", "Read", Tag("func", "Stage"));
+  const Summary summary =
+      Replayed("tests/recordings/cp_async_read_early.optimized.racy.wsr", Xml(what, "Warning"));
+  EXPECT_EQ(summary.suppressed, 1);
+  EXPECT_EQ(summary.errors, 0);
+}
+
 TEST_F(Suppressions, AFieldThatCannotBeComparedGetsANote) {
   EXPECT_FALSE(Hides(Xml(Side("source", "Write", Tag("fnuc", "other")))));
   EXPECT_THAT(triage->notes(), ElementsAre(HasSubstr("suppressions:4: <fnuc>")));

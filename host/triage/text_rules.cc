@@ -157,7 +157,7 @@ absl::StatusOr<ParsedRules> ParseTextRules(const InputFile& file) {
     const size_t colon = text.find(':');
     if (colon == text.npos) return Wrong("expected KIND:PATTERN, such as race:reduce.cu:41");
     const std::string type =
-        absl::AsciiStrToLower(absl::StripAsciiWhitespace({text.data(), colon}));
+        absl::AsciiStrToLower(absl::StripAsciiWhitespace(std::string(text.substr(0, colon))));
     if (std::ranges::find(kHostOnlyTypes, type) != kHostOnlyTypes.end()) {
       if (parsed.notes.empty()) {
         parsed.notes.push_back(file.At(line, "entries for host threads and locks are ignored"));

@@ -11,7 +11,7 @@ function(warpsan_host_library folder)
   target_link_libraries(warpsan_${folder} PUBLIC ${arg_LIBRARIES})
 endfunction()
 
-set_source_files_properties(cli/options.cc inspect/json_listing.cc report/json_format.cc
+set_source_files_properties(cli/options.cc inspect/json_listing.cc
   PROPERTIES COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
 
 warpsan_host_library(base SOURCES mapped_file.cc output_file.cc text.cc LIBRARIES deps::absl)
@@ -25,11 +25,10 @@ warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
   LIBRARIES warpsan_analysis warpsan_engine)
 warpsan_host_library(report
-  SOURCES diagnosis.cc findings.cc json_format.cc operation.cc operation_text.cc
+  SOURCES diagnosis.cc findings.cc fingerprint.cc operation.cc operation_text.cc
           order_diagnosis.cc pipeline_diagnosis.cc printer.cc progress_line.cc racecheck_lines.cc
-          report.cc source_files.cc
-          text_format.cc vocabulary.cc wording.cc
-  LIBRARIES nlohmann_json::nlohmann_json warpsan_base warpsan_cubin warpsan_shadow)
+          report.cc source_files.cc text_format.cc vocabulary.cc wording.cc
+  LIBRARIES warpsan_base warpsan_cubin warpsan_shadow)
 warpsan_host_library(order
   SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc
           history.cc overlap_check.cc program_order.cc region_pages.cc stream_order.cc
@@ -41,7 +40,7 @@ warpsan_host_library(check
   LIBRARIES warpsan_cubin warpsan_order warpsan_symbolizer)
 warpsan_host_library(recording
   SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
-  LIBRARIES deps::zstd warpsan_check)
+  LIBRARIES deps::zstd nlohmann_json::nlohmann_json warpsan_check)
 warpsan_host_library(inspect
   SOURCES code_file.cc fatbin.cc instruction_counts.cc json_listing.cc
           module_summary.cc resources.cc text_listing.cc

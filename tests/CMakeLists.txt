@@ -48,7 +48,7 @@ warpsan_add_test(host_test
   SOURCES host/channel_test.cc host/launch_gaps_test.cc
           host/record_codec_test.cc host/report_test.cc host/selection_test.cc
           host/source_files_test.cc
-  LIBRARIES test_engines test_support warpsan_collector)
+  LIBRARIES test_engines test_support warpsan_collector warpsan_output)
 
 warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/faults_test.cc cli/nightly_test.cc
@@ -57,7 +57,7 @@ warpsan_add_test(cli_test
 
 warpsan_add_test(recording_test
   SOURCES host/recording_fuzz_test.cc
-  LIBRARIES test_engines test_support warpsan_recording)
+  LIBRARIES test_engines test_support warpsan_output warpsan_recording)
 
 warpsan_add_test(inspect_test
   SOURCES cli/inspect_input_test.cc cli/inspect_test.cc

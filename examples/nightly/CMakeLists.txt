@@ -6,7 +6,6 @@ project(nightly LANGUAGES CUDA)
 enable_testing()
 
 add_executable(reduce ../reduce.cu)
-target_compile_features(reduce PRIVATE cuda_std_20)
 target_compile_options(reduce PRIVATE -lineinfo)
 
 find_package(warpsan REQUIRED)

@@ -5,9 +5,9 @@
 #include <system_error>
 
 #include "host/output/html_format.h"
+#include "host/output/json_format.h"
 #include "host/output/junit_format.h"
 #include "host/output/sarif_format.h"
-#include "host/report/json_format.h"
 #include "host/triage/baseline.h"
 #include "host/triage/suppression_writer.h"
 

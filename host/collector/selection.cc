@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 
@@ -16,7 +17,9 @@ std::string Trimmed(const std::string& text) {
   return std::string(absl::StripAsciiWhitespace(text));
 }
 
-std::string Exactly(const std::string& name) { return "^" + RE2::QuoteMeta(name) + "$"; }
+std::string Exactly(const std::string& name) {
+  return absl::StrCat("^", RE2::QuoteMeta(name), "$");
+}
 
 }  // namespace
 

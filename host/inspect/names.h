@@ -18,12 +18,6 @@ inline const char* NameOf(AccessKind kind) {
   return kind == AccessKind::kStore ? "store" : "atomic";
 }
 
-inline const char* NameOf(Strength strength) {
-  if (strength == Strength::kWeak) return "plain";
-  if (strength == Strength::kVolatile) return "volatile";
-  return strength == Strength::kBlock ? "block" : "device";
-}
-
 }  // namespace warpsan
 
 #endif  // WARPSAN_HOST_INSPECT_NAMES_H_

@@ -31,8 +31,8 @@ std::string AccessLine(const InstructionCounts& counts, AddressSpace space) {
   for (const auto& [access, count] : counts.accesses) {
     if (access.space != space) continue;
     const bool scoped = access.strength == Strength::kBlock || access.strength == Strength::kDevice;
-    items.push_back({count, absl::StrCat(NameOf(access.strength), scoped ? "-scope " : " ",
-                                         NameOf(access.kind))});
+    items.push_back({count, absl::StrCat(std::string(NameOf(access.strength)),
+                                         scoped ? "-scope " : " ", NameOf(access.kind))});
   }
   return Line(NameOf(space), items);
 }

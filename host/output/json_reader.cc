@@ -8,8 +8,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "host/base/status.h"
+#include "host/output/json_format.h"
 #include "host/output/json_scan.h"
-#include "host/report/json_format.h"
 
 namespace warpsan {
 namespace {

@@ -19,8 +19,9 @@ std::vector<std::string> ProblemsOf(const RunResult& result) {
     problems.push_back("the check failed: " + Printable(failure));
   }
   if (summary.lost_records) problems.emplace_back("records were lost");
-  if (summary.checked + summary.checked_in_part == 0)
+  if (summary.checked + summary.checked_in_part == 0 && result.exit_status != 0) {
     problems.emplace_back("no launch was checked");
+  }
   if (!problems.empty() || result.exit_status == 0) return problems;
   if (result.exit_status == kExitCheckFailed && !summary.is_complete()) {
     return {"a complete check was required, and this one is not"};

@@ -3,13 +3,11 @@
 #ifndef WARPSAN_HOST_TRIAGE_PATTERN_H_
 #define WARPSAN_HOST_TRIAGE_PATTERN_H_
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "shadow/race_rule.h"
 
 namespace warpsan {
 
@@ -24,9 +22,6 @@ std::string Escape(std::string_view name);
 // Resolves `\xNN`, and a backslash before punctuation.
 absl::StatusOr<std::string> Unescape(std::string_view text);
 
-// The mildest kind of that name.
-std::optional<HazardKind> KindNamed(std::string_view name);
-
 // ThreadSanitizer's: `*` is any text, a first `^` the start and a last `$` the end.
 class Pattern {
  public:
@@ -37,6 +32,9 @@ class Pattern {
   bool IsAllOf(std::string_view name) const { return Matches(name, true, true); }
   // All of it, or all that follows some `separator`.
   bool IsTailOf(std::string_view name, std::string_view separator) const;
+
+  // The last component of every path that it is a tail of. Empty if that may vary.
+  std::string FileName() const;
 
  private:
   bool Matches(std::string_view name, bool at_start, bool at_end) const;

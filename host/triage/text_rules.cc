@@ -116,6 +116,7 @@ absl::Status AddTerm(const std::string& type, const std::string& term, SitePatte
     value = name;
   }
   WARPSAN_ASSIGN_OR_RETURN(Pattern pattern, Pattern::Parse(value));
+  if (key == "file") site.file_name = pattern.FileName();
   WARPSAN_ASSIGN_OR_RETURN(NameTest test, TestFor(type, key, std::move(pattern)));
   site.name_tests.push_back(std::move(test));
   return absl::OkStatus();
@@ -130,7 +131,7 @@ std::vector<std::string> SplitAt(const std::string& text, const char* separator)
 
 absl::StatusOr<Rule> ParseRule(const std::string& type, const std::string& body) {
   Rule rule;
-  if (const std::optional<HazardKind> kind = KindNamed(type)) {
+  if (const std::optional<HazardKind> kind = HazardKindNamed(type)) {
     rule.covers = [kind](const Report& report) { return NameOf(report.kind) == NameOf(*kind); };
   } else if (type == "race" || type == "race_top" || type == "called_from_lib") {
     rule.covers = [](const Report&) { return true; };
@@ -156,7 +157,7 @@ absl::StatusOr<ParsedRules> ParseTextRules(const InputFile& file) {
     const size_t colon = text.find(':');
     if (colon == text.npos) return Wrong("expected KIND:PATTERN, such as race:reduce.cu:41");
     const std::string type =
-        absl::AsciiStrToLower(absl::StripAsciiWhitespace({text.data(), colon}));
+        absl::AsciiStrToLower(absl::StripAsciiWhitespace(std::string(text.substr(0, colon))));
     if (std::ranges::find(kHostOnlyTypes, type) != kHostOnlyTypes.end()) {
       if (parsed.notes.empty()) {
         parsed.notes.push_back(file.At(line, "entries for host threads and locks are ignored"));

@@ -10,10 +10,10 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "host/output/json_format.h"
 #include "host/recording/entry_codec.h"
 #include "host/recording/record_codec.h"
 #include "host/recording/replay.h"
-#include "host/report/json_format.h"
 #include "host/report/text_format.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/random_pipeline.h"

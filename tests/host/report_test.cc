@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "host/output/json_format.h"
 #include "host/report/exit_status.h"
 #include "host/report/findings.h"
-#include "host/report/json_format.h"
 #include "host/report/printer.h"
 
 namespace warpsan {

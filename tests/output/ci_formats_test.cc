@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "host/output/json_format.h"
 #include "host/output/json_reader.h"
 #include "host/output/junit_format.h"
 #include "host/output/sarif_format.h"
-#include "host/report/json_format.h"
 #include "tests/output/samples.h"
 
 namespace warpsan {

@@ -6,11 +6,11 @@
 
 #include "absl/strings/str_replace.h"
 #include "host/output/html_format.h"
+#include "host/output/json_format.h"
 #include "host/output/json_reader.h"
 #include "host/output/junit_format.h"
 #include "host/output/sarif_format.h"
 #include "host/report/diagnosis.h"
-#include "host/report/json_format.h"
 #include "host/report/text_format.h"
 #include "tests/output/samples.h"
 #include "tests/support/mutate.h"

@@ -1,7 +1,7 @@
 // Reports and the summary as scripts read them. docs/formats.md describes the fields.
 
-#ifndef WARPSAN_HOST_REPORT_JSON_FORMAT_H_
-#define WARPSAN_HOST_REPORT_JSON_FORMAT_H_
+#ifndef WARPSAN_HOST_OUTPUT_JSON_FORMAT_H_
+#define WARPSAN_HOST_OUTPUT_JSON_FORMAT_H_
 
 #include <string>
 
@@ -19,4 +19,4 @@ std::string FormatJson(const RunResult& result);
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_REPORT_JSON_FORMAT_H_
+#endif  // WARPSAN_HOST_OUTPUT_JSON_FORMAT_H_

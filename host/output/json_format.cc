@@ -1,4 +1,4 @@
-#include "host/report/json_format.h"
+#include "host/output/json_format.h"
 
 #include <unordered_map>
 
@@ -99,7 +99,7 @@ Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
   const bool has_thread = !access.operation.has_value();
   return Json::Object(
       {{"operation", OperationName(type)},
-       {"strength", NameOfStrength(type.traits.strength)},
+       {"strength", NameOf(type.traits.strength)},
        {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
        {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
        {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},

@@ -4,7 +4,7 @@
 #define WARPSAN_HOST_INSPECT_NAMES_H_
 
 #include "host/cubin/machine_instruction.h"
-#include "shadow/instruction.h"
+#include "host/report/vocabulary.h"
 
 namespace warpsan {
 

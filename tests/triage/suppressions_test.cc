@@ -175,7 +175,7 @@ std::string RandomText(std::mt19937& random, const std::vector<std::string>& par
 }
 
 TEST(Pattern, AgreesWithBacktracking) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int i = 0; i < 20000; ++i) {
     const std::string glob = RandomText(random, {"a", "b", "*"});
     const std::string name = RandomText(random, {"a", "b"});
@@ -216,7 +216,7 @@ TEST_F(Suppressions, AnyNameSurvivesWritingAndReading) {
   const std::vector<std::string> parts = {
       " ",  "#",  "*",    "\n",    "\r", "\t", "\xff", "\\", "^",    "$",        "<->",
       "&&", ":4", "+0x1", "file=", "a",  ":",  "::",   "(",  "node", "operator", {'\0'}};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int i = 0; i < 1000; ++i) {
     const Frame without_line = {.function = i == 0 ? "" : RandomText(random, parts), .offset = 16};
     const Report race = Race(At("/ci/" + RandomText(random, parts), 4), without_line);

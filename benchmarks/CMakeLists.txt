@@ -37,7 +37,7 @@ set_target_properties(empty_callbacks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${output}
   SKIP_BUILD_RPATH ON)
 
-set(scripts common.sh memory run scaling verdicts)
+set(scripts common.sh filters memory run scaling verdicts)
 foreach(script ${scripts})
   configure_file(${script} ${output}/${script} COPYONLY)
 endforeach()

@@ -1,4 +1,4 @@
-# find_package(warpsan) gives the program as the target warpsan::warpsan, and this function:
+# find_package(warpsan) gives warpsan_EXECUTABLE, the target warpsan::warpsan, and this function:
 #
 #   warpsan_add_race_test(NAME name COMMAND program [argument...]
 #                         [OPTIONS option...] [WORKING_DIRECTORY folder])
@@ -6,8 +6,8 @@
 # It adds a test with the label "warpsan" that runs the command under warpsan with those options.
 # The program may be an executable target.
 
+get_filename_component(warpsan_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/../../../bin/warpsan" ABSOLUTE)
 if(NOT TARGET warpsan::warpsan)
-  get_filename_component(warpsan_EXECUTABLE "${CMAKE_CURRENT_LIST_DIR}/../../../bin/warpsan" ABSOLUTE)
   add_executable(warpsan::warpsan IMPORTED GLOBAL)
   set_target_properties(warpsan::warpsan PROPERTIES IMPORTED_LOCATION "${warpsan_EXECUTABLE}")
 endif()

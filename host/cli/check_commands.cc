@@ -38,7 +38,6 @@ absl::StatusOr<RunResult> ReadShard(const std::filesystem::path& path) {
 }  // namespace
 
 absl::StatusOr<int> Execute(const RunOptions& options) {
-  Command command;
   std::vector<std::filesystem::path> kept;
   if (absl::StrContains(options.command.front(), '/')) kept.emplace_back(options.command.front());
   absl::StatusOr<std::unique_ptr<RecordingWriter>> recording = nullptr;
@@ -60,6 +59,7 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
     findings.AddFailure(std::string(status.message()));
     return reporter->Finish(program_status);
   };
+  Command command;
   const auto rendezvous = Rendezvous::Create();
   if (!rendezvous.ok()) return give_up(rendezvous.status(), 0);
   const auto variables = InjectionVariables(**rendezvous);
@@ -75,7 +75,7 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
   const int program_status =
       Collect(command, **rendezvous,
               {gpus, findings, reporter->printer(), progress, options.selection, recording->get()});
-  progress.Hide();
+  ProgressLine::Hide();
   if (*recording != nullptr) {
     const absl::Status status = (*recording)->Finish(program_status);
     if (!status.ok()) findings.AddFailure(std::string(status.message()));

@@ -26,7 +26,8 @@ std::filesystem::path Resolved(const std::filesystem::path& path) {
 
 }  // namespace
 
-absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern) {
+absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern,
+                                                     UnsetVariable unset) {
   std::string name;
   for (absl::string_view rest = pattern; !rest.empty();) {
     if (absl::ConsumePrefix(&rest, "%p")) {
@@ -34,7 +35,10 @@ absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern)
     } else if (absl::ConsumePrefix(&rest, "%h")) {
       name += HostName();
     } else if (absl::StrContains(rest, '}') && absl::ConsumePrefix(&rest, "%q{")) {
-      const char* value = std::getenv(std::string(rest.substr(0, rest.find('}'))).c_str());
+      const std::string variable(rest.substr(0, rest.find('}')));
+      const char* value = std::getenv(variable.c_str());
+      if (value == nullptr && unset == UnsetVariable::kIsError)
+        return absl::InvalidArgumentError("the variable " + variable + " is not set");
       name += value != nullptr ? value : "";
       rest.remove_prefix(rest.find('}') + 1);
     } else if (absl::ConsumePrefix(&rest, "%%")) {

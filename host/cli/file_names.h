@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_CLI_FILE_NAMES_H_
 #define WARPSAN_HOST_CLI_FILE_NAMES_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -12,7 +13,9 @@
 namespace warpsan {
 
 // Replaces %p by our process id, %h by the host's name, %q{NAME} by that variable, and %% by %.
-absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern);
+enum class UnsetVariable : uint8_t { kIsError, kIsEmpty };
+absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern,
+                                                     UnsetVariable unset);
 
 // Fails if an output would take the place of an input, or of another output.
 absl::Status CheckDistinct(const std::vector<std::filesystem::path>& outputs,

@@ -75,9 +75,10 @@ CLI::Option* AddCount(CLI::App& app, const std::string& name, T& target, const s
 // See ExpandFileName.
 inline CLI::Option* AddOutput(CLI::App& app, const std::string& name,
                               const std::function<void(const std::filesystem::path&)>& set,
-                              const std::string& help) {
-  const auto take = [set](const std::string& pattern) {
-    const absl::StatusOr<std::filesystem::path> path = ExpandFileName(pattern);
+                              const std::string& help,
+                              UnsetVariable unset = UnsetVariable::kIsError) {
+  const auto take = [set, unset](const std::string& pattern) {
+    const absl::StatusOr<std::filesystem::path> path = ExpandFileName(pattern, unset);
     if (path.ok()) set(*path);
     return path.status();
   };

@@ -116,7 +116,7 @@ void AddRacecheckOptions(CLI::App& app, ReportOptions& options) {
                     "Also print the lines that scripts look for in racecheck's output"),
            AddOutput(
                app, "--log-file", [&options](const auto& path) { options.log = path; },
-               "Write the text here, not to standard error"),
+               "Write the text here, not to standard error", UnsetVariable::kIsEmpty),
            AddCount(app, "--print-limit", print.limit,
                     "Print at most N reports (default: 100; 0 for all)"),
            app.add_flag("-q,--quiet", print.quiet,

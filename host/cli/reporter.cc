@@ -79,22 +79,21 @@ int Reporter::Finish(int program_status) {
   };
   printer_.CatchUp();
   fail(log_.status());
-  if (FellShort(findings_.Summarize(), options_.exit)) {
+  if (program_status != 0 || FellShort(findings_.Summarize(), options_.exit)) {
     if (const auto baseline = outputs_.Drop(OutputFormat::kBaseline)) {
-      printer_.Note(baseline->string() + " is not written, as the check fell short");
+      printer_.Note(baseline->string() + " is not written, as the run did not end well");
     }
   }
   outputs_.Write(conclude, fail);
   const bool log_was_whole = log_.status().ok();
-  const std::string last_line =
-      printer_.Finish(findings_.Summarize(), program_status, options_.exit);
+  const std::string verdict = printer_.Finish(findings_.Summarize(), program_status, options_.exit);
   if (log_was_whole && !log_.status().ok()) {
     fail(log_.status());
     outputs_.Write(conclude, fail);
     printer_.CatchUp();
   }
   // racecheck prints there, so that is where a script may look.
-  if (!options_.log.has_value() && IsOutputApartFromErrors()) WriteAll(STDOUT_FILENO, last_line);
+  if (!options_.log.has_value() && IsOutputApartFromErrors()) WriteAll(STDOUT_FILENO, verdict);
   return ExitStatus(findings_.Summarize(), program_status, options_.exit);
 }
 

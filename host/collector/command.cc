@@ -89,10 +89,10 @@ void Command::Supervise(std::optional<std::chrono::duration<double>> timeout,
     const Clock::time_point now = Clock::now();
     if (state_.status.has_value()) {
       state_.survivors = descendants_.List().size();
-      if (asked_to_end_.has_value())
-        Stop("a signal stopped the run before all its processes ended");
+      if (asked_to_end_) Stop("a signal interrupted the run");
     }
-    if (timeout.has_value() && now - start > *timeout) {
+    const bool has_ended = state_.status.has_value() && state_.survivors == 0;
+    if (timeout.has_value() && now - start > *timeout && !has_ended) {
       Stop(absl::StrCat("the run was stopped by --timeout ", timeout->count()));
     }
     if (!stop_began_.has_value()) continue;
@@ -112,7 +112,7 @@ void Command::PassOnSignals() {
     if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ) continue;
     // A terminal signals the program itself.
     if (!state_.status.has_value() && info.ssi_code != SI_KERNEL) kill(pid_, signal);
-    if (signal != SIGUSR1 && signal != SIGUSR2 && !IsIgnored(signal)) asked_to_end_ = Clock::now();
+    if (signal != SIGUSR1 && signal != SIGUSR2 && !IsIgnored(signal)) asked_to_end_ = true;
   }
 }
 
@@ -121,18 +121,14 @@ void Command::Reap() {
   for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
     if (pid != pid_ || state_.status.has_value()) continue;
     state_.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    // A program that went on after a signal, and ended well, was not ended by it.
-    if (status == 0 && asked_to_end_ < Clock::now() - kGrace) asked_to_end_.reset();
   }
 }
 
 void Command::Stop(const std::string& reason) {
   if (stop_began_.has_value()) return;
   stop_began_ = Clock::now();
-  for (const pid_t pid : descendants_.List()) {
-    kill(pid, SIGTERM);
-    state_.failure = reason;
-  }
+  state_.failure = reason;
+  for (const pid_t pid : descendants_.List()) kill(pid, SIGTERM);
 }
 
 }  // namespace warpsan

@@ -24,15 +24,15 @@ namespace warpsan {
 // the report still comes out. A thread of its own passes them on, as an analysis may take long. It
 // must be made before any other thread is.
 //
-// The run is stopped when it times out, and when a signal ends the program or comes after its end.
-// Every process that is left then gets SIGTERM, and some seconds later SIGKILL.
+// The run is stopped when it times out, and when the program has ended and a signal has asked for
+// that. Every process that is left then gets SIGTERM, and some seconds later SIGKILL.
 class Command {
  public:
   struct State {
     std::optional<int> status;  // Once the program has ended: its exit status, or 128 + the signal.
     size_t survivors = 0;       // The processes that outlive it.
     bool stopped = false;       // Nothing more is to be waited for.
-    std::string failure;        // Why processes were stopped, if any was.
+    std::string failure;        // Why the run may not have done all that it would have.
   };
 
   Command();
@@ -58,7 +58,7 @@ class Command {
   Descendants descendants_;
   pid_t pid_ = -1;
 
-  std::optional<Clock::time_point> asked_to_end_;
+  bool asked_to_end_ = false;
   std::optional<Clock::time_point> stop_began_;
   mutable std::mutex mutex_;
   State state_;

@@ -26,6 +26,9 @@
 
 namespace warpsan {
 
+// cuLaunchHostFunc_v2, which the header of release 13.0 lacks. Its per-thread twin comes next.
+inline constexpr Sanitizer_CallbackId kLaunchHostFunc2 = 831;
+
 class DriverCall {
  public:
   explicit DriverCall(const Sanitizer_CallbackData& data) : data_(data) {}

@@ -56,6 +56,7 @@ void CollectorLink::Watch() {
     silent = std::exchange(last_beat, beat) == beat ? silent + 1 : 0;
   }
 
+  if (!alive_) return;
   heartbeat_->abandoned = 1;
   {
     const std::scoped_lock lock(signals_mutex_);
@@ -76,6 +77,11 @@ void CollectorLink::Protect(RingSignals* signals) {
 void CollectorLink::Forget(RingSignals* signals) {
   const std::scoped_lock lock(signals_mutex_);
   signals_.erase(signals);
+}
+
+void CollectorLink::Leave() {
+  alive_ = false;
+  shutdown(channel_.fd(), SHUT_RDWR);
 }
 
 void CollectorLink::CloseInChild() {

@@ -44,6 +44,9 @@ class CollectorLink {
   void Protect(RingSignals* signals);
   void Forget(RingSignals* signals);
 
+  // For a process that is not to be checked, and so not to be waited for.
+  void Leave();
+
   // In the child of a fork, which must not keep its parent's connection open.
   void CloseInChild();
 

@@ -151,7 +151,7 @@ std::string ProgramNames() {
 
 void Subscribe() {
   const auto options = collector->Ask(protocol::Hello{}, ProgramNames()).As<protocol::Welcome>();
-  if (!options.selected) return;
+  if (!options.selected) return collector->Leave();
   const CudaApi api = CudaApi::Load();
   parts = new Parts(api, *collector, options);
   Sanitizer_SubscriberHandle subscriber = nullptr;

@@ -7,9 +7,6 @@
 namespace warpsan {
 namespace {
 
-// cuLaunchHostFunc_v2, which the header of release 13.0 lacks. Its per-thread twin comes next.
-constexpr Sanitizer_CallbackId kLaunchHostFunc2 = 831;
-
 thread_local CUcontext last_stream_context = nullptr;
 
 Party EventOf(const void* handle) { return Party::Event(IdOf(handle)); }

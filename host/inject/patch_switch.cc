@@ -36,7 +36,23 @@ PatchSwitch::PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& 
   hooks.OnEntry(extended, [this](const DriverCall& call) {
     EnterLaunch(call.As<cuLaunchKernelEx_params>().f);
   });
-  for (const CallHooks::Ids& ids : {plain, extended}) {
+  // These too may put work into a stream that waits for a later launch.
+  const CallHooks::Ids waits = {WARPSAN_ASYNC_IDS(cuStreamWaitValue32),
+                                WARPSAN_ASYNC_IDS(cuStreamWaitValue32_v2),
+                                WARPSAN_ASYNC_IDS(cuStreamWaitValue64),
+                                WARPSAN_ASYNC_IDS(cuStreamWaitValue64_v2),
+                                WARPSAN_ASYNC_IDS(cuStreamBatchMemOp),
+                                WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2),
+                                WARPSAN_ASYNC_IDS(cuStreamAddCallback),
+                                WARPSAN_ASYNC_IDS(cuLaunchHostFunc),
+                                kLaunchHostFunc2,
+                                kLaunchHostFunc2 + 1,
+                                WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)};
+  hooks.OnEntry(waits, [this](const DriverCall& /*call*/) {
+    const std::scoped_lock gate(gate_);
+    PassGate();
+  });
+  for (const CallHooks::Ids& ids : {plain, extended, waits}) {
     hooks.OnExit(ids, [this](const DriverCall& /*call*/) {
       is_left_out = false;
       if (std::exchange(is_past_gate, false)) --launching_;
@@ -97,6 +113,10 @@ void PatchSwitch::EnterLaunch(CUfunction function) {
     if (is_left_out && module->patched) Spare(handle, *module, function, name);
     if (!is_left_out && !module->patched) Restore(handle, *module);
   }
+  PassGate();
+}
+
+void PatchSwitch::PassGate() {
   if (!std::exchange(is_past_gate, true)) ++launching_;
 }
 
@@ -132,13 +152,14 @@ void PatchSwitch::Restore(CUmodule handle, Module& module) {
 
 void PatchSwitch::RestoreAllForGood() {
   const std::scoped_lock gate(gate_);
-  if (fixed_.exchange(true)) return;
+  if (fixed_) return;
   std::unique_lock lock(mutex_);
   const auto modules = modules_;
   lock.unlock();
   for (const auto& [handle, module] : modules) {
     if (!module->patched) Restore(handle, *module);
   }
+  fixed_ = true;
 }
 
 bool PatchSwitch::AwaitIdle(CUcontext context, Clock::duration patience) {

@@ -47,6 +47,7 @@ class PatchSwitch {
 
   std::shared_ptr<Module> Find(CUmodule module);
   void EnterLaunch(CUfunction function);
+  void PassGate();
   void Spare(CUmodule handle, Module& module, CUfunction function, const char* name);
   void Restore(CUmodule handle, Module& module);
   void RestoreAllForGood();

@@ -66,6 +66,17 @@ void FlagLinks::NoteLostSignaller(const IssuedOperation& signaller) {
   lost_signals_.Learn(signaller.stamp);
 }
 
+void FlagLinks::NoteSignaller(const IssuedOperation& signaller) {
+  all_signals_.Learn(signaller.past);
+  all_signals_.Learn(signaller.stamp);
+}
+
+void FlagLinks::NoteUnseen(const IssuedOperation& launch) {
+  NoteLostSignaller(launch);
+  waits_.Add(launch.stamp);
+  unseen_.Add(launch.stamp);
+}
+
 void FlagLinks::NoteHostClock(const std::shared_ptr<const OrderClock>& host) {
   if (!host_clocks_.empty() && host_clocks_.back() == host) return;
   host_clocks_.push_back(host);
@@ -88,6 +99,8 @@ FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
   }
   const OperationSet& unknown = lost_signals_.Knows(earlier.stamp) ? waits_ : lost_waits_;
   if (unknown.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
+  if (all_signals_.Knows(earlier.stamp) && unseen_.HasBetween(earlier, later))
+    return Verdict::kMaybeOrdered;
   const bool host_was_told = told_host_.Knows(earlier.stamp);
   const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
   const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&

@@ -47,6 +47,10 @@ class FlagLinks {
   void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
   // Which flags it set is not known.
   void NoteLostSignaller(const IssuedOperation& signaller);
+  // Its code may set a flag.
+  void NoteSignaller(const IssuedOperation& signaller);
+  // It was not checked, so it may have set any flag, and waited for any.
+  void NoteUnseen(const IssuedOperation& launch);
   // Which flags the waits so far read is no longer known.
   void NoteLostWaits() { lost_waits_ = waits_; }
   // The host may have polled for this past, or been woken by it.
@@ -66,10 +70,12 @@ class FlagLinks {
   OperationSet waits_;
   OperationSet waits_on_host_;
   OperationSet lost_waits_;
+  OperationSet unseen_;
   OperationSet linked_kernels_;
   OperationSet linked_wait_values_;
   OrderClock signalled_;     // The signallers of all links, and their pasts.
   OrderClock lost_signals_;  // With their pasts, too.
+  OrderClock all_signals_;   // Likewise.
   OrderClock told_host_;
   std::deque<std::shared_ptr<const OrderClock>> host_clocks_;  // The latest.
 };

@@ -35,6 +35,7 @@ struct KernelTraits {
   bool signals = false;
   bool has_device_fence = false;
   bool uses_device_heap = false;
+  bool unseen = false;  // It runs unchecked, so the rest is not known.
 };
 
 struct Position {

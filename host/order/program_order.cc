@@ -125,6 +125,8 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
     ++uncompared_;
     overlaps_.flags().NoteSignalToHost(spared_);
   }
+  if (operation.traits.signals) overlaps_.flags().NoteSignaller(operation);
+  if (operation.traits.unseen) overlaps_.flags().NoteUnseen(operation);
   operation.launch.test = test_;
   ReportedQueue reported = operation.queue;
   item.operation = std::make_shared<const IssuedOperation>(std::move(operation));

@@ -66,17 +66,16 @@ void Printer::PrintRemarks(const Summary& summary) {
 std::string Printer::Finish(const Summary& summary, int program_status, const ExitPolicy& policy) {
   CatchUp();
   const bool fell_short = FellShort(summary, policy);
-  if (options_.quiet && !fell_short && summary.errors + summary.warnings == 0) return "";
+  if (!options_.tell_program_status) program_status = 0;
+  const bool raced = summary.errors + summary.warnings > 0;
+  if (options_.quiet && !fell_short && !raced && program_status == 0) return "";
   if (!options_.quiet) PrintRemarks(summary);
-  out_ << format_.Ending(summary, options_.level == Level::kInfo);
-  std::string last_line;
+  std::string verdict;
   if (options_.racecheck) {
-    last_line = RacecheckSummary(summary, fell_short);
-    out_ << RacecheckErrors(fell_short, options_.tell_program_status ? program_status : 0)
-         << last_line;
+    verdict = RacecheckErrors(fell_short, program_status) + RacecheckSummary(summary, fell_short);
   }
-  out_.flush();
-  return last_line;
+  out_ << format_.Ending(summary, options_.level == Level::kInfo) << verdict << std::flush;
+  return verdict;
 }
 
 }  // namespace warpsan

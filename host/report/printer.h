@@ -38,7 +38,8 @@ class Printer {
   // Prints what is new, and again a report whose level has risen.
   void CatchUp();
 
-  // Catches up, and ends with the summary. Returns the last line of racecheck's, if it printed one.
+  // Catches up, and ends with the summary. Returns the closing lines of racecheck's, if it printed
+  // any.
   std::string Finish(const Summary& summary, int program_status, const ExitPolicy& policy);
 
  private:

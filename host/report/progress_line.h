@@ -23,8 +23,8 @@ class ProgressLine {
   void AddRecords(uint64_t records) { records_ += records; }
 
   // Does nothing in a run's first seconds.
-  void Show(const Findings& findings);
-  void Hide();
+  void Show(const Findings& findings) const;
+  static void Hide();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -32,7 +32,6 @@ class ProgressLine {
   bool wanted_;
   Clock::time_point start_ = Clock::now();
   uint64_t records_ = 0;
-  int row_ = 0;  // 0 while it is not shown.
 };
 
 }  // namespace warpsan

@@ -21,11 +21,11 @@ TEST(Fault, ASignalEndsWhatTheProgramLeavesBehind) {
   ASSERT_TRUE(run.WaitForOutput("ready"));
   kill(run.pid(), SIGTERM);
   EXPECT_EQ(run.Wait(), 128 + SIGTERM);
-  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("a signal stopped the run"));
+  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("a signal interrupted the run"));
   EXPECT_TRUE(run.IsAlone());
 }
 
-TEST(Fault, AProgramMayHandleASignalAndGoOn) {
+TEST(Fault, AProgramMayHandleASignalAndGoOnButDoesNotPass) {
   const Process run({Built("bin/warpsan"), "--require-cuda-init", "no", "sh", "-c",
                      "trap 'n=$((n + 1)); echo got $n' TERM USR1; n=0; echo ready; while [ $n != 2 "
                      "]; do sleep 0.01; done"});
@@ -33,7 +33,7 @@ TEST(Fault, AProgramMayHandleASignalAndGoOn) {
   kill(run.pid(), SIGTERM);
   ASSERT_TRUE(run.WaitForOutput("got 1"));
   kill(run.pid(), SIGUSR1);
-  EXPECT_EQ(run.Wait(), 0) << run.err();
+  EXPECT_EQ(run.Wait(), 125) << run.err();
 }
 
 TEST(Fault, ATimeoutKillsWhatIgnoresIt) {

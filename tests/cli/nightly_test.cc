@@ -85,8 +85,10 @@ TEST_F(Nightly, ABaselineFailsOnlyNewRacesAndListsTheFixedOnes) {
 TEST_F(Nightly, ABaselineIsUpdatedInPlaceButNotByARunThatFellShort) {
   const std::string file = scratch.File("known.txt");
   RunWarpsan({"replay", "--write-baseline", file, kRacy});
-  const Finished failed = RunWarpsan({"--baseline", file, "--write-baseline", file, "false"});
+  const Finished failed =
+      RunWarpsan({"--require-cuda-init=no", "--baseline", file, "--write-baseline", file, "false"});
   EXPECT_THAT(failed.err, HasSubstr("is not written"));
+  RunWarpsan({"--write-baseline", file, "true"});
   EXPECT_THAT(ReadFile(file), HasSubstr("reduce.cu"));
   RunWarpsan({"replay", "--baseline", file, "--write-baseline", file, kFixed});
   EXPECT_THAT(ReadFile(file), Not(HasSubstr("reduce.cu")));

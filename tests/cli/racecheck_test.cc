@@ -37,7 +37,7 @@ TEST(Racecheck, TheSummaryIsOnEitherStreamAndOnceOnBoth) {
 
 TEST(Racecheck, ARunThatCheckedNothingDoesNotSayZeroHazards) {
   const Finished run = RunWarpsan({"--tool", "racecheck", "--error-exitcode", "1", "true"});
-  EXPECT_EQ(run.out, kOneError);
+  EXPECT_EQ(run.out, std::string("========= Error: the check failed or fell short\n") + kOneError);
   EXPECT_EQ(run.status, 125);
 }
 
@@ -45,7 +45,7 @@ TEST(Racecheck, OptionsSayWhatFailsARun) {
   EXPECT_EQ(Shell("$0 --require-cuda-init no true").status, 0);
   EXPECT_EQ(Shell("$0 --require-cuda-init=yes true").status, 125);
   EXPECT_EQ(Shell("$0 --require-cuda-init no false").status, 1);
-  EXPECT_THAT(Shell("$0 --tool racecheck false").err,
+  EXPECT_THAT(Shell("$0 --tool racecheck -q --require-cuda-init no false").out,
               HasSubstr("Error: the program ended with status 1"));
   const Finished unchecked = Shell("$0 --tool racecheck --check-exit-code no false");
   EXPECT_THAT(unchecked.err, Not(HasSubstr("the program ended")));
@@ -90,6 +90,7 @@ TEST(Racecheck, MistakesAreNamedAndRunNothing) {
       {"--launch-skip -1", "--launch-skip"},
       {"--check-exit-code maybe", "neither yes nor no"},
       {"--log-file a%z", "starts none of"},
+      {"--json '%q{NO_SUCH}.json'", "NO_SUCH is not set"},
       {"--log-file 'a%q{X'", "starts none of"},
       {"--log-file /no/such/log", "cannot write"}};
   for (const auto& [options, message] : mistakes) {

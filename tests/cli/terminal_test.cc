@@ -32,7 +32,7 @@ TEST(Terminal, ALongCheckShowsProgressThereAndNotInTheLog) {
   const ScratchDirectory scratch;
   const std::string shown = OnTerminal("--log-file " + scratch.File("log") + " sleep 6");
   EXPECT_THAT(shown, HasSubstr("0 launches done"));
-  EXPECT_THAT(shown, testing::EndsWith("\033[r\033[24;1H\033[2K\0338")) << "the row is given back";
+  EXPECT_THAT(shown, testing::EndsWith("\033[r\033[999;1H\033[2K\0338")) << "the row is given back";
   EXPECT_THAT(ReadFile(scratch.File("log")), HasSubstr("0 of 0 launches"));
   EXPECT_THAT(ReadFile(scratch.File("log")), Not(HasSubstr("\033")));
 }

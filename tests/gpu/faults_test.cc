@@ -52,7 +52,7 @@ TEST_F(GpuFault, AProcessThatStartsCudaAfterTheCommandHasEndedIsChecked) {
 }
 
 TEST_F(GpuFault, AFullDiskFailsACleanRun) {
-  const Finished run = RunWarpsan({"--record", "/dev/full", Built("examples/reduce"), "--fixed"});
+  const Finished run = RunWarpsan({"--html", "/dev/full", Built("examples/reduce"), "--fixed"});
   EXPECT_THAT(run.out, HasSubstr("sum = 8256"));
   EXPECT_THAT(run.err, HasSubstr("No space left on device"));
   EXPECT_EQ(run.status, 125);

@@ -139,8 +139,8 @@ TEST_F(ReportTest, HostNamesStayText) {
   const auto stack = std::make_shared<HostStack>(
       HostStack{odd, {{.module = odd}, {.function = odd, .file = odd, .line = 1}}});
   Report report = Race(HazardKind::kUnorderedStreams);
-  report.accesses[0].operation = {.kernel = odd, .stack = stack};
-  report.accesses[1].operation = {.kind = OperationKind::kCopy, .stack = stack};
+  report.accesses[0].operation = {.kernel = odd, .launch = {.stack = stack, .test = odd}};
+  report.accesses[1].operation = {.kind = OperationKind::kCopy, .launch = {.stack = stack}};
   report.memory.allocated_at = stack;
   findings.Add(report);
   const std::string text = Text() + TextFormat(false).Launch(odd, {}, {});

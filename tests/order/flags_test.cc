@@ -50,6 +50,24 @@ TEST(FlagChains, AreUndecidedInAnyOrderOfIssueAndOfFinishing) {
   } while (std::ranges::next_permutation(streams).found);
 }
 
+TEST(UncheckedLaunches, MayBeEitherEndOfAFlag) {
+  enum Step : uint8_t { kNothing, kChecked, kUnchecked };
+  const auto verdicts = [](Step after_write, Step before_read) {
+    const TestKernel unseen = {{}, {.unseen = true}};
+    TwoStreams run;
+    run.Run(run.a, run.Write());
+    if (after_write != kNothing) run.Run(run.a, after_write == kUnchecked ? unseen : run.Signal());
+    if (before_read != kNothing) run.Run(run.b, before_read == kUnchecked ? unseen : run.Poll());
+    run.Run(run.b, run.Read());
+    return run.End();
+  };
+  EXPECT_THAT(verdicts(kUnchecked, kUnchecked), ElementsAre(kUndecided));
+  EXPECT_THAT(verdicts(kChecked, kUnchecked), ElementsAre(kUndecided));
+  EXPECT_THAT(verdicts(kUnchecked, kChecked), ElementsAre(kUndecided));
+  EXPECT_THAT(verdicts(kNothing, kUnchecked), ElementsAre(kUnorderedStreams));
+  EXPECT_THAT(verdicts(kUnchecked, kNothing), ElementsAre(kUnorderedStreams));
+}
+
 TEST_F(Flags, DoNotExcuseAReadBeforeTheWait) {
   Run(a, Write());
   Run(a, Signal());

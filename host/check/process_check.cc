@@ -75,7 +75,7 @@ absl::Status ProcessCheck::On(const LaunchSkipped& event) {
   ReportedLaunch launch = {state_.process, event.number, event.grid, event.block};
   if (event.queue.exists()) {
     // It still orders what its stream does before and after it.
-    IssuedOperation operation;
+    IssuedOperation operation{};
     operation.traits.unseen = true;
     WARPSAN_ASSIGN_OR_RETURN(
         launch.queue, state_.order.Launch(std::move(operation), event.queue, false, state_.now));

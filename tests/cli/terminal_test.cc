@@ -20,12 +20,10 @@ std::string OnTerminal(const std::string& arguments) {
 }
 
 std::string Complete(const std::string& words) {
-  return RunProgram({
-           "bash", "-c", R"(eval "$("$0" completion bash)";
-           COMP_WORDS=(warpsan )" + words +
-           R"(); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _warpsan; echo -n "${COMPREPLY[*]}")", Built("bin/warpsan")
-         })
-      .out;
+  const std::string script =
+      "source <($0 completion bash); COMP_WORDS=(warpsan " + words +
+      "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _warpsan; echo -n ${COMPREPLY[*]}";
+  return RunProgram({"bash", "-c", script, Built("bin/warpsan")}).out;
 }
 
 TEST(Terminal, ALongCheckShowsProgressThereAndNotInTheLog) {

@@ -1,6 +1,8 @@
 #include "host/report/order_diagnosis.h"
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 
@@ -9,9 +11,19 @@ namespace {
 
 using absl::StrCat;
 
+// A wrapper may issue both operations, so their calls are named where their stacks first differ.
+size_t FirstOwnFrame(const ReportedOperation& a, const ReportedOperation& b) {
+  const std::vector<HostFrame>& frames = a.launch.stack->frames;
+  const auto place = [](const HostFrame& frame) { return FullLocation(FrameOf(frame)); };
+  const auto [own, other] = std::ranges::mismatch(frames, b.launch.stack->frames, {}, place, place);
+  const bool have_lines = own != frames.end() && other != b.launch.stack->frames.end() &&
+                          !own->file.empty() && !other->file.empty();
+  return have_lines ? own - frames.begin() : 0;
+}
+
 // One of the two operations, in words.
 struct Side {
-  explicit Side(const ReportedOperation& operation)
+  Side(const ReportedOperation& operation, size_t frame)
       : kind(operation.kind),
         queue(operation.launch.queue.value_or(ReportedQueue())),
         stream(NameOfStream(queue)),
@@ -19,7 +31,7 @@ struct Side {
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
     if (!operation.launch.stack->frames.empty())
-      name += " at " + ShortLocation(operation.launch.stack->frames[0]);
+      name += " at " + ShortLocation(operation.launch.stack->frames[frame]);
   }
 
   OperationKind kind;
@@ -62,8 +74,9 @@ bool DiagnoseOrder(Report& report) {
   const ReportedAccess& first = report.accesses.at(report.earlier_access);
   const ReportedAccess& second = report.accesses.at(1 - report.earlier_access);
   if (!first.operation.has_value() || !second.operation.has_value()) return false;
-  const Side earlier(*first.operation);
-  const Side later(*second.operation);
+  const size_t frame = FirstOwnFrame(*first.operation, *second.operation);
+  const Side earlier(*first.operation, frame);
+  const Side later(*second.operation, frame);
   // The host may have issued a use after the free, which is still the wrong way round.
   const bool reversed = earlier.kind == OperationKind::kFree;
   report.why = reversed ? ExplainStreams(later, earlier) : ExplainStreams(earlier, later);

@@ -82,5 +82,17 @@ TEST(Operations, TheHaloRacePlantedInTheStencilIsFound) {
               testing::ElementsAre(testing::StartsWith("error unordered-streams global")));
 }
 
+TEST(Operations, ARaceWithinAKernelHasItsLaunchsStack) {
+  EXPECT_THAT(
+      RunWarpsan({"replay", "tests/recordings/graph_kernel_race.optimized.racy.wsr"}).err,
+      testing::ContainsRegex("first in launch [^\n]*\n      from graph_kernel_race.cu:[0-9]+ in "));
+}
+
+TEST(Operations, TheFixLooksPastAWrapperThatIssuesBoth) {
+  EXPECT_THAT(RunWarpsan({"replay", "tests/recordings/stencil.racy.wsr"}).err,
+              testing::ContainsRegex(
+                  "after the launch at stencil.cu:147, .* before the launch at stencil.cu:140"));
+}
+
 }  // namespace
 }  // namespace warpsan

@@ -1,4 +1,5 @@
-// NVIDIA's libraries, through the programs of tests/libraries, get no error or warning.
+// NVIDIA's libraries, through the programs of tests/libraries, get no error or warning but for
+// their real races.
 
 #include <gmock/gmock.h>
 
@@ -22,13 +23,23 @@ std::set<std::string> LibraryPrograms() {
 
 std::string NameOf(const testing::TestParamInfo<std::string>& info) { return info.param; }
 
+// The merge kernel of CUB 3.0.1 reads its partitions before its dependency wait: docs/limits.md.
+std::multiset<std::string> RealRaces(const std::string& name, const CheckedRun& run) {
+  if (name != "merge_sort" || run.err.find("cub::CUB_300001_") == std::string::npos) return {};
+  const auto race = [](const std::string& write, const std::string& read) {
+    return "error missing-dependency-wait global agent_merge_sort.cuh:" + write +
+           " agent_merge_sort.cuh:" + read;
+  };
+  return {race("358", "512"), race("379", "511"), race("379", "512")};
+}
+
 // A library's own waits have no bound: Check ends a program that hangs in one.
 void ExpectClean(const std::string& program, const std::string& name) {
-  const CheckedRun run = Check({program, name, "fixed"});
+  const CheckedRun run = Check({"--verbose", program, name, "fixed"});
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
-  EXPECT_THAT(run.Races(), testing::IsEmpty());
-  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.Races(), RealRaces(name, run));
+  EXPECT_EQ(run.status, RealRaces(name, run).empty() ? 0 : 66);
   EXPECT_GE(run.Count("launches"), 1);
   EXPECT_EQ(run.Count("checked"), run.Count("launches"));
   EXPECT_EQ(run.Count("undecided"), 0);

@@ -69,6 +69,33 @@ TEST_F(GpuSelection, AFilterDoesNotPartKernelsThatWaitOnEachOther) {
   }
 }
 
+TEST_F(GpuSelection, AKernelThatIsLeftOutDoesNotWaitForABusyGpu) {
+  const CheckedRun run = CheckProgram("busy_gpu", "fixed", {"--kernel-name-exclude", "kns=Mark"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("not_checked"), 1);
+}
+
+TEST_F(GpuSelection, ManyThreadsAndContextsShareOneCount) {
+  const CheckedRun run = CheckProgram("busy_host", "racy", {"-s", "1000", "-c", "5000"});
+  EXPECT_EQ(run.status, 66) << run.err;
+  EXPECT_THAT(run.Gaps(), testing::ElementsAre("filtered")) << run.err;
+  // A thread that was let through as skipped may use up one of the count.
+  EXPECT_THAT(run.Count("checked"), testing::AllOf(testing::Gt(4950), testing::Le(5000)));
+}
+
+TEST_F(GpuSelection, PyTorchComputesTheSameWhilePatchesComeAndGo) {
+  const std::vector<std::string> script = {"env", "python3", "tests/programs/train_step.py"};
+  const Finished alone = RunProgram(script);
+  if (LacksAPackage(alone)) GTEST_SKIP() << alone.err;
+  std::vector<std::string> arguments = {
+      "--kernel-name-exclude", "kns=gemm,kns=Fill", "-s", "15", "-c", "20"};
+  arguments.insert(arguments.end(), script.begin(), script.end());
+  const CheckedRun run = Check(arguments);
+  EXPECT_EQ(run.out, alone.out);
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.Count("checked") + run.Count("checked_in_part"), 20) << run.err;
+}
+
 TEST_F(GpuSelection, ProcessesThatAreLeftOutAreCounted) {
   const auto check = [](std::vector<std::string> options) {
     options.insert(options.end(), {"sh", "-c", R"("$0" && exec "$1" runtime_calls fixed)",

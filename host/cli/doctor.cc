@@ -33,7 +33,7 @@ Finding FindOwnLibrary() {
 }
 
 Finding FindSanitizerApi() {
-  const std::string path = FindSanitizerLibrary().value_or("libsanitizer-public.so");
+  std::string path = FindSanitizerLibrary().value_or("libsanitizer-public.so");
   void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library != nullptr && dlsym(library, "sanitizerSetLaunchCallbackData") != nullptr)
     return path;
@@ -51,7 +51,7 @@ Finding FindDriver() {
         "libcuda.so.1 cannot be loaded; install NVIDIA's driver, 580 or later, or start the "
         "container with --gpus all");
   }
-  const std::string release = absl::StrCat("for CUDA ", version / 1000, ".", version % 1000 / 10);
+  std::string release = absl::StrCat("for CUDA ", version / 1000, ".", version % 1000 / 10);
   if (version >= kLeastDriverVersion) return release;
   return Lack("it is ", release, "; install release 580 or later, which has CUDA 13");
 }

@@ -34,7 +34,7 @@ inline CLI::Option* AddValue(CLI::App& app, const std::string& name, const std::
 template <typename T>
 CLI::Option* AddChoice(CLI::App& app, const std::string& name,
                        const std::vector<std::pair<std::string, T>>& choices,
-                       std::type_identity_t<std::function<void(T)>> choose,
+                       const std::type_identity_t<std::function<void(T)>>& choose,
                        const std::string& help) {
   const std::string shown = CLI::detail::join(
       choices, [](const auto& choice) { return choice.first; }, "|");

@@ -2,6 +2,7 @@
 
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include "host/inject/current_context.h"
 
@@ -154,7 +155,8 @@ void PatchSwitch::RestoreAllForGood() {
   const std::scoped_lock gate(gate_);
   if (fixed_) return;
   std::unique_lock lock(mutex_);
-  const auto modules = modules_;
+  const std::vector<std::pair<CUmodule, std::shared_ptr<Module>>> modules(modules_.begin(),
+                                                                          modules_.end());
   lock.unlock();
   for (const auto& [handle, module] : modules) {
     if (!module->patched) Restore(handle, *module);

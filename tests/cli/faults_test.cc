@@ -26,9 +26,10 @@ TEST(Fault, ASignalEndsWhatTheProgramLeavesBehind) {
 }
 
 TEST(Fault, AProgramMayHandleASignalAndGoOnButDoesNotPass) {
-  const Process run({Built("bin/warpsan"), "--require-cuda-init", "no", "sh", "-c",
-                     "trap 'n=$((n + 1)); echo got $n' TERM USR1; n=0; echo ready; while [ $n != 2 "
-                     "]; do sleep 0.01; done"});
+  const std::string script =
+      "trap 'n=$((n + 1)); echo got $n' TERM USR1; n=0; echo ready; "
+      "while [ $n != 2 ]; do sleep 0.01; done";
+  const Process run({Built("bin/warpsan"), "--require-cuda-init", "no", "sh", "-c", script});
   ASSERT_TRUE(run.WaitForOutput("ready"));
   kill(run.pid(), SIGTERM);
   ASSERT_TRUE(run.WaitForOutput("got 1"));

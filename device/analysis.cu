@@ -4,20 +4,16 @@
 #include <bit>
 #include <cub/device/device_radix_sort.cuh>
 
+#include "device/grid.cuh"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
 
 namespace warpsan {
 namespace {
 
-constexpr uint32_t kThreads = 256;
 constexpr uint32_t kWorkersPerBlock = 4;
 // The analysis waits on memory, so it gains more from warps than it loses to a few spills.
 constexpr uint32_t kWorkerBlocksPerProcessor = 6;
-
-constexpr uint32_t BlocksFor(uint32_t items, uint32_t each) { return (items + each - 1) / each; }
-
-__device__ uint32_t GridIndex() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 // Workers with low ids get the work of a small batch, so those are spread over the blocks.
 __device__ uint32_t WorkerId() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
@@ -28,6 +24,10 @@ __global__ void SweepKernel(const __grid_constant__ Pass pass) {
 
 __global__ void FindHoleKernel(const __grid_constant__ Pass pass) {
   if (GridIndex() < pass.batch.claimed) FindHole(pass, GridIndex());
+}
+
+__global__ void FindLastLaunchKernel(const __grid_constant__ Pass pass) {
+  FindLastLaunch(pass, GridIndex());
 }
 
 __global__ void SortKeyKernel(const __grid_constant__ Pass pass, uint64_t* keys, uint32_t* order) {
@@ -91,6 +91,7 @@ cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t
   const uint32_t records = pass.batch.claimed;
   const uint32_t blocks = BlocksFor(records, kThreads);
   FindHoleKernel<<<blocks, kThreads, 0, stream>>>(pass);
+  if (pass.batch.is_interrupted) FindLastLaunchKernel<<<blocks, kThreads, 0, stream>>>(pass);
   SortKeyKernel<<<blocks, kThreads, 0, stream>>>(pass, space.keys[0], space.order[0]);
 
   cub::DoubleBuffer<uint64_t> keys(space.keys[0], space.keys[1]);

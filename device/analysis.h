@@ -31,6 +31,9 @@ cudaError_t EnqueueSweep(const Pass& pass, cudaStream_t stream);
 // Splits a batch that is not empty into segments, and sets pass.keys and pass.order.
 cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t stream);
 
+// pass.sieve is set, and its claims are zeroed.
+cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream);
+
 cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream);
 cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream);
 

@@ -10,6 +10,7 @@
 #include "shadow/hazard.h"
 #include "shadow/knowledge.h"
 #include "shadow/lanes.h"
+#include "shadow/operand_memo.h"
 #include "shadow/pipeline_order.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
@@ -148,8 +149,9 @@ struct Access {
   PerLane<uint64_t> addresses;  // Aligned to the size.
   PerLane<uint32_t> values;     // Fingerprints of a store; otherwise 0.
   const BlockClock* clock;
-  const Knowledge* knowledge;     // Null unless the launch tracks signals.
-  const PipelineOrder* pipeline;  // Null unless it is pipelined.
+  const Knowledge* knowledge;      // Null unless the launch tracks signals.
+  const PipelineOrder* pipeline;   // Null unless it is pipelined.
+  PerLane<WritesMet>* writes_met;  // If not null, the check adds to it.
   Time time;
   Time stamp;        // The time that its witness gets. It is earlier only for a wgmma.
   LaneMask issuers;  // 0 unless it is spread.

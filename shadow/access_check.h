@@ -117,13 +117,16 @@ class AccessCheck {
       if (!alike && !may_conflict) return true;
       const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       if (lanes == 0) return true;
+      const bool is_peer = alike && peers.Includes(access_, witness);
+      if (!is_peer && !may_conflict) return true;
       const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
-      if (alike && peers.Includes(access_, witness)) {
+      if (is_peer) {
         const bool same_value = !access_.type.has_value() || SameValue(lane, witness, lanes);
         const LaneMask replaced = lanes & (access_.Outlasts(witness, lane) | ~unordered);
         at.coverage.Add(access_, lane, node, witness, lanes, replaced, same_value);
       }
       if (!may_conflict) return true;
+      if (access_.writes_met != nullptr) (*access_.writes_met)[lane].Add(witness);
       const Access::Unfenced unfenced =
           unordered == 0 ? access_.FindUnfenced(witness, lanes, lane) : Access::Unfenced{};
       return (unordered | unfenced.lanes) == 0 ||

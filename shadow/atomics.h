@@ -56,6 +56,17 @@ WARPSAN_HD void AtomicMax(uint32_t* target, uint32_t value) {
 #endif
 }
 
+// Returns the bits that were set before.
+WARPSAN_HD uint32_t AtomicSetBits(uint32_t* target, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(target, bits);
+#else
+  const uint32_t old = *target;
+  *target |= bits;
+  return old;
+#endif
+}
+
 WARPSAN_HD void AtomicClearBits(uint32_t* target, uint32_t bits) {
 #ifdef __CUDA_ARCH__
   atomicAnd(target, ~bits);

@@ -123,8 +123,7 @@ class BlockAnalysis {
     const CodeIndex code = pass_.code.Find(launch_, record.pc);
     const Time time = kTracksSignals ? launch_.batch_time + segment.index_in_batch()
                                      : block.clock.now() + (IsAccess(operation) ? 0 : 1);
-    const bool syncs_warp = operation == Operation::kWarpSync &&
-                            (code == kNoCode || !pass_.code.instructions[code].roles.gathers_lanes);
+    const bool syncs_warp = SyncsWarp(record, pass_.code.RolesOf(code));
     SignalTracker signals(pass_, launch_, block, place, record, code, time);
     if (kTracksSignals && block.signals.prepared != time) {
       if (!signals.StartWarp(owner_)) return Outcome::kPoolEmpty;
@@ -146,11 +145,15 @@ class BlockAnalysis {
     if (kTracksSignals && (HasAddresses(operation) || HasTransfer(operation)) && MustWait()) {
       return Outcome::kWaiting;
     }
-    if (IsAccess(operation)) return CheckAccess(block, place, record, code, time, signals);
+    if (IsAccess(operation)) {
+      if (segment.is_harmless()) return PassOver(block, record, code, time, signals);
+      return CheckAccess(block, place, record, code, time, signals);
+    }
     if (operation == Operation::kCall) return Call(block, record, code, signals);
     if (operation == Operation::kExit) return Exit(block, place, record, code, time);
     if (operation == Operation::kReturn) Return(block, record, signals);
     if constexpr (kPipelined) {
+      if (HasAddresses(operation) && segment.is_harmless()) return Outcome::kDone;
       if (operation > Operation::kReturn) {
         return PipelineAnalysis(pass_, launch_, *place, runner_, record, code, time).Apply();
       }
@@ -163,11 +166,7 @@ class BlockAnalysis {
   }
 
   WARPSAN_HD bool EndsEpoch(const Record& record, CodeIndex code) const {
-    if (static_cast<Operation>(record.operation) != Operation::kBarrier) return false;
-    if (!kTracksSignals) return record.counts_whole_block();
-    if (code != kNoCode && pass_.code.instructions[code].roles.syncs_block) return true;
-    return record.counts_whole_block() &&
-           !HasLane(launch_.protocols.arrival_barriers, static_cast<int>(record.barrier_index()));
+    return launch_.protocols.EndsEpoch(record, pass_.code.RolesOf(code));
   }
 
   // Applies what lies before the record, or is no more than a signal. This cannot stall.
@@ -256,6 +255,21 @@ class BlockAnalysis {
           pass_.batch.ring.AddressOf(record, FirstLane(record.lanes)) & kMaxAccessBytes;
     }
     return of_instruction & AllBytes(record.size());
+  }
+
+  // An access that nothing races with may still be a signal.
+  WARPSAN_HD Outcome PassOver(BlockState& block, const Record& record, CodeIndex code, Time time,
+                              SignalTracker& signals) {
+    if (!kTracksSignals) return Outcome::kDone;
+    const Instruction& instruction = pass_.code.instructions[code];
+    if (instruction.roles.signals) block.clock.Tick(time);
+    const CallStacks stacks(pass_, block, record.warp);
+    PerLane<Site> sites;
+    ForLanes(record.lanes, [&](int lane) { sites[lane] = stacks.SiteOf(lane, code); });
+    signals.Accessed(MakeAccessType(static_cast<Operation>(record.operation), record.size_log,
+                                    instruction.traits),
+                     sites);
+    return Outcome::kDone;
   }
 
   WARPSAN_HD Outcome CheckAccess(BlockState& block, const ClusterPlace* place, const Record& record,

@@ -87,7 +87,7 @@ class FootprintReader {
     }
     if (users != 0) {
       use.type = pool_.At<Witness>(ValueOfLane(witness_, FirstLane(users)))->type;
-      use.digest = Reduce(users, digest_, 0, [](uint32_t a, uint32_t b) { return a + b; });
+      use.digest = SumOf(users, digest_);
       use.value = static_cast<Fingerprint>(UnionOf(users, value_bits_));
       use.has_one_value = LeastOf(users, least_value_) == use.value;
       Append(use);

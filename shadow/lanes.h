@@ -10,6 +10,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "shadow/portable.h"
 
@@ -69,7 +71,16 @@ WARPSAN_HD PerLane<T> Gather(LaneMask mask, const PerLane<T>& values, Source sou
 
 template <typename T>
 WARPSAN_HD T ValueOfLane(const PerLane<T>& values, int lane) {
-  return __shfl_sync(kAllLanes, values[lane], lane);
+  if constexpr (std::is_class_v<T>) {
+    uint32_t words[sizeof(T) / 4];
+    memcpy(words, &values[lane], sizeof(T));
+    for (uint32_t& word : words) word = __shfl_sync(kAllLanes, word, lane);
+    T value;
+    memcpy(&value, words, sizeof(T));
+    return value;
+  } else {
+    return __shfl_sync(kAllLanes, values[lane], lane);
+  }
 }
 
 template <typename Key>
@@ -172,9 +183,12 @@ WARPSAN_HD auto OnceForAll(Body body) {
   return ValueOfLane(result, 0);
 }
 
-// The bits that any lane of `mask` has, and the least of their values.
+// The bits that any lane of `mask` has, the sum of their values, and the least of those.
 WARPSAN_HD uint32_t UnionOf(LaneMask mask, const PerLane<uint32_t>& values) {
   return Reduce(mask, values, 0, [](uint32_t a, uint32_t b) { return a | b; });
+}
+WARPSAN_HD uint32_t SumOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return Reduce(mask, values, 0, [](uint32_t a, uint32_t b) { return a + b; });
 }
 WARPSAN_HD uint32_t LeastOf(LaneMask mask, const PerLane<uint32_t>& values) {
   return Reduce(mask, values, ~0U, [](uint32_t a, uint32_t b) { return a < b ? a : b; });

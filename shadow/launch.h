@@ -11,6 +11,8 @@
 #include "shadow/lanes.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/record.h"
+#include "shadow/stream.h"
 
 namespace warpsan {
 
@@ -28,9 +30,22 @@ struct CodeRange {
 // How far synchronization reaches that the kernel contains and the analysis does not model.
 enum class UnmodelledSync : uint8_t { kNone, kWithinBlocks, kAcrossBlocks };
 
+WARPSAN_HD bool SyncsWarp(const Record& record, Roles roles) {
+  return static_cast<Operation>(record.operation) == Operation::kWarpSync && !roles.gathers_lanes;
+}
+
 // What a kernel's code can do to order accesses, besides whole-block barriers and __syncwarp.
 struct Protocols {
   friend bool operator==(const Protocols&, const Protocols&) = default;
+
+  // Whether the record is of a barrier that holds up the whole block.
+  WARPSAN_HD bool EndsEpoch(const Record& record, Roles roles) const {
+    if (static_cast<Operation>(record.operation) != Operation::kBarrier) return false;
+    if (!track_signals) return record.counts_whole_block();
+    return roles.syncs_block ||
+           (record.counts_whole_block() &&
+            !HasLane(arrival_barriers, static_cast<int>(record.barrier_index())));
+  }
 
   // It signals and observes, with or without the fences that would make that order anything.
   bool track_signals = false;
@@ -44,6 +59,10 @@ struct Protocols {
   // It has asynchronous operations, mbarriers or clusters, and so needs vector clocks. Such a
   // launch tracks signals too.
   WARPSAN_HD bool pipelined() const { return streams != 0; }
+  WARPSAN_HD bool has_only_copies() const {
+    return streams == (StreamBit(Stream::kAccesses) | StreamBit(Stream::kCopies)) &&
+           !attached_copies;
+  }
   uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
   bool attached_copies = false;  // Copies complete on its mbarriers.
 };
@@ -87,6 +106,10 @@ struct LaunchState {
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.
   uint32_t finished_blocks;
   GlobalShadowRoots global;
+
+  // Set by the sieve, for one batch.
+  uint32_t whole_blocks;  // Those whose records are all in it.
+  bool in_doubt;          // Some access is not known to be harmless.
 };
 
 // The launches that may still have records, in order of tag.
@@ -122,6 +145,10 @@ struct CodeMap {
   WARPSAN_HD CodeIndex Find(const LaunchState& launch, uint32_t pc) const {
     const CodeRange* range = RangeOf(launch, pc);
     return range != nullptr ? range->first + (pc - range->pc) : kNoCode;
+  }
+
+  WARPSAN_HD Roles RolesOf(CodeIndex code) const {
+    return code != kNoCode ? instructions[code].roles : Roles{};
   }
 
   // The function of the launch's own that the instruction at `pc` calls, or kNoCode. A relative

@@ -1,9 +1,9 @@
 // One pass of the analysis over a batch of records, as steps that a processor runs in order:
 //
 //   1. SweepChunk for every chunk of the pool.
-//   2. For a new batch: FindHole and then SortKey for every record; a stable sort by key; and
-//      FindSegment for every sorted position. The records of each block, or of each cluster, now
-//      form a segment, in time order.
+//   2. For a new batch: FindHole, FindLastLaunch and then SortKey for every record; a stable sort
+//      by key; and FindSegment for every sorted position. The records of each block, or of each
+//      cluster, now form a segment, in time order. The steps of sieve.h follow.
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
 //      those of signal_worker.h.
 //   4. If a launch wants its footprint: a FootprintReader for every chunk.
@@ -24,6 +24,7 @@
 #include "shadow/portable.h"
 #include "shadow/release_cache.h"
 #include "shadow/ring.h"
+#include "shadow/sieve_tables.h"
 #include "shadow/signal_gate.h"
 #include "shadow/sites.h"
 #include "shadow/sync_log.h"
@@ -38,11 +39,23 @@ struct Batch {
   // A record that is claimed but not committed normally ends the batch. Once the application is
   // gone it never will be committed, and its warp has made no later one.
   bool skip_holes;
+  // More records of its last launch are sure to come. The sieve does most for a launch that lies in
+  // one batch, so the batch then ends before that launch, if that still makes room.
+  bool is_interrupted;
 };
 
 // Lasts as long as its batch.
 struct BatchStatus {
-  uint32_t length;  // Starts as Batch::claimed.
+  // How many of its records are analysed.
+  WARPSAN_HD uint32_t taken() const {
+    return last_launch < length && last_launch > length / 8 ? last_launch : length;
+  }
+
+  // Both start as Batch::claimed.
+  uint32_t length;       // Up to its first hole.
+  uint32_t last_launch;  // Of an interrupted batch: where its last launch starts.
+
+  uint32_t sifted;  // Accesses that the sieve found harmless.
   uint32_t segments;
   uint32_t strays;  // Records of no known launch or running block.
   RingPosition end;
@@ -73,6 +86,10 @@ struct SignalSegment {
 };
 
 struct Pass {
+  WARPSAN_HD const Record& RecordAt(uint32_t sorted_position) const {
+    return *batch.ring.RecordAt(batch.tail.record + order[sorted_position]);
+  }
+
   Batch batch;
   BatchStatus* batch_status;
   PassStatus* status;
@@ -81,6 +98,7 @@ struct Pass {
   const uint64_t* keys;   // Sorted.
   const uint32_t* order;  // For each key, its record's index in the batch.
   uint32_t* segments;     // For each block, the sorted position of its next record.
+  SieveTables sieve;
 
   Pool pool;
   LaunchTable launches;
@@ -130,13 +148,23 @@ WARPSAN_HD void FindHole(const Pass& pass, uint32_t index) {
   }
 }
 
+WARPSAN_HD void FindLastLaunch(const Pass& pass, uint32_t index) {
+  const Batch& batch = pass.batch;
+  const uint32_t length = pass.batch_status->length;
+  if (!batch.is_interrupted || index >= length) return;
+  const auto launch_at = [&](uint32_t i) {
+    return batch.ring.RecordAt(batch.tail.record + i)->launch;
+  };
+  if (launch_at(index) == launch_at(length - 1)) AtomicMin(&pass.batch_status->last_launch, index);
+}
+
 WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
   const Batch& batch = pass.batch;
   BatchStatus& status = *pass.batch_status;
-  if (index == 0) status.end = batch.ring.Advance(batch.tail, status.length);
+  if (index == 0) status.end = batch.ring.Advance(batch.tail, status.taken());
   const uint32_t ticket = batch.tail.record + index;
   if (pass.tracks_signals) pass.gate.pending[index] = 0;
-  if (index >= status.length || !batch.ring.IsCommitted(ticket)) return pass.ignored_key;
+  if (index >= status.taken() || !batch.ring.IsCommitted(ticket)) return pass.ignored_key;
   const Record& record = *batch.ring.RecordAt(ticket);
   const LaunchState* launch = pass.launches.Find(record.launch);
   if (launch == nullptr || record.block >= launch->blocks) {
@@ -157,9 +185,7 @@ WARPSAN_HD void FindSegment(const Pass& pass, uint32_t position) {
   pass.segments[segment] = position;
   if (!pass.tracks_signals) return;
   const uint32_t index = pass.order[position];
-  const Protocols& protocols =
-      pass.launches.Find(pass.batch.ring.RecordAt(pass.batch.tail.record + index)->launch)
-          ->protocols;
+  const Protocols& protocols = pass.launches.Find(pass.RecordAt(position).launch)->protocols;
   if (protocols.track_signals) pass.segments[segment] = kSegmentDone;
   // Blocks that may wait start no earlier than they did, or all would be open at once.
   const uint32_t needs = protocols.order_blocks ? index : 0;

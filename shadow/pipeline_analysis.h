@@ -12,6 +12,7 @@
 #include "shadow/cluster_shape.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/operand_memo.h"
 #include "shadow/pass.h"
 #include "shadow/pipeline_events.h"
 #include "shadow/pipeline_state.h"
@@ -126,8 +127,10 @@ class PipelineAnalysis {
     return Check(access, lanes, code_);
   }
 
-  WARPSAN_HD_CALLED Outcome CheckSpread(const Spread& spread) {
-    Access access{.time = time_,
+  WARPSAN_HD_CALLED Outcome CheckSpread(const Spread& spread,
+                                        PerLane<WritesMet>* writes_met = nullptr) {
+    Access access{.writes_met = writes_met,
+                  .time = time_,
                   .stamp = spread.via == Via::kMma ? events_.MmaStamp() : time_,
                   .issuers = spread.issuers,
                   .origin = spread.origin,
@@ -276,6 +279,23 @@ class PipelineAnalysis {
     return Outcome::kDone;
   }
 
+  WARPSAN_HD Outcome CheckCommonOperand(const Spread& spread) {
+    if (spread.end == 0) return Outcome::kDone;
+    OperandMemo& memo = place_.block().operands;
+    const OperandMemo::Operand operand = {code_, static_cast<uint32_t>(spread.start),
+                                          place_.warp() / kWarpsPerWarpgroup, events_.MmaStamp()};
+    const WritesMet known = memo.Find(operand);
+    if (known.mbarrier == 0 ||
+        (known.mbarrier != WritesMet::kMixed &&
+         PipelineOrder(place_).IsComplete(Origin(known.mbarrier), known.latest, Askers::Warp()))) {
+      return Outcome::kDone;
+    }
+    PerLane<WritesMet> met;
+    const Outcome outcome = CheckSpread(spread, &met);
+    if (outcome == Outcome::kDone) memo.Add(operand, WritesMet::Join(met));
+    return outcome;
+  }
+
   // Each warp reads its own rows of A, and all of B.
   WARPSAN_HD Outcome Mma(const Transfer transfer) {
     for (uint32_t i = 0; i < 2 && i < instruction_.operands; ++i) {
@@ -284,16 +304,10 @@ class PipelineAnalysis {
       const uint32_t share = i == 0 ? granules / kWarpsPerWarpgroup : granules;
       const uint32_t first = i == 0 ? place_.warp() % kWarpsPerWarpgroup * share : 0;
       const uint32_t end = layout.known || share == 0 ? first + share : 1;
-      const Outcome outcome = CheckSpread({Operation::kLoad,
-                                           Via::kMma,
-                                           true,
-                                           {},
-                                           kAllLanes,
-                                           code_,
-                                           first,
-                                           end,
-                                           transfer.ends[i].address,
-                                           &layout});
+      const Spread spread = {
+          Operation::kLoad,         Via::kMma, true, {}, kAllLanes, code_, first, end,
+          transfer.ends[i].address, &layout};
+      const Outcome outcome = i == 0 ? CheckSpread(spread) : CheckCommonOperand(spread);
       if (outcome != Outcome::kDone) return outcome;
     }
     events_.IssueMma(transfer.commits);

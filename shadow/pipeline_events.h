@@ -136,6 +136,7 @@ class PipelineEvents {
     clocks_.Learn(Stream::kMma, KeeperOf(Stream::kMma, place_.warp()),
                   Progress::Of(kAllLanes, until));
     Once([&] { own_.has_waited_for_mma = true; });
+    place_.block().operands.Forget(place_.warp() / kWarpsPerWarpgroup, until);
     LogCompletion(Stream::kMma, kAllLanes, until);
   }
 

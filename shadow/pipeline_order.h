@@ -62,8 +62,12 @@ class PipelineOrder {
              (witness.type.is_load() ? Past(Stream::kOperandLoads, witness, askers) : 0);
     }
     if (!witness.type.is_attached()) return Past(StreamOf(witness.type), witness, askers);
-    const Origin origin(witness.data);
-    return witness.time < AttachedUntil(origin.rank(), origin.slot(), askers) ? kAllLanes : 0;
+    return IsComplete(Origin(witness.data), witness.time, askers) ? kAllLanes : 0;
+  }
+
+  // Of a copy that was attached to an mbarrier at `time`.
+  WARPSAN_HD bool IsComplete(Origin origin, Time time, Askers askers) const {
+    return time < AttachedUntil(origin.rank(), origin.slot(), askers);
   }
 
   // Those that have executed the instruction.

@@ -12,6 +12,7 @@
 #include "shadow/hazard.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/operand_memo.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/stream.h"
@@ -87,6 +88,7 @@ struct BlockPipeline {
   Node clock;  // What all its threads know, besides what the BlockClock says.
   Node warps[kMaxWarps];
   Warpgroup warpgroups[kMaxWarps / kWarpsPerWarpgroup];
+  OperandMemo operands;
 
   // The clock of a barrier has what all who arrived there knew.
   Node named_barriers[kNamedBarriers];
@@ -98,6 +100,7 @@ struct BlockPipeline {
   Node exit_clock;  // What its exited threads knew.
   HazardSide exit;  // That of its last thread. Until then its time is 0.
 };
+static_assert(sizeof(BlockPipeline) <= kChunkBytes - kNodeBytes);
 
 // One warp's place in its cluster, which has been set up.
 class ClusterPlace {

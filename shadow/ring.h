@@ -100,6 +100,14 @@ class RingView {
     return *Payload<Fingerprint>(record.payload + record.address_units(), lane);
   }
 
+  // Starts the record's payload on its way to the cache.
+  WARPSAN_HD void PrefetchPayload(const Record& record) const {
+    for (uint32_t unit = 0; unit < record.payload_units(); ++unit) {
+      Prefetch(Payload<char>(record.payload + unit, 0));
+      Prefetch(Payload<char>(record.payload + unit, kPayloadUnitBytes / 2));
+    }
+  }
+
   WARPSAN_HD Transfer& TransferAt(uint32_t unit) const { return *Payload<Transfer>(unit, 0); }
 
  private:

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 
-#include "shadow/atomics.h"
 #include "shadow/lanes.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
@@ -21,21 +20,23 @@ class Segment {
       : pass_(pass), key_(pass.keys[position]), position_(position) {}
 
   WARPSAN_HD uint32_t position() const { return position_; }
+  WARPSAN_HD bool Holds(uint32_t position) const {
+    return position < pass_.batch.claimed && pass_.keys[position] == key_;
+  }
   WARPSAN_HD bool at_end() const { return !Holds(position_); }
   WARPSAN_HD void Next() { ++position_; }
 
-  WARPSAN_HD const Record& record() const { return RecordAt(position_); }
+  WARPSAN_HD const Record& record() const { return pass_.RecordAt(position_); }
+  WARPSAN_HD bool is_harmless() const { return pass_.sieve.notes[position_].harmless; }
   WARPSAN_HD uint32_t index_in_batch() const { return pass_.order[position_]; }
 
   // Counts its records among the next 32, and starts them on their way to the cache.
   WARPSAN_HD int LookAhead() const {
     return CountLanes(LanesWhere(kAllLanes, [&](int lane) {
       if (!Holds(position_ + lane)) return false;
-      const Record& record = RecordAt(position_ + lane);
-      for (uint32_t unit = 0; unit < record.payload_units(); ++unit) {
-        Prefetch(pass_.batch.ring.Payload<char>(record.payload + unit, 0));
-        Prefetch(pass_.batch.ring.Payload<char>(record.payload + unit, kPayloadUnitBytes / 2));
-      }
+      const Record& record = pass_.RecordAt(position_ + lane);
+      const bool harmless = pass_.sieve.notes[position_ + lane].harmless;
+      if (record.payload_units() != 0 && !harmless) pass_.batch.ring.PrefetchPayload(record);
       return true;
     }));
   }
@@ -49,23 +50,15 @@ class Segment {
          start += kLanes) {
       const LaneMask found = LanesWhere(kAllLanes, [&](int lane) {
         if (!Holds(start + lane)) return false;
-        const Record& record = RecordAt(start + lane);
+        const Record& record = pass_.RecordAt(start + lane);
         return record.block == block && record.warp == warp && (record.lanes & lanes) != 0;
       });
-      if (found != 0) return &RecordAt(start + FirstLane(found));
+      if (found != 0) return &pass_.RecordAt(start + FirstLane(found));
     }
     return nullptr;
   }
 
  private:
-  WARPSAN_HD bool Holds(uint32_t position) const {
-    return position < pass_.batch.claimed && pass_.keys[position] == key_;
-  }
-
-  WARPSAN_HD const Record& RecordAt(uint32_t position) const {
-    return *pass_.batch.ring.RecordAt(pass_.batch.tail.record + pass_.order[position]);
-  }
-
   const Pass& pass_;
   uint64_t key_;
   uint32_t position_;

@@ -49,8 +49,9 @@ void Client::Serve(bool all) {
   ReadMessages();
   ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
     const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
-    if (!all && !crowded && std::atomic_ref(context.signals->full) == 0) return 0;
-    return Drain(id, context, false);
+    if (all || crowded) return Drain(id, context, Occasion::kAny);
+    if (std::atomic_ref(context.signals->full) == 0) return 0;
+    return Drain(id, context, Occasion::kFullRing);
   });
   if (all) feed_.check().Compare();
   while (deferred_.has_value()) AnswerDeferred(*std::exchange(deferred_, std::nullopt));
@@ -257,11 +258,18 @@ uint64_t Client::ForEachBusyContext(Step step) {
   return records;
 }
 
-absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, bool last) {
+absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, Occasion occasion) {
+  const bool last = occasion == Occasion::kLast;
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(Batch batch, context.ring->Pending());
+  // Warps may raise the flag again before they see the room that the last drain made.
+  if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
+    std::atomic_ref(context.signals->full) = 0;
+    return 0;
+  }
   // Warps that were told to stop may have left holes in the middle of what they recorded.
   batch.skip_holes = last && std::atomic_ref(context.signals->stop) == 0;
+  batch.is_interrupted &= !last;
   ReadMessages();  // A launch is announced before its first record is claimed.
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   absl::StatusOr<uint32_t> records = feed_.Consume(id, *context.ring, batch);
@@ -278,7 +286,7 @@ absl::StatusOr<uint64_t> Client::Flush(uint64_t id, Context& context) {
   uint64_t records = 0;
   Clock::time_point last_progress = Clock::now();
   while (records < wanted.claimed) {
-    WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, false));
+    WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, Occasion::kAny));
     records += taken;
     const uint32_t hole = context.ring->tail().record;
     if (taken != 0) {
@@ -296,7 +304,7 @@ absl::StatusOr<uint64_t> Client::Flush(uint64_t id, Context& context) {
 void Client::EndContext(uint64_t id) {
   auto node = contexts_.extract(id);
   if (node.empty()) return;
-  const absl::StatusOr<uint32_t> records = Drain(id, node.mapped(), true);
+  const absl::StatusOr<uint32_t> records = Drain(id, node.mapped(), Occasion::kLast);
   if (!records.ok()) feed_.Fail(records.status());
   feed_.Emit(ContextEnded{id});
 }

@@ -68,8 +68,11 @@ class Client {
   void QueryKernel(const protocol::Message& message);
   absl::StatusOr<KernelLoaded> ReadKernel(const protocol::Message& message);
 
+  // For kFullRing, a drain does nothing unless the ring is.
+  enum class Occasion : uint8_t { kAny, kFullRing, kLast };
+
   // These return the number of records analysed. After a failure the context has stopped.
-  absl::StatusOr<uint32_t> Drain(uint64_t id, Context& context, bool last);
+  absl::StatusOr<uint32_t> Drain(uint64_t id, Context& context, Occasion occasion);
   absl::StatusOr<uint64_t> Flush(uint64_t id, Context& context);
   template <typename Step>
   uint64_t ForEachBusyContext(Step step);

@@ -10,7 +10,7 @@
 namespace warpsan {
 namespace {
 
-constexpr size_t kRingShareOfMemory = 5;
+constexpr size_t kRingShareOfMemory = 6;
 
 // The program may choose other GPUs than our environment names. A MIG instance, though, is visible
 // only where it is named.

@@ -52,9 +52,11 @@ absl::StatusOr<uint32_t> ProcessFeed::Consume(uint64_t context, DeviceRing& ring
   if (batch.claimed == 0) return 0;
   const spdlog::stopwatch stopwatch;
   WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, check_.Analyze(context, batch));
-  spdlog::debug("process {}: analysed {} of {} records in {:.3f} ms; {} hazards, {} launches ended",
-                process_, analysis.records, batch.claimed, stopwatch.elapsed().count() * 1e3,
-                analysis.hazards.size(), analysis.ended.size());
+  spdlog::debug(
+      "process {}: analysed {} of {} records in {:.3f} ms; {} sifted out, {} hazards, {} launches "
+      "ended",
+      process_, analysis.records, batch.claimed, stopwatch.elapsed().count() * 1e3, analysis.sifted,
+      analysis.hazards.size(), analysis.ended.size());
   if (recording_ != nullptr) WARPSAN_RETURN_IF_ERROR(Record(context, ring, batch, analysis.end));
   // Past a hole the end is a guess, and nobody is left to use the room.
   if (!batch.skip_holes) WARPSAN_RETURN_IF_ERROR(ring.Release(analysis.end));

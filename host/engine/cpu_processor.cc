@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <vector>
 
 #include "host/base/posix.h"
+#include "shadow/sieve.h"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
 
@@ -74,6 +76,7 @@ class CpuProcessor : public Processor {
   absl::Status Segment(Pass& pass) override {
     const uint32_t records = pass.batch.claimed;
     for (uint32_t i = 0; i < records; ++i) FindHole(pass, i);
+    for (uint32_t i = 0; i < records; ++i) FindLastLaunch(pass, i);
     std::vector<uint64_t> unsorted(records);
     for (uint32_t i = 0; i < records; ++i) unsorted[i] = SortKey(pass, i);
 
@@ -86,6 +89,22 @@ class CpuProcessor : public Processor {
     pass.order = order_.data();
 
     for (uint32_t i = 0; i < records; ++i) FindSegment(pass, i);
+    return absl::OkStatus();
+  }
+
+  absl::Status Sift(Pass& pass) override {
+    const uint32_t records = pass.batch.claimed;
+    const uint32_t segments = pass.batch_status->segments;
+    notes_.resize(records);
+    claims_.assign(SieveTables::ClaimsFor(records, pass.batch.ring.capacity()), {});
+    pass.sieve = {notes_.data(), claims_.data(), static_cast<uint32_t>(claims_.size())};
+    SharedSieve sieve(pass, words_.data());
+    for (uint32_t i = 0; i < records; ++i) NoteRecord(pass, i);
+    for (uint32_t i = 0; i < segments; ++i) SiftShared(pass, i, sieve);
+    for (const auto step : {ClaimLines, ContestLines, SiftGlobal}) {
+      for (uint32_t i = 0; i < records; ++i) step(pass, i);
+    }
+    for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i);
     return absl::OkStatus();
   }
 
@@ -107,6 +126,9 @@ class CpuProcessor : public Processor {
   size_t available_;
   std::vector<uint64_t> keys_;
   std::vector<uint32_t> order_;
+  std::vector<Note> notes_;
+  std::vector<LineClaim> claims_;
+  std::array<WordUsers, SharedSieve::kWords> words_{};
 };
 
 }  // namespace

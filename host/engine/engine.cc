@@ -32,6 +32,8 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   bool tracks_signals = false;
   for (LaunchState& launch : launches_) {
     launch.first_key = std::exchange(keys, keys + launch.blocks);
+    launch.whole_blocks = 0;
+    launch.in_doubt = false;
     tracks_signals |= launch.protocols.track_signals;
   }
   WARPSAN_RETURN_IF_ERROR(
@@ -40,7 +42,8 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
 
   for (;;) {
     WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));
-    analysis.records = result.batch.length;
+    analysis.records = result.batch.taken();
+    analysis.sifted = result.batch.sifted;
     analysis.end = result.batch.end;
     analysis.strays = result.batch.strays;
     for (const Hazard& hazard : result.hazards) analysis.hazards.push_back({hazard});

@@ -39,6 +39,7 @@ struct Analysis {
   uint32_t records = 0;  // How many were taken from the batch.
   RingPosition end{};    // The tail after them.
   uint32_t strays = 0;
+  uint32_t sifted = 0;  // Accesses that needed no check.
   std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
 };
@@ -61,7 +62,8 @@ class Engine {
     for (LaunchState& launch : launches_) launch.wants_footprint = wanted(launch.tag);
   }
 
-  // Analyses the batch up to its first hole. Every launch with a record in it must have begun.
+  // Analyses the batch up to its first hole at most. Every launch with a record in it must have
+  // begun.
   absl::StatusOr<Analysis> Analyze(const Batch& batch);
 
   // Ends the open launches: no more records will come.

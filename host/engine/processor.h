@@ -44,6 +44,9 @@ class Processor {
   // Sets pass.keys and pass.order, which stay valid until the next call.
   virtual absl::Status Segment(Pass& pass) = 0;
 
+  // Likewise sets pass.sieve.
+  virtual absl::Status Sift(Pass& pass) = 0;
+
   virtual absl::Status RunWorkers(const Pass& pass) = 0;
   virtual absl::Status ReadFootprints(const Pass& pass) = 0;
 };

@@ -153,7 +153,7 @@ absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> op
 absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals) {
   pass_.batch = batch;
   pass_.ignored_key = key_limit;
-  batch_status_ = {.length = batch.claimed};
+  batch_status_ = {.length = batch.claimed, .last_launch = batch.claimed};
   batch_is_new_ = true;
   const size_t records = batch.ring.capacity();
   pass_.tracks_signals = tracks_signals;
@@ -186,7 +186,10 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   const OpenBlocks& open = pass_.open_blocks;
   WARPSAN_RETURN_IF_ERROR(processor_->Zero(open.slots, open.capacity * sizeof(OpenBlocks::Slot)));
   WARPSAN_RETURN_IF_ERROR(processor_->Sweep(pass_));
-  if (std::exchange(batch_is_new_, false)) WARPSAN_RETURN_IF_ERROR(processor_->Segment(pass_));
+  if (std::exchange(batch_is_new_, false)) {
+    WARPSAN_RETURN_IF_ERROR(processor_->Segment(pass_));
+    WARPSAN_RETURN_IF_ERROR(processor_->Sift(pass_));
+  }
   WARPSAN_RETURN_IF_ERROR(processor_->RunWorkers(pass_));
   if (std::ranges::any_of(launches, &LaunchState::wants_footprint)) {
     WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));

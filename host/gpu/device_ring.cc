@@ -24,7 +24,8 @@ absl::StatusOr<Batch> DeviceRing::Pending() const {
   WARPSAN_RETURN_IF_ERROR(gpu_.Read(&cursor, &header()->cursor, sizeof(cursor)));
   return Batch{.ring = view_,
                .tail = tail_,
-               .claimed = std::min(cursor.record - tail_.record, view_.capacity())};
+               .claimed = std::min(cursor.record - tail_.record, view_.capacity()),
+               .is_interrupted = !view_.HasRoom(cursor, tail_)};
 }
 
 absl::Status DeviceRing::CopyTo(HostRing& mirror, RingPosition end) const {

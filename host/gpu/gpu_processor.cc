@@ -13,8 +13,9 @@ constexpr uint32_t kChunksPerWorker = 16;
 
 class GpuProcessor : public Processor {
  public:
-  GpuProcessor(Gpu& gpu, std::unique_ptr<DeviceBuffer> sort_memory, const SortSpace& sort_space)
-      : gpu_(gpu), sort_memory_(std::move(sort_memory)), sort_space_(sort_space) {}
+  GpuProcessor(Gpu& gpu, std::unique_ptr<DeviceBuffer> batch_memory, const SortSpace& sort_space,
+               const SieveTables& sieve)
+      : gpu_(gpu), batch_memory_(std::move(batch_memory)), sort_space_(sort_space), sieve_(sieve) {}
 
   absl::StatusOr<std::unique_ptr<Buffer>> Reserve(size_t max_bytes) override {
     return DeviceBuffer::Reserve(gpu_, max_bytes);
@@ -40,6 +41,13 @@ class GpuProcessor : public Processor {
     return WARPSAN_CUDA(EnqueueSegmentation, pass, sort_space_, gpu_.stream());
   }
 
+  absl::Status Sift(Pass& pass) override {
+    pass.sieve = sieve_;
+    pass.sieve.claim_count = SieveTables::ClaimsFor(pass.batch.claimed, sieve_.claim_count);
+    WARPSAN_RETURN_IF_ERROR(Zero(sieve_.claims, pass.sieve.claim_count * sizeof(LineClaim)));
+    return WARPSAN_CUDA(EnqueueSieve, pass, gpu_.stream());
+  }
+
   absl::Status RunWorkers(const Pass& pass) override {
     const uint32_t workers =
         std::clamp(pass.pool.chunks / kChunksPerWorker, 1U, gpu_.resident_workers());
@@ -52,8 +60,9 @@ class GpuProcessor : public Processor {
 
  private:
   Gpu& gpu_;
-  std::unique_ptr<DeviceBuffer> sort_memory_;
+  std::unique_ptr<DeviceBuffer> batch_memory_;
   SortSpace sort_space_;
+  SieveTables sieve_;
 };
 
 }  // namespace
@@ -62,14 +71,19 @@ absl::StatusOr<std::unique_ptr<Processor>> MakeGpuProcessor(Gpu& gpu, uint32_t m
   size_t scratch_bytes = 0;
   WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(GetSortScratchBytes, max_records, scratch_bytes));
   const size_t count = max_records;
-  const size_t bytes = 2 * count * (sizeof(uint64_t) + sizeof(uint32_t)) + scratch_bytes;
+  const size_t bytes =
+      count * (sizeof(LineClaim) + sizeof(Note) + 2 * (sizeof(uint64_t) + sizeof(uint32_t))) +
+      scratch_bytes;
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> memory, DeviceBuffer::Reserve(gpu, bytes));
   WARPSAN_RETURN_IF_ERROR(memory->Grow(bytes));
-  auto* keys = reinterpret_cast<uint64_t*>(memory->data());
+  auto* claims = reinterpret_cast<LineClaim*>(memory->data());
+  auto* notes = reinterpret_cast<Note*>(claims + count);
+  auto* keys = reinterpret_cast<uint64_t*>(notes + count);
   auto* order = reinterpret_cast<uint32_t*>(keys + 2 * count);
   const SortSpace space = {
       {keys, keys + count}, {order, order + count}, order + 2 * count, scratch_bytes};
-  return std::make_unique<GpuProcessor>(gpu, std::move(memory), space);
+  return std::make_unique<GpuProcessor>(gpu, std::move(memory), space,
+                                        SieveTables{notes, claims, max_records});
 }
 
 }  // namespace warpsan

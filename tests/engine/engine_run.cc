@@ -108,14 +108,15 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
                     const Drains& drains, const SearchLimits& limits) {
   Engine engine(std::move(workspace), limits);
   BeginLaunches(program, engine);
-  engine.WantFootprints([](uint32_t /*tag*/) { return true; });
+  engine.WantFootprints([&](uint32_t /*tag*/) { return drains.footprints; });
   HostRing ring(drains.capacity);
   AgeRing(ring);
   std::mt19937 random(drains.seed);
   EngineRun run;
 
-  const auto drain = [&](bool with_hole) {
+  const auto drain = [&](bool with_hole, bool is_full = false) {
     Batch batch = ring.Pending();
+    batch.is_interrupted = is_full;
     Record* hole = batch.ring.RecordAt(batch.tail.record + random() % std::max(batch.claimed, 1U));
     hole->lap ^= with_hole ? 1 : 0;
     batch.ring = drains.present(ring);
@@ -125,11 +126,12 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
     run.hazards.insert(run.hazards.end(), analysis.hazards.begin(), analysis.hazards.end());
     run.ended.insert(run.ended.end(), analysis.ended.begin(), analysis.ended.end());
     run.strays += analysis.strays;
+    run.sifted += analysis.sifted;
   };
   const size_t mean_gap = 1 + random() % (program.records.size() + 1);
   const auto feed = [&](size_t first, size_t end) {
     for (size_t index = first; index < end; ++index) {
-      while (!ring.Append(program.records[index])) drain(false);
+      while (!ring.Append(program.records[index])) drain(false, true);
       if (drains.seed != 0 && random() % mean_gap == 0) drain(random() % 2 == 0);
     }
   };

@@ -23,6 +23,7 @@ struct EngineRun {
   std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
   uint32_t strays = 0;
+  uint32_t sifted = 0;
 };
 
 // Small enough that tests run out of pool and of room for hazards and footprints all the time.
@@ -43,11 +44,13 @@ struct Drains {
   // Otherwise they come when the ring is full.
   uint32_t seed = 0;
   uint32_t capacity = 1 << 12;
+  // Whether each launch's is asked for. That keeps its global accesses from being sifted out.
+  bool footprints = true;
   // Puts the ring where the processor can read it.
   std::function<RingView(HostRing&)> present = &HostRing::view;
 };
 
-// Asks for the footprint of every launch. Throws if the engine fails.
+// Throws if the engine fails.
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
                     const Drains& drains = {}, const SearchLimits& limits = {});
 

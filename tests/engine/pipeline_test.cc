@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "tests/engine/engine_run.h"
@@ -46,6 +47,13 @@ class Script {
       program_.steps.push_back(step);
     }
     return sites_;
+  }
+
+  // Has another warp take an earlier step.
+  void Repeat(uint32_t site, uint32_t warp) {
+    PipelineStep step = *std::ranges::find(program_.steps, site, &PipelineStep::site);
+    step.warp = warp;
+    program_.steps.push_back(step);
   }
 
   // The lanes of `to` come to follow all lanes of warp `from`.
@@ -187,6 +195,43 @@ TEST(Pipeline, AWgmmaFollowsAFlagThatAnyOfItsLanesHasSeen) {
   for (uint32_t warp = 0; warp < 4; ++warp) script.PassFlag(kFlag, 4, warp, LaneBit(31));
   script.Add({.act = kMma, .at = kTile, .from = kTile, .size = 128}, 4);
   EXPECT_THAT(script.Run().verdicts(), IsEmpty());
+}
+
+TEST(Pipeline, EachWarpOfAWgmmaHasToWaitForAllCopiesOfB) {
+  constexpr uint32_t kNobody = 4;
+  for (const uint32_t second_mbarrier : {kFull, kEmpty}) {
+    for (uint32_t hasty = 0; hasty <= kNobody; ++hasty) {
+      Script script(1, 5);
+      PipelineStep half = BulkLoad(4, kFull);
+      half.size = 64;
+      script.Add(half);
+      script.Add({.act = kWait, .at = {0, kFull}}, 4);
+      half.at.offset = 64;
+      half.mbarrier = second_mbarrier;
+      const uint32_t copy = script.Add(half);
+      for (uint32_t warp = 0; warp < 4; ++warp) {
+        if (warp != hasty) script.Add({.act = kWait, .warp = warp, .at = {0, second_mbarrier}});
+      }
+      const uint32_t mma =
+          script.Add({.act = kMma, .at = kTile, .from = kSecondTile, .size = 256}, 4);
+      const Verdicts verdicts = script.Run().verdicts();
+      EXPECT_EQ(verdicts.size(), hasty != kNobody ? 1 : 0);
+      EXPECT_EQ(verdicts.contains({0, copy, mma}), hasty != kNobody);
+    }
+  }
+}
+
+TEST(Pipeline, ALateWarpOfAWgmmaMeetsTheNextCopyOfB) {
+  Script script(1, 5);
+  const PipelineStep mma = {.act = kMma, .at = kTile, .from = kSecondTile, .size = 128, .count = 1};
+  const uint32_t site = script.Add(mma);
+  script.Add({kStartMmaWait});
+  script.Add({kEndMmaWait});
+  script.Add({.act = kArrive, .at = {0, kEmpty}});
+  script.Add({.act = kWait, .warp = 4, .at = {0, kEmpty}});
+  const uint32_t copy = script.Add(BulkLoad(4, kFull));
+  script.Repeat(site, 1);
+  EXPECT_TRUE(script.Run().verdicts().contains({0, site, copy}));
 }
 
 TEST(Pipeline, AnMbarrierFollowsAFlagThatAnyLaneOfItsUserHasSeen) {

@@ -8,6 +8,7 @@
 #include "tests/engine/footprint_oracle.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/pipeline_oracle.h"
+#include "tests/engine/random_copy_loop.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
 #include "tests/gpu/gpu_test.h"
@@ -59,11 +60,44 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracle) {
   }
 }
 
+// The counts may differ a little, as the order of the threads decides which lines get a claim.
+TEST_F(GpuEngine, SiftsOutWhatTheCpuEngineDoes) {
+  double sifted_on_gpu = 0;
+  double sifted_on_cpu = 0;
+  for (uint32_t seed = 1; seed <= 600; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, {.max_blocks = 1 + seed % 3,
+                                                 .max_threads = 8U << seed % 5,
+                                                 .max_steps_per_block = 3U << seed % 4,
+                                                 .max_global_bytes = 64U << seed % 7});
+    const Drains drains = {.seed = seed % 11 < 4 ? seed : 0, .footprints = false};
+    const EngineRun run = RunOnGpu(program, drains, kSizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), Oracle(program).verdicts());
+    sifted_on_gpu += run.sifted;
+    sifted_on_cpu += RunEngine(program, CpuWorkspace(), drains).sifted;
+  }
+  EXPECT_NEAR(sifted_on_gpu, sifted_on_cpu, sifted_on_cpu / 20);
+}
+
+TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
+  for (uint32_t seed = 1; seed <= 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomCopyLoop(seed);
+    const Drains drains = {.seed = seed % 2 * seed, .footprints = false};
+    const EngineRun run = RunOnGpu(program, drains, kSizes);
+    const EngineRun on_cpu = RunEngine(program, CpuWorkspace(), drains);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, on_cpu.verdicts()));
+    ASSERT_EQ(run.sifted, on_cpu.sifted);
+  }
+}
+
 TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
   for (uint32_t seed = 1; seed <= 200; ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, ProtocolShape(ProgramShape::Signals::kPrompt));
-    const EngineRun run = RunOnGpu(program, {}, kSizes);
+    const EngineRun run = RunOnGpu(program, {.footprints = seed % 2 == 0}, kSizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, Oracle(program).verdicts()));
   }
@@ -101,6 +135,8 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyWorkersShareLines) {
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = 1 << 15}, sizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace()).verdicts());
+    ASSERT_EQ(RunOnGpu(program, {.capacity = 1 << 17, .footprints = false}, sizes).verdicts(),
+              run.verdicts());
     ASSERT_EQ(FootprintDifferences(program, run, {.crowded = true}), "");
   }
 }

@@ -1,0 +1,163 @@
+// Finds the accesses of global memory that nothing can race with, in a launch whose records are all
+// in the batch. Each step runs for all records, in any order, before the next starts.
+//
+// A line that nobody writes is safe. So is one that keeps any Alibi through all its accesses.
+
+#ifndef WARPSAN_SHADOW_GLOBAL_SIEVE_H_
+#define WARPSAN_SHADOW_GLOBAL_SIEVE_H_
+
+#include <cstdint>
+
+#include "shadow/atomics.h"
+#include "shadow/lanes.h"
+#include "shadow/pass.h"
+#include "shadow/portable.h"
+#include "shadow/record.h"
+#include "shadow/sieve_tables.h"
+#include "shadow/witness.h"
+
+namespace warpsan {
+
+// For one record, and run by one thread.
+class GlobalSieve {
+ public:
+  WARPSAN_HD GlobalSieve(const Pass& pass, uint32_t position)
+      : pass_(pass), note_(pass.sieve.notes[position]), record_(pass.RecordAt(position)) {}
+
+  // The first step: a write enters its lines in the table.
+  WARPSAN_HD void Claim() const {
+    if (is_load()) return;
+    ForEachRun([&](const Run& run) {
+      LineClaim* claim = Probe(run, [&](LineClaim& free, uint32_t tag) {
+        const uint32_t found = AtomicCompareAndSwap(&free.tag, 0U, tag);
+        if (found != 0) return found;
+        free.block = record_.block;
+        AtomicSetBits(&free.bits, run.mapping << kMappingShift | run.thread << kThreadShift);
+        return tag;
+      });
+      if (claim != nullptr &&
+          (run.repeats_word || (claim->written_words & run.words) != 0 ||
+           (AtomicSetBits(&claim->written_words, run.words) & run.words) != 0)) {
+        Lose(*claim, kWrittenOnce);
+      }
+    });
+  }
+
+  // The second: any access takes from its lines the alibis that it contradicts.
+  WARPSAN_HD void Contest() const {
+    ForEachRun([&](const Run& run) {
+      LineClaim* claim = Find(run);
+      if (claim == nullptr || claim->tag == 0) return;
+      // A cp.async may race with its own thread.
+      const bool same_block = claim->block == record_.block && operation() != Operation::kCopyLoad;
+      const bool same_mapping =
+          same_block && run.has_one_mapping && claim->bits >> kMappingShift == run.mapping;
+      const bool same_thread = same_block && run.has_one_lane &&
+                               (claim->bits >> kThreadShift) % kBlockThreads == run.thread;
+      const bool reads_written = is_load() && (claim->written_words & run.words) != 0;
+      const bool suits_flags = note_.rivals == Note::kWeakOnes ||
+                               (note_.rivals == Note::kWeakOrVolatileOnes && same_mapping);
+      Lose(*claim, (same_thread ? 0U : kOneThread) | (same_mapping ? 0U : kOneMapping) |
+                       (reads_written ? kWrittenOnce : 0U) | (suits_flags ? 0U : kFlags));
+    });
+  }
+
+  // The third.
+  WARPSAN_HD bool IsHarmless() const {
+    bool harmless = true;
+    ForEachRun([&](const Run& run) {
+      const LineClaim* claim = Find(run);
+      harmless &= claim != nullptr && (claim->bits & kAllAlibis) != kAllAlibis;
+    });
+    return harmless;
+  }
+
+ private:
+  enum Alibi : uint32_t {
+    kOneThread = 1,
+    kOneMapping = 2,   // One warp uses it, and each lane always has the same bytes.
+    kWrittenOnce = 4,  // No word is written twice, or both written and read.
+    kFlags = 8,        // No access is weak, and those that mind volatile ones have one mapping.
+    kAllAlibis = 15,
+  };
+  static constexpr uint32_t kThreadShift = 4;
+  static constexpr uint32_t kMappingShift = 14;
+  static constexpr uint32_t kBlockThreads = 1U << (kMappingShift - kThreadShift);
+  static constexpr uint32_t kWordBytes = kLineBytes / 32;
+  static constexpr uint32_t kProbes = 8;
+  static constexpr uint32_t kNeighbours = 8;  // Lines whose claims lie side by side.
+
+  // Consecutive active lanes in one line.
+  struct Run {
+    uint64_t line;
+    uint32_t words;
+    uint32_t thread;   // The first.
+    uint32_t mapping;  // The first's warp and size, and where it would put lane 0.
+    bool has_one_lane;
+    bool has_one_mapping;
+    bool repeats_word;
+  };
+
+  WARPSAN_HD Operation operation() const { return static_cast<Operation>(record_.operation); }
+  WARPSAN_HD bool is_load() const {
+    return operation() == Operation::kLoad || operation() == Operation::kCopyLoad;
+  }
+
+  template <typename Visitor>
+  WARPSAN_HD void ForEachRun(Visitor visit) const {
+    const uint32_t size = record_.size();
+    Run run = {};
+    for (LaneMask rest = record_.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+      const int lane = FirstLane(rest);
+      const uint64_t address = pass_.batch.ring.AddressOf(record_, lane);
+      const auto offset = static_cast<uint32_t>(address % kLineBytes);
+      const uint32_t words = AllBytes((size + kWordBytes - 1) / kWordBytes) * 1U
+                             << offset / kWordBytes;
+      const uint32_t mapping = (offset - lane * size) % 1024 << 8 | record_.size_log << 5 |
+                               static_cast<uint32_t>(record_.warp);
+      if (run.words != 0 && run.line == address / kLineBytes) {
+        run.has_one_lane = false;
+        run.has_one_mapping &= mapping == run.mapping;
+        run.repeats_word |= (run.words & words) != 0;
+        run.words |= words;
+        continue;
+      }
+      if (run.words != 0) visit(run);
+      const auto thread = static_cast<uint32_t>(record_.warp * kLanes + lane);
+      run = {address / kLineBytes, words, thread, mapping, true, true, false};
+    }
+    if (run.words != 0) visit(run);
+  }
+
+  // The line's claim, or else the first free one at which `on_free` returns its tag. Null if there
+  // is neither. Lines that share a claim by chance only lose alibis.
+  template <typename OnFree>
+  WARPSAN_HD LineClaim* Probe(const Run& run, OnFree on_free) const {
+    const uint64_t hash = Scramble(run.line / kNeighbours ^ uint64_t{record_.launch} << 40);
+    const uint32_t tag = static_cast<uint32_t>(hash >> 32) | 1;
+    for (uint32_t probe = 0; probe < kProbes; ++probe) {
+      const uint64_t slot = (hash + uint64_t{probe} * tag) * kNeighbours + run.line % kNeighbours;
+      LineClaim& claim = pass_.sieve.claims[slot & (pass_.sieve.claim_count - 1)];
+      const uint32_t found = claim.tag;
+      if ((found != 0 ? found : on_free(claim, tag)) == tag) return &claim;
+    }
+    return nullptr;
+  }
+
+  // A line that nobody writes gives a free claim.
+  WARPSAN_HD LineClaim* Find(const Run& run) const {
+    return Probe(run, [](LineClaim& /*free*/, uint32_t tag) { return tag; });
+  }
+
+  WARPSAN_HD static void Lose(LineClaim& claim, uint32_t alibis) {
+    if ((alibis & ~claim.bits) != 0) AtomicSetBits(&claim.bits, alibis);
+  }
+
+  const Pass& pass_;
+  Note note_;
+  Record record_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_GLOBAL_SIEVE_H_

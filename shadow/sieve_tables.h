@@ -1,0 +1,76 @@
+// The memory of the sieve, which lasts as long as its batch. sieve.h says what the sieve does.
+
+#ifndef WARPSAN_SHADOW_SIEVE_TABLES_H_
+#define WARPSAN_SHADOW_SIEVE_TABLES_H_
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "shadow/lanes.h"
+#include "shadow/portable.h"
+
+namespace warpsan {
+
+// What the sieve knows of one record.
+struct alignas(8) Note {
+  enum class Kind : uint8_t {
+    kOther,
+    kOpaque,  // It uses shared memory in a way that the sieve does not follow.
+    kWarpSync,
+    kBarrier,
+    kExit,
+    kCommit,
+    kWait,
+    kShared,
+    kCopy,  // The store of a cp.async.
+    kGlobal,
+  };
+
+  WARPSAN_HD bool is_event() const { return kind >= Kind::kBarrier && kind <= Kind::kWait; }
+  WARPSAN_HD bool is_access() const { return kind >= Kind::kShared; }
+  WARPSAN_HD bool is_shared() const { return kind == Kind::kShared || kind == Kind::kCopy; }
+
+  // The uses of one word of shared memory are joined by OR. Those of different threads can race
+  // only if that gives kWrite.
+  enum Use : uint8_t { kRead = 1, kAtomic = 2, kWrite = kRead | kAtomic };
+
+  // Which accesses of global memory can race with this one, if either writes.
+  enum Rivals : uint8_t { kWeakOnes, kWeakOrVolatileOnes, kAll };
+
+  LaneMask lanes;
+  Kind kind;
+  uint8_t warp;
+  uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
+  uint8_t use : 2;
+  uint8_t rivals : 2;
+  uint8_t opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
+  bool harmless;                  // It is no access, or is one that nothing races with.
+};
+static_assert(sizeof(Note) == 8);
+
+// A line of global memory that one launch writes. It starts zeroed.
+//
+//   bytes 0-3 tag    4-7 block    8-11 written_words
+//       12-15 mapping:18 thread:10 lost:4
+struct alignas(16) LineClaim {
+  uint32_t tag;
+  uint32_t block;  // Of the first writer, as are the mapping and the thread.
+  uint32_t written_words;
+  uint32_t bits;
+};
+
+struct SieveTables {
+  // A record claims at most one line for each lane.
+  static uint32_t ClaimsFor(uint32_t records, uint32_t ring_capacity) {
+    return std::min(std::bit_ceil(kLanes * records), ring_capacity);
+  }
+
+  Note* notes;  // By sorted position.
+  LineClaim* claims;
+  uint32_t claim_count;  // A power of two.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_SIEVE_TABLES_H_

@@ -64,6 +64,11 @@ warpsan_add_test(inspect_test
   LIBRARIES test_support warpsan_inspect)
 add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
+warpsan_add_test(device_test SOURCES device/patch_budget_test.cc LIBRARIES warpsan_inspect)
+target_compile_definitions(device_test PRIVATE
+  WARPSAN_PATCHES="${PROJECT_BINARY_DIR}/device/warpsan_patches.fatbin")
+add_dependencies(device_test warpsan_patches)
+
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/faults_test.cc gpu/frameworks_test.cc
           gpu/launchers_test.cc gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc

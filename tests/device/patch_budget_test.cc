@@ -1,0 +1,100 @@
+// A patch runs before every access of the application, so its machine code must not grow unnoticed.
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "host/base/bytes.h"
+#include "host/base/mapped_file.h"
+#include "host/cubin/attributes.h"
+#include "host/cubin/cubin.h"
+#include "host/inspect/fatbin.h"
+#include "host/inspect/resources.h"
+#include "shadow/instruction.h"
+
+namespace warpsan {
+namespace {
+
+// For a tool's patch the compiler spills whatever needs more.
+constexpr uint32_t kRegisters = 24;
+
+// A little above what the worst architecture needs. The stack holds nothing but spills.
+struct Budget {
+  uint32_t stack_bytes;
+  uint32_t instructions;
+};
+
+const std::map<std::string, Budget, std::less<>> kBudgets = {
+    {"WarpsanArriveOnCopies", {104, 470}},
+    {"WarpsanAsyncReduce", {120, 500}},
+    {"WarpsanAsyncStore", {120, 500}},
+    {"WarpsanBarrierPassed", {64, 270}},
+    {"WarpsanBulkLoad", {88, 380}},
+    {"WarpsanBulkReduce", {72, 360}},
+    {"WarpsanBulkReduceInPeer", {72, 370}},
+    {"WarpsanBulkSend", {72, 370}},
+    {"WarpsanBulkStore", {72, 360}},
+    {"WarpsanCall", {64, 260}},
+    {"WarpsanClusterArrive", {64, 270}},
+    {"WarpsanClusterWait", {64, 270}},
+    {"WarpsanCommit", {64, 270}},
+    {"WarpsanCopy", {144, 1030}},
+    {"WarpsanExit", {64, 270}},
+    {"WarpsanGlobalAccess", {128, 650}},
+    {"WarpsanMatrixAccess", {128, 570}},
+    {"WarpsanMbarrier", {120, 530}},
+    {"WarpsanMma", {80, 370}},
+    {"WarpsanMmaWait", {64, 270}},
+    {"WarpsanRemoteAccess", {128, 650}},
+    {"WarpsanReturn", {64, 270}},
+    {"WarpsanSharedAccess", {128, 650}},
+    {"WarpsanWait", {64, 270}},
+    {"WarpsanWarpSyncPassed", {72, 290}},
+};
+
+uint32_t StackBytesOf(const Cubin& cubin, const CubinFunction& function) {
+  constexpr uint8_t kFrameSize = 0x11;
+  struct {
+    uint32_t symbol;
+    uint32_t bytes;
+  } frame = {};
+  const ElfFile& elf = cubin.elf();
+  for (std::string_view bytes : FindAttributes(elf.FindSection(".nv.info")->data, kFrameSize)) {
+    if (Take(bytes, frame) && elf.symbols()[frame.symbol].name == function.name) return frame.bytes;
+  }
+  ADD_FAILURE() << "no frame size";
+  return 0;
+}
+
+void ExpectWithinBudgets(const Cubin& cubin) {
+  const Resources resources(cubin);
+  size_t patches = 0;
+  for (const CubinFunction& function : cubin.functions()) {
+    if (!function.name.starts_with("Warpsan")) continue;
+    SCOPED_TRACE(function.name + " for sm_" + std::to_string(cubin.architecture()));
+    const auto budget = kBudgets.find(function.name);
+    ASSERT_NE(budget, kBudgets.end());
+    EXPECT_LE(resources.RegistersOf(function).value_or(~0U), kRegisters);
+    EXPECT_LE(StackBytesOf(cubin, function), budget->second.stack_bytes);
+    EXPECT_LE(function.code.size() / kInstructionBytes, budget->second.instructions);
+    EXPECT_TRUE(function.callees.empty());
+    ++patches;
+  }
+  EXPECT_EQ(patches, kBudgets.size());
+}
+
+TEST(Patches, StayWithinTheirBudgetsOnEveryArchitecture) {
+  const MappedFile image = MappedFile::Open(WARPSAN_PATCHES).value();
+  FatbinReader reader(image.bytes());
+  int architectures = 0;
+  for (FatbinEntry entry; reader.Next(entry).value(); ++architectures) {
+    ExpectWithinBudgets(*Cubin::Parse(Unpack(entry).value()).value());
+  }
+  EXPECT_GT(architectures, 0);
+}
+
+}  // namespace
+}  // namespace warpsan

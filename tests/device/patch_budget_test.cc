@@ -80,7 +80,11 @@ void ExpectWithinBudgets(const Cubin& cubin) {
     EXPECT_LE(resources.RegistersOf(function).value_or(~0U), kRegisters);
     EXPECT_LE(StackBytesOf(cubin, function), budget->second.stack_bytes);
     EXPECT_LE(function.code.size() / kInstructionBytes, budget->second.instructions);
-    EXPECT_TRUE(function.callees.empty());
+    // Code that is not inlined would escape the budget. Before sm_90, the compiler has routines of
+    // its own for the shuffles and votes of a divergent warp.
+    for (const ElfSymbol* callee : function.callees) {
+      EXPECT_TRUE(callee->name.starts_with("__cuda_sm70_")) << callee->name;
+    }
     ++patches;
   }
   EXPECT_EQ(patches, kBudgets.size());

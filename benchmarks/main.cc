@@ -17,17 +17,20 @@
 namespace benchmarks {
 namespace {
 
-constexpr char kUsage[] = R"(usage: workloads [--runs N] [NAME...]
+constexpr char kUsage[] = R"(usage: workloads [--runs N] [--scale N] [NAME...]
        workloads --list | --device | --help
 
 Runs each named workload, or all of them, once to warm up and N times (default 3) under the clock.
-Prints NAME MEDIAN_MS for each. --list prints the names, and --device the GPU's.
+Prints NAME MEDIAN_MS for each. --scale multiplies their sizes.
+--list prints the names, and --device the GPU's.
 Exits with 1 if a result is wrong, and with 77 if there is no GPU.
 )";
 
+constexpr int kMaxRuns = 1000000;
+
 struct Entry {
   const char* name;
-  std::unique_ptr<Workload> (*make)();
+  std::unique_ptr<Workload> (*make)(int scale);
 };
 
 constexpr Entry kEntries[] = {
@@ -40,6 +43,7 @@ constexpr Entry kEntries[] = {
 
 struct Options {
   int runs = 3;
+  int scale = 1;
   std::vector<Entry> entries;
 };
 
@@ -47,11 +51,14 @@ struct Options {
 std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
   Options options;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (arguments[i] == "--runs") {
+    if (arguments[i] == "--runs" || arguments[i] == "--scale") {
+      const std::string name(arguments[i]);
+      int& number = name == "--runs" ? options.runs : options.scale;
+      const int most = name == "--runs" ? kMaxRuns : kMaxScale;
       const std::string_view text = ++i < arguments.size() ? arguments[i] : "";
-      const auto [end, error] = std::from_chars(text.begin(), text.end(), options.runs);
-      if (error != std::errc() || end != text.end() || options.runs < 1) {
-        std::fputs("workloads: --runs needs a positive number\n", stderr);
+      const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+      if (error != std::errc() || end != text.end() || number < 1 || number > most) {
+        std::fprintf(stderr, "workloads: %s needs a number from 1 to %d\n", name.c_str(), most);
         return std::nullopt;
       }
       continue;
@@ -100,7 +107,7 @@ int Main(const std::vector<std::string_view>& arguments) {
   if (!options) return kBadUsage;
   if (!HasGpu("workloads")) return kNoGpu;
   for (const Entry& entry : options->entries) {
-    const std::unique_ptr<Workload> workload = entry.make();
+    const std::unique_ptr<Workload> workload = entry.make(options->scale);
     const double milliseconds = MedianMilliseconds(*workload, options->runs);
     if (!workload->IsRight()) {
       std::fprintf(stderr, "workloads: %s computed a wrong result\n", entry.name);

@@ -9,7 +9,7 @@ namespace benchmarks {
 
 inline constexpr int kElements = 1 << 22;
 inline constexpr int kThreads = 256;
-inline constexpr int kBlocks = kElements / kThreads;
+inline constexpr int kMaxScale = 256;  // Indices are ints.
 
 // The constructor allocates memory and uploads the inputs.
 class Workload {
@@ -26,16 +26,17 @@ class Workload {
   virtual bool IsRight() const = 0;
 };
 
-std::unique_ptr<Workload> MakeSaxpy();
-std::unique_ptr<Workload> MakeGemm();
-std::unique_ptr<Workload> MakeReduction();
-std::unique_ptr<Workload> MakeTranspose();
-std::unique_ptr<Workload> MakeHistogram();
-std::unique_ptr<Workload> MakeStencil();
-std::unique_ptr<Workload> MakeGather();
-std::unique_ptr<Workload> MakeScan();
-std::unique_ptr<Workload> MakeRadixSort();
-std::unique_ptr<Workload> MakeSmallLaunches();
+// Each makes `scale` times as many accesses as with 1.
+std::unique_ptr<Workload> MakeSaxpy(int scale);
+std::unique_ptr<Workload> MakeGemm(int scale);
+std::unique_ptr<Workload> MakeReduction(int scale);
+std::unique_ptr<Workload> MakeTranspose(int scale);
+std::unique_ptr<Workload> MakeHistogram(int scale);
+std::unique_ptr<Workload> MakeStencil(int scale);
+std::unique_ptr<Workload> MakeGather(int scale);
+std::unique_ptr<Workload> MakeScan(int scale);
+std::unique_ptr<Workload> MakeRadixSort(int scale);
+std::unique_ptr<Workload> MakeSmallLaunches(int scale);
 
 }  // namespace benchmarks
 

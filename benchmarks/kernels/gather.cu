@@ -17,26 +17,31 @@ __global__ void Pick(const float* in, const int* indices, float* out) {
 
 class Gather : public Workload {
  public:
+  explicit Gather(int scale) : size_(scale * kElements) {}
+
   void Reset() override { out_.Zero(); }
 
-  void Launch() override { Pick<<<kBlocks, kThreads>>>(in_.get(), indices_.get(), out_.get()); }
+  void Launch() override {
+    Pick<<<size_ / kThreads, kThreads>>>(in_.get(), indices_.get(), out_.get());
+  }
 
   bool IsRight() const override {
-    std::vector<float> expected(kElements);
-    for (int i = 0; i < kElements; ++i) expected[i] = host_in_[host_indices_[i]];
+    std::vector<float> expected(size_);
+    for (int i = 0; i < size_; ++i) expected[i] = host_in_[host_indices_[i]];
     return out_.ToHost() == expected;
   }
 
  private:
-  const std::vector<float> host_in_ = RandomValues<float>(kElements, kExactBound);
-  const std::vector<int> host_indices_ = RandomValues<int>(kElements, kElements, /*seed=*/2);
+  const int size_;
+  const std::vector<float> host_in_ = RandomValues<float>(size_, kExactBound);
+  const std::vector<int> host_indices_ = RandomValues<int>(size_, size_, /*seed=*/2);
   DeviceVector<float> in_{host_in_};
   DeviceVector<int> indices_{host_indices_};
-  DeviceVector<float> out_{kElements};
+  DeviceVector<float> out_{host_in_.size()};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeGather() { return std::make_unique<Gather>(); }
+std::unique_ptr<Workload> MakeGather(int scale) { return std::make_unique<Gather>(scale); }
 
 }  // namespace benchmarks

@@ -33,16 +33,18 @@ __global__ void Multiply(const float* left, const float* right, float* out) {
 
 class Gemm : public Workload {
  public:
+  explicit Gemm(int scale) : rows_(scale * kSide) {}
+
   void Reset() override { out_.Zero(); }
 
   void Launch() override {
-    const dim3 grid(kSide / kTile, kSide / kTile);
+    const dim3 grid(kSide / kTile, rows_ / kTile);
     Multiply<<<grid, dim3(kTile, kTile)>>>(left_.get(), right_.get(), out_.get());
   }
 
   bool IsRight() const override {
-    std::vector<float> expected(kSide * kSide);
-    for (int row = 0; row < kSide; ++row) {
+    std::vector<float> expected(host_left_.size());
+    for (int row = 0; row < rows_; ++row) {
       for (int k = 0; k < kSide; ++k) {
         const float factor = host_left_[row * kSide + k];
         for (int column = 0; column < kSide; ++column) {
@@ -54,16 +56,17 @@ class Gemm : public Workload {
   }
 
  private:
-  const std::vector<float> host_left_ = RandomValues<float>(kSide * kSide, kExactBound);
+  const int rows_;
+  const std::vector<float> host_left_ = RandomValues<float>(rows_ * kSide, kExactBound);
   const std::vector<float> host_right_ =
       RandomValues<float>(kSide * kSide, kExactBound, /*seed=*/2);
   DeviceVector<float> left_{host_left_};
   DeviceVector<float> right_{host_right_};
-  DeviceVector<float> out_{kSide * kSide};
+  DeviceVector<float> out_{host_left_.size()};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeGemm() { return std::make_unique<Gemm>(); }
+std::unique_ptr<Workload> MakeGemm(int scale) { return std::make_unique<Gemm>(scale); }
 
 }  // namespace benchmarks

@@ -16,6 +16,7 @@ constexpr int kGridBlocks = 512;
 __global__ void Count(const int* in, int* bins) {
   __shared__ int block_bins[kBins];
   const int t = threadIdx.x;
+  in += blockIdx.y * kElements;
   block_bins[t] = 0;
   __syncthreads();
   for (int i = blockIdx.x * kThreads + t; i < kElements; i += kGridBlocks * kThreads) {
@@ -27,9 +28,13 @@ __global__ void Count(const int* in, int* bins) {
 
 class Histogram : public Workload {
  public:
+  explicit Histogram(int scale) : size_(scale * kElements) {}
+
   void Reset() override { bins_.Zero(); }
 
-  void Launch() override { Count<<<kGridBlocks, kThreads>>>(in_.get(), bins_.get()); }
+  void Launch() override {
+    Count<<<dim3(kGridBlocks, size_ / kElements), kThreads>>>(in_.get(), bins_.get());
+  }
 
   bool IsRight() const override {
     std::vector<int> expected(kBins);
@@ -38,13 +43,14 @@ class Histogram : public Workload {
   }
 
  private:
-  const std::vector<int> host_in_ = RandomValues<int>(kElements, kBins);
+  const int size_;
+  const std::vector<int> host_in_ = RandomValues<int>(size_, kBins);
   DeviceVector<int> in_{host_in_};
   DeviceVector<int> bins_{kBins};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeHistogram() { return std::make_unique<Histogram>(); }
+std::unique_ptr<Workload> MakeHistogram(int scale) { return std::make_unique<Histogram>(scale); }
 
 }  // namespace benchmarks

@@ -14,38 +14,46 @@
 namespace benchmarks {
 namespace {
 
-size_t ScratchBytes() {
+size_t ScratchBytes(int size) {
   size_t bytes = 0;
   uint32_t* const none = nullptr;
-  CHECK_CUDA(cub::DeviceRadixSort::SortKeys(nullptr, bytes, none, none, kElements));
+  CHECK_CUDA(cub::DeviceRadixSort::SortKeys(nullptr, bytes, none, none, size));
   return bytes;
+}
+
+// A checksum of the keys in any order. Sorting them on the host would take most of a large run.
+uint64_t SumOfSquares(const std::vector<uint32_t>& keys) {
+  uint64_t sum = 0;
+  for (const uint64_t key : keys) sum += key * key;
+  return sum;
 }
 
 class RadixSort : public Workload {
  public:
+  explicit RadixSort(int scale) : size_(scale * kElements) {}
+
   void Reset() override { out_.Zero(); }
 
   void Launch() override {
     size_t bytes = scratch_.bytes();
-    CHECK_CUDA(
-        cub::DeviceRadixSort::SortKeys(scratch_.get(), bytes, in_.get(), out_.get(), kElements));
+    CHECK_CUDA(cub::DeviceRadixSort::SortKeys(scratch_.get(), bytes, in_.get(), out_.get(), size_));
   }
 
   bool IsRight() const override {
-    std::vector<uint32_t> expected = host_in_;
-    std::sort(expected.begin(), expected.end());
-    return out_.ToHost() == expected;
+    const std::vector<uint32_t> out = out_.ToHost();
+    return std::ranges::is_sorted(out) && SumOfSquares(out) == SumOfSquares(host_in_);
   }
 
  private:
-  const std::vector<uint32_t> host_in_ = RandomValues<uint32_t>(kElements, uint64_t{1} << 32);
+  const int size_;
+  const std::vector<uint32_t> host_in_ = RandomValues<uint32_t>(size_, uint64_t{1} << 32);
   DeviceVector<uint32_t> in_{host_in_};
-  DeviceVector<uint32_t> out_{kElements};
-  DeviceVector<char> scratch_{ScratchBytes()};
+  DeviceVector<uint32_t> out_{host_in_.size()};
+  DeviceVector<char> scratch_{ScratchBytes(size_)};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeRadixSort() { return std::make_unique<RadixSort>(); }
+std::unique_ptr<Workload> MakeRadixSort(int scale) { return std::make_unique<RadixSort>(scale); }
 
 }  // namespace benchmarks

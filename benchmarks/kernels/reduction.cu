@@ -24,24 +24,27 @@ __global__ void SumBlocks(const float* in, float* sums) {
 
 class Reduction : public Workload {
  public:
+  explicit Reduction(int scale) : size_(scale * kElements) {}
+
   void Reset() override { sums_.Zero(); }
 
-  void Launch() override { SumBlocks<<<kBlocks, kThreads>>>(in_.get(), sums_.get()); }
+  void Launch() override { SumBlocks<<<size_ / kThreads, kThreads>>>(in_.get(), sums_.get()); }
 
   bool IsRight() const override {
-    std::vector<float> expected(kBlocks);
-    for (int i = 0; i < kElements; ++i) expected[i / kThreads] += host_in_[i];
+    std::vector<float> expected(size_ / kThreads);
+    for (int i = 0; i < size_; ++i) expected[i / kThreads] += host_in_[i];
     return sums_.ToHost() == expected;
   }
 
  private:
-  const std::vector<float> host_in_ = RandomValues<float>(kElements, kExactBound);
+  const int size_;
+  const std::vector<float> host_in_ = RandomValues<float>(size_, kExactBound);
   DeviceVector<float> in_{host_in_};
-  DeviceVector<float> sums_{kBlocks};
+  DeviceVector<float> sums_{host_in_.size() / kThreads};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeReduction() { return std::make_unique<Reduction>(); }
+std::unique_ptr<Workload> MakeReduction(int scale) { return std::make_unique<Reduction>(scale); }
 
 }  // namespace benchmarks

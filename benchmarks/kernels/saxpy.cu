@@ -19,27 +19,30 @@ __global__ void AddScaled(float a, const float* x, float* y) {
 
 class Saxpy : public Workload {
  public:
+  explicit Saxpy(int scale) : size_(scale * kElements) {}
+
   void Reset() override {
     CHECK_CUDA(cudaMemcpy(y_.get(), host_y_.data(), y_.bytes(), cudaMemcpyHostToDevice));
   }
 
-  void Launch() override { AddScaled<<<kBlocks, kThreads>>>(kScale, x_.get(), y_.get()); }
+  void Launch() override { AddScaled<<<size_ / kThreads, kThreads>>>(kScale, x_.get(), y_.get()); }
 
   bool IsRight() const override {
     std::vector<float> expected = host_y_;
-    for (int i = 0; i < kElements; ++i) expected[i] += kScale * host_x_[i];
+    for (int i = 0; i < size_; ++i) expected[i] += kScale * host_x_[i];
     return y_.ToHost() == expected;
   }
 
  private:
-  const std::vector<float> host_x_ = RandomValues<float>(kElements, kExactBound);
-  const std::vector<float> host_y_ = RandomValues<float>(kElements, kExactBound, /*seed=*/2);
+  const int size_;
+  const std::vector<float> host_x_ = RandomValues<float>(size_, kExactBound);
+  const std::vector<float> host_y_ = RandomValues<float>(size_, kExactBound, /*seed=*/2);
   DeviceVector<float> x_{host_x_};
-  DeviceVector<float> y_{kElements};
+  DeviceVector<float> y_{host_x_.size()};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeSaxpy() { return std::make_unique<Saxpy>(); }
+std::unique_ptr<Workload> MakeSaxpy(int scale) { return std::make_unique<Saxpy>(scale); }
 
 }  // namespace benchmarks

@@ -1,6 +1,7 @@
 // CUB's prefix sum: library code whose blocks wait for one another's results.
 
 #include <cstddef>
+#include <cstdint>
 #include <cub/device/device_scan.cuh>
 #include <memory>
 #include <numeric>
@@ -13,38 +14,40 @@
 namespace benchmarks {
 namespace {
 
-size_t ScratchBytes() {
+size_t ScratchBytes(int size) {
   size_t bytes = 0;
-  int* const none = nullptr;
-  CHECK_CUDA(cub::DeviceScan::InclusiveSum(nullptr, bytes, none, none, kElements));
+  uint32_t* const none = nullptr;
+  CHECK_CUDA(cub::DeviceScan::InclusiveSum(nullptr, bytes, none, none, size));
   return bytes;
 }
 
 class Scan : public Workload {
  public:
+  explicit Scan(int scale) : size_(scale * kElements) {}
+
   void Reset() override { out_.Zero(); }
 
   void Launch() override {
     size_t bytes = scratch_.bytes();
-    CHECK_CUDA(
-        cub::DeviceScan::InclusiveSum(scratch_.get(), bytes, in_.get(), out_.get(), kElements));
+    CHECK_CUDA(cub::DeviceScan::InclusiveSum(scratch_.get(), bytes, in_.get(), out_.get(), size_));
   }
 
   bool IsRight() const override {
-    std::vector<int> expected(kElements);
+    std::vector<uint32_t> expected(size_);
     std::partial_sum(host_in_.begin(), host_in_.end(), expected.begin());
     return out_.ToHost() == expected;
   }
 
  private:
-  const std::vector<int> host_in_ = RandomValues<int>(kElements, kExactBound);
-  DeviceVector<int> in_{host_in_};
-  DeviceVector<int> out_{kElements};
-  DeviceVector<char> scratch_{ScratchBytes()};
+  const int size_;
+  const std::vector<uint32_t> host_in_ = RandomValues<uint32_t>(size_, kExactBound);
+  DeviceVector<uint32_t> in_{host_in_};
+  DeviceVector<uint32_t> out_{host_in_.size()};
+  DeviceVector<char> scratch_{ScratchBytes(size_)};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeScan() { return std::make_unique<Scan>(); }
+std::unique_ptr<Workload> MakeScan(int scale) { return std::make_unique<Scan>(scale); }
 
 }  // namespace benchmarks

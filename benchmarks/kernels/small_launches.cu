@@ -20,21 +20,24 @@ __global__ void Accumulate(const int* in, int* sums) {
 
 class SmallLaunches : public Workload {
  public:
+  explicit SmallLaunches(int scale) : launches_(scale * kLaunches) {}
+
   void Reset() override { sums_.Zero(); }
 
   void Launch() override {
-    for (int launch = 0; launch < kLaunches; ++launch) {
+    for (int launch = 0; launch < launches_; ++launch) {
       Accumulate<<<kSize / kThreads, kThreads>>>(in_.get(), sums_.get());
     }
   }
 
   bool IsRight() const override {
     std::vector<int> expected = host_in_;
-    for (int& value : expected) value *= kLaunches;
+    for (int& value : expected) value *= launches_;
     return sums_.ToHost() == expected;
   }
 
  private:
+  const int launches_;
   const std::vector<int> host_in_ = RandomValues<int>(kSize, kExactBound);
   DeviceVector<int> in_{host_in_};
   DeviceVector<int> sums_{kSize};
@@ -42,6 +45,8 @@ class SmallLaunches : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeSmallLaunches() { return std::make_unique<SmallLaunches>(); }
+std::unique_ptr<Workload> MakeSmallLaunches(int scale) {
+  return std::make_unique<SmallLaunches>(scale);
+}
 
 }  // namespace benchmarks

@@ -20,34 +20,40 @@ __global__ void TransposeTiles(const float* in, float* out) {
   const int y = threadIdx.y;
   const int left = blockIdx.x * kTile;
   const int top = blockIdx.y * kTile;
-  tile[y][x] = in[(top + y) * kSide + left + x];
+  const int first = blockIdx.z * kElements;
+  tile[y][x] = in[first + (top + y) * kSide + left + x];
   __syncthreads();
-  out[(left + y) * kSide + top + x] = tile[x][y];
+  out[first + (left + y) * kSide + top + x] = tile[x][y];
 }
 
 class Transpose : public Workload {
  public:
+  explicit Transpose(int scale) : size_(scale * kElements) {}
+
   void Reset() override { out_.Zero(); }
 
   void Launch() override {
-    const dim3 grid(kSide / kTile, kSide / kTile);
+    const dim3 grid(kSide / kTile, kSide / kTile, size_ / kElements);
     TransposeTiles<<<grid, dim3(kTile, kTile)>>>(in_.get(), out_.get());
   }
 
   bool IsRight() const override {
-    std::vector<float> expected(kElements);
-    for (int i = 0; i < kElements; ++i) expected[i] = host_in_[i % kSide * kSide + i / kSide];
+    std::vector<float> expected(size_);
+    for (int i = 0; i < size_; ++i) {
+      expected[i] = host_in_[i - i % kElements + i % kSide * kSide + i / kSide % kSide];
+    }
     return out_.ToHost() == expected;
   }
 
  private:
-  const std::vector<float> host_in_ = RandomValues<float>(kElements, kExactBound);
+  const int size_;
+  const std::vector<float> host_in_ = RandomValues<float>(size_, kExactBound);
   DeviceVector<float> in_{host_in_};
-  DeviceVector<float> out_{kElements};
+  DeviceVector<float> out_{host_in_.size()};
 };
 
 }  // namespace
 
-std::unique_ptr<Workload> MakeTranspose() { return std::make_unique<Transpose>(); }
+std::unique_ptr<Workload> MakeTranspose(int scale) { return std::make_unique<Transpose>(scale); }
 
 }  // namespace benchmarks

@@ -116,6 +116,9 @@ absl::Status Baseline::AddLines(const InputFile& file) {
   bool has_header = false;
   WARPSAN_RETURN_IF_ERROR(file.ForEachLine([&](int line, std::string_view text) -> absl::Status {
     if (!std::exchange(has_header, true)) return CheckHeader(text);
+    if (CheckHeader(text).ok()) {
+      return Wrong("a second baseline starts here; warpsan merge writes one for several runs");
+    }
     WARPSAN_ASSIGN_OR_RETURN(Entry entry, ParseEntry(text));
     entry.origin.file = file.name;
     entry.origin.line = line;

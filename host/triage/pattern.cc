@@ -40,7 +40,11 @@ std::string Escape(std::string_view name) {
       absl::StrAppendFormat(&text, "\\x%02x", static_cast<uint8_t>(c));
       continue;
     }
-    if (IsOneOf(c, "\\*^$=") || (starts_word && IsOneOf(c, "#&<"))) text += '\\';
+    const std::string_view rest = name.substr(at);
+    const bool would_separate =
+        rest.starts_with("<->") ||
+        (rest.starts_with("&&") && rest.size() > 2 && !IsOneOf(rest[2], " ),>"));
+    if (IsOneOf(c, "\\*^$=") || (starts_word && IsOneOf(c, "#&<")) || would_separate) text += '\\';
     text += c;
   }
   return text;

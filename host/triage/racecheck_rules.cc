@@ -7,7 +7,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <pugixml.hpp>
 
@@ -24,9 +23,6 @@ namespace {
 
 using pugi::xml_node;
 using Scope = SiteNames::Scope;
-
-// racecheck's own suppressions do not apply to these either.
-constexpr std::array kOtherRacecheckKinds = {"Hazard", "ClusterEntryExit"};
 
 bool Is(xml_node node, const char* name) { return absl::EqualsIgnoreCase(node.name(), name); }
 
@@ -271,11 +267,15 @@ class Reader {
   absl::Status AddRecord(xml_node node) {
     const xml_node kind = node.find_child([](xml_node child) { return Is(child, "kind"); });
     if (kind.empty()) return Wrong(node, "a record needs a <kind>");
-    for (const char* other : kOtherRacecheckKinds) {
-      if (!absl::EqualsIgnoreCase(ValueOf(kind), other)) continue;
-      Note(kind, absl::StrCat(other, " records suppress nothing; only Analysis records do"));
+    // One file may serve compute-sanitizer's other tools too.
+    if (absl::EqualsIgnoreCase(ValueOf(kind), "Api") ||
+        absl::StartsWithIgnoreCase(ValueOf(kind), "Initcheck")) {
+      return absl::OkStatus();
     }
-    if (!absl::EqualsIgnoreCase(ValueOf(kind), "Analysis")) return absl::OkStatus();
+    if (!absl::EqualsIgnoreCase(ValueOf(kind), "Analysis")) {
+      Note(kind, ValueOf(kind) + " records suppress nothing; only Analysis records do");
+      return absl::OkStatus();
+    }
     Record record;
     WARPSAN_RETURN_IF_ERROR(ForEachField(node, [&](xml_node field) {
       if (Is(field, "what")) return ReadWhat(field, record);

@@ -25,6 +25,9 @@ constexpr auto kHostOnlyTypes =
 constinit LazyRE2 kKeyed = {R"((?i)([a-z_]+) ?= ?(.*))", RE2::Latin1};
 constinit LazyRE2 kAtLine = {R"((.*[^: ]|) ?: ?(\d+))", RE2::Latin1};
 constinit LazyRE2 kAtOffset = {R"((?i)(.*?) ?\+ ?0x([0-9a-f]+))", RE2::Latin1};
+// Separators that lack their spaces. Any other && is part of a name, as in f(T&&).
+constinit LazyRE2 kTightPair = {R"((^|[^\\])<->)", RE2::Latin1};
+constinit LazyRE2 kTightTerm = {R"((?i)(^|[^\\])&&([\w/]| [a-z]+ ?=))", RE2::Latin1};
 constinit LazyRE2 kNode = {R"(\d+(\.\d+)*)"};
 
 absl::Status Wrong(const std::string& why) { return absl::InvalidArgumentError(why); }
@@ -115,6 +118,7 @@ absl::Status AddTerm(const std::string& type, const std::string& term, SitePatte
     key = "file";
     value = name;
   }
+  if (key == "file" && value.starts_with("./")) value.erase(0, 2);
   WARPSAN_ASSIGN_OR_RETURN(Pattern pattern, Pattern::Parse(value));
   if (key == "file") site.file_name = pattern.FileName();
   WARPSAN_ASSIGN_OR_RETURN(NameTest test, TestFor(type, key, std::move(pattern)));
@@ -129,7 +133,7 @@ std::vector<std::string> SplitAt(const std::string& text, const char* separator)
   return parts;
 }
 
-absl::StatusOr<Rule> ParseRule(const std::string& type, const std::string& body) {
+absl::StatusOr<Rule> ParseRule(const std::string& type, std::string body) {
   Rule rule;
   if (const std::optional<HazardKind> kind = HazardKindNamed(type)) {
     rule.covers = [kind](const Report& report) { return NameOf(report.kind) == NameOf(*kind); };
@@ -138,6 +142,8 @@ absl::StatusOr<Rule> ParseRule(const std::string& type, const std::string& body)
   } else {
     return Wrong("'" + type + "' is neither 'race' nor a kind of race, such as 'missing-barrier'");
   }
+  RE2::GlobalReplace(&body, *kTightPair, R"(\1 <-> )");
+  RE2::GlobalReplace(&body, *kTightTerm, R"(\1 && \2)");
   const std::vector<std::string> sites = SplitAt(body, kPairSeparator);
   if (sites.size() > 2) return Wrong("a race has two sites, and this names more");
   for (size_t i = 0; i < sites.size(); ++i) {

@@ -52,9 +52,9 @@ warpsan_host_library(collector
             warpsan_stack_capture)
 
 add_executable(warpsan
-  cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc cli/inspect_command.cc
-  cli/installation.cc cli/log.cc cli/main.cc cli/options.cc cli/output_set.cc
-  cli/racecheck_options.cc cli/reporter.cc)
+  cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
+  cli/inspect_command.cc cli/installation.cc cli/log.cc cli/main.cc cli/merge_command.cc
+  cli/options.cc cli/output_set.cc cli/racecheck_options.cc cli/reporter.cc)
 target_link_libraries(warpsan PRIVATE
   CLI11::CLI11 warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 

@@ -4,13 +4,12 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "host/base/mapped_file.h"
 #include "host/base/text.h"
 #include "host/cli/file_names.h"
 #include "host/cli/installation.h"
 #include "host/cli/reporter.h"
 #include "host/collector/collector.h"
-#include "host/output/json_reader.h"
+#include "host/collector/process_feed.h"
 #include "host/recording/replay.h"
 
 namespace warpsan {
@@ -26,13 +25,6 @@ absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
     variables[protocol::kSanitizerVariable] = *sanitizer;
   }
   return variables;
-}
-
-absl::StatusOr<RunResult> ReadShard(const std::filesystem::path& path) {
-  WARPSAN_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
-  absl::StatusOr<RunResult> shard = ParseJsonReport(file.bytes());
-  if (shard.ok()) return shard;
-  return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", shard.status().message()));
 }
 
 }  // namespace
@@ -54,16 +46,23 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
   WARPSAN_ASSIGN_OR_RETURN(const auto reporter, Reporter::Create(options.report, kept));
   Findings& findings = reporter->findings();
 
-  // The outputs are written all the same: those of an earlier run would pass for this one's.
-  const auto give_up = [&](const absl::Status& status, int program_status) {
-    findings.AddFailure(std::string(status.message()));
+  const auto finish = [&](int program_status) {
+    if (*recording != nullptr) {
+      const absl::Status status = (*recording)->Finish(program_status);
+      if (!status.ok()) findings.AddFailure(std::string(status.message()));
+    }
     return reporter->Finish(program_status);
+  };
+  // The outputs are written all the same: those of an earlier run would pass for this one's.
+  const auto give_up = [&](const absl::Status& status) {
+    ProcessFeed(0, 0, findings, recording->get()).Emit(CheckFailed{std::string(status.message())});
+    return finish(0);
   };
   Command command;
   const auto rendezvous = Rendezvous::Create();
-  if (!rendezvous.ok()) return give_up(rendezvous.status(), 0);
+  if (!rendezvous.ok()) return give_up(rendezvous.status());
   const auto variables = InjectionVariables(**rendezvous);
-  if (!variables.ok()) return give_up(variables.status(), 0);
+  if (!variables.ok()) return give_up(variables.status());
   if (const absl::Status status = command.Start(options.command, *variables, options.timeout);
       !status.ok()) {
     spdlog::error("{}", Printable(std::string(status.message())));
@@ -76,11 +75,7 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
       Collect(command, **rendezvous,
               {gpus, findings, reporter->printer(), progress, options.selection, recording->get()});
   ProgressLine::Hide();
-  if (*recording != nullptr) {
-    const absl::Status status = (*recording)->Finish(program_status);
-    if (!status.ok()) findings.AddFailure(std::string(status.message()));
-  }
-  return reporter->Finish(program_status);
+  return finish(program_status);
 }
 
 absl::StatusOr<int> Execute(const ReplayOptions& options) {
@@ -98,32 +93,6 @@ absl::StatusOr<int> Execute(const ReplayOptions& options) {
                      error.message()));
   }
   return reporter->Finish(program_status.value_or(0));
-}
-
-absl::StatusOr<int> Execute(const MergeOptions& options) {
-  WARPSAN_ASSIGN_OR_RETURN(const auto reporter, Reporter::Create(options.report, options.shards));
-  if (options.expected_shards != 0 && options.expected_shards != options.shards.size()) {
-    reporter->findings().AddFailure(absl::StrCat("--shards expects ",
-                                                 Counted(options.expected_shards, "report"),
-                                                 ", not ", options.shards.size()));
-  }
-  int program_status = 0;
-  for (const std::filesystem::path& path : options.shards) {
-    WARPSAN_ASSIGN_OR_RETURN(RunResult shard, ReadShard(path));
-    if (program_status == 0 && shard.exit_status == shard.program_status) {
-      program_status = shard.program_status;
-    }
-    // The other shards' launches must not cover for it.
-    const Summary& summary = shard.summary;
-    if (shard.exit_status == kExitCheckFailed && shard.program_status != kExitCheckFailed &&
-        summary.failures.empty() && !summary.lost_records &&
-        (summary.checked + summary.checked_in_part == 0 || !summary.is_complete())) {
-      reporter->findings().AddFailure(path.string() +
-                                      " is of a run that checked too little to pass");
-    }
-    reporter->findings().Merge(std::move(shard));
-  }
-  return reporter->Finish(program_status);
 }
 
 }  // namespace warpsan

@@ -1,4 +1,5 @@
-// The commands that end in reports. Each returns warpsan's exit status, or why it did not begin.
+// The commands that check a program or its recording. Each returns warpsan's exit status, or why it
+// did not begin.
 
 #ifndef WARPSAN_HOST_CLI_CHECK_COMMANDS_H_
 #define WARPSAN_HOST_CLI_CHECK_COMMANDS_H_
@@ -10,7 +11,6 @@ namespace warpsan {
 
 absl::StatusOr<int> Execute(const RunOptions& options);
 absl::StatusOr<int> Execute(const ReplayOptions& options);
-absl::StatusOr<int> Execute(const MergeOptions& options);
 
 }  // namespace warpsan
 

@@ -55,6 +55,15 @@ absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern,
   return name;
 }
 
+std::optional<std::filesystem::path> FirstRepeated(
+    const std::vector<std::filesystem::path>& paths) {
+  std::set<std::filesystem::path> seen;
+  for (const std::filesystem::path& path : paths) {
+    if (!NamesOpenFile(path) && !seen.insert(Resolved(path)).second) return path;
+  }
+  return std::nullopt;
+}
+
 absl::Status CheckDistinct(const std::vector<std::filesystem::path>& outputs,
                            const std::vector<std::filesystem::path>& inputs) {
   std::set<std::filesystem::path> taken;

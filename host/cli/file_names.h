@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,9 @@ namespace warpsan {
 enum class UnsetVariable : uint8_t { kIsError, kIsEmpty };
 absl::StatusOr<std::filesystem::path> ExpandFileName(const std::string& pattern,
                                                      UnsetVariable unset);
+
+// The first path that names the same file as an earlier one.
+std::optional<std::filesystem::path> FirstRepeated(const std::vector<std::filesystem::path>& paths);
 
 // Fails if an output would take the place of an input, or of another output.
 absl::Status CheckDistinct(const std::vector<std::filesystem::path>& outputs,

@@ -12,6 +12,7 @@
 #include "host/cli/doctor.h"
 #include "host/cli/file_names.h"
 #include "host/cli/inspect_command.h"
+#include "host/cli/merge_command.h"
 #include "host/cli/options.h"
 
 namespace warpsan {

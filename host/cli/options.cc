@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
+#include <utility>
 
 #include "host/base/text.h"
+#include "host/cli/arguments.h"
 #include "host/cli/completion.h"
 #include "host/cli/option_kinds.h"
 #include "host/cli/racecheck_options.h"
@@ -67,15 +69,25 @@ bool IsTerminal() { return isatty(STDERR_FILENO) != 0 && Variable("TERM") != "du
 
 void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, size_t least,
              const char* least_text, const char* help) {
-  const auto set = [=, &target](size_t bytes) {
-    if (bytes < least) throw CLI::ValidationError(name, std::string("the least is ") + least_text);
-    // CLI11 wraps a negative number round.
-    if (static_cast<ptrdiff_t>(bytes) < 0) throw CLI::ValidationError(name, "it is out of range");
+  const auto take = [=, &target](const std::string& text) {
+    std::string digits = text;
+    try {
+      CLI::AsSizeValue(false)(digits);
+    } catch (const CLI::ValidationError&) {
+      digits.clear();
+    }
+    // Signed, as CLI11 may wrap a negative number round.
+    int64_t bytes = 0;
+    if (!absl::SimpleAtoi(digits, &bytes)) {
+      return absl::InvalidArgumentError("'" + text + "' is no whole size, such as 1536M or 4G");
+    }
+    if (std::cmp_less(bytes, least)) {
+      return absl::InvalidArgumentError(std::string("the least is ") + least_text);
+    }
     target = bytes;
+    return absl::OkStatus();
   };
-  app.add_option_function<size_t>(name, set, help)
-      ->transform(CLI::AsSizeValue(false))
-      ->option_text("SIZE");
+  AddValue(app, name, "SIZE", take, help);
 }
 
 void AddOutputs(CLI::App& app, ReportOptions& options) {
@@ -111,14 +123,6 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
            255);
   app.add_flag("--require-complete", options.exit.require_complete,
                "Exit with 125 unless every launch was checked in full");
-  app.add_flag("--verbose", options.verbose,
-               "List every launch, with its stream and whether it was checked");
-  app.add_option("--source-root", options.source_roots,
-                 "Look for source files here first; repeatable")
-      ->check(CLI::ExistingDirectory)
-      ->allow_extra_args(false)
-      ->take_all()
-      ->option_text("DIR");
   AddChoice<std::optional<bool>>(
       app, "--color", {{"auto", std::nullopt}, {"always", true}, {"never", false}},
       [&options](std::optional<bool> colour) { options.colour = colour; },
@@ -132,11 +136,24 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
   });
 }
 
+// A merge has neither launches nor sources to read.
+void AddCheckOptions(CLI::App& app, ReportOptions& options) {
+  AddReportOptions(app, options);
+  app.add_flag("--verbose", options.verbose,
+               "List every launch, with its stream and whether it was checked");
+  app.add_option("--source-root", options.source_roots,
+                 "Look for source files here first; repeatable")
+      ->check(CLI::ExistingDirectory)
+      ->allow_extra_args(false)
+      ->take_all()
+      ->option_text("DIR");
+}
+
 std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
   auto app = MakeApp("Finds data races in the shared and global memory of a CUDA program.", kUsage);
   app->footer(kFooter);
   app->set_version_flag("-v,--version", "warpsan " WARPSAN_VERSION);
-  AddReportOptions(*app, options.report);
+  AddCheckOptions(*app, options.report);
   const auto timeout = [&options](const std::string& text) {
     double seconds = 0;
     if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0)) {
@@ -162,7 +179,7 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
 
 std::unique_ptr<CLI::App> MakeApp(ReplayOptions& options) {
   auto app = MakeApp("Checks a recording on the CPU.", "Usage: warpsan replay [OPTIONS] FILE\n");
-  AddReportOptions(*app, options.report);
+  AddCheckOptions(*app, options.report);
   AddSize(*app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
           "Memory for each recorded context (default: half of this machine's)");
   app->add_option("FILE", options.recording, "A file that --record wrote")
@@ -208,10 +225,12 @@ EarlyExit UsageError(const std::string& message) {
   return {kExitUsage};
 }
 
-std::optional<EarlyExit> Parse(CLI::App& app, std::vector<std::string> arguments) {
-  std::ranges::reverse(arguments);
+std::optional<EarlyExit> Parse(CLI::App& app, const std::vector<std::string>& arguments) {
+  absl::StatusOr<std::vector<std::string>> words = SeparateValues(app, arguments);
+  if (!words.ok()) return UsageError(std::string(words.status().message()));
+  std::ranges::reverse(*words);
   try {
-    app.parse(arguments);
+    app.parse(*words);
   } catch (const CLI::Success& request) {
     return EarlyExit{app.exit(request)};
   } catch (const CLI::ParseError& error) {
@@ -220,26 +239,10 @@ std::optional<EarlyExit> Parse(CLI::App& app, std::vector<std::string> arguments
   return std::nullopt;
 }
 
-// Takes the command off the end of `arguments`: what follows "--", or starts at the first word that
-// is no option and no option's value. So the program's own options are never read as ours.
-std::vector<std::string> TakeCommand(const CLI::App& app, std::vector<std::string>& arguments) {
-  auto word = arguments.begin();
-  while (word != arguments.end() && word->starts_with('-') && *word != "--") {
-    const CLI::Option* option = app.get_option_no_throw(*word++);
-    if (option != nullptr && option->get_items_expected_min() > 0 && word != arguments.end())
-      ++word;
-  }
-  std::vector<std::string> command(word + (word != arguments.end() && *word == "--" ? 1 : 0),
-                                   arguments.end());
-  arguments.erase(word, arguments.end());
-  return command;
-}
-
 template <typename Options>
-Parsed ParseAs(std::vector<std::string> arguments) {
+Parsed ParseAs(const std::vector<std::string>& arguments) {
   Options options;
-  if (const std::optional<EarlyExit> exit = Parse(*MakeApp(options), std::move(arguments)))
-    return *exit;
+  if (const std::optional<EarlyExit> exit = Parse(*MakeApp(options), arguments)) return *exit;
   return options;
 }
 
@@ -256,13 +259,13 @@ std::vector<OptionSyntax> SyntaxOf() {
   return syntax;
 }
 
-Parsed PrintCompletion(std::vector<std::string> arguments) {
+Parsed PrintCompletion(const std::vector<std::string>& arguments) {
   const auto app =
       MakeApp("Prints the shell's completion. To load it: source <(warpsan completion bash)",
               "Usage: warpsan completion bash|zsh\n");
   std::string shell;
   app->add_option("SHELL", shell)->required()->check(CLI::IsMember({"bash", "zsh"}));
-  if (const std::optional<EarlyExit> exit = Parse(*app, std::move(arguments))) return *exit;
+  if (const std::optional<EarlyExit> exit = Parse(*app, arguments)) return *exit;
   std::cout << CompletionScript(shell == "zsh", {{"", SyntaxOf<RunOptions>()},
                                                  {"replay", SyntaxOf<ReplayOptions>()},
                                                  {"merge", SyntaxOf<MergeOptions>()},
@@ -275,7 +278,7 @@ Parsed PrintCompletion(std::vector<std::string> arguments) {
 }  // namespace
 
 Parsed ParseOptions(std::vector<std::string> arguments) {
-  const std::map<std::string, Parsed (*)(std::vector<std::string>)> subcommands = {
+  const std::map<std::string, Parsed (*)(const std::vector<std::string>&)> subcommands = {
       {"replay", ParseAs<ReplayOptions>},
       {"merge", ParseAs<MergeOptions>},
       {"inspect", ParseAs<InspectOptions>},
@@ -289,9 +292,9 @@ Parsed ParseOptions(std::vector<std::string> arguments) {
   const std::string word = options.command.empty() || after_dashes ? "" : options.command.front();
   if (const auto subcommand = subcommands.find(word); subcommand != subcommands.end()) {
     arguments.insert(arguments.end(), options.command.begin() + 1, options.command.end());
-    return subcommand->second(std::move(arguments));
+    return subcommand->second(arguments);
   }
-  if (const std::optional<EarlyExit> exit = Parse(*app, std::move(arguments))) return *exit;
+  if (const std::optional<EarlyExit> exit = Parse(*app, arguments)) return *exit;
   if (options.command.empty()) return UsageError("name a program to check, as in: warpsan ./app");
   return options;
 }

@@ -60,12 +60,11 @@ absl::Status OutputSet::Write(Output& output, const RunResult& result) {
   return file->Commit();
 }
 
-void OutputSet::Write(const std::function<RunResult(OutputFormat)>& conclude,
+void OutputSet::Write(const std::function<RunResult()>& conclude,
                       const std::function<void(const absl::Status&)>& fail) {
   for (bool again = !outputs_.empty(); std::exchange(again, false);) {
     for (Output& output : outputs_) {
-      const absl::Status status =
-          output.settled ? absl::OkStatus() : Write(output, conclude(output.format));
+      const absl::Status status = output.settled ? absl::OkStatus() : Write(output, conclude());
       if (status.ok()) continue;
       fail(status);
       output.settled = again = true;

@@ -26,7 +26,7 @@ class OutputSet {
 
   // A file that cannot be written is given to `fail`, and the others are then written again, from
   // the result as it is after that.
-  void Write(const std::function<RunResult(OutputFormat)>& conclude,
+  void Write(const std::function<RunResult()>& conclude,
              const std::function<void(const absl::Status&)>& fail);
 
  private:

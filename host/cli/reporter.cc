@@ -2,6 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <csignal>
+
 #include "absl/strings/str_join.h"
 #include "host/cli/file_names.h"
 
@@ -21,7 +24,20 @@ absl::Status CheckFiles(const ReportOptions& options, std::vector<std::filesyste
   if (options.log.has_value() && options.baseline.has_value()) {
     WARPSAN_RETURN_IF_ERROR(CheckDistinct({*options.log}, {*options.baseline}));
   }
+  if (options.detect_level == Level::kError && options.baseline.has_value() &&
+      options.outputs.contains(OutputFormat::kBaseline)) {
+    return absl::InvalidArgumentError(
+        "with --racecheck-detect-level error, the new baseline would lose the old one's warnings");
+  }
   return CheckDistinct(outputs, kept);
+}
+
+// The files are written even if the text has lost its reader. Unlike an ignored signal, a handler
+// is not passed on to the program.
+void SurviveFailedWrites() {
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 bool IsOutputApartFromErrors() {
@@ -45,6 +61,7 @@ Reporter::Reporter(const ReportOptions& options)
 absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(
     const ReportOptions& options, std::vector<std::filesystem::path> kept) {
   WARPSAN_RETURN_IF_ERROR(CheckFiles(options, std::move(kept)));
+  SurviveFailedWrites();
   std::unique_ptr<Reporter> reporter(new Reporter(options));
   WARPSAN_RETURN_IF_ERROR(reporter->Open());
   return reporter;
@@ -69,10 +86,9 @@ int Reporter::Finish(int program_status) {
   const auto fail = [&](const absl::Status& status) {
     if (!status.ok()) findings_.AddFailure(std::string(status.message()));
   };
-  const auto conclude = [&](OutputFormat format) {
-    RunResult result = format == OutputFormat::kSuppressions
-                           ? findings_.ResultByKind()
-                           : findings_.Result(options_.print.level);
+  const auto conclude = [&] {
+    RunResult result = findings_.Result(options_.print.level);
+    result.fell_short = FellShort(result.summary, options_.exit);
     result.program_status = program_status;
     result.exit_status = ExitStatus(result.summary, program_status, options_.exit);
     return result;
@@ -93,7 +109,12 @@ int Reporter::Finish(int program_status) {
     printer_.CatchUp();
   }
   // racecheck prints there, so that is where a script may look.
-  if (!options_.log.has_value() && IsOutputApartFromErrors()) WriteAll(STDOUT_FILENO, verdict);
+  const bool is_taken = std::ranges::any_of(options_.outputs, [](const auto& output) {
+    return output.second == "/dev/stdout" || output.second == "/dev/fd/1";
+  });
+  if (!options_.log.has_value() && !is_taken && IsOutputApartFromErrors()) {
+    WriteAll(STDOUT_FILENO, verdict);
+  }
   return ExitStatus(findings_.Summarize(), program_status, options_.exit);
 }
 

@@ -150,6 +150,8 @@ Json ReportJson(const Report& report, Kernels& kernels) {
   return Json::Object(
       {{"level", NameOf(report.level())},
        {"kind", NameOf(report.kind)},
+       {"other_kinds",
+        Json::Array(report.other_kinds, [](HazardKind kind) { return NameOf(kind); })},
        {"fingerprint", report.fingerprint},
        {"standing", NameOf(report.standing)},
        {"kernel", report.kernel.empty() ? Json() : kernels.Named(report.kernel)},
@@ -213,6 +215,8 @@ std::string FormatJson(const RunResult& result) {
                                            {"tool_version", WARPSAN_VERSION},
                                            {"exit_status", result.exit_status},
                                            {"program_status", result.program_status},
+                                           {"fell_short", result.fell_short},
+                                           {"shards", result.shards},
                                            {"summary", SummaryJson(result.summary, kernels)}}) {
     text.append("  \"").append(key).append("\": ").append(value.text()).append(",\n");
   }

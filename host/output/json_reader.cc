@@ -168,6 +168,8 @@ HazardKind ReadKind(JsonValue json) {
   return kind;
 }
 
+HazardKind ReadOtherKind(JsonValue json) { return json.Name(HazardKindNamed); }
+
 std::string ReadFingerprint(JsonValue json) {
   std::string digits = json.Text();
   if (!std::ranges::all_of(digits, absl::ascii_isxdigit)) json.Complain("must be hexadecimal");
@@ -185,6 +187,7 @@ void ReadAccesses(JsonValue json, Report& report) {
 
 Report ReadReport(JsonValue json) {
   Report report = {.kind = ReadKind(json),
+                   .other_kinds = json["other_kinds"].List(ReadOtherKind),
                    .earlier_access = static_cast<int>(json["earlier_access"].NumberUpTo(1)),
                    .memory = ReadMemory(json["memory"]),
                    .why = json["why"].Text(),
@@ -267,6 +270,8 @@ absl::StatusOr<RunResult> ParseJsonReport(std::string_view text) {
   if (version == 0) root["version"].Complain("must be 1 or more");
   result.exit_status = root["exit_status"].Number<int>();
   result.program_status = root["program_status"].Number<int>();
+  result.fell_short = root["fell_short"].Boolean();
+  result.shards = root["shards"].Number();
   result.summary = ReadSummary(root["summary"]);
   // The scan has emptied it, but it must be there.
   root["reports"].List(ReadReport);

@@ -56,13 +56,27 @@ void Findings::Weigh(const Pair& pair, Report& report) {
   // Both are asked, as a race that is suppressed has not been fixed.
   const bool known = report.level() > Level::kInfo && arbiter_->Knows(pair.number, report);
   if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
-  if (arbiter_->Suppresses(report)) report.standing = Standing::kSuppressed;
+  if (SuppressesEveryKind(report)) report.standing = Standing::kSuppressed;
+}
+
+bool Findings::SuppressesEveryKind(Report& report) {
+  bool all = arbiter_->Suppresses(report);
+  const HazardKind worst = report.kind;
+  for (const HazardKind kind : report.other_kinds) {
+    report.kind = kind;
+    all &= report.level() < least_level_ || arbiter_->Suppresses(report);
+  }
+  report.kind = worst;
+  return all;
 }
 
 Report* Findings::Keep(Pair& pair, Report&& instance) {
   if (instance.level() < least_level_) return nullptr;
   if (instance.standing == Standing::kNew && FailsRun(instance.kind)) {
     pair.kinds |= BitOf(instance.kind);
+    for (const HazardKind kind : instance.other_kinds) {
+      if (LevelOf(kind) >= least_level_) pair.kinds |= BitOf(kind);
+    }
   }
   Report*& kept = instance.standing == Standing::kSuppressed ? pair.suppressed : pair.report;
   if (kept == nullptr) return kept = &reports_.emplace_back(std::move(instance));
@@ -104,6 +118,7 @@ void Findings::Add(Report report) {
 }
 
 void Findings::Merge(RunResult shard) {
+  ++shards_;
   Summary& summary = shard.summary;
   for (Report& report : shard.reports) {
     uint64_t& unlisted = CounterFor(report, summary);
@@ -186,21 +201,23 @@ Summary Findings::Summarize() const {
   return summary;
 }
 
-RunResult Findings::Result(Level level) const {
-  RunResult result = {.summary = Summarize()};
-  for (const Report& report : reports_) {
-    if (report.level() >= level) result.reports.push_back(report);
+std::vector<HazardKind> Findings::OtherKindsOf(const Report& report) const {
+  std::vector<HazardKind> others;
+  if (report.standing != Standing::kNew) return others;
+  // Some kinds share a name.
+  std::set<std::string_view> names = {NameOf(report.kind)};
+  for (uint64_t kinds = pairs_.at(KeyOf(report)).kinds; kinds != 0; kinds &= kinds - 1) {
+    const auto kind = static_cast<HazardKind>(std::countr_zero(kinds));
+    if (names.insert(NameOf(kind)).second) others.push_back(kind);
   }
-  return result;
+  return others;
 }
 
-RunResult Findings::ResultByKind() const {
-  RunResult result = {.summary = Summarize()};
+RunResult Findings::Result(Level level) const {
+  RunResult result = {.summary = Summarize(), .shards = shards_};
   for (const Report& report : reports_) {
-    if (report.standing != Standing::kNew) continue;
-    for (uint64_t kinds = pairs_.at(KeyOf(report)).kinds; kinds != 0; kinds &= kinds - 1) {
-      result.reports.emplace_back(report).kind = static_cast<HazardKind>(std::countr_zero(kinds));
-    }
+    if (report.level() < level) continue;
+    result.reports.emplace_back(report).other_kinds = OtherKindsOf(report);
   }
   return result;
 }

@@ -40,7 +40,7 @@ class Findings {
   void Add(Report report);
 
   // Adds all that another run found, except its statuses. The triage sees only the example that
-  // each of the shard's reports has kept.
+  // each of the shard's reports has kept, as each of its kinds.
   void Merge(RunResult shard);
 
   void AddUndecided(Key pair) { undecided_.insert(std::move(pair)); }
@@ -65,9 +65,6 @@ class Findings {
   Summary Summarize() const;
   // With the reports from `level` up, and no statuses.
   RunResult Result(Level level) const;
-  // For FormatSuppressions: each new report, once for every kind of error or warning that its pair
-  // had. The copies differ only in their kind.
-  RunResult ResultByKind() const;
 
  private:
   struct Pair {
@@ -93,6 +90,8 @@ class Findings {
   Pair& PairOf(const Report& report);
   void Identify(Pair& pair, Report& report) const;
   void Weigh(const Pair& pair, Report& report);
+  bool SuppressesEveryKind(Report& report);
+  std::vector<HazardKind> OtherKindsOf(const Report& report) const;
   // Returns the report if `instance` has become its example, and otherwise null.
   Report* Keep(Pair& pair, Report&& instance);
   void Complete(Report& report) const;
@@ -106,6 +105,7 @@ class Findings {
   LaunchListener listener_;
   uint64_t uncompared_ = 0;
   uint64_t checked_ = 0;
+  uint64_t shards_ = 0;
   std::map<std::pair<std::string, std::set<Gap>>, uint64_t> incomplete_;
   std::vector<std::string> failures_;
   absl::flat_hash_set<std::string> distinct_failures_;

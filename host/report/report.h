@@ -88,6 +88,7 @@ struct Report {
   bool is_between_operations() const { return accesses[0].operation.has_value(); }
 
   HazardKind kind = HazardKind::kNone;
+  std::vector<HazardKind> other_kinds;  // In a result: the pair's other new errors and warnings.
   HazardKind missing_order = HazardKind::kNone;  // Between two operations: what would order them.
   Relation relation = Relation::kOtherBlock;
   bool has_named_barriers = false;  // So its warps may never meet at one place.
@@ -159,6 +160,8 @@ struct RunResult {
   Summary summary;
   int program_status = 0;
   int exit_status = 0;
+  bool fell_short = false;  // See FellShort. A race or the program may have decided the status.
+  uint64_t shards = 0;      // How many results were merged into it.
 };
 
 // Without line information, its module stands for its function.

@@ -51,8 +51,8 @@ class SiteWriter {
   absl::flat_hash_map<std::string, std::string> paths_;
 };
 
-std::string CommentFor(const Report& report) {
-  std::string comment = "# " + std::string(NameOf(report.level()));
+std::string CommentFor(const Report& report, HazardKind kind) {
+  std::string comment = "# " + std::string(NameOf(LevelOf(kind)));
   if (!report.kernel.empty()) comment += " in " + Printable(ShortName(report.kernel));
   for (const ReportedAccess& access : report.accesses) {
     absl::StrAppend(&comment, "\n#   ", DescribeOperation(access.type), " at ",
@@ -68,17 +68,21 @@ std::string CommentFor(const Report& report) {
 
 std::string FormatSuppressions(const RunResult& result) {
   SiteWriter writer;
-  std::map<std::pair<std::string, std::string>, const Report*> entries;  // By sites, then kind.
+  std::map<std::pair<std::string, std::string>, std::string> comments;  // By sites, then kind.
   for (const Report& report : result.reports) {
     if (report.standing != Standing::kNew || report.level() == Level::kInfo) continue;
     const auto [a, b] =
         std::minmax({writer.Site(report.accesses[0]), writer.Site(report.accesses[1])});
-    entries.try_emplace({absl::StrCat(a, kPairSeparator, b), std::string(NameOf(report.kind))},
-                        &report);
+    std::vector<HazardKind> kinds = report.other_kinds;
+    kinds.push_back(report.kind);
+    for (const HazardKind kind : kinds) {
+      comments.try_emplace({absl::StrCat(a, kPairSeparator, b), std::string(NameOf(kind))},
+                           CommentFor(report, kind));
+    }
   }
   std::string text = kHeader;
-  for (const auto& [entry, report] : entries) {
-    absl::StrAppend(&text, "\n", CommentFor(*report), "\n", entry.second, ": ", entry.first, "\n");
+  for (const auto& [entry, comment] : comments) {
+    absl::StrAppend(&text, "\n", comment, "\n", entry.second, ": ", entry.first, "\n");
   }
   return text;
 }

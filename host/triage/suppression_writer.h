@@ -9,8 +9,8 @@
 
 namespace warpsan {
 
-// One entry for each new error and warning, which names its pair and its kind. Pass
-// Findings::ResultByKind(): a pair's milder kinds would appear once its worst is suppressed.
+// One entry for each new error and warning, which names its pair and its kind. A pair's milder
+// kinds have theirs too, as they would appear once its worst is suppressed.
 std::string FormatSuppressions(const RunResult& result);
 
 }  // namespace warpsan

@@ -55,6 +55,33 @@ TEST(Fault, AProgramThatEndsWellAtItsTimeoutDoesNotPass) {
     EXPECT_EQ(RunWarpsan({"--timeout", bad, "true"}).status, 2) << bad;
 }
 
+TEST(Fault, ARunThatCannotStartLeavesNoOlderRecordingToPassForIt) {
+  const ScratchDirectory scratch;
+  const std::string recording = scratch.File("night.wsr");
+  WriteFile(recording, ReadFile(kFixed));
+  RunProgram({"env", "CUDA_INJECTION64_PATH=other.so", Built("bin/warpsan"), "--record", recording,
+              "true"});
+  const Finished replay = RunWarpsan({"replay", "--require-cuda-init=no", recording});
+  EXPECT_EQ(replay.status, 125);
+  EXPECT_THAT(replay.err, HasSubstr("other.so"));
+}
+
+TEST(Fault, FilesAreWrittenThoughNobodyReadsTheText) {
+  const ScratchDirectory scratch;
+  // The loop ends once the pipe has no reader.
+  const std::string script =
+      R"({ while (echo); do sleep 0.01; done; "$0" replay --verbose --json "$1" "$2" 2>&1; } | true)";
+  RunProgram({"sh", "-c", script, Built("bin/warpsan"), scratch.File("report"), kFixed});
+  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr(R"("exit_status": 0)"));
+}
+
+TEST(Fault, TheProgramStillDiesOfABrokenPipe) {
+  EXPECT_EQ(RunProgram(
+                {"env", "--default-signal=PIPE", Built("bin/warpsan"), "sh", "-c", "kill -PIPE $$"})
+                .status,
+            128 + SIGPIPE);
+}
+
 TEST(Fault, ADaemonIsCountedAndLeftAlone) {
   const Process run({Built("bin/warpsan"), "--require-cuda-init=no", "sh", "-c", "sleep 100 &"});
   EXPECT_EQ(run.Wait(), 0);

@@ -120,6 +120,73 @@ TEST_F(Nightly, ACleanShardDoesNotCoverForABadOrMissingOne) {
   EXPECT_THAT(damaged.err, HasSubstr(scratch.File("cut")));
 }
 
+TEST_F(Nightly, AShardFallsShortEvenIfARaceDecidedItsStatus) {
+  const std::string in_part = "tests/recordings/tensor_stage_released_early.optimized.racy.wsr";
+  const std::string strict = Shard({"replay", "--require-complete", in_part});
+  EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, strict}).status, 125);
+  EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, Shard({"replay", in_part})}).status, 0);
+}
+
+TEST_F(Nightly, AMergeNamesTheShardWhoseProgramFailed) {
+  const std::string failed = Shard({"--require-cuda-init=no", "false"});
+  EXPECT_THAT(RunWarpsan({"merge", Shard({"replay", kFixed}), failed}).err,
+              HasSubstr(failed + " is of a program that ended with status 1"));
+}
+
+TEST_F(Nightly, AShardIsNeitherLostNorCountedTwiceByASlip) {
+  const std::string racy = Shard({"replay", kRacy});
+  const std::string clean = Shard({"replay", kFixed});
+  const std::string before = ReadFile(racy);
+  for (const char* slip : {"--json", "--json=", "--html", "--html=", "--log-file", "--baseline="}) {
+    EXPECT_EQ(RunWarpsan({"merge", slip, racy, clean}).status, 2) << slip;
+    EXPECT_EQ(ReadFile(racy), before) << slip;
+  }
+  EXPECT_THAT(RunWarpsan({"merge", "--shards", "2", clean, clean}).err, HasSubstr("named twice"));
+  const std::string merged = Shard({"merge", clean});
+  EXPECT_EQ(RunWarpsan({"merge", "--json", merged, racy, clean}).status, 66);
+}
+
+TEST_F(Nightly, AnOptionIsNeverTakenForAnothersValue) {
+  for (const char* next : {"--quiet", "-q", "--level=info", "--"}) {
+    const Finished run = RunWarpsan({"replay", "--json", next, kRacy});
+    EXPECT_EQ(run.status, 2) << next;
+    EXPECT_THAT(run.err, HasSubstr("--json needs a value"));
+  }
+  EXPECT_THAT(RunWarpsan({"--json=", "true"}).err, HasSubstr("the file name is empty"));
+  EXPECT_THAT(RunWarpsan({"replay", "--timeout", "5", kRacy}).err,
+              HasSubstr("--timeout is no option of this command"));
+  EXPECT_THAT(RunWarpsan({"--memory-limit", "1.5G", "true"}).err, HasSubstr("no whole size"));
+  EXPECT_EQ(RunWarpsan({"--prefix=", "-c=5", "--require-cuda-init=no", "true"}).status, 0);
+}
+
+TEST_F(Nightly, AMergeKnowsEveryKindOfAPair) {
+  const std::string shard = Shard({"replay", kRacy});
+  const std::string file = scratch.File("races.supp");
+  RunWarpsan({"merge", "--write-suppressions", file, Shard({"merge", shard})});
+  EXPECT_EQ(RunWarpsan({"replay", "--suppressions", file, kRacy}).status, 0);
+  EXPECT_EQ(RunWarpsan({"merge", "--suppressions", file, shard}).status, 0);
+  WriteFile(file, "missing-barrier: reduce.cu:23");
+  EXPECT_EQ(RunWarpsan({"replay", "--suppressions", file, kRacy}).status, 66);
+  EXPECT_EQ(RunWarpsan({"merge", "--suppressions", file, shard}).status, 66);
+}
+
+TEST_F(Nightly, ABaselineLosesNoWarningsAndIsNotJoinedByHand) {
+  const std::string file = scratch.File("known.txt");
+  RunWarpsan({"replay", "--write-baseline", file, kRacy});
+  EXPECT_THAT(RunWarpsan({"replay", "--racecheck-detect-level=error", "--baseline", file,
+                          "--write-baseline", file, kRacy})
+                  .err,
+              HasSubstr("would lose the old one's warnings"));
+  WriteFile(file, ReadFile(file) + ReadFile(file));
+  EXPECT_THAT(RunWarpsan({"replay", "--baseline", file, kRacy}).err,
+              HasSubstr(":3: a second baseline starts here"));
+}
+
+TEST_F(Nightly, JsonOnStandardOutputStandsAlone) {
+  const Finished run = RunWarpsan({"replay", "--tool=racecheck", "--json=/dev/stdout", kRacy});
+  EXPECT_TRUE(nlohmann::json::accept(run.out)) << run.out;
+}
+
 TEST_F(Nightly, TheCmakePackageAddsACheckedTest) {
   const CtestProject project(
       "warpsan_add_race_test(NAME idle COMMAND echo \"two words\")\n"

@@ -69,6 +69,11 @@ TEST_F(Suppressions, EachFormMatchesWhatItNames) {
                             "called_from_lib:libsum.so",
                             "race_top:Load",
                             "race:tile.h:7 <-> my_sum.cu:41",
+                            "race:./src/my_sum.cu:41",
+                            "race:tile.h:7<->my_sum.cu:41",
+                            "race:my_sum.cu:41&&kernel=sum",
+                            "race:my_sum.cu:41&& kernel=sum",
+                            "race:kernel=sum &&my_sum.cu:41",
                             "race:my_sum.cu:41 && kernel=sum <-> function=Load"}) {
     EXPECT_TRUE(Hides(entry)) << entry;
   }
@@ -192,14 +197,14 @@ TEST_F(Suppressions, WrittenEntriesNameThePairAndEachOfItsKinds) {
   const std::vector races = {Example(HazardKind::kMissingWarpSync), Example(),
                              Race(At("a.cu", 1), At("a.cu", 2), HazardKind::kSameValue)};
   Judged(races);
-  const std::string text = FormatSuppressions(findings->ResultByKind());
+  const std::string text = FormatSuppressions(findings->Result(Level::kWarning));
   EXPECT_THAT(text, HasSubstr("\n# error in sum(float*)\n#   write at my_sum.cu:41\n"
                               "#   read at tile.h:7\n"
                               "missing-barrier: my_sum.cu:41 <-> tile.h:7\n"));
   EXPECT_THAT(text, Not(HasSubstr("a.cu")));
   const Summary summary = Judged(races, text).summary;
   EXPECT_EQ(summary.errors + summary.warnings, 0);
-  EXPECT_THAT(FormatSuppressions(findings->ResultByKind()), Not(HasSubstr("<->")));
+  EXPECT_THAT(FormatSuppressions(findings->Result(Level::kWarning)), Not(HasSubstr("<->")));
   EXPECT_FALSE(Hides(text, Example(HazardKind::kConflictingLanes)));
 }
 
@@ -246,7 +251,7 @@ TEST_P(Recordings, WrittenSuppressionsAndBaselinesCoverEveryRace) {
     SCOPED_TRACE(path);
     const Summary before = Replayed(path, "");
     races += before.errors + before.warnings;
-    const std::string suppressions = FormatSuppressions(findings->ResultByKind());
+    const std::string suppressions = FormatSuppressions(findings->Result(Level::kWarning));
     const std::string baseline = FormatBaseline(findings->Result(Level::kWarning));
 
     const Summary suppressed = Replayed(path, suppressions);
@@ -329,6 +334,11 @@ TEST_F(Suppressions, OtherToolsRecordsAreAcceptedAndNotListed) {
   EXPECT_EQ(summary.errors, 1);
   EXPECT_THAT(summary.unused_suppressions, IsEmpty());
   EXPECT_THAT(triage->notes(), IsEmpty());
+}
+
+TEST_F(Suppressions, AMisspeltKindGetsANote) {
+  EXPECT_FALSE(Hides(Tag("ComputeSanitizerOutput", Tag("record", Tag("kind", "Analisys")))));
+  EXPECT_THAT(triage->notes(), ElementsAre(HasSubstr("Analisys records suppress nothing")));
 }
 
 TEST_F(Suppressions, WrongXmlIsNamedByItsLine) {

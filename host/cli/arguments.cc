@@ -19,7 +19,7 @@ bool TakesValue(const CLI::App& app, const std::string& name) {
 std::vector<std::string> TakeCommand(const CLI::App& app, std::vector<std::string>& arguments) {
   auto word = arguments.begin();
   while (word != arguments.end() && word->starts_with('-') && *word != "--") {
-    if (TakesValue(app, *word++) && word != arguments.end()) ++word;
+    word += TakesValue(app, *word) && word + 1 != arguments.end() ? 2 : 1;
   }
   std::vector<std::string> command(word + (word != arguments.end() && *word == "--" ? 1 : 0),
                                    arguments.end());
@@ -40,11 +40,11 @@ absl::StatusOr<std::vector<std::string>> SeparateValues(const CLI::App& app,
       words.push_back(*word);
     } else if (name != *word) {
       words.insert(words.end(), {name, word->substr(name.size() + 1)});
-    } else if (++word == arguments.end() || *word == "--" ||
-               OptionNamed(app, NameIn(*word)) != nullptr) {
+    } else if (word + 1 == arguments.end() || word[1] == "--" ||
+               OptionNamed(app, NameIn(word[1])) != nullptr) {
       return absl::InvalidArgumentError(name + " needs a value");
     } else {
-      words.insert(words.end(), {name, *word});
+      words.insert(words.end(), {name, *++word});
     }
   }
   words.insert(words.end(), word, arguments.end());

@@ -21,13 +21,6 @@ size_t ScratchBytes(int size) {
   return bytes;
 }
 
-// A checksum of the keys in any order. Sorting them on the host would take most of a large run.
-uint64_t SumOfSquares(const std::vector<uint32_t>& keys) {
-  uint64_t sum = 0;
-  for (const uint64_t key : keys) sum += key * key;
-  return sum;
-}
-
 class RadixSort : public Workload {
  public:
   explicit RadixSort(int scale) : size_(scale * kElements) {}
@@ -40,8 +33,9 @@ class RadixSort : public Workload {
   }
 
   bool IsRight() const override {
-    const std::vector<uint32_t> out = out_.ToHost();
-    return std::ranges::is_sorted(out) && SumOfSquares(out) == SumOfSquares(host_in_);
+    std::vector<uint32_t> expected = host_in_;
+    std::sort(expected.begin(), expected.end());
+    return out_.ToHost() == expected;
   }
 
  private:

@@ -21,10 +21,7 @@ absl::StatusOr<RunResult> ReadShard(const std::filesystem::path& path) {
 
 // In `merge --json rank.*.json`, the first shard would be lost and the rest might pass.
 absl::Status CheckNoOutputIsAShard(const ReportOptions& options) {
-  std::vector<std::filesystem::path> outputs;
-  if (options.log.has_value()) outputs.push_back(*options.log);
-  for (const auto& [format, path] : options.outputs) outputs.push_back(path);
-  for (const std::filesystem::path& path : outputs) {
+  for (const std::filesystem::path& path : options.WrittenFiles()) {
     std::error_code ignored;
     if (path == options.baseline || !is_regular_file(path, ignored)) continue;
     const absl::StatusOr<RunResult> earlier = ReadShard(path);

@@ -277,6 +277,13 @@ Parsed PrintCompletion(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
+std::vector<std::filesystem::path> ReportOptions::WrittenFiles() const {
+  std::vector<std::filesystem::path> files;
+  if (log.has_value()) files.push_back(*log);
+  for (const auto& [format, path] : outputs) files.push_back(path);
+  return files;
+}
+
 Parsed ParseOptions(std::vector<std::string> arguments) {
   const std::map<std::string, Parsed (*)(const std::vector<std::string>&)> subcommands = {
       {"replay", ParseAs<ReplayOptions>},

@@ -21,6 +21,9 @@ namespace warpsan {
 enum class OutputFormat : uint8_t { kJson, kSarif, kJunit, kHtml, kSuppressions, kBaseline };
 
 struct ReportOptions {
+  // The log and the outputs.
+  std::vector<std::filesystem::path> WrittenFiles() const;
+
   PrintOptions print;
   Level detect_level = Level::kInfo;  // Lesser races are not even counted.
   bool verbose = false;

@@ -63,8 +63,9 @@ absl::Status OutputSet::Write(Output& output, const RunResult& result) {
 void OutputSet::Write(const std::function<RunResult()>& conclude,
                       const std::function<void(const absl::Status&)>& fail) {
   for (bool again = !outputs_.empty(); std::exchange(again, false);) {
+    const RunResult result = conclude();
     for (Output& output : outputs_) {
-      const absl::Status status = output.settled ? absl::OkStatus() : Write(output, conclude());
+      const absl::Status status = output.settled ? absl::OkStatus() : Write(output, result);
       if (status.ok()) continue;
       fail(status);
       output.settled = again = true;

@@ -13,10 +13,7 @@ namespace {
 
 absl::Status CheckFiles(const ReportOptions& options, std::vector<std::filesystem::path> kept) {
   kept.insert(kept.end(), options.suppressions.begin(), options.suppressions.end());
-  std::vector<std::filesystem::path> outputs;
-  if (options.log.has_value()) outputs.push_back(*options.log);
   for (const auto& [format, path] : options.outputs) {
-    outputs.push_back(path);
     // A baseline may be brought up to date in place.
     if (format == OutputFormat::kBaseline || !options.baseline.has_value()) continue;
     WARPSAN_RETURN_IF_ERROR(CheckDistinct({path}, {*options.baseline}));
@@ -29,7 +26,7 @@ absl::Status CheckFiles(const ReportOptions& options, std::vector<std::filesyste
     return absl::InvalidArgumentError(
         "with --racecheck-detect-level error, the new baseline would lose the old one's warnings");
   }
-  return CheckDistinct(outputs, kept);
+  return CheckDistinct(options.WrittenFiles(), kept);
 }
 
 // The files are written even if the text has lost its reader. Unlike an ignored signal, a handler

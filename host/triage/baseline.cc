@@ -116,13 +116,14 @@ absl::Status Baseline::AddLines(const InputFile& file) {
   bool has_header = false;
   WARPSAN_RETURN_IF_ERROR(file.ForEachLine([&](int line, std::string_view text) -> absl::Status {
     if (!std::exchange(has_header, true)) return CheckHeader(text);
-    if (CheckHeader(text).ok()) {
+    absl::StatusOr<Entry> entry = ParseEntry(text);
+    if (!entry.ok()) {
+      if (!CheckHeader(text).ok()) return entry.status();
       return Wrong("a second baseline starts here; warpsan merge writes one for several runs");
     }
-    WARPSAN_ASSIGN_OR_RETURN(Entry entry, ParseEntry(text));
-    entry.origin.file = file.name;
-    entry.origin.line = line;
-    Add(std::move(entry));
+    entry->origin.file = file.name;
+    entry->origin.line = line;
+    Add(*std::move(entry));
     return absl::OkStatus();
   }));
   return has_header ? absl::OkStatus() : Wrong(file.At(1, std::string(CheckHeader("").message())));

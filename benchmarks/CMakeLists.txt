@@ -23,12 +23,18 @@ warpsan_add_gpu_program(protocols
   HEADERS check_cuda.h device_vector.h protocols/protocol.h random_values.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
+warpsan_add_gpu_program(huge_launches
+  SOURCES huge_launches.cu
+  HEADERS check_cuda.h device_vector.h measure.h workload.h
+  ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
+  OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(trivial
   SOURCES trivial.cu
   HEADERS check_cuda.h device_vector.h measure.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
-set_target_properties(protocols trivial workloads PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${output})
+set_target_properties(huge_launches protocols trivial workloads PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${output})
 
 # No rpath: `run` points the loader at the library of the compute-sanitizer that it compares with.
 find_library(WARPSAN_SANITIZER_LIBRARY sanitizer-public HINTS ${WARPSAN_SANITIZER_INCLUDE}/.. REQUIRED)
@@ -42,11 +48,11 @@ set_target_properties(empty_callbacks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${output}
   SKIP_BUILD_RPATH ON)
 
-set(scripts common.sh filters frameworks.py memory run scaling startup verdicts)
+set(scripts common.sh filters frameworks.py huge memory run scaling sizes startup verdicts)
 foreach(script ${scripts})
   configure_file(${script} ${output}/${script} COPYONLY)
 endforeach()
 
-install(TARGETS protocols trivial workloads empty_callbacks
+install(TARGETS huge_launches protocols trivial workloads empty_callbacks
   DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS ${scripts} DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

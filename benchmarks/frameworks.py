@@ -15,13 +15,14 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 NO_GPU = 77
 SIDE = 1024
+HUGE_SIDE = 8192
 
 # What launches one run and returns its result; and that result by the CPU.
 Workload = tuple[Callable[[], torch.Tensor], torch.Tensor]
 
 
-def cublas(dtype: torch.dtype) -> Workload:
-    left, right = torch.randn(2, SIDE, SIDE).to(dtype)
+def cublas(dtype: torch.dtype, side: int = SIDE) -> Workload:
+    left, right = torch.randn(2, side, side).to(dtype)
     a, b = left.cuda(), right.cuda()
     return lambda: a @ b, left.float() @ right.float()
 
@@ -51,15 +52,15 @@ def multiply(
     tl.store(c + rows * side + columns, total.to(tl.float16))
 
 
-def triton_matmul() -> Workload:
+def triton_matmul(side: int = SIDE) -> Workload:
     tile = 128
-    left, right = torch.randn(2, SIDE, SIDE).half()
+    left, right = torch.randn(2, side, side).half()
     a, b = left.cuda(), right.cuda()
     c = torch.empty_like(a)
 
     def run() -> torch.Tensor:
-        grid = (SIDE // tile, SIDE // tile)
-        multiply[grid](a, b, c, SIDE, tile, num_warps=8, num_stages=3)
+        grid = (side // tile, side // tile)
+        multiply[grid](a, b, c, side, tile, num_warps=8, num_stages=3)
         return c
 
     return run, left.float() @ right.float()
@@ -100,13 +101,19 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "training_step": training_step,
 }
 
+# These run only by name, and once.
+HUGE_WORKLOADS: dict[str, Callable[[], Workload]] = {
+    "huge_cublas": lambda: cublas(torch.float16, HUGE_SIDE),
+    "huge_triton": lambda: triton_matmul(HUGE_SIDE),
+}
+
 
 def median_milliseconds(name: str, runs: int) -> float:
     torch.manual_seed(0)
-    run, expected = WORKLOADS[name]()
+    run, expected = (WORKLOADS | HUGE_WORKLOADS)[name]()
     times = []
     # The first run loads and patches the modules.
-    for _ in range(1 + runs):
+    for _ in range(1 if name in HUGE_WORKLOADS else 1 + runs):
         torch.cuda.synchronize()
         start = time.perf_counter()
         result = run()
@@ -114,7 +121,7 @@ def median_milliseconds(name: str, runs: int) -> float:
         times.append(1e3 * (time.perf_counter() - start))
     if not (result.cpu().float() - expected).norm() < 0.03 * expected.norm():
         sys.exit(f"frameworks: {name} computed a wrong result")
-    return statistics.median(times[1:])
+    return statistics.median(times[-runs:])
 
 
 def main() -> None:
@@ -123,7 +130,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100))
     parser.add_argument("--list", action="store_true")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(WORKLOADS):
+    if unknown := set(options.names) - set(WORKLOADS | HUGE_WORKLOADS):
         parser.error(f"no workload {', '.join(sorted(unknown))}")
     if options.list:
         print("\n".join(WORKLOADS))

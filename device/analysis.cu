@@ -53,8 +53,8 @@ __global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProc
 
 __global__ void FootprintKernel(const __grid_constant__ Pass pass) {
   const uint32_t chunk = GridIndex() / kLanes;
-  if (chunk < pass.pool.chunks)
-    FootprintReader(pass.pool, pass.footprints, chunk).Run(pass.launches);
+  if (chunk >= pass.pool.chunks) return;
+  ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   RecordKernel<ClaimLines><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<ContestLines><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<SiftGlobal><<<blocks, kThreads, 0, stream>>>(pass);
+  RecordKernel<PackWitnesses><<<blocks, kThreads, 0, stream>>>(pass);
   RetireKernel<<<BlocksFor(warps, kThreads / kLanes), kThreads, 0, stream>>>(pass);
   return cudaGetLastError();
 }

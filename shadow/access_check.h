@@ -105,6 +105,9 @@ class AccessCheck {
       const Node* heads = pool_.At<GranuleLists>(at.snapshot.granules)->heads;
       at.granule_head = shadow_.Checked(shadow_.Load(heads + access_.GranuleOf(lane)));
     }
+    if constexpr (!Shadow::kShared) {
+      if (access_.knowledge == nullptr && !SurveyPacked(lane, counts)) return false;
+    }
     uint32_t steps = 0;
     Peers peers;
     return ForEachWitness(pool_, shadow_, at, [&](Node node, const Witness& witness) {
@@ -131,6 +134,15 @@ class AccessCheck {
           unordered == 0 ? access_.FindUnfenced(witness, lanes, lane) : Access::Unfenced{};
       return (unordered | unfenced.lanes) == 0 ||
              Confront(lane, witness, unordered | unfenced.lanes, unfenced.kind, counts);
+    });
+  }
+
+  WARPSAN_HD bool SurveyPacked(int lane, bool counts) {
+    return shadow_.packed().ForEach(LineNumber(lane), [&](const Witness& witness) {
+      if (!MayConflict(witness.type, access_.type)) return true;
+      const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
+      const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
+      return unordered == 0 || Confront(lane, witness, unordered, HazardKind::kNone, counts);
     });
   }
 

@@ -35,7 +35,7 @@ class AccessRunner {
       : pass_(pass),
         launch_(launch),
         shared_(pass.pool, root, kPipelined ? launch.cluster.size() : 1),
-        global_(pass.pool, launch, worker) {}
+        global_(pass.pool, pass.code, launch, worker) {}
 
   WARPSAN_HD SharedShadow& shared() { return shared_; }
 

@@ -147,7 +147,9 @@ class BlockAnalysis {
     }
     if (IsAccess(operation)) {
       if (segment.is_harmless()) return PassOver(block, record, code, time, signals);
-      return CheckAccess(block, place, record, code, time, signals);
+      const LaneMask lanes =
+          kTracksSignals ? record.lanes : record.lanes & segment.unpacked_lanes();
+      return CheckAccess(block, place, record, lanes, code, time, signals);
     }
     if (operation == Operation::kCall) return Call(block, record, code, signals);
     if (operation == Operation::kExit) return Exit(block, place, record, code, time);
@@ -273,7 +275,8 @@ class BlockAnalysis {
   }
 
   WARPSAN_HD Outcome CheckAccess(BlockState& block, const ClusterPlace* place, const Record& record,
-                                 CodeIndex code, Time time, SignalTracker& signals) {
+                                 LaneMask lanes, CodeIndex code, Time time,
+                                 SignalTracker& signals) {
     if (code == kNoCode) {
       Once([&] { launch_.ran_unknown_code = true; });
       return Outcome::kDone;
@@ -287,7 +290,7 @@ class BlockAnalysis {
                   .type = MakeAccessType(operation, record.size_log, instruction.traits),
                   .used_bytes = UsedBytes(record, instruction.used_bytes),
                   .shared = record.shared != 0};
-    ForLanes(record.lanes, [&](int lane) {
+    ForLanes(lanes, [&](int lane) {
       const uint64_t address = pass_.batch.ring.AddressOf(record, lane);
       access.addresses[lane] =
           kPipelined && access.shared ? ResolveSharedAddress(address, place->rank()) : address;
@@ -295,7 +298,7 @@ class BlockAnalysis {
     });
     if (kTracksSignals && instruction.roles.signals) block.clock.Tick(time);
     PerLane<Site> sites;
-    const Outcome outcome = runner_.Run(block, place, access, record.lanes, code, sites);
+    const Outcome outcome = runner_.Run(block, place, access, lanes, code, sites);
     if (kTracksSignals && outcome == Outcome::kDone) signals.Accessed(access.type, sites);
     return outcome;
   }

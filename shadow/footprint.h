@@ -9,8 +9,10 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
+#include "shadow/global_shadow.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/witness.h"
@@ -51,18 +53,16 @@ struct FootprintList {
   uint64_t capacity;
 };
 
-// For one chunk of lines. All methods are uniform, but for those that take a lane.
+// For one page. All methods are uniform, but for those that take a lane.
 class FootprintReader {
  public:
-  WARPSAN_HD FootprintReader(const Pool& pool, const FootprintList& list, uint32_t chunk)
-      : pool_(pool), list_(list), chunk_(chunk) {}
+  // `lines` is the page's chunk, or 0.
+  WARPSAN_HD FootprintReader(const Pool& pool, const PackedWitnesses& packed,
+                             const FootprintList& list, uint64_t page, Node lines)
+      : pool_(pool), packed_(packed), list_(list), page_(page), lines_(lines) {}
 
-  // Does nothing unless the chunk holds lines of a finished launch whose footprint is wanted.
-  WARPSAN_HD void Run(const LaunchTable& launches) {
-    if (pool_.pages[chunk_] == 0) return;
-    const LaunchState* launch = launches.Find(pool_.owners[chunk_].id());
-    if (!launch->wants_footprint || launch->finished_blocks < launch->blocks) return;
-    for (Site site = 0; site != kNoSite;) site = ReadSite(launch->tag, site);
+  WARPSAN_HD void Run(uint32_t launch) {
+    for (Site site = 0; site != kNoSite;) site = ReadSite(launch, site);
   }
 
  private:
@@ -76,7 +76,7 @@ class FootprintReader {
       least_value_[lane] = kNoValue;
       value_bits_[lane] = digest_[lane] = 0;
     });
-    PageUse use = {.page = pool_.pages[chunk_] - 1, .launch = launch, .site = site};
+    PageUse use = {.page = page_, .launch = launch, .site = site};
     LaneMask users = 0;
     for (uint32_t group = 0; group < kLineGroups; ++group) {
       use.lines[group] = LanesWhere(kAllLanes, [&](int lane) {
@@ -86,7 +86,7 @@ class FootprintReader {
       users |= use.lines[group];
     }
     if (users != 0) {
-      use.type = pool_.At<Witness>(ValueOfLane(witness_, FirstLane(users)))->type;
+      use.type = BitCast<AccessType>(ValueOfLane(type_, FirstLane(users)));
       use.digest = SumOf(users, digest_);
       use.value = static_cast<Fingerprint>(UnionOf(users, value_bits_));
       use.has_one_value = LeastOf(users, least_value_) == use.value;
@@ -96,18 +96,20 @@ class FootprintReader {
   }
 
   WARPSAN_HD LineBytes ReadLine(int lane, uint32_t index, Site site) {
-    const Line line = pool_.At<Line>(chunk_ * kNodesPerChunk)[index];
+    const Line line = pool_.At<Line>(lines_)[index];
     const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
     LineBytes bytes = {};
+    const auto read = [&](const Witness& witness) {
+      if (witness.site > site && witness.site < next_site_[lane]) next_site_[lane] = witness.site;
+      if (witness.site == site) Add(lane, index, witness, bytes);
+      return true;
+    };
+    packed_.ForEach(page_ * kLinesPerChunk + index, read);
     for (uint32_t list = 0; list <= granules; ++list) {
       Node node = list == granules ? line.wide : pool_.At<GranuleLists>(line.granules)->heads[list];
       for (Witness witness{}; node != 0; node = witness.next) {
         witness = *pool_.At<Witness>(node);
-        if (witness.lanes == 0) continue;
-        if (witness.site > site && witness.site < next_site_[lane]) next_site_[lane] = witness.site;
-        if (witness.site != site) continue;
-        witness_[lane] = node;
-        Add(lane, index, witness, bytes);
+        if (witness.lanes != 0) read(witness);
       }
     }
     return bytes;
@@ -115,6 +117,7 @@ class FootprintReader {
 
   WARPSAN_HD void Add(int lane, uint32_t line, const Witness& witness, LineBytes& bytes) {
     constexpr uint32_t kHalf = kLineBytes / 2;
+    type_[lane] = BitCast<uint16_t>(witness.type);
     for (LaneMask rest = witness.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
       const auto offset = static_cast<uint32_t>(witness.OffsetOf(FirstLane(rest)));
       (offset < kHalf ? bytes.low : bytes.high) |=
@@ -169,16 +172,36 @@ class FootprintReader {
   }
 
   const Pool& pool_;
+  const PackedWitnesses& packed_;
   const FootprintList& list_;
-  uint32_t chunk_;
+  uint64_t page_;
+  Node lines_;
 
   PerLane<LineBytes> bytes_[kLineGroups];
   PerLane<uint32_t> next_site_;
-  PerLane<Node> witness_;  // One of the site's.
+  PerLane<uint16_t> type_;  // The site's.
   PerLane<uint32_t> least_value_;
   PerLane<uint32_t> value_bits_;
   PerLane<uint32_t> digest_;
 };
+
+// Does nothing unless the chunk stands for pages of a finished launch whose footprint is wanted.
+// Uniform.
+WARPSAN_HD void ReadFootprint(const Pool& pool, const CodeMap& code, const LaunchTable& launches,
+                              const FootprintList& list, uint32_t chunk) {
+  if (pool.pages[chunk] == 0) return;
+  LaunchState& launch = *launches.Find(pool.owners[chunk].id());
+  if (!launch.wants_footprint || launch.finished_blocks < launch.blocks) return;
+  const PackedWitnesses packed(pool, code, launch);
+  const bool is_packed = (pool.pages[chunk] & PackedWitnesses::kPageMark) != 0;
+  const uint64_t first = (pool.pages[chunk] & ~PackedWitnesses::kPageMark) - 1;
+  const uint64_t end = first + (is_packed ? PackedWitnesses::kPagesPerChunk : 1);
+  for (uint64_t page = first; page < end; ++page) {
+    // A page that has lines is read when their chunk is.
+    const Node lines = GlobalShadow::FindPage(pool, launch, page);
+    if (lines == 0 || !is_packed) FootprintReader(pool, packed, list, page, lines).Run(launch.tag);
+  }
+}
 
 }  // namespace warpsan
 

@@ -1,4 +1,4 @@
-// The lines of the global memory that one launch has touched, under a radix tree of chunks.
+// The lines of the global memory that one launch has touched.
 //
 // All the launch's workers share them. A worker reads a line without its lock, and takes the lock
 // only to add a witness, so a line that every block reads is not contended. Such a read may see
@@ -12,8 +12,10 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
+#include "shadow/chunk_tree.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/witness.h"
@@ -21,44 +23,47 @@
 namespace warpsan {
 
 class GlobalShadow {
-  static constexpr int kLevels = 4;
-  static constexpr int kBitsPerLevel = 10;
-  static constexpr int kLeafBits = 15;
-  static_assert(1U << kBitsPerLevel == kSlotsPerChunk);
-  static_assert(1U << kLeafBits == kShadowPageBytes);
-
  public:
   static constexpr bool kShared = false;
 
-  WARPSAN_HD GlobalShadow(const Pool& pool, LaunchState& launch, uint32_t worker)
-      : pool_(pool), owner_(Owner::Launch(launch.tag)), roots_(launch.global), worker_(worker) {}
+  WARPSAN_HD GlobalShadow(const Pool& pool, const CodeMap& code, LaunchState& launch,
+                          uint32_t worker)
+      : pool_(pool), code_(code), launch_(launch), worker_(worker) {}
 
   WARPSAN_HD static bool Holds(uint64_t address) {
-    return address >> (kLeafBits + kLevels * kBitsPerLevel) == 0;
+    return address / kShadowPageBytes >> ChunkTree::kKeyBits == 0;
+  }
+
+  // The chunk of a page's lines. That is 0, whose lines are empty, if it has none yet.
+  WARPSAN_HD static Node FindPage(const Pool& pool, LaunchState& launch, uint64_t page) {
+    return ChunkTree(pool, launch.global.lines).Find(page);
+  }
+
+  WARPSAN_HD static Line* FindLine(const Pool& pool, LaunchState& launch, uint64_t line) {
+    return pool.At<Line>(FindPage(pool, launch, line / kLinesPerChunk)) + line % kLinesPerChunk;
   }
 
   WARPSAN_HD bool Locate(LaneMask lanes, const PerLane<uint64_t>& addresses,
                          PerLane<Line*>& lines) {
     if (cursor_ == nullptr) {
-      const Node cursors = pool_.Install(&roots_.arena_cursors[worker_ / kSlotsPerChunk], owner_);
+      const Node cursors =
+          pool_.Install(&launch_.global.arena_cursors[worker_ / kSlotsPerChunk], owner());
       if (cursors == 0) return false;
       cursor_ = pool_.At<Node>(cursors) + worker_ % kSlotsPerChunk;
     }
     for (;;) {
       lanes = LanesWhere(lanes, [&](int lane) {
-        Node chunk = Pool::Installed(&roots_.directory);
-        for (int level = kLevels - 1; level >= 0 && chunk != 0; --level) {
-          chunk = Pool::Installed(SlotOf(chunk, level, addresses[lane]));
-        }
-        lines[lane] = pool_.At<Line>(chunk) + addresses[lane] / kLineBytes % kLinesPerChunk;
-        return chunk == 0;
+        lines[lane] = FindLine(pool_, launch_, addresses[lane] / kLineBytes);
+        return lines[lane] < pool_.At<Line>(kNodesPerChunk);
       });
       if (lanes == 0) return true;
-      if (!InstallPath(ValueOfLane(addresses, FirstLane(lanes)))) return false;
+      if (!MakePage(ValueOfLane(addresses, FirstLane(lanes)) / kShadowPageBytes)) return false;
     }
   }
 
-  WARPSAN_HD Arena arena() const { return {pool_, owner_, cursor_}; }
+  WARPSAN_HD PackedWitnesses packed() const { return {pool_, code_, launch_}; }
+
+  WARPSAN_HD Arena arena() const { return {pool_, owner(), cursor_}; }
 
   template <typename T>
   WARPSAN_HD static T Load(const T* source) {
@@ -85,29 +90,21 @@ class GlobalShadow {
   }
 
  private:
-  WARPSAN_HD Node* SlotOf(Node chunk, int level, uint64_t address) const {
-    return pool_.At<Node>(chunk) +
-           (address >> (kLeafBits + level * kBitsPerLevel)) % kSlotsPerChunk;
-  }
+  WARPSAN_HD Owner owner() const { return Owner::Launch(launch_.tag); }
 
-  // Makes the chunks down to the lines of `address`. False if the pool is empty.
-  WARPSAN_HD bool InstallPath(uint64_t address) {
-    Node* slot = &roots_.directory;
-    for (int level = kLevels - 1;; --level) {
-      Node chunk = OnceForAll([&] { return Pool::Installed(slot); });
-      if (chunk == 0) chunk = pool_.Install(slot, owner_);
-      if (chunk == 0) return false;
-      if (level < 0) {
-        Once([&] { pool_.pages[chunk / kNodesPerChunk] = address / kShadowPageBytes + 1; });
-        return true;
-      }
-      slot = SlotOf(chunk, level, address);
-    }
+  // False if the pool is empty.
+  WARPSAN_HD bool MakePage(uint64_t page) {
+    const Node chunk = ChunkTree(pool_, launch_.global.lines).Descend(page, [&](Node* slot) {
+      const Node found = OnceForAll([&] { return Pool::Installed(slot); });
+      return found != 0 ? found : pool_.Install(slot, owner());
+    });
+    if (chunk != 0) Once([&] { pool_.pages[chunk / kNodesPerChunk] = page + 1; });
+    return chunk != 0;
   }
 
   const Pool& pool_;
-  Owner owner_;
-  GlobalShadowRoots& roots_;
+  const CodeMap& code_;
+  LaunchState& launch_;
   uint32_t worker_;
   Node* cursor_ = nullptr;
 };

@@ -1,5 +1,5 @@
-// Finds the accesses of global memory that nothing can race with, in a launch whose records are all
-// in the batch. Each step runs for all records, in any order, before the next starts.
+// Finds the accesses of global memory that nothing in the batch can race with. Each step runs for
+// all records, in any order, before the next starts.
 //
 // A line that nobody writes is safe. So is one that keeps any Alibi through all its accesses.
 
@@ -10,11 +10,11 @@
 
 #include "shadow/atomics.h"
 #include "shadow/lanes.h"
+#include "shadow/line_runs.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
 #include "shadow/sieve_tables.h"
-#include "shadow/witness.h"
 
 namespace warpsan {
 
@@ -27,12 +27,12 @@ class GlobalSieve {
   // The first step: a write enters its lines in the table.
   WARPSAN_HD void Claim() const {
     if (is_load()) return;
-    ForEachRun([&](const Run& run) {
+    ForEachRun([&](const LineRun& run) {
       LineClaim* claim = Probe(run, [&](LineClaim& free, uint32_t tag) {
         const uint32_t found = AtomicCompareAndSwap(&free.tag, 0U, tag);
         if (found != 0) return found;
         free.block = record_.block;
-        AtomicSetBits(&free.bits, run.mapping << kMappingShift | run.thread << kThreadShift);
+        AtomicSetBits(&free.bits, MappingOf(run) << kMappingShift | ThreadOf(run) << kThreadShift);
         return tag;
       });
       if (claim != nullptr &&
@@ -45,15 +45,15 @@ class GlobalSieve {
 
   // The second: any access takes from its lines the alibis that it contradicts.
   WARPSAN_HD void Contest() const {
-    ForEachRun([&](const Run& run) {
+    ForEachRun([&](const LineRun& run) {
       LineClaim* claim = Find(run);
       if (claim == nullptr || claim->tag == 0) return;
       // A cp.async may race with its own thread.
       const bool same_block = claim->block == record_.block && operation() != Operation::kCopyLoad;
       const bool same_mapping =
-          same_block && run.has_one_mapping && claim->bits >> kMappingShift == run.mapping;
-      const bool same_thread = same_block && run.has_one_lane &&
-                               (claim->bits >> kThreadShift) % kBlockThreads == run.thread;
+          same_block && run.is_dense && claim->bits >> kMappingShift == MappingOf(run);
+      const bool same_thread = same_block && CountLanes(run.lanes) == 1 &&
+                               (claim->bits >> kThreadShift) % kBlockThreads == ThreadOf(run);
       const bool reads_written = is_load() && (claim->written_words & run.words) != 0;
       const bool suits_flags = note_.rivals == Note::kWeakOnes ||
                                (note_.rivals == Note::kWeakOrVolatileOnes && same_mapping);
@@ -65,7 +65,7 @@ class GlobalSieve {
   // The third.
   WARPSAN_HD bool IsHarmless() const {
     bool harmless = true;
-    ForEachRun([&](const Run& run) {
+    ForEachRun([&](const LineRun& run) {
       const LineClaim* claim = Find(run);
       harmless &= claim != nullptr && (claim->bits & kAllAlibis) != kAllAlibis;
     });
@@ -83,20 +83,8 @@ class GlobalSieve {
   static constexpr uint32_t kThreadShift = 4;
   static constexpr uint32_t kMappingShift = 14;
   static constexpr uint32_t kBlockThreads = 1U << (kMappingShift - kThreadShift);
-  static constexpr uint32_t kWordBytes = kLineBytes / 32;
   static constexpr uint32_t kProbes = 8;
   static constexpr uint32_t kNeighbours = 8;  // Lines whose claims lie side by side.
-
-  // Consecutive active lanes in one line.
-  struct Run {
-    uint64_t line;
-    uint32_t words;
-    uint32_t thread;   // The first.
-    uint32_t mapping;  // The first's warp and size, and where it would put lane 0.
-    bool has_one_lane;
-    bool has_one_mapping;
-    bool repeats_word;
-  };
 
   WARPSAN_HD Operation operation() const { return static_cast<Operation>(record_.operation); }
   WARPSAN_HD bool is_load() const {
@@ -105,34 +93,23 @@ class GlobalSieve {
 
   template <typename Visitor>
   WARPSAN_HD void ForEachRun(Visitor visit) const {
-    const uint32_t size = record_.size();
-    Run run = {};
-    for (LaneMask rest = record_.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
-      const int lane = FirstLane(rest);
-      const uint64_t address = pass_.batch.ring.AddressOf(record_, lane);
-      const auto offset = static_cast<uint32_t>(address % kLineBytes);
-      const uint32_t words = AllBytes((size + kWordBytes - 1) / kWordBytes) * 1U
-                             << offset / kWordBytes;
-      const uint32_t mapping = (offset - lane * size) % 1024 << 8 | record_.size_log << 5 |
-                               static_cast<uint32_t>(record_.warp);
-      if (run.words != 0 && run.line == address / kLineBytes) {
-        run.has_one_lane = false;
-        run.has_one_mapping &= mapping == run.mapping;
-        run.repeats_word |= (run.words & words) != 0;
-        run.words |= words;
-        continue;
-      }
-      if (run.words != 0) visit(run);
-      const auto thread = static_cast<uint32_t>(record_.warp * kLanes + lane);
-      run = {address / kLineBytes, words, thread, mapping, true, true, false};
-    }
-    if (run.words != 0) visit(run);
+    ForEachLineRun(pass_.batch.ring, record_, visit);
+  }
+
+  // The run's first.
+  WARPSAN_HD uint32_t ThreadOf(const LineRun& run) const {
+    return record_.warp * kLanes + FirstLane(run.lanes);
+  }
+
+  WARPSAN_HD uint32_t MappingOf(const LineRun& run) const {
+    return static_cast<uint32_t>(run.origin) % 1024 << 8 | record_.size_log << 5 |
+           static_cast<uint32_t>(record_.warp);
   }
 
   // The line's claim, or else the first free one at which `on_free` returns its tag. Null if there
   // is neither. Lines that share a claim by chance only lose alibis.
   template <typename OnFree>
-  WARPSAN_HD LineClaim* Probe(const Run& run, OnFree on_free) const {
+  WARPSAN_HD LineClaim* Probe(const LineRun& run, OnFree on_free) const {
     const uint64_t hash = Scramble(run.line / kNeighbours ^ uint64_t{record_.launch} << 40);
     const uint32_t tag = static_cast<uint32_t>(hash >> 32) | 1;
     for (uint32_t probe = 0; probe < kProbes; ++probe) {
@@ -145,7 +122,7 @@ class GlobalSieve {
   }
 
   // A line that nobody writes gives a free claim.
-  WARPSAN_HD LineClaim* Find(const Run& run) const {
+  WARPSAN_HD LineClaim* Find(const LineRun& run) const {
     return Probe(run, [](LineClaim& /*free*/, uint32_t tag) { return tag; });
   }
 

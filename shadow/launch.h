@@ -69,11 +69,11 @@ struct Protocols {
 
 // The most warps that may analyse at once.
 inline constexpr uint32_t kMaxWorkers = 8192;
-inline constexpr uint32_t kSlotsPerChunk = kChunkBytes / sizeof(Node);
 
 // The roots of a launch's shadow of global memory.
 struct GlobalShadowRoots {
-  Node directory;
+  Node lines;
+  Node packed;
   Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
 };
 
@@ -91,7 +91,8 @@ struct LaunchState {
   uint32_t block_width;  // blockDim.x
   ClusterShape cluster;  // Of one block, unless it is pipelined.
   CodeIndex entry;
-  uint32_t first_range;  // Its functions, in order of pc.
+  uint32_t body_instructions;  // From there on, so many belong to no function that it calls.
+  uint32_t first_range;        // Its functions, in order of pc.
   uint32_t range_count;
   UnmodelledSync unmodelled;
   Protocols protocols;

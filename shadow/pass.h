@@ -6,7 +6,7 @@
 //      cluster, now form a segment, in time order. The steps of sieve.h follow.
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
 //      those of signal_worker.h.
-//   4. If a launch wants its footprint: a FootprintReader for every chunk.
+//   4. If a launch wants its footprint: ReadFootprint for every chunk.
 //
 // A pass that stalls for lack of room is followed by another over the rest of the same batch.
 

@@ -22,6 +22,7 @@ using Node = uint32_t;
 inline constexpr uint32_t kNodeBytes = 32;
 inline constexpr uint32_t kChunkBytes = 4096;
 inline constexpr uint32_t kNodesPerChunk = kChunkBytes / kNodeBytes;
+inline constexpr uint32_t kSlotsPerChunk = kChunkBytes / sizeof(Node);
 inline constexpr uint64_t kMaxPoolBytes = uint64_t{64} << 30;
 
 // A block (the node of its state) or a launch (its tag and the top bit). Zero is nobody.
@@ -58,12 +59,15 @@ struct Pool {
 
   // Returns a chunk with any contents, or 0 if there is none. Uniform.
   WARPSAN_HD Node Take(Owner owner) const {
-    return OnceForAll([&]() -> Node {
-      const uint32_t index = AtomicAdd(&counts->taken, 1U);
-      if (index >= counts->listed) return 0;
-      owners[free_list[index]] = owner;
-      return free_list[index] * kNodesPerChunk;
-    });
+    return OnceForAll([&] { return TakeAlone(owner); });
+  }
+
+  // The same for one thread.
+  WARPSAN_HD Node TakeAlone(Owner owner) const {
+    const uint32_t index = AtomicAdd(&counts->taken, 1U);
+    if (index >= counts->listed) return 0;
+    owners[free_list[index]] = owner;
+    return free_list[index] * kNodesPerChunk;
   }
 
   WARPSAN_HD Node TakeZeroed(Owner owner) const {
@@ -73,9 +77,6 @@ struct Pool {
   }
 
   WARPSAN_HD void Zero(Node first, uint32_t bytes = kChunkBytes) const {
-    struct alignas(16) Part {
-      uint64_t low, high;
-    };
     ForLanes(kAllLanes, [&](int lane) {
       for (size_t i = lane; i < bytes / sizeof(Part); i += kLanes) At<Part>(first)[i] = {};
     });
@@ -97,12 +98,30 @@ struct Pool {
     }
   }
 
+  // The same for one thread.
+  WARPSAN_HD Node InstallAlone(Node* slot, Owner owner) const {
+    for (;; Pause()) {
+      Node chunk = Installed(slot);
+      // Otherwise all that wait would take turns to find the pool empty.
+      if (chunk != 0 || LoadFresh(&counts->taken) >= counts->listed) return chunk;
+      if (AtomicCompareAndSwap(slot, Node{0}, kInstalling) != 0) continue;
+      chunk = TakeAlone(owner);
+      for (size_t i = 0; chunk != 0 && i < kChunkBytes / sizeof(Part); ++i) At<Part>(chunk)[i] = {};
+      StoreRelease(slot, chunk);
+      return chunk;
+    }
+  }
+
   // The chunk in a slot that Install fills, or 0 if there is none yet.
   WARPSAN_HD static Node Installed(const Node* slot) {
     Node chunk = *slot;
     if (chunk <= kInstalling) chunk = LoadFresh(slot);
     return chunk == kInstalling ? 0 : chunk;
   }
+
+  struct alignas(16) Part {
+    uint64_t low, high;
+  };
 
   static constexpr Node kInstalling = 1;
 

@@ -12,4 +12,14 @@
 #define WARPSAN_HD_CALLED inline
 #endif
 
+namespace warpsan {
+
+// std::bit_cast is not available on the device.
+template <typename To, typename From>
+WARPSAN_HD To BitCast(const From& from) {
+  return __builtin_bit_cast(To, from);
+}
+
+}  // namespace warpsan
+
 #endif  // WARPSAN_SHADOW_PORTABLE_H_

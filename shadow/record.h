@@ -93,11 +93,14 @@ enum class AddressForm : uint8_t {
 
 // Stands for a stored value; see fingerprint.h.
 using Fingerprint = uint16_t;
+struct alignas(16) Fingerprints {
+  Fingerprint of_lane[kLanes];
+};
 
 inline constexpr uint32_t kMaxAccessBytes = 16;
 inline constexpr uint32_t kLaunchTagBits = 24;
 inline constexpr uint32_t kPayloadPositionBits = 22;
-inline constexpr uint32_t kPayloadUnitBytes = kLanes * sizeof(Fingerprint);
+inline constexpr uint32_t kPayloadUnitBytes = sizeof(Fingerprints);
 inline constexpr uint32_t kMaxPayloadUnits = 5;
 static_assert(sizeof(Transfer) <= kPayloadUnitBytes);
 

@@ -100,6 +100,15 @@ class RingView {
     return *Payload<Fingerprint>(record.payload + record.address_units(), lane);
   }
 
+  WARPSAN_HD Fingerprints FingerprintsOf(const Record& record) const {
+    if (record.listed_values != 0) {
+      return *Payload<Fingerprints>(record.payload + record.address_units(), 0);
+    }
+    Fingerprints values{};
+    for (Fingerprint& value : values.of_lane) value = record.data;
+    return values;
+  }
+
   // Starts the record's payload on its way to the cache.
   WARPSAN_HD void PrefetchPayload(const Record& record) const {
     for (uint32_t unit = 0; unit < record.payload_units(); ++unit) {

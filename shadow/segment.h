@@ -28,6 +28,7 @@ class Segment {
 
   WARPSAN_HD const Record& record() const { return pass_.RecordAt(position_); }
   WARPSAN_HD bool is_harmless() const { return pass_.sieve.notes[position_].harmless; }
+  WARPSAN_HD LaneMask unpacked_lanes() const { return pass_.sieve.notes[position_].lanes; }
   WARPSAN_HD uint32_t index_in_batch() const { return pass_.order[position_]; }
 
   // Counts its records among the next 32, and starts them on their way to the cache.

@@ -61,8 +61,13 @@ class SharedSieve {
   // `table` has kWords cells of any contents, which nobody else uses.
   WARPSAN_HD SharedSieve(const Pass& pass, WordUsers* table) : pass_(pass), table_(table) {}
 
-  // `segment` is at its first record. Returns whether it holds its block from start to end.
-  WARPSAN_HD bool Run(const LaunchState& launch, const Segment& segment) {
+  struct Extent {
+    bool is_whole;        // The segment holds its block from start to end.
+    uint32_t open_epoch;  // Where the epoch starts that outlasts the batch; or the segment's end.
+  };
+
+  // `segment` is at its first record.
+  WARPSAN_HD Extent Run(const LaunchState& launch, const Segment& segment) {
     const Node state = pass_.open_blocks.Find(launch.tag, segment.record().block);
     const BlockState& block = *pass_.pool.At<BlockState>(state);
     running_threads_ = state != 0 ? block.running_threads : launch.threads_per_block;
@@ -86,8 +91,9 @@ class SharedSieve {
       } else if (epoch.uses != 0) {
         MarkHarmless(epoch);
       }
-      if (epoch.ending == Ending::kBatch) return false;
-      if (epoch.ending == Ending::kExit) return state == 0 && !segment.Holds(epoch.end);
+      if (epoch.ending == Ending::kBatch) return {false, start};
+      if (epoch.ending == Ending::kExit)
+        return {state == 0 && !segment.Holds(epoch.end), epoch.end};
       start = epoch.end;
     }
   }

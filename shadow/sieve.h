@@ -1,6 +1,6 @@
 // Sifts out of a new batch the accesses that nothing can race with, so that the workers neither
-// check them nor keep witnesses of them. It never finds a race: whatever it cannot clear is left to
-// the workers, and so is all of a pipelined launch that has more than cp.async.
+// check them nor keep full witnesses of them. It never finds a race: whatever it cannot clear is
+// left to the workers, and so is all of a pipelined launch that has more than cp.async.
 //
 // The steps below run in order. Each runs for every sorted position or every segment, in parallel.
 
@@ -14,6 +14,7 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/open_copies.h"
+#include "shadow/packer.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
@@ -48,9 +49,34 @@ WARPSAN_HD bool NeedsNoWitnesses(const LaunchState& launch) {
   return launch.whole_blocks == launch.blocks && !launch.wants_footprint;
 }
 
+// With signals, a witness needs a time of its own. A short launch is not worth the tables.
+WARPSAN_HD bool PacksWitnesses(const LaunchState& launch) {
+  return launch.whole_blocks != launch.blocks && !launch.protocols.track_signals;
+}
+
 WARPSAN_HD bool IsGlobalCandidate(const Pass& pass, uint32_t position) {
-  return pass.sieve.notes[position].kind == Note::Kind::kGlobal &&
-         NeedsNoWitnesses(*LaunchAt(pass, position));
+  if (pass.sieve.notes[position].kind != Note::Kind::kGlobal) return false;
+  const LaunchState& launch = *LaunchAt(pass, position);
+  return NeedsNoWitnesses(launch) || PacksWitnesses(launch);
+}
+
+// Gives their age to the records from `open_epoch` on. Uniform.
+WARPSAN_HD void AgeOpenEpoch(const Pass& pass, const Segment& segment, uint32_t open_epoch) {
+  const auto for_each_note = [&](int lane, auto visit) {
+    for (uint32_t position = open_epoch + lane; segment.Holds(position); position += kLanes) {
+      visit(pass.sieve.notes[position]);
+    }
+  };
+  const LaneMask saw_warp_sync = LanesWhere(kAllLanes, [&](int lane) {
+    bool saw = false;
+    for_each_note(lane, [&](const Note& note) { saw |= note.syncs_lanes(); });
+    return saw;
+  });
+  const bool has_synced = open_epoch != segment.position() || saw_warp_sync != 0;
+  ForLanes(kAllLanes, [&](int lane) {
+    for_each_note(
+        lane, [&](Note& note) { note.age = has_synced ? Note::kUnknownAge : Note::kAsAtStart; });
+  });
 }
 
 WARPSAN_HD Note::Kind KindOf(const Record& record, Roles roles, const Protocols& protocols) {
@@ -60,7 +86,7 @@ WARPSAN_HD Note::Kind KindOf(const Record& record, Roles roles, const Protocols&
   if (IsAccess(operation)) return record.shared != 0 ? kShared : kGlobal;
   if (operation == Operation::kExit) return kExit;
   if (protocols.EndsEpoch(record, roles)) return kBarrier;
-  if (SyncsWarp(record, roles) && whole_warp) return kWarpSync;
+  if (SyncsWarp(record, roles)) return whole_warp ? kWarpSync : kLaneSync;
   if (operation <= Operation::kReturn || !protocols.pipelined()) return kOther;
   if (operation == Operation::kCopyLoad) return kGlobal;
   if (operation == Operation::kCopyStore) return kCopy;
@@ -81,7 +107,7 @@ WARPSAN_HD uint32_t StartOf(const Pass& pass, uint32_t segment) {
 WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
   const LaunchState* launch = sieve_internal::LaunchAt(pass, position);
   if (launch == nullptr) {
-    pass.sieve.notes[position] = {};
+    pass.sieve.notes[position] = {.lanes = kAllLanes};
     return;
   }
   const Record record = pass.RecordAt(position);
@@ -107,10 +133,18 @@ WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
 }
 
 // Uniform.
-WARPSAN_HD void SiftShared(const Pass& pass, uint32_t segment, SharedSieve& sieve) {
-  const uint32_t start = sieve_internal::StartOf(pass, segment);
+WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, SharedSieve& sieve) {
+  const uint32_t start = sieve_internal::StartOf(pass, index);
   LaunchState* launch = sieve_internal::LaunchAt(pass, start);
-  if (launch == nullptr || !sieve.Run(*launch, Segment(pass, start))) return;
+  if (launch == nullptr) return;
+  const Segment segment(pass, start);
+  const SharedSieve::Extent extent = sieve.Run(*launch, segment);
+  if (!extent.is_whole) {
+    if (!launch->protocols.track_signals) {
+      sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
+    }
+    return;
+  }
   Once([&] {
     pass.sieve.notes[start].opens_whole_block = 1;
     AtomicAdd(&launch->whole_blocks, 1U);
@@ -128,11 +162,22 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (sieve_internal::IsGlobalCandidate(pass, position)) {
-    note.harmless = GlobalSieve(pass, position).IsHarmless();
+    LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
+    const bool packs = sieve_internal::PacksWitnesses(launch);
+    note.harmless = (!packs || Packer(pass, launch, position).CanPack()) &&
+                    GlobalSieve(pass, position).IsHarmless();
+    note.needs_packing = packs && note.harmless;
   }
   if (note.harmless) return;
   LaunchState* launch = sieve_internal::LaunchAt(pass, position);
   if (launch != nullptr && !launch->in_doubt) launch->in_doubt = true;
+}
+
+WARPSAN_HD void PackWitnesses(const Pass& pass, uint32_t position) {
+  Note& note = pass.sieve.notes[position];
+  if (note.needs_packing == 0) return;
+  note.lanes = Packer(pass, *sieve_internal::LaunchAt(pass, position), position).Pack();
+  note.harmless = note.lanes == 0;
 }
 
 // Finishes a block that has nothing left to check. Its signals matter as long as any block has.

@@ -16,7 +16,8 @@ namespace warpsan {
 struct alignas(8) Note {
   enum class Kind : uint8_t {
     kOther,
-    kOpaque,  // It uses shared memory in a way that the sieve does not follow.
+    kOpaque,    // It uses shared memory in a way that the sieve does not follow.
+    kLaneSync,  // A __syncwarp that only some lanes record.
     kWarpSync,
     kBarrier,
     kExit,
@@ -27,6 +28,7 @@ struct alignas(8) Note {
     kGlobal,
   };
 
+  WARPSAN_HD bool syncs_lanes() const { return kind == Kind::kLaneSync || kind == Kind::kWarpSync; }
   WARPSAN_HD bool is_event() const { return kind >= Kind::kBarrier && kind <= Kind::kWait; }
   WARPSAN_HD bool is_access() const { return kind >= Kind::kShared; }
   WARPSAN_HD bool is_shared() const { return kind == Kind::kShared || kind == Kind::kCopy; }
@@ -38,9 +40,18 @@ struct alignas(8) Note {
   // Which accesses of global memory can race with this one, if either writes.
   enum Rivals : uint8_t { kWeakOnes, kWeakOrVolatileOnes, kAll };
 
-  LaneMask lanes;
+  // Of a global access: what its block's clock has to remember of it after the batch.
+  enum Age : uint8_t {
+    kPastEpoch,
+    kAsAtStart,  // The block has not synchronized in this batch.
+    kUnknownAge,
+  };
+
+  LaneMask lanes;  // In the end, without those whose witnesses were packed.
   Kind kind;
-  uint8_t warp;
+  uint8_t warp : 5;
+  uint8_t age : 2;
+  uint8_t needs_packing : 1;
   uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
   uint8_t use : 2;
   uint8_t rivals : 2;
@@ -61,9 +72,9 @@ struct alignas(16) LineClaim {
 };
 
 struct SieveTables {
-  // A record claims at most one line for each lane.
+  // A record claims at most one line for each lane, and seldom more than four.
   static uint32_t ClaimsFor(uint32_t records, uint32_t ring_capacity) {
-    return std::min(std::bit_ceil(kLanes * records), ring_capacity);
+    return std::min(std::bit_ceil(kLanes * records), 2 * ring_capacity);
   }
 
   Note* notes;  // By sorted position.

@@ -31,6 +31,7 @@ struct alignas(16) Line {
   uint32_t version;
   Node wide;
   Node granules;  // A GranuleLists, or 0.
+  bool written;   // Global memory: it has had a witness that is no load.
 };
 inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(Line);
 // A page is the global memory that one chunk of lines stands for.
@@ -41,7 +42,7 @@ struct alignas(16) GranuleLists {
 };
 static_assert(sizeof(GranuleLists) == kNodeBytes);
 
-inline constexpr uint32_t kNodesPerValueList = kLanes * sizeof(Fingerprint) / kNodeBytes;
+inline constexpr uint32_t kNodesPerValueList = sizeof(Fingerprints) / kNodeBytes;
 
 // Where an asynchronous access came from and where it completes, in 16 bits.
 class Origin {

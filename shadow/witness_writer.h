@@ -83,6 +83,7 @@ class WitnessWriter {
     if (fresh != 0) LinkFreshNodes(fresh);
     if ((listed_ & lanes) != 0) WriteValueLists(listed_ & lanes);
     ForLanes(leaders, [&](int lane) {
+      if (!Shadow::kShared && !access_.type.is_load()) visits_[lane].line->written = true;
       *pool_.At<Witness>(nodes_[lane]) = {
           .next = next_[lane],
           .lanes = members_[lane],

@@ -1,10 +1,10 @@
 // CUB's radix sort: several launches of library code with scattered shared and global stores.
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cub/device/device_radix_sort.cuh>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "benchmarks/device_vector.h"
@@ -21,6 +21,20 @@ size_t ScratchBytes(int size) {
   return bytes;
 }
 
+// By counting, as std::sort would take most of a minute at the larger sizes.
+std::vector<uint32_t> Sorted(std::vector<uint32_t> keys) {
+  constexpr uint32_t kDigitBits = 11;
+  std::vector<uint32_t> moved(keys.size());
+  for (uint32_t shift = 0; shift < 32; shift += kDigitBits) {
+    std::vector<size_t> next(1 << kDigitBits);
+    for (const uint32_t key : keys) ++next[(key >> shift) % (1 << kDigitBits)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
+    for (const uint32_t key : keys) moved[next[(key >> shift) % (1 << kDigitBits)]++] = key;
+    keys.swap(moved);
+  }
+  return keys;
+}
+
 class RadixSort : public Workload {
  public:
   explicit RadixSort(int scale) : size_(scale * kElements) {}
@@ -32,11 +46,7 @@ class RadixSort : public Workload {
     CHECK_CUDA(cub::DeviceRadixSort::SortKeys(scratch_.get(), bytes, in_.get(), out_.get(), size_));
   }
 
-  bool IsRight() const override {
-    std::vector<uint32_t> expected = host_in_;
-    std::sort(expected.begin(), expected.end());
-    return out_.ToHost() == expected;
-  }
+  bool IsRight() const override { return out_.ToHost() == Sorted(host_in_); }
 
  private:
   const int size_;

@@ -43,6 +43,10 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
   std::ranges::sort(ranges, {}, &CodeRange::pc);
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_range, workspace_.AddRanges(ranges));
   WARPSAN_ASSIGN_OR_RETURN(const CodeIndex entry, FirstIndexOf(module, *code.functions.front()));
+  uint64_t body_bytes = code.functions.front()->code.size();
+  for (const CodeSymbol& callee : code.functions.front()->embedded) {
+    body_bytes = std::min<uint64_t>(body_bytes, callee.offset);
+  }
   const KernelTraits traits = {.triggers_dependents = code.triggers_dependents,
                                .triggers_before_wait = code.triggers_before_wait,
                                .signals = code.features.signals,
@@ -54,6 +58,7 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
                 .features = std::move(code.features),
                 .traits = traits,
                 .entry = entry,
+                .body_instructions = static_cast<uint32_t>(body_bytes / kInstructionBytes),
                 .first_range = first_range,
                 .range_count = static_cast<uint32_t>(ranges.size())};
 }

@@ -27,6 +27,7 @@ struct Kernel {
   CodeFeatures features;
   KernelTraits traits;
   CodeIndex entry = 0;
+  uint32_t body_instructions;  // As in LaunchState.
   uint32_t first_range;
   uint32_t range_count;
 };

@@ -84,6 +84,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .block_width = event.block.x,
                  .cluster = shape,
                  .entry = kernel.entry,
+                 .body_instructions = kernel.body_instructions,
                  .first_range = kernel.first_range,
                  .range_count = kernel.range_count,
                  .unmodelled = gaps.unmodelled,

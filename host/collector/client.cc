@@ -50,7 +50,7 @@ void Client::Serve(bool all) {
   ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
     const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
     if (all || crowded) return Drain(id, context, Occasion::kAny);
-    if (std::atomic_ref(context.signals->full) == 0) return 0;
+    if (context.headroom == 0 && std::atomic_ref(context.signals->full) == 0) return 0;
     return Drain(id, context, Occasion::kFullRing);
   });
   if (all) feed_.check().Compare();
@@ -261,7 +261,8 @@ uint64_t Client::ForEachBusyContext(Step step) {
 absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, Occasion occasion) {
   const bool last = occasion == Occasion::kLast;
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  WARPSAN_ASSIGN_OR_RETURN(Batch batch, context.ring->Pending());
+  WARPSAN_ASSIGN_OR_RETURN(
+      Batch batch, context.ring->Pending(occasion == Occasion::kFullRing ? context.headroom : 0));
   // Warps may raise the flag again before they see the room that the last drain made.
   if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
     std::atomic_ref(context.signals->full) = 0;
@@ -272,11 +273,13 @@ absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, Occasion o
   batch.is_interrupted &= !last;
   ReadMessages();  // A launch is announced before its first record is claimed.
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  absl::StatusOr<uint32_t> records = feed_.Consume(id, *context.ring, batch);
-  services_.progress.AddRecords(records.value_or(0));
+  WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
+  services_.progress.AddRecords(analysis.records);
+  if (batch.is_interrupted) context.headroom = batch.ring.capacity() / 2;
+  if (!analysis.wants_early_drain) context.headroom = 0;
   std::atomic_ref(context.signals->full) = 0;
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
-  return records;
+  return analysis.records;
 }
 
 absl::StatusOr<uint64_t> Client::Flush(uint64_t id, Context& context) {

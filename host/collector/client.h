@@ -55,6 +55,9 @@ class Client {
     std::unique_ptr<DeviceRing> ring;
     std::optional<uint32_t> dead_hole;  // A record that a flush has waited for in vain.
     size_t drain_at_launches = 0;
+    // While one launch fills the ring again and again, it counts as full with this much room left.
+    // The kernel then goes on in the time slices that it has during the analysis.
+    uint32_t headroom = 0;
   };
 
   void ReadMessages();

@@ -47,20 +47,20 @@ bool ProcessFeed::StartContext(uint64_t context, std::unique_ptr<Workspace> work
   return Emit(ContextStarted{context});
 }
 
-absl::StatusOr<uint32_t> ProcessFeed::Consume(uint64_t context, DeviceRing& ring,
+absl::StatusOr<Analysis> ProcessFeed::Consume(uint64_t context, DeviceRing& ring,
                                               const Batch& batch) {
-  if (batch.claimed == 0) return 0;
+  if (batch.claimed == 0) return Analysis{};
   const spdlog::stopwatch stopwatch;
-  WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, check_.Analyze(context, batch));
+  WARPSAN_ASSIGN_OR_RETURN(Analysis analysis, check_.Analyze(context, batch));
   spdlog::debug(
       "process {}: analysed {} of {} records in {:.3f} ms; {} sifted out, {} hazards, {} launches "
-      "ended",
+      "ended, {} KiB of shadow",
       process_, analysis.records, batch.claimed, stopwatch.elapsed().count() * 1e3, analysis.sifted,
-      analysis.hazards.size(), analysis.ended.size());
+      analysis.hazards.size(), analysis.ended.size(), analysis.shadow_bytes >> 10);
   if (recording_ != nullptr) WARPSAN_RETURN_IF_ERROR(Record(context, ring, batch, analysis.end));
   // Past a hole the end is a guess, and nobody is left to use the room.
   if (!batch.skip_holes) WARPSAN_RETURN_IF_ERROR(ring.Release(analysis.end));
-  return analysis.records;
+  return analysis;
 }
 
 absl::Status ProcessFeed::Record(uint64_t context, const DeviceRing& ring, const Batch& batch,

@@ -32,8 +32,8 @@ class ProcessFeed {
 
   bool StartContext(uint64_t context, std::unique_ptr<Workspace> workspace);
 
-  // Analyses a batch of `ring`, and releases what it took. Returns how many records that was.
-  absl::StatusOr<uint32_t> Consume(uint64_t context, DeviceRing& ring, const Batch& batch);
+  // Analyses a batch of `ring`, and releases what it took.
+  absl::StatusOr<Analysis> Consume(uint64_t context, DeviceRing& ring, const Batch& batch);
 
  private:
   absl::Status Record(uint64_t context, const DeviceRing& ring, const Batch& batch,

@@ -101,7 +101,7 @@ class CpuProcessor : public Processor {
     SharedSieve sieve(pass, words_.data());
     for (uint32_t i = 0; i < records; ++i) NoteRecord(pass, i);
     for (uint32_t i = 0; i < segments; ++i) SiftShared(pass, i, sieve);
-    for (const auto step : {ClaimLines, ContestLines, SiftGlobal}) {
+    for (const auto step : {ClaimLines, ContestLines, SiftGlobal, PackWitnesses}) {
       for (uint32_t i = 0; i < records; ++i) step(pass, i);
     }
     for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i);
@@ -116,8 +116,7 @@ class CpuProcessor : public Processor {
 
   absl::Status ReadFootprints(const Pass& pass) override {
     for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) {
-      if (pass.pool.pages[chunk] == 0) continue;
-      FootprintReader(pass.pool, pass.footprints, chunk).Run(pass.launches);
+      ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
     }
     return absl::OkStatus();
   }

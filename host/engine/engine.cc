@@ -44,6 +44,7 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
     WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));
     analysis.records = result.batch.taken();
     analysis.sifted = result.batch.sifted;
+    analysis.shadow_bytes = std::max(analysis.shadow_bytes, result.shadow_bytes);
     analysis.end = result.batch.end;
     analysis.strays = result.batch.strays;
     for (const Hazard& hazard : result.hazards) analysis.hazards.push_back({hazard});
@@ -59,11 +60,26 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
       analysis.ended[i].footprint = std::move((*result.footprints)[analysis.ended[i].tag]);
     }
     const PassStatus& status = result.pass;
-    if (!status.stalled && !status.too_many_open_blocks) break;
+    if (!status.stalled && !status.too_many_open_blocks) {
+      WARPSAN_RETURN_IF_ERROR(KeepRoomToPack(status.free_chunks));
+      break;
+    }
     WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));
   }
   WARPSAN_RETURN_IF_ERROR(review_.EndBatch(launches_, analysis.records, analysis.hazards));
+  // Signal workers take long over each block, so they need many blocks in a batch.
+  analysis.wants_early_drain =
+      !tracks_signals && std::ranges::any_of(launches_, &LaunchState::started);
   return analysis;
+}
+
+// The sieve cannot wait for the pool to grow. It would leave the accesses to the workers, whose
+// witnesses are far larger.
+absl::Status Engine::KeepRoomToPack(FreeChunks chunks) {
+  const auto packs = [](const LaunchState& launch) { return launch.global.packed != 0; };
+  const size_t wanted = 3 * size_t{chunks.taken};
+  if (wanted <= chunks.listed || std::ranges::none_of(launches_, packs)) return absl::OkStatus();
+  return workspace_->GrowPool(wanted * kChunkBytes).status();
 }
 
 // From the cheapest remedy to the most drastic. Forgetting accesses can hide a race, but never
@@ -72,7 +88,7 @@ absl::Status Engine::MakeRoom(const PassStatus& status, bool launches_ended, Ana
   if (status.progressed) just_forgot_ = false;
   if (launches_ended) return absl::OkStatus();
   if (status.pool_empty) {
-    WARPSAN_ASSIGN_OR_RETURN(const bool grew, workspace_->GrowPool());
+    WARPSAN_ASSIGN_OR_RETURN(const bool grew, workspace_->GrowPool(kMaxPoolBytes));
     if (grew || (!status.progressed && ForgetGlobalShadows())) return absl::OkStatus();
   }
   if (status.progressed || (status.hazards_full && workspace_->UseFewerWorkers())) {
@@ -86,7 +102,7 @@ bool Engine::ForgetGlobalShadows() {
   bool forgot = false;
   for (LaunchState& launch : launches_) {
     // If the last remedy was this one, and no record has been analysed since, it did not help.
-    if (launch.global.directory == 0 || just_forgot_) continue;
+    if ((launch.global.lines | launch.global.packed) == 0 || just_forgot_) continue;
     launch.global = {};
     launch.forget_global = forgot = true;
     forgetful_.insert(launch.tag);

@@ -39,7 +39,10 @@ struct Analysis {
   uint32_t records = 0;  // How many were taken from the batch.
   RingPosition end{};    // The tail after them.
   uint32_t strays = 0;
-  uint32_t sifted = 0;  // Accesses that needed no check.
+  uint32_t sifted = 0;      // Accesses that needed no check.
+  size_t shadow_bytes = 0;  // The most that was in use.
+  // A launch is split between batches already, and smaller ones would not slow its analysis.
+  bool wants_early_drain = false;
   std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
 };
@@ -71,6 +74,7 @@ class Engine {
 
  private:
   absl::Status MakeRoom(const PassStatus& status, bool launches_ended, Analysis& analysis);
+  absl::Status KeepRoomToPack(FreeChunks chunks);
   bool ForgetGlobalShadows();
   void Abandon(Analysis& analysis);
 

@@ -103,12 +103,13 @@ absl::Status Workspace::GrowPoolTo(size_t bytes) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<bool> Workspace::GrowPool() {
+absl::StatusOr<bool> Workspace::GrowPool(size_t wanted_bytes) {
   const size_t bytes = size_t{pass_.pool.chunks} * kChunkBytes;
   if (bytes >= max_pool_bytes_) return false;
+  wanted_bytes = std::min(wanted_bytes, bytes);
   // The application and other processes' engines may have taken the memory meanwhile.
-  const size_t smallest = std::max<size_t>(bytes / 16, kChunkBytes);
-  for (size_t more = std::min(bytes, max_pool_bytes_ - bytes); more >= smallest; more /= 2) {
+  const size_t smallest = std::max<size_t>(wanted_bytes / 16, kChunkBytes);
+  for (size_t more = std::min(wanted_bytes, max_pool_bytes_ - bytes); more >= smallest; more /= 2) {
     absl::Status status = GrowPoolTo(bytes + more);
     if (status.ok()) return true;
     if (!absl::IsResourceExhausted(status)) return status;
@@ -200,7 +201,9 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   std::copy(image.begin() + sizeof(Control), image.end(), launch_bytes.begin());
   batch_status_ = control.batch;
   log_length_ = control.log_length;
-  PassResult result = {control.pass, control.batch, control.log_length};
+  const FreeChunks free = control.pass.free_chunks;
+  const size_t used = pass_.pool.chunks - free.listed + std::min(free.taken, free.listed);
+  PassResult result = {control.pass, control.batch, control.log_length, used * kChunkBytes};
   if (control.pass.suspects != 0) {
     const SuspectList& list = pass_.hazards.suspects;
     result.suspects.resize(std::min(control.pass.suspects, list.capacity));

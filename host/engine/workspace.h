@@ -36,6 +36,7 @@ struct PassResult {
   PassStatus pass;
   BatchStatus batch;
   uint64_t log_length;
+  size_t shadow_bytes;  // What was in use of the pool.
   std::vector<Hazard> hazards;
   std::vector<Hazard> suspects;
   // Of the launches that finished and want one. None if they did not fit in memory.
@@ -59,8 +60,9 @@ class Workspace {
   // `launches`, in order of tag, are updated in place.
   absl::StatusOr<PassResult> RunPass(std::span<LaunchState> launches);
 
-  // Doubles the pool, or takes what the limit leaves. False if that is nothing.
-  absl::StatusOr<bool> GrowPool();
+  // Adds so much to the pool, but no more than it has or the limit leaves. False if that is
+  // nothing.
+  absl::StatusOr<bool> GrowPool(size_t wanted_bytes);
 
   // For the rest of the batch. Many workers can fill the list of suspects before any has finished
   // its record. False if one is left.

@@ -19,13 +19,14 @@ absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_
   return ring;
 }
 
-absl::StatusOr<Batch> DeviceRing::Pending() const {
+absl::StatusOr<Batch> DeviceRing::Pending(uint32_t headroom) const {
   RingPosition cursor{};
   WARPSAN_RETURN_IF_ERROR(gpu_.Read(&cursor, &header()->cursor, sizeof(cursor)));
   return Batch{.ring = view_,
                .tail = tail_,
                .claimed = std::min(cursor.record - tail_.record, view_.capacity()),
-               .is_interrupted = !view_.HasRoom(cursor, tail_)};
+               .is_interrupted =
+                   !view_.HasRoom({cursor.record + headroom, cursor.payload + headroom}, tail_)};
 }
 
 absl::Status DeviceRing::CopyTo(HostRing& mirror, RingPosition end) const {

@@ -65,6 +65,7 @@ void BeginLaunches(const Program& program, Engine& engine) {
                   .threads_per_block = launch.threads,
                   .block_width = launch.threads,
                   .cluster = launch.cluster,
+                  .body_instructions = range.instructions,
                   .first_range = first_range,
                   .range_count = 1,
                   .unmodelled = launch.unmodelled,
@@ -127,6 +128,7 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
     run.ended.insert(run.ended.end(), analysis.ended.begin(), analysis.ended.end());
     run.strays += analysis.strays;
     run.sifted += analysis.sifted;
+    run.shadow_bytes = std::max(run.shadow_bytes, analysis.shadow_bytes);
   };
   const size_t mean_gap = 1 + random() % (program.records.size() + 1);
   const auto feed = [&](size_t first, size_t end) {

@@ -24,6 +24,7 @@ struct EngineRun {
   std::vector<EndedLaunch> ended;
   uint32_t strays = 0;
   uint32_t sifted = 0;
+  size_t shadow_bytes = 0;  // The most that was in use.
 };
 
 // Small enough that tests run out of pool and of room for hazards and footprints all the time.
@@ -44,7 +45,8 @@ struct Drains {
   // Otherwise they come when the ring is full.
   uint32_t seed = 0;
   uint32_t capacity = 1 << 12;
-  // Whether each launch's is asked for. That keeps its global accesses from being sifted out.
+  // Whether each launch's is asked for. In one batch, that keeps its global accesses from the
+  // sieve.
   bool footprints = true;
   // Puts the ring where the processor can read it.
   std::function<RingView(HostRing&)> present = &HostRing::view;

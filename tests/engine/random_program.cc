@@ -65,7 +65,7 @@ class Generator {
   ProgramInstruction NewInstruction() {
     using enum Operation;
     ProgramInstruction instruction = {.operation = Pick({kLoad, kLoad, kStore, kStore, kAtomic}),
-                                      .shared = Percent(50),
+                                      .shared = Percent(shape_.dense ? 10 : 50),
                                       .size = Pick({1U, 2U, 4U, 4U, 4U, 8U, 16U})};
     instruction.used_bytes = AllBytes(instruction.size);
     if (instruction.operation == kLoad && Percent(25))
@@ -264,10 +264,13 @@ class Generator {
         (instruction.shared ? shared_bytes_ : global_bytes_) / instruction.size;
     const uint64_t base = (instruction.shared ? kSharedMiddle : kGlobalMiddle) -
                           uint64_t{elements / 2} * instruction.size;
-    const uint32_t first = Percent(50) ? 0 : Below(elements);
-    const uint32_t stride = Pick({0U, 1U, 1U, 1U, 2U, 3U, elements - 1, 33U});
-    const uint32_t period = Pick({32U, 32U, 16U, 4U});
-    const bool scattered = Percent(20);
+    const bool dense = shape_.dense && Percent(90);
+    const uint32_t first = dense ? Below(elements) / kLanes * kLanes + Pick({0U, 0U, 0U, 1U})
+                           : Percent(50) ? 0
+                                         : Below(elements);
+    const uint32_t stride = dense ? 1 : Pick({0U, 1U, 1U, 1U, 2U, 3U, elements - 1, 33U});
+    const uint32_t period = dense ? kLanes : Pick({32U, 32U, 16U, 4U});
+    const bool scattered = !dense && Percent(20);
     const bool far = !instruction.shared && Percent(5);
     std::array<uint64_t, kLanes> addresses{};
     for (uint32_t lane = 0; lane < kLanes; ++lane) {

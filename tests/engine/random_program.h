@@ -19,6 +19,7 @@ struct ProgramShape {
   // Otherwise a store's value depends only on its instruction and address, and only shared memory
   // is volatile. The engine then has to find the worst kind for every pair, not just the pair.
   bool any_values = false;
+  bool dense = false;  // Most accesses are global, and their lanes lie side by side.
 
   // Flags, fences and named barriers. Records tell when a flag was read and who arrived only if
   // that is kPrompt; the engine has to assume more order of the others than they have.
@@ -33,6 +34,15 @@ inline ProgramShape ProtocolShape(ProgramShape::Signals signals) {
           .max_global_bytes = 32,
           .early_exit_percent = 1,
           .signals = signals};
+}
+
+// Most of its accesses can have packed witnesses, and few of those meet.
+inline ProgramShape DenseShape(uint32_t seed) {
+  return {.max_blocks = 1 + seed % 5,
+          .max_threads = 32U << seed % 3,
+          .max_steps_per_block = 8U << seed % 4,
+          .max_global_bytes = 512U << seed % 7,
+          .dense = true};
 }
 
 Program RandomProgram(uint32_t seed, const ProgramShape& shape = {});

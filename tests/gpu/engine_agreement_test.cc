@@ -80,6 +80,38 @@ TEST_F(GpuEngine, SiftsOutWhatTheCpuEngineDoes) {
   EXPECT_NEAR(sifted_on_gpu, sifted_on_cpu, sifted_on_cpu / 20);
 }
 
+TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
+  WorkspaceSizes roomy = kSizes;
+  roomy.first_pool_bytes = 4 << 20;
+  for (uint32_t seed = 1; seed <= 300; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, DenseShape(seed));
+    const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = kMinRingCapacity},
+                                   seed % 4 == 0 ? kSizes : roomy);
+    const Oracle oracle(program);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), oracle.verdicts());
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(FootprintDifferences(program, run), "");
+  }
+}
+
+TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
+  WorkspaceSizes sizes = kSizes;
+  sizes.first_pool_bytes = 128 << 20;
+  for (uint32_t seed = 1; seed <= 30; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, {.max_blocks = 2000,
+                                                 .max_steps_per_block = 8,
+                                                 .max_global_bytes = 1U << (18 + seed % 10),
+                                                 .dense = true});
+    const EngineRun run = RunOnGpu(program, {.capacity = 1 << 11}, sizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts());
+    ASSERT_EQ(FootprintDifferences(program, run, {.crowded = true}), "");
+  }
+}
+
 TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
   for (uint32_t seed = 1; seed <= 200; ++seed) {
     SCOPED_TRACE(seed);

@@ -1,0 +1,149 @@
+// Launches that span batches: their packed witnesses must be small, and lose no race.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "tests/engine/engine_run.h"
+#include "tests/engine/footprint_oracle.h"
+#include "tests/engine/oracle.h"
+#include "tests/engine/random_program.h"
+
+namespace warpsan {
+namespace {
+
+using enum Operation;
+
+constexpr WorkspaceSizes RoomyWorkspace() {
+  WorkspaceSizes sizes = kTinyWorkspace;
+  sizes.first_pool_bytes = 1 << 20;
+  return sizes;
+}
+
+EngineRun RunInBatches(const Program& program, const Drains& drains) {
+  return RunEngine(program, CpuWorkspace(size_t{1} << 30, RoomyWorkspace()), drains);
+}
+
+// With a footprint wanted, the sieve clears a global access only by packing it.
+TEST(Packing, LosesNoRaceOrFootprintOfARandomProgram) {
+  uint32_t accesses = 0;
+  uint32_t sifted = 0;
+  for (uint32_t seed = 1; seed <= 4000; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, DenseShape(seed));
+    const Drains drains = {.seed = seed, .capacity = kMinRingCapacity};
+    const EngineRun run =
+        seed % 11 == 0 ? RunEngine(program, CpuWorkspace(), drains) : RunInBatches(program, drains);
+    const Oracle oracle(program);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), oracle.verdicts());
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
+    accesses += std::ranges::count_if(program.records, IsAccess, &WarpEvent::operation);
+    sifted += run.sifted;
+  }
+  EXPECT_GT(sifted, accesses / 10);
+}
+
+// One launch whose blocks have two warps.
+class Grid {
+ public:
+  static constexpr uint64_t kBase = uint64_t{1} << 40;
+  enum Instruction : uint8_t { kRead, kWrite, kWriteAgain, kReadWide };
+
+  explicit Grid(uint32_t blocks) {
+    program_.launches = {{.blocks = blocks, .threads = 2 * kLanes}};
+    program_.instructions = {{kLoad}, {kStore}, {kStore}, {kLoad, false, 16, AllBytes(16)}};
+  }
+
+  // The lanes use the elements from `first` on. A store writes `salt` plus the element's index.
+  Grid& Access(uint32_t block, uint32_t warp, Instruction pc, uint64_t first, uint32_t salt = 0) {
+    const ProgramInstruction& instruction = program_.instructions[pc];
+    WarpEvent event = {instruction.operation, 0, block, warp, kAllLanes};
+    event.pc = pc;
+    event.size = instruction.size;
+    ForLanes(kAllLanes, [&](int lane) {
+      event.addresses[lane] = kBase + (first + lane) * event.size;
+      event.values[lane] = event.operation == kStore ? salt + first + lane : 0;
+    });
+    program_.records.push_back(event);
+    return *this;
+  }
+
+  Grid& Both(uint32_t block, Operation operation) {
+    for (uint32_t warp = 0; warp < 2; ++warp) {
+      program_.records.push_back({operation, 0, block, warp, kAllLanes});
+      if (operation == kWarpSync) program_.records.back().argument = kAllLanes;
+    }
+    return *this;
+  }
+
+  const Program& program() const { return program_; }
+
+ private:
+  Program program_;
+};
+
+const Drains kSmallBatches = {.capacity = 1 << 10, .footprints = false};
+constexpr uint32_t kBlocks = 1 << 14;
+
+// Each warp of kBlocks blocks makes one access, and a last block does what it is told.
+Grid Sweep(Grid::Instruction instruction, const std::function<void(Grid&)>& last_block) {
+  Grid grid(kBlocks + 1);
+  for (uint32_t block = 0; block < kBlocks; ++block) {
+    for (uint32_t warp = 0; warp < 2; ++warp) {
+      grid.Access(block, warp, instruction, (uint64_t{block} * 2 + warp) * kLanes);
+    }
+    grid.Both(block, kExit);
+  }
+  last_block(grid);
+  return grid.Both(kBlocks, kExit);
+}
+
+double ShadowPerByte(const Grid& grid, uint64_t bytes) {
+  const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
+  EXPECT_TRUE(run.complete(grid.program()));
+  EXPECT_TRUE(run.hazards.empty());
+  return static_cast<double>(run.shadow_bytes) / static_cast<double>(bytes);
+}
+
+TEST(Packing, KeepsTheShadowSmall) {
+  constexpr uint64_t kThreads = uint64_t{kBlocks} * 2 * kLanes;
+  EXPECT_LT(ShadowPerByte(Sweep(Grid::kReadWide, [](Grid&) {}), kThreads * 16), 0.05);
+  EXPECT_LT(ShadowPerByte(Sweep(Grid::kWrite, [](Grid&) {}), kThreads * 4), 0.6);
+}
+
+TEST(Packing, KeepsTheShadowSmallInBlocksThatOutlastManyBatches) {
+  constexpr uint64_t kRuns = 1 << 17;
+  Grid grid(2);
+  for (uint64_t run = 0; run < kRuns; ++run) {
+    if (run % (kRuns / 4) == 100) grid.Both(0, kBarrier).Both(1, kWarpSync);
+    grid.Access(run / 2 % 2, run % 2, Grid::kReadWide, run * kLanes);
+  }
+  EXPECT_LT(ShadowPerByte(grid.Both(0, kExit).Both(1, kExit), kRuns * kLanes * 16), 0.05);
+}
+
+TEST(Packing, NamesTheThreadAndKnowsItsValue) {
+  constexpr uint32_t kVictim = 12345;  // More than an entry has bits for.
+  const auto hazard_of = [&](Grid::Instruction first, Grid::Instruction second, uint32_t salt) {
+    const Grid grid = Sweep(first, [&](Grid& last) {
+      last.Access(kBlocks, 0, second, (uint64_t{kVictim} * 2 + 1) * kLanes, salt);
+    });
+    const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
+    EXPECT_EQ(run.hazards.size(), 1);
+    const Hazard hazard = run.hazards.at(0);
+    EXPECT_EQ(hazard.first.site, first);
+    EXPECT_EQ(hazard.first.block, kVictim);
+    EXPECT_EQ(hazard.first.thread, kLanes + hazard.second.thread);
+    EXPECT_EQ(hazard.count, kLanes);
+    return hazard.kind;
+  };
+  EXPECT_EQ(hazard_of(Grid::kRead, Grid::kWrite, 0), HazardKind::kUnsynchronizedBlocks);
+  EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kRead, 0), HazardKind::kUnsynchronizedBlocks);
+  EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 1), HazardKind::kUnsynchronizedBlocks);
+  EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 0), HazardKind::kSameValue);
+}
+
+}  // namespace
+}  // namespace warpsan

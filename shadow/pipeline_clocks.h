@@ -34,7 +34,7 @@ class PipelineClocks {
         },
         [&](uint32_t rank, uint32_t slot) {
           const bool is_own_start = rank == place_.rank() && slot == 0;
-          return is_own_start ? 1 : Attached(from.knowers, rank, slot);
+          return is_own_start ? 1 : from.knowers.Attached(clocks_, rank, slot);
         });
     place_.block_clock().Tick(until);
   }
@@ -93,7 +93,7 @@ class PipelineClocks {
     });
     for (LaneMask rest = with_news; rest != 0; rest = WithoutFirstLane(rest)) {
       WarpPipeline& state = place_.WarpOf(own_rank, FirstLane(rest));
-      const Knowers from = KnowersOf(state, kAllLanes);
+      const Knowers from = state.KnowersOf(clock, kAllLanes);
       clocks_.AddEach(
           clock,
           [&](uint32_t rank, Stream stream, uint32_t warp) {
@@ -101,7 +101,7 @@ class PipelineClocks {
             if (stream != Stream::kFenced) return known;
             return known.Joined(Heard(from, rank, Stream::kFencedHere, warp));
           },
-          [&](uint32_t rank, uint32_t slot) { return Attached(from, rank, slot); });
+          [&](uint32_t rank, uint32_t slot) { return from.Attached(clocks_, rank, slot); });
       Once([&] {
         state.has_news = false;
         for (WarpPipeline::Group& group : state.groups) group.lanes = 0;
@@ -110,10 +110,7 @@ class PipelineClocks {
   }
 
  private:
-  // The clocks that some lanes of a warp know; 0 where they are not in a group.
-  struct Knowers {
-    Node clocks[2 + WarpPipeline::kGroups];
-  };
+  using Knowers = WarpPipeline::Knowers;
 
   // All that tells what some lanes know.
   struct Sources {
@@ -122,14 +119,6 @@ class PipelineClocks {
     Time epoch_start;
     Progress own;
   };
-
-  WARPSAN_HD Knowers KnowersOf(const WarpPipeline& warp, LaneMask lanes) const {
-    Knowers knowers = {{place_.block().clock, warp.common}};
-    for (int i = 0; i < WarpPipeline::kGroups; ++i) {
-      if ((warp.groups[i].lanes & lanes) != 0) knowers.clocks[2 + i] = warp.groups[i].clock;
-    }
-    return knowers;
-  }
 
   WARPSAN_HD Progress Heard(const Knowers& from, uint32_t rank, Stream stream,
                             uint32_t warp) const {
@@ -140,18 +129,9 @@ class PipelineClocks {
     return known;
   }
 
-  WARPSAN_HD Time Attached(const Knowers& from, uint32_t rank, uint32_t slot) const {
-    Time latest = 0;
-    for (const Node clock : from.clocks) {
-      const Time time = clock != 0 ? clocks_.Attached(clock, rank, slot) : 0;
-      if (time > latest) latest = time;
-    }
-    return latest;
-  }
-
   WARPSAN_HD Sources SourcesOf(LaneMask lanes, Time until) const {
     const View view = place_.block_clock().ViewOf(place_.pool(), place_.warp(), lanes);
-    return {.knowers = KnowersOf(own_, lanes),
+    return {.knowers = own_.KnowersOf(place_.block().clock, lanes),
             .lanes = place_.Whole(lanes),
             .epoch_start = view.block,
             .own = Progress::Of(kAllLanes, view.warp)

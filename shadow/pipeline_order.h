@@ -98,12 +98,9 @@ class PipelineOrder {
     if (!clocks_.Has(stream)) return 0;
     const uint32_t rank = RankOf(witness.block);
     const uint32_t warp = KeeperOf(stream, witness.warp);
-    const auto in = [&](Node clock) {
-      return clocks_.Get(clock, rank, stream, warp).LanesPast(witness.time);
-    };
-    LaneMask lanes = in(block_) | in(own_.common);
-    for (const WarpPipeline::Group& group : own_.groups) {
-      if ((group.lanes & askers.lanes) != 0) lanes |= in(group.clock);
+    LaneMask lanes = 0;
+    for (const Node clock : own_.KnowersOf(block_, askers.lanes).clocks) {
+      if (clock != 0) lanes |= clocks_.Get(clock, rank, stream, warp).LanesPast(witness.time);
     }
     const auto index = static_cast<uint32_t>(stream);
     if (index < kThreadStreams && rank == place_.rank() && witness.warp == place_.warp()) {
@@ -120,15 +117,7 @@ class PipelineOrder {
   WARPSAN_HD uint32_t RankOf(uint32_t block) const { return block - place_.first_block(); }
 
   WARPSAN_HD Time AttachedUntil(uint32_t rank, uint32_t slot, Askers askers) const {
-    const auto later = [&](Time time, Node clock) {
-      const Time other = clocks_.Attached(clock, rank, slot);
-      return other > time ? other : time;
-    };
-    Time time = later(later(0, block_), own_.common);
-    for (const WarpPipeline::Group& group : own_.groups) {
-      if ((group.lanes & askers.lanes) != 0) time = later(time, group.clock);
-    }
-    return time;
+    return own_.KnowersOf(block_, askers.lanes).Attached(clocks_, rank, slot);
   }
 
   const ClusterPlace& place_;

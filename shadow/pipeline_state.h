@@ -58,6 +58,28 @@ struct WarpPipeline {
   };
   static constexpr int kGroups = 2;
 
+  // The clocks that some of its lanes know; 0 where they are not in a group.
+  struct Knowers {
+    WARPSAN_HD Time Attached(const VectorClocks& all, uint32_t rank, uint32_t slot) const {
+      Time latest = 0;
+      for (const Node clock : clocks) {
+        const Time time = clock != 0 ? all.Attached(clock, rank, slot) : 0;
+        if (time > latest) latest = time;
+      }
+      return latest;
+    }
+
+    Node clocks[2 + kGroups];
+  };
+
+  WARPSAN_HD Knowers KnowersOf(Node block_clock, LaneMask lanes) const {
+    Knowers knowers = {{block_clock, common}};
+    for (int i = 0; i < kGroups; ++i) {
+      if ((groups[i].lanes & lanes) != 0) knowers.clocks[2 + i] = groups[i].clock;
+    }
+    return knowers;
+  }
+
   Node common;  // The clock of what all its lanes know.
   Group groups[kGroups];
   LaneMask cluster_phases;  // Lanes with an odd number of arrivals at the cluster barrier.

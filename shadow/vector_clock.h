@@ -62,7 +62,6 @@ class VectorClocks {
 
   WARPSAN_HD uint32_t ranks() const { return ranks_; }
   WARPSAN_HD uint32_t warps() const { return warps_; }
-  WARPSAN_HD uint32_t slots() const { return slots_; }
   WARPSAN_HD bool Has(Stream stream) const { return (streams_ & StreamBit(stream)) != 0; }
 
   // A clock that knows nothing, or 0 if the pool is empty. Uniform.
@@ -87,7 +86,7 @@ class VectorClocks {
     entry = entry.Joined(progress);
   }
 
-  // `slot` is below slots().
+  // `slot` is 0, unless the launch attaches copies.
   WARPSAN_HD Time& Attached(Node clock, uint32_t rank, uint32_t slot) const {
     return reinterpret_cast<Time*>(Sheet(clock, rank) + entries_)[slot];
   }

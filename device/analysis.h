@@ -1,5 +1,5 @@
-// Runs the steps of shadow/pass.h on the current GPU. Every function only enqueues work on
-// `stream`.
+// Runs the steps of shadow/pass.h on the current GPU. Each Enqueue function only puts work on
+// its stream.
 
 #ifndef WARPSAN_DEVICE_ANALYSIS_H_
 #define WARPSAN_DEVICE_ANALYSIS_H_

@@ -144,13 +144,6 @@ WARPSAN_HD void Pause([[maybe_unused]] uint32_t nanoseconds = 100) {
 #endif
 }
 
-// Spreads a key's bits over a hash table's slots.
-WARPSAN_HD constexpr uint64_t Scramble(uint64_t key) {
-  key = (key ^ (key >> 31)) * 0x9E3779B97F4A7C15;
-  key = (key ^ (key >> 29)) * 0xD6E8FEB86659FD93;
-  return key ^ (key >> 32);
-}
-
 }  // namespace warpsan
 
 #endif  // WARPSAN_SHADOW_ATOMICS_H_

@@ -11,6 +11,7 @@
 #include "shadow/lanes.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/scramble.h"
 #include "shadow/signal_state.h"
 #include "shadow/sites.h"
 #include "shadow/witness.h"

@@ -15,6 +15,7 @@
 #include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/scramble.h"
 #include "shadow/witness.h"
 
 namespace warpsan {

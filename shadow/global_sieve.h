@@ -14,6 +14,7 @@
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
+#include "shadow/scramble.h"
 #include "shadow/sieve_tables.h"
 
 namespace warpsan {

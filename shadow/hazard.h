@@ -10,6 +10,7 @@
 #include "shadow/lanes.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
+#include "shadow/scramble.h"
 #include "shadow/sites.h"
 #include "shadow/witness.h"
 

@@ -18,6 +18,7 @@
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
+#include "shadow/scramble.h"
 #include "shadow/witness.h"
 
 namespace warpsan {

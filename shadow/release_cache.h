@@ -11,6 +11,7 @@
 #include "shadow/channel.h"
 #include "shadow/lanes.h"
 #include "shadow/portable.h"
+#include "shadow/scramble.h"
 
 namespace warpsan {
 

@@ -35,7 +35,6 @@ struct alignas(128) RingHeader {
   RingSignals* signals;            // In the application's address space.
 };
 
-inline constexpr uint32_t kMinRingCapacity = 1U << 6;
 inline constexpr uint32_t kMaxRingCapacity = 1U << kPayloadPositionBits;
 inline constexpr size_t kRingBytesPerRecord = sizeof(Record) + kPayloadUnitBytes;
 

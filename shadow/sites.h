@@ -9,6 +9,7 @@
 #include "shadow/atomics.h"
 #include "shadow/launch.h"
 #include "shadow/portable.h"
+#include "shadow/scramble.h"
 
 namespace warpsan {
 

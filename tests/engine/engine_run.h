@@ -40,6 +40,8 @@ inline constexpr WorkspaceSizes kTinyWorkspace = {.first_pool_bytes = 16 << 10,
 std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit = size_t{1} << 30,
                                         const WorkspaceSizes& sizes = kTinyWorkspace);
 
+inline constexpr uint32_t kMinRingCapacity = 1U << 6;
+
 struct Drains {
   // With a seed, drains come at random points, and some end at a record that is not committed yet.
   // Otherwise they come when the ring is full.

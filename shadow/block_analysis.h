@@ -50,6 +50,15 @@ class BlockAnalysis {
 
   WARPSAN_HD bool is_open() const { return root_.open; }
 
+  // How many of the segment's records, from the current one on and at most `limit`, are harmless
+  // accesses that would change nothing if they were applied. No cluster has any.
+  WARPSAN_HD int CountIdle(const Segment& segment, int limit) const {
+    if (!segment.note().harmless || !segment.note().is_access()) return 0;
+    const LaneMask busy = LanesWhere(
+        kAllLanes, [&](int lane) { return lane >= limit || !IsIdle(segment.note(lane)); });
+    return busy != 0 ? FirstLane(busy) : kLanes;
+  }
+
   // Applies the segment's current record.
   WARPSAN_HD Outcome Apply(const Segment& segment) {
     const Record record = segment.record();
@@ -74,6 +83,14 @@ class BlockAnalysis {
   }
 
  private:
+  WARPSAN_HD bool IsIdle(Note note) const {
+    if (!note.harmless || !note.is_access() || root_.clock.AwaitsRecords(note.warp)) return false;
+    if (!kTracksSignals) return true;
+    const BlockSignals::Warp& warp = root_.signals.warps[note.warp];
+    return note.inert && warp.IsQuiet(note.lanes) &&
+           (note.is_shared() || (note.lanes & ~warp.unfenced) == 0);
+  }
+
   WARPSAN_HD void Reset(BlockState& state, uint32_t block) {
     Once([&] {
       state.block = block;
@@ -146,16 +163,15 @@ class BlockAnalysis {
       return Outcome::kWaiting;
     }
     if (IsAccess(operation)) {
-      if (segment.is_harmless()) return PassOver(block, record, code, time, signals);
-      const LaneMask lanes =
-          kTracksSignals ? record.lanes : record.lanes & segment.unpacked_lanes();
+      if (segment.note().harmless) return PassOver(block, record, code, time, signals);
+      const LaneMask lanes = kTracksSignals ? record.lanes : record.lanes & segment.note().lanes;
       return CheckAccess(block, place, record, lanes, code, time, signals);
     }
     if (operation == Operation::kCall) return Call(block, record, code, signals);
     if (operation == Operation::kExit) return Exit(block, place, record, code, time);
     if (operation == Operation::kReturn) Return(block, record, signals);
     if constexpr (kPipelined) {
-      if (HasAddresses(operation) && segment.is_harmless()) return Outcome::kDone;
+      if (HasAddresses(operation) && segment.note().harmless) return Outcome::kDone;
       if (operation > Operation::kReturn) {
         return PipelineAnalysis(pass_, launch_, *place, runner_, record, code, time).Apply();
       }

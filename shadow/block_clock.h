@@ -54,6 +54,7 @@ class BlockClock {
   WARPSAN_HD Time epoch_start() const { return epoch_start_; }
   WARPSAN_HD Time synced(int warp) const { return warps_[warp].synced; }
   WARPSAN_HD LaneMask past_barrier(int warp) const { return warps_[warp].past_barrier; }
+  WARPSAN_HD bool AwaitsRecords(int warp) const { return warps_[warp].yet_to_record != 0; }
   WARPSAN_HD bool exhausted() const { return now_ == ~Time{0}; }
 
   // Whether no barrier has been passed since `time`.

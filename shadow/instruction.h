@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "shadow/index_sets.h"
+#include "shadow/portable.h"
 #include "shadow/silent_step.h"
 
 namespace warpsan {
@@ -64,6 +65,11 @@ struct Roles {
 };
 
 struct Instruction {
+  // It takes no part in a protocol, and no silent step follows it.
+  WARPSAN_HD bool is_inert() const {
+    return !roles.signals && !roles.observes && !roles.for_warp && !steps.lead_anywhere();
+  }
+
   // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
   uint32_t used_bytes = 0;
   InstructionTraits traits{};

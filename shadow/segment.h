@@ -24,11 +24,12 @@ class Segment {
     return position < pass_.batch.claimed && pass_.keys[position] == key_;
   }
   WARPSAN_HD bool at_end() const { return !Holds(position_); }
-  WARPSAN_HD void Next() { ++position_; }
+  WARPSAN_HD void Next(uint32_t records = 1) { position_ += records; }
 
   WARPSAN_HD const Record& record() const { return pass_.RecordAt(position_); }
-  WARPSAN_HD bool is_harmless() const { return pass_.sieve.notes[position_].harmless; }
-  WARPSAN_HD LaneMask unpacked_lanes() const { return pass_.sieve.notes[position_].lanes; }
+  WARPSAN_HD const Note& note(uint32_t ahead = 0) const {
+    return pass_.sieve.notes[position_ + ahead];
+  }
   WARPSAN_HD uint32_t index_in_batch() const { return pass_.order[position_]; }
 
   // Counts its records among the next 32, and starts them on their way to the cache.
@@ -36,8 +37,9 @@ class Segment {
     return CountLanes(LanesWhere(kAllLanes, [&](int lane) {
       if (!Holds(position_ + lane)) return false;
       const Record& record = pass_.RecordAt(position_ + lane);
-      const bool harmless = pass_.sieve.notes[position_ + lane].harmless;
-      if (record.payload_units() != 0 && !harmless) pass_.batch.ring.PrefetchPayload(record);
+      if (record.payload_units() != 0 && !note(lane).harmless) {
+        pass_.batch.ring.PrefetchPayload(record);
+      }
       return true;
     }));
   }

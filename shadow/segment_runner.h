@@ -39,7 +39,11 @@ class SegmentRunner {
 
     for (int ready = kLanes; ready == kLanes && block.is_open();) {
       ready = segment.LookAhead();
-      for (int i = 0; i < ready && block.is_open(); ++i, segment.Next()) {
+      for (int left = ready; left > 0 && block.is_open(); --left, segment.Next()) {
+        const int idle = block.CountIdle(segment, left);
+        segment.Next(idle);
+        left -= idle;
+        if (left == 0) break;
         const Outcome outcome = block.Apply(segment);
         if (outcome == Outcome::kWaiting) needs_ = block.needs();
         if (outcome != Outcome::kDone) return outcome;

@@ -120,6 +120,7 @@ WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
                .use = Note::kWrite,
                .rivals = Note::kAll};
   note.harmless = !note.is_access() && note.kind != Note::Kind::kOpaque;
+  note.inert = code != kNoCode && pass.code.instructions[code].is_inert();
   if (note.kind == Note::Kind::kWait) note.size_log = record.address;
   if (note.is_access() && code == kNoCode) {
     note.kind = Note::Kind::kOther;

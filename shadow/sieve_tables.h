@@ -56,7 +56,8 @@ struct alignas(8) Note {
   uint8_t use : 2;
   uint8_t rivals : 2;
   uint8_t opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
-  bool harmless;                  // It is no access, or is one that nothing races with.
+  bool harmless : 1;              // It is no access, or is one that nothing races with.
+  bool inert : 1;                 // Its instruction is.
 };
 static_assert(sizeof(Note) == 8);
 

@@ -11,6 +11,7 @@
 #include "shadow/launch.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/scramble.h"
 #include "shadow/sites.h"
 
 namespace warpsan {
@@ -81,11 +82,18 @@ struct RecentObservations {
 
 struct BlockSignals {
   struct Warp {
+    // Whether there is nothing to infer from a record of these lanes.
+    WARPSAN_HD bool IsQuiet(LaneMask some) const {
+      return started && announced == 0 &&
+             ((~recorded | open | stepping | unsettled | spinning) & some) == 0;
+    }
+
     Node lanes;          // Its WarpSignals, which later blocks use again.
     bool started;        // Otherwise those hold nothing valid.
     uint16_t announced;  // Barriers that it was taken to arrive at since its last record.
     LaneMask recorded;   // Lanes that have made a record.
     LaneMask open;       // Lanes with an open read.
+    LaneMask stepping;   // Lanes that may do something unrecorded before their next record.
     LaneMask unsettled;  // Lanes that may do something unrecorded before their next barrier.
     LaneMask arriving;   // Lanes that may arrive at a named barrier before their next record.
     LaneMask spinning;   // Lanes whose last two records were one poll.

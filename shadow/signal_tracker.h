@@ -92,6 +92,10 @@ class SignalTracker {
   // Applies what the record's lanes did before it, and leaves them at its instruction.
   WARPSAN_HD void Reach() {
     BlockSignals::Warp& warp = signals_.warps[warp_];
+    if (warp.IsQuiet(record_.lanes) && code_ != kAnyCode &&
+        pass_.code.instructions[code_].is_inert()) {
+      return;
+    }
     if (const LaneMask fresh = record_.lanes & ~warp.recorded; fresh != 0) StartLanes(fresh);
     // A read that is repeated has been superseded, unless it served an acquire of its own.
     const LaneMask repeating = Rereads(true);
@@ -132,16 +136,20 @@ class SignalTracker {
       nearby[lane] = StepsNear(own.last[lane]);
       return nearby[lane].before_sync != 0;
     });
+    const LaneMask stepping =
+        LanesWhere(lanes, [&](int lane) { return nearby[lane].lead_anywhere(); });
     const LaneMask arriving =
         !launch_.protocols.named_barriers ? 0 : LanesWhere(lanes, [&](int lane) {
           return own.last[lane] == kAnyCode ||
                  EffectsOf(nearby[lane].first, nearby[lane].ahead, warp_, lane).arrivals != 0;
         });
     BlockSignals::Warp& warp = signals_.warps[warp_];
-    if (((warp.unsettled & lanes) ^ unsettled) == 0 && ((warp.arriving & lanes) ^ arriving) == 0) {
+    if ((warp.stepping & lanes) == stepping && (warp.unsettled & lanes) == unsettled &&
+        (warp.arriving & lanes) == arriving) {
       return;
     }
     Once([&] {
+      warp.stepping = (warp.stepping & ~lanes) | stepping;
       warp.unsettled = (warp.unsettled & ~lanes) | unsettled;
       warp.arriving = (warp.arriving & ~lanes) | arriving;
     });

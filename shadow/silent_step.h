@@ -70,6 +70,8 @@ inline constexpr int kStepsPerFunction = 32;
 
 // The steps that an instruction is joined to by a path on which nothing is sure to be recorded.
 struct NearbySteps {
+  WARPSAN_HD bool lead_anywhere() const { return (ahead | before_sync) != 0; }
+
   uint32_t first = 0;  // Where the function's steps start among those of all functions.
   StepMask behind = 0;
   StepMask ahead = 0;

@@ -2,16 +2,37 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <random>
+#include <span>
 #include <stdexcept>
+#include <tuple>
 
 #include "host/engine/cpu_processor.h"
 
 namespace warpsan {
 namespace {
 
-// Any instruction may follow any other. Any may lead to a wait at a named barrier, unless the
-// launch is pipelined: its instructions say so themselves.
+// Calls visit(pc, next) wherever some lane's record at `pc` is followed by `next`.
+template <typename Visitor>
+void ForEachSuccession(const Program& program, Visitor visit) {
+  std::map<std::tuple<uint32_t, uint32_t, uint32_t>, PerLane<const WarpEvent*>> latest;
+  const auto walk = [&](size_t first, size_t end) {
+    for (const WarpEvent& event : std::span(program.records).subspan(first, end - first)) {
+      PerLane<const WarpEvent*>& last = latest[{event.launch, event.block, event.warp}];
+      ForLanes(event.lanes, [&](int lane) {
+        if (last[lane] != nullptr) visit(last[lane]->pc, event);
+        last[lane] = &event;
+      });
+    }
+  };
+  walk(0, program.loop.end);
+  walk(program.loop.first, program.records.size());
+}
+
+// An instruction leads to the steps before those that follow it in the records. Before a named
+// barrier that includes an arrival, unless the launch is pipelined: its instructions say so
+// themselves.
 std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
   std::vector<SilentStep> steps = {{{.arrivals = AllBytes(kNamedBarriers)}}};
   const Protocols& protocols = program.launches.front().protocols;
@@ -45,10 +66,15 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
   }
   steps.resize(kStepsPerFunction);
   const uint32_t first = engine.workspace().AddSteps(steps).value();
+  ForEachSuccession(program, [&](uint64_t pc, const WarpEvent& next) {
+    if (!protocols.track_signals) return;
+    const bool is_named = next.operation == Operation::kBarrier && next.argument != 0;
+    code.at(pc).steps.ahead |=
+        code.at(next.pc).steps.behind | (is_named && !protocols.pipelined() ? 1 : 0);
+  });
   for (Instruction& instruction : code) {
     instruction.steps.first = first;
     instruction.steps.behind |= all_after;
-    instruction.steps.ahead |= all_before;
   }
   return code;
 }

@@ -12,9 +12,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
-#include "host/check/events.h"
 #include "host/check/module.h"
 #include "host/engine/workspace.h"
+#include "host/events/events.h"
 #include "host/order/operation.h"
 #include "host/report/report.h"
 

@@ -15,9 +15,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "host/base/status.h"
 #include "host/check/code_catalog.h"
-#include "host/check/events.h"
 #include "host/check/process_state.h"
 #include "host/engine/engine.h"
+#include "host/events/events.h"
 #include "host/report/findings.h"
 
 namespace warpsan {

@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "host/check/events.h"
 #include "host/cubin/code_scan.h"
+#include "host/events/events.h"
 #include "host/report/vocabulary.h"
 #include "shadow/launch.h"
 

@@ -14,9 +14,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "host/base/status.h"
 #include "host/check/context_check.h"
-#include "host/check/events.h"
 #include "host/check/module.h"
 #include "host/check/process_state.h"
+#include "host/events/events.h"
 #include "host/report/findings.h"
 
 namespace warpsan {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "host/check/events.h"
+#include "host/events/events.h"
 #include "host/stacks/symbolizer.h"
 
 namespace warpsan {

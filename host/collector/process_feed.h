@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "host/base/status.h"
-#include "host/check/events.h"
 #include "host/check/process_check.h"
 #include "host/engine/warp_event.h"
+#include "host/events/events.h"
 #include "host/gpu/device_ring.h"
 #include "host/recording/recording_file.h"
 

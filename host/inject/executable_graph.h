@@ -13,8 +13,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/events/steps.h"
 #include "host/inject/graph_shape.h"
-#include "host/order/steps.h"
 
 namespace warpsan {
 

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "host/events/steps.h"
 #include "host/inject/cuda_api.h"
-#include "host/order/steps.h"
 
 namespace warpsan {
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "host/order/steps.h"
+#include "host/events/steps.h"
 
 namespace warpsan {
 

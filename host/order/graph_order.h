@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "host/base/status.h"
+#include "host/events/steps.h"
 #include "host/order/clock.h"
-#include "host/order/steps.h"
 #include "host/report/report.h"
 
 namespace warpsan {

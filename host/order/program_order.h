@@ -12,10 +12,10 @@
 
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
+#include "host/events/steps.h"
 #include "host/order/allocation_map.h"
 #include "host/order/handovers.h"
 #include "host/order/overlap_check.h"
-#include "host/order/steps.h"
 #include "host/order/stream_order.h"
 
 namespace warpsan {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/engine/site_footprint.h"
-#include "host/order/steps.h"
+#include "host/events/steps.h"
 
 namespace warpsan {
 

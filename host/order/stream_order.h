@@ -11,10 +11,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
+#include "host/events/steps.h"
 #include "host/order/clock.h"
 #include "host/order/graph_order.h"
 #include "host/order/operation.h"
-#include "host/order/steps.h"
 
 namespace warpsan {
 

@@ -5,9 +5,9 @@
 
 #include <optional>
 
+#include "host/events/steps.h"
 #include "host/order/allocation_map.h"
 #include "host/order/region_pages.h"
-#include "host/order/steps.h"
 
 namespace warpsan {
 

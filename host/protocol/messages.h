@@ -12,7 +12,7 @@
 #include <cstdint>
 
 #include "host/base/dim3.h"
-#include "host/check/events.h"
+#include "host/events/events.h"
 #include "host/report/vocabulary.h"
 
 namespace warpsan::protocol {

@@ -7,7 +7,7 @@
 #include <string>
 #include <variant>
 
-#include "host/check/events.h"
+#include "host/events/events.h"
 
 namespace warpsan {
 

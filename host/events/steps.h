@@ -1,8 +1,8 @@
 // What a program does on the host that orders its work on the GPU, or that touches memory without a
 // kernel. These are plain values, so the injected library sends them as they are.
 
-#ifndef WARPSAN_HOST_ORDER_STEPS_H_
-#define WARPSAN_HOST_ORDER_STEPS_H_
+#ifndef WARPSAN_HOST_EVENTS_STEPS_H_
+#define WARPSAN_HOST_EVENTS_STEPS_H_
 
 #include <cstdint>
 #include <variant>
@@ -118,4 +118,4 @@ using HostStep = std::variant<StreamCreated, Ordered, WaitBegan, Destroyed, Node
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_ORDER_STEPS_H_
+#endif  // WARPSAN_HOST_EVENTS_STEPS_H_

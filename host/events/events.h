@@ -1,8 +1,8 @@
 // What an application process does on the host, as far as the check needs to know. Events come from
 // the injected library or from a recording. Ids are unique within the process.
 
-#ifndef WARPSAN_HOST_CHECK_EVENTS_H_
-#define WARPSAN_HOST_CHECK_EVENTS_H_
+#ifndef WARPSAN_HOST_EVENTS_EVENTS_H_
+#define WARPSAN_HOST_EVENTS_EVENTS_H_
 
 #include <cstdint>
 #include <string>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "host/base/dim3.h"
-#include "host/order/steps.h"
+#include "host/events/steps.h"
 #include "host/report/vocabulary.h"
 #include "host/stacks/host_stack.h"
 
@@ -113,4 +113,4 @@ using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnl
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_CHECK_EVENTS_H_
+#endif  // WARPSAN_HOST_EVENTS_EVENTS_H_

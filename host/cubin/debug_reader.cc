@@ -13,12 +13,13 @@
 #include <cstring>
 #include <utility>
 
+#include "host/base/dwarf_entries.h"
+
 namespace warpsan {
 namespace {
 
 constexpr uint32_t kRelocation32 = 1;
 constexpr uint32_t kRelocation64 = 2;
-constexpr int kMaxScopeDepth = 256;
 
 uint32_t High(uint64_t address) { return static_cast<uint32_t>(address >> 32); }
 uint32_t Low(uint64_t address) { return static_cast<uint32_t>(address); }
@@ -121,12 +122,6 @@ void AddSequences(Dwarf* dwarf, Dwarf_Lines* lines, size_t count,
   }
 }
 
-Dwarf_Word Number(Dwarf_Die* die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
-}
-
 const char* NameOf(Dwarf_Die* die) {
   for (const unsigned name : {DW_AT_MIPS_linkage_name, DW_AT_linkage_name, DW_AT_name}) {
     Dwarf_Attribute attribute;
@@ -140,8 +135,8 @@ void AddCall(Dwarf_Die* die, Dwarf_Files* files, int depth, std::vector<InlinedC
   InlinedCall call = {
       .depth = depth,
       .function = NameOf(die),
-      .call_file = OrEmpty(dwarf_filesrc(files, Number(die, DW_AT_call_file), nullptr, nullptr)),
-      .call_line = static_cast<int>(Number(die, DW_AT_call_line))};
+      .call_file = OrEmpty(dwarf_filesrc(files, Number(*die, DW_AT_call_file), nullptr, nullptr)),
+      .call_line = static_cast<int>(Number(*die, DW_AT_call_line))};
   Dwarf_Addr base = 0;
   Dwarf_Addr begin = 0;
   Dwarf_Addr end = 0;
@@ -155,23 +150,10 @@ void AddCall(Dwarf_Die* die, Dwarf_Files* files, int depth, std::vector<InlinedC
 void AddCallsOfUnit(Dwarf_Die unit, std::vector<InlinedCall>& calls) {
   Dwarf_Files* files = nullptr;
   if (dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return;
-  std::vector<Dwarf_Die> path = {unit};
-  Dwarf_Off previous = 0;
-  while (!path.empty()) {
-    // Entries lie in the order of this walk, unless a sibling link is corrupt.
-    const Dwarf_Off offset = dwarf_dieoffset(&path.back());
-    if (std::exchange(previous, offset) >= offset) return;
-    const int depth = static_cast<int>(path.size());
-    if (dwarf_tag(&path.back()) == DW_TAG_inlined_subroutine) {
-      AddCall(&path.back(), files, depth, calls);
-    }
-    Dwarf_Die child;
-    if (depth < kMaxScopeDepth && dwarf_child(&path.back(), &child) == 0) {
-      path.push_back(child);
-      continue;
-    }
-    while (!path.empty() && dwarf_siblingof(&path.back(), &path.back()) != 0) path.pop_back();
-  }
+  WalkFrom(unit, [&](Dwarf_Die& die, int depth) {
+    if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) AddCall(&die, files, depth, calls);
+    return true;
+  });
 }
 
 }  // namespace

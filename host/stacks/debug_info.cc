@@ -9,12 +9,12 @@
 #include <string_view>
 #include <utility>
 
+#include "host/base/dwarf_entries.h"
+
 namespace warpsan {
 namespace {
 
 using DieRanges = std::vector<RangeIndex<Dwarf_Die>::Range>;
-
-constexpr size_t kMaxDepth = 256;
 
 void AddRanges(Dwarf_Die die, DieRanges& ranges) {
   Dwarf_Addr base = 0;
@@ -28,26 +28,9 @@ void AddRanges(Dwarf_Die die, DieRanges& ranges) {
 // Calls visit(die) for each entry below `root`, and goes into those for which it returns true.
 template <typename Visit>
 void Walk(Dwarf_Die root, Visit visit) {
-  std::vector<Dwarf_Die> path(1);
-  if (dwarf_child(&root, &path.back()) != 0) return;
-  Dwarf_Off previous = 0;
-  while (!path.empty()) {
-    // Entries lie in the order of this walk, unless a sibling link is corrupt.
-    const Dwarf_Off offset = dwarf_dieoffset(&path.back());
-    if (std::exchange(previous, offset) >= offset) return;
-    Dwarf_Die child;
-    if (visit(path.back()) && path.size() < kMaxDepth && dwarf_child(&path.back(), &child) == 0) {
-      path.push_back(child);
-      continue;
-    }
-    while (!path.empty() && dwarf_siblingof(&path.back(), &path.back()) != 0) path.pop_back();
-  }
-}
-
-Dwarf_Word Number(Dwarf_Die die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value = 0;
-  return dwarf_formudata(dwarf_attr(&die, name, &attribute), &value) == 0 ? value : 0;
+  Dwarf_Die first;
+  if (dwarf_child(&root, &first) != 0) return;
+  WalkFrom(first, [&](Dwarf_Die die, int /*depth*/) { return visit(die); });
 }
 
 const char* NameOf(Dwarf_Die die) {

@@ -1,6 +1,6 @@
 #include "host/check/module.h"
 
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 
 namespace warpsan {
 

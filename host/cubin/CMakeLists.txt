@@ -16,7 +16,6 @@ add_library(warpsan_cubin STATIC
   group_waits.cc
   jump_tables.cc
   kernel_flow.cc
-  kernel_name.cc
   line_table.cc
   loop_idioms.cc
   machine_instruction.cc

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/inspect/names.h"
 
 namespace warpsan {

@@ -4,8 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "host/base/kernel_name.h"
 #include "host/base/text.h"
-#include "host/cubin/kernel_name.h"
 #include "host/inspect/names.h"
 
 namespace warpsan {

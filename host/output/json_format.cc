@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "absl/strings/str_cat.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/output/json_text.h"
 
 namespace warpsan {

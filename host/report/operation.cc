@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/report/report.h"
 
 namespace warpsan {

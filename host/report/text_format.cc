@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "host/base/kernel_name.h"
 #include "host/base/text.h"
-#include "host/cubin/kernel_name.h"
 #include "host/report/operation_text.h"
 #include "host/report/wording.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/report/report.h"
 
 namespace warpsan {

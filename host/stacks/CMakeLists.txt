@@ -9,4 +9,4 @@ add_library(warpsan_symbolizer STATIC
   launch_code.cc
   symbolizer.cc
   user_frames.cc)
-target_link_libraries(warpsan_symbolizer PRIVATE deps::dw warpsan_cubin)
+target_link_libraries(warpsan_symbolizer PRIVATE deps::dw warpsan_base)

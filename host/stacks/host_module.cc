@@ -6,8 +6,8 @@
 #include <string_view>
 #include <system_error>
 
+#include "host/base/kernel_name.h"
 #include "host/base/posix.h"
-#include "host/cubin/kernel_name.h"
 
 namespace warpsan {
 namespace {

@@ -19,7 +19,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 
 namespace warpsan {
 namespace {

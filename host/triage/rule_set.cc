@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "absl/strings/str_cat.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/report/fingerprint.h"
 
 namespace warpsan {

@@ -7,8 +7,8 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "host/base/kernel_name.h"
 #include "host/base/text.h"
-#include "host/cubin/kernel_name.h"
 #include "host/report/fingerprint.h"
 #include "host/triage/pattern.h"
 

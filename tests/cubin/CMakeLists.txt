@@ -112,7 +112,7 @@ warpsan_add_test(cubin_test
     signals_test.cc
     tensor_loads_test.cc
     traits_test.cc
-  LIBRARIES test_support warpsan_cubin)
+  LIBRARIES test_support warpsan_base warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE
   WARPSAN_CUBIN_DIRECTORY="${fixture_directory}"
   WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <set>
 
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {

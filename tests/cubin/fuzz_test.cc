@@ -4,7 +4,7 @@
 #include <random>
 #include <span>
 
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "host/cubin/line_table.h"
 #include "host/cubin/widened_loads.h"
 #include "tests/cubin/fixture.h"

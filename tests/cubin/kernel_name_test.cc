@@ -1,4 +1,4 @@
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 
 #include <gtest/gtest.h>
 

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "host/cubin/kernel_name.h"
+#include "host/base/kernel_name.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {

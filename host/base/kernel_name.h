@@ -1,7 +1,7 @@
 // Readable names for device functions.
 
-#ifndef WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
-#define WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
+#ifndef WARPSAN_HOST_BASE_KERNEL_NAME_H_
+#define WARPSAN_HOST_BASE_KERNEL_NAME_H_
 
 #include <cstdint>
 #include <string>
@@ -25,4 +25,4 @@ std::string KernelName(std::string_view mangled, NameStyle style);
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_CUBIN_KERNEL_NAME_H_
+#endif  // WARPSAN_HOST_BASE_KERNEL_NAME_H_

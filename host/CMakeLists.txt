@@ -48,8 +48,8 @@ warpsan_host_library(inspect
           module_summary.cc resources.cc text_listing.cc
   LIBRARIES deps::lz4 deps::zstd warpsan_recording)
 warpsan_host_library(collector
-  SOURCES client.cc collector.cc command.cc descendants.cc gpu_set.cc process_feed.cc rendezvous.cc
-          selection.cc
+  SOURCES client.cc collector.cc command.cc context_set.cc descendants.cc gpu_set.cc
+          process_feed.cc rendezvous.cc selection.cc
   LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
             warpsan_stack_capture)
 

@@ -3,10 +3,10 @@
 #include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
-#include <atomic>
+#include <algorithm>
 #include <cstring>
-#include <thread>
-#include <vector>
+#include <memory>
+#include <utility>
 
 #include "absl/strings/str_split.h"
 #include "host/gpu/gpu_processor.h"
@@ -16,12 +16,6 @@ namespace warpsan {
 namespace {
 
 using protocol::Reply;
-
-// Each open launch costs memory and a place in every pass.
-constexpr size_t kLaunchesBetweenDrains = 4096;
-
-// A warp that was switched out in mid-record finishes it in its next time slice, unless it faulted.
-constexpr auto kLongestWaitForHole = std::chrono::seconds(1);
 
 int ProcessOf(int socket) {
   ucred credentials{};
@@ -37,22 +31,12 @@ Client::Client(UniqueFd socket, uint64_t source, int root_process,
     : channel_(std::move(socket)),
       services_(services),
       is_root_(ProcessOf(fd()) == root_process),
+      contexts_(feed_, services.progress, [this] { ReadMessages(); }),
       feed_(source, ProcessOf(fd()), services.findings, services.recording) {}
-
-bool Client::has_open_launches() const {
-  return std::ranges::any_of(contexts_, [this](const auto& entry) {
-    return feed_.check().OpenLaunches(entry.first) != 0;
-  });
-}
 
 void Client::Serve(bool all) {
   ReadMessages();
-  ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
-    const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
-    if (all || crowded) return Drain(id, context, Occasion::kAny);
-    if (context.headroom == 0 && std::atomic_ref(context.signals->full) == 0) return 0;
-    return Drain(id, context, Occasion::kFullRing);
-  });
+  contexts_.DrainRings(all);
   if (all) feed_.check().Compare();
   while (deferred_.has_value()) AnswerDeferred(*std::exchange(deferred_, std::nullopt));
 }
@@ -130,9 +114,9 @@ void Client::AnswerDeferred(const protocol::Message& request) {
     if (!kernel.ok()) feed_.Fail(kernel.status());
     reply.ok = kernel.ok() && feed_.Emit(*std::move(kernel));
   } else if (request.type == protocol::Type::kDetach) {
-    EndContext(request.As<protocol::Detach>().context);
+    contexts_.EndContext(request.As<protocol::Detach>().context);
   } else {
-    reply.value = ForEachBusyContext([this](uint64_t id, Context& c) { return Flush(id, c); });
+    reply.value = contexts_.FlushRings();
     reply.launches_open = has_open_launches();
     feed_.check().Compare();
   }
@@ -164,7 +148,7 @@ void Client::QueryModule(const protocol::Message& message) {
 absl::Status Client::Attach(const protocol::Message& message) {
   const auto request = message.As<protocol::Attach>();
   WARPSAN_ASSIGN_OR_RETURN(Gpu* const gpu, services_.gpus.Open(request.gpu));
-  Context context = {gpu, MapSharedPage<RingSignals>(message.file)};
+  ContextSet::Context context = {gpu, MapSharedPage<RingSignals>(message.file)};
   if (context.signals == nullptr) return ErrnoStatus("cannot map the program's signal page");
   const uint32_t capacity = services_.gpus.RingCapacity(*gpu);
   WARPSAN_ASSIGN_OR_RETURN(context.ring,
@@ -176,8 +160,7 @@ absl::Status Client::Attach(const protocol::Message& message) {
   spdlog::debug("context {} has a ring of {} records", request.context, capacity);
   const Reply reply = {.ok = feed_.StartContext(request.context, std::move(workspace)),
                        .value = context.ring->buffer().size()};
-  context.drain_at_launches = kLaunchesBetweenDrains;
-  if (reply.ok) contexts_.emplace(request.context, std::move(context));
+  if (reply.ok) contexts_.Add(request.context, std::move(context));
   channel_.Send(reply, {}, handle.get());
   return absl::OkStatus();
 }
@@ -221,9 +204,9 @@ void Client::QueryKernel(const protocol::Message& message) {
 
 absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message) {
   const auto request = message.As<protocol::Kernel>();
-  const auto context = contexts_.find(request.context);
-  if (context == contexts_.end()) return absl::NotFoundError("a context is no longer checked");
-  WARPSAN_RETURN_IF_ERROR(context->second.gpu->MakeCurrent());
+  Gpu* const gpu = contexts_.GpuOf(request.context);
+  if (gpu == nullptr) return absl::NotFoundError("a context is no longer checked");
+  WARPSAN_RETURN_IF_ERROR(gpu->MakeCurrent());
   KernelLoaded kernel = {request.context, request.module, request.kernel,
                          message.tail.substr(request.functions * sizeof(uint64_t))};
   WARPSAN_ASSIGN_OR_RETURN(Module* const module, UseModule(kernel.module));
@@ -236,87 +219,9 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
   return kernel;
 }
 
-template <typename Step>
-uint64_t Client::ForEachBusyContext(Step step) {
-  uint64_t records = 0;
-  std::vector<uint64_t> failed;
-  for (auto& [id, context] : contexts_) {
-    // A launch that was given up is not open, but its warps still need room.
-    if (feed_.check().OpenLaunches(id) == 0 && std::atomic_ref(context.signals->full) == 0)
-      continue;
-    const absl::StatusOr<uint64_t> result = step(id, context);
-    records += result.value_or(0);
-    if (result.ok()) continue;
-    std::atomic_ref(context.signals->stop) = 1;
-    feed_.Fail(result.status());
-    failed.push_back(id);
-  }
-  for (const uint64_t id : failed) {
-    feed_.Emit(ContextEnded{id});
-    contexts_.erase(id);
-  }
-  return records;
-}
-
-absl::StatusOr<uint32_t> Client::Drain(uint64_t id, Context& context, Occasion occasion) {
-  const bool last = occasion == Occasion::kLast;
-  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  WARPSAN_ASSIGN_OR_RETURN(
-      Batch batch, context.ring->Pending(occasion == Occasion::kFullRing ? context.headroom : 0));
-  // Warps may raise the flag again before they see the room that the last drain made.
-  if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
-    std::atomic_ref(context.signals->full) = 0;
-    return 0;
-  }
-  // Warps that were told to stop may have left holes in the middle of what they recorded.
-  batch.skip_holes = last && std::atomic_ref(context.signals->stop) == 0;
-  batch.is_interrupted &= !last;
-  ReadMessages();  // A launch is announced before its first record is claimed.
-  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
-  services_.progress.AddRecords(analysis.records);
-  if (batch.is_interrupted) context.headroom = batch.ring.capacity() / 2;
-  if (!analysis.wants_early_drain) context.headroom = 0;
-  std::atomic_ref(context.signals->full) = 0;
-  context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
-  return analysis.records;
-}
-
-absl::StatusOr<uint64_t> Client::Flush(uint64_t id, Context& context) {
-  using Clock = std::chrono::steady_clock;
-  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  WARPSAN_ASSIGN_OR_RETURN(const Batch wanted, context.ring->Pending());
-  uint64_t records = 0;
-  Clock::time_point last_progress = Clock::now();
-  while (records < wanted.claimed) {
-    WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, Occasion::kAny));
-    records += taken;
-    const uint32_t hole = context.ring->tail().record;
-    if (taken != 0) {
-      last_progress = Clock::now();
-    } else if (context.dead_hole == hole || Clock::now() - last_progress > kLongestWaitForHole) {
-      context.dead_hole = hole;
-      break;
-    } else {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-  }
-  return records;
-}
-
-void Client::EndContext(uint64_t id) {
-  auto node = contexts_.extract(id);
-  if (node.empty()) return;
-  const absl::StatusOr<uint32_t> records = Drain(id, node.mapped(), Occasion::kLast);
-  if (!records.ok()) feed_.Fail(records.status());
-  feed_.Emit(ContextEnded{id});
-}
-
 void Client::Close() {
-  for (auto& [id, context] : contexts_) {
-    if (connected_) std::atomic_ref(context.signals->stop) = 1;
-  }
-  while (!contexts_.empty()) EndContext(contexts_.begin()->first);
+  if (connected_) contexts_.StopAll();
+  contexts_.EndAll();
   feed_.check().End();
 }
 

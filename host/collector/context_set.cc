@@ -1,0 +1,138 @@
+#include "host/collector/context_set.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace warpsan {
+namespace {
+
+// Each open launch costs memory and a place in every pass.
+constexpr size_t kLaunchesBetweenDrains = 4096;
+
+// A warp that was switched out in mid-record finishes it in its next time slice, unless it faulted.
+constexpr auto kLongestWaitForHole = std::chrono::seconds(1);
+
+}  // namespace
+
+ContextSet::ContextSet(ProcessFeed& feed, ProgressLine& progress,
+                       std::function<void()> read_messages)
+    : feed_(feed), progress_(progress), read_messages_(std::move(read_messages)) {}
+
+void ContextSet::Add(uint64_t id, Context context) {
+  context.drain_at_launches = kLaunchesBetweenDrains;
+  contexts_.emplace(id, std::move(context));
+}
+
+Gpu* ContextSet::GpuOf(uint64_t id) const {
+  const auto found = contexts_.find(id);
+  return found != contexts_.end() ? found->second.gpu : nullptr;
+}
+
+bool ContextSet::has_open_launches() const {
+  return std::ranges::any_of(contexts_, [this](const auto& entry) {
+    return feed_.check().OpenLaunches(entry.first) != 0;
+  });
+}
+
+void ContextSet::DrainRings(bool all) {
+  ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
+    const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
+    if (all || crowded) return Drain(id, context, Occasion::kAny);
+    if (context.headroom == 0 && std::atomic_ref(context.signals->full) == 0) return 0;
+    return Drain(id, context, Occasion::kFullRing);
+  });
+}
+
+uint64_t ContextSet::FlushRings() {
+  return ForEachBusyContext([this](uint64_t id, Context& c) { return Flush(id, c); });
+}
+
+template <typename Step>
+uint64_t ContextSet::ForEachBusyContext(Step step) {
+  uint64_t records = 0;
+  std::vector<uint64_t> failed;
+  for (auto& [id, context] : contexts_) {
+    // A launch that was given up is not open, but its warps still need room.
+    if (feed_.check().OpenLaunches(id) == 0 && std::atomic_ref(context.signals->full) == 0)
+      continue;
+    const absl::StatusOr<uint64_t> result = step(id, context);
+    records += result.value_or(0);
+    if (result.ok()) continue;
+    std::atomic_ref(context.signals->stop) = 1;
+    feed_.Fail(result.status());
+    failed.push_back(id);
+  }
+  for (const uint64_t id : failed) {
+    feed_.Emit(ContextEnded{id});
+    contexts_.erase(id);
+  }
+  return records;
+}
+
+absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasion occasion) {
+  const bool last = occasion == Occasion::kLast;
+  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
+  WARPSAN_ASSIGN_OR_RETURN(
+      Batch batch, context.ring->Pending(occasion == Occasion::kFullRing ? context.headroom : 0));
+  // Warps may raise the flag again before they see the room that the last drain made.
+  if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
+    std::atomic_ref(context.signals->full) = 0;
+    return 0;
+  }
+  // Warps that were told to stop may have left holes in the middle of what they recorded.
+  batch.skip_holes = last && std::atomic_ref(context.signals->stop) == 0;
+  batch.is_interrupted &= !last;
+  read_messages_();  // A launch is announced before its first record is claimed.
+  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
+  WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
+  progress_.AddRecords(analysis.records);
+  if (batch.is_interrupted) context.headroom = batch.ring.capacity() / 2;
+  if (!analysis.wants_early_drain) context.headroom = 0;
+  std::atomic_ref(context.signals->full) = 0;
+  context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
+  return analysis.records;
+}
+
+absl::StatusOr<uint64_t> ContextSet::Flush(uint64_t id, Context& context) {
+  using Clock = std::chrono::steady_clock;
+  WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
+  WARPSAN_ASSIGN_OR_RETURN(const Batch wanted, context.ring->Pending());
+  uint64_t records = 0;
+  Clock::time_point last_progress = Clock::now();
+  while (records < wanted.claimed) {
+    WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, Occasion::kAny));
+    records += taken;
+    const uint32_t hole = context.ring->tail().record;
+    if (taken != 0) {
+      last_progress = Clock::now();
+    } else if (context.dead_hole == hole || Clock::now() - last_progress > kLongestWaitForHole) {
+      context.dead_hole = hole;
+      break;
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+  }
+  return records;
+}
+
+void ContextSet::EndContext(uint64_t id) {
+  auto node = contexts_.extract(id);
+  if (node.empty()) return;
+  const absl::StatusOr<uint32_t> records = Drain(id, node.mapped(), Occasion::kLast);
+  if (!records.ok()) feed_.Fail(records.status());
+  feed_.Emit(ContextEnded{id});
+}
+
+void ContextSet::StopAll() {
+  for (auto& [id, context] : contexts_) std::atomic_ref(context.signals->stop) = 1;
+}
+
+void ContextSet::EndAll() {
+  while (!contexts_.empty()) EndContext(contexts_.begin()->first);
+}
+
+}  // namespace warpsan

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "host/base/kernel_name.h"
 #include "host/output/json_text.h"
+#include "host/report/wording.h"
 
 namespace warpsan {
 namespace {

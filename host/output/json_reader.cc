@@ -10,6 +10,7 @@
 #include "host/base/status.h"
 #include "host/output/json_format.h"
 #include "host/output/json_scan.h"
+#include "host/report/wording.h"
 
 namespace warpsan {
 namespace {

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "host/report/order_diagnosis.h"
 #include "host/report/pipeline_diagnosis.h"
+#include "host/report/wording.h"
 
 namespace warpsan {
 namespace {

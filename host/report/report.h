@@ -174,16 +174,6 @@ std::string FullLocation(const Frame& frame);
 std::string ShortLocation(const Frame& frame);
 std::string PlaceOf(const CallPath& path);
 
-// "read", "write" or "atomic"; or "start" or "exit", of a block.
-const char* OperationName(AccessType type);
-
-// The operation, with what makes it and its strength where those are not the usual ones.
-std::string DescribeOperation(AccessType type);
-
-// For an asynchronous access: the instruction that issues it, and the wait that completes it.
-const char* IssuerOf(AccessType type);
-const char* WaitFor(AccessType type);
-
 }  // namespace warpsan
 
 #endif  // WARPSAN_HOST_REPORT_REPORT_H_

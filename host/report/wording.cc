@@ -85,6 +85,37 @@ std::string PairOf(const Report& report) {
                                 PlaceOf(report.accesses[1].path)));
 }
 
+const char* OperationName(AccessType type) {
+  if (type.via() == Via::kLifetime) return type.is_load() ? "start" : "exit";
+  return type.is_load() ? "read" : type.is_store() ? "write" : "atomic";
+}
+
+const char* IssuerOf(AccessType type) {
+  const bool reduces = type.operation() == Operation::kAtomic;
+  if (type.via() == Via::kCopy) return "cp.async";
+  if (type.via() == Via::kMma) return "wgmma";
+  if (type.via() == Via::kAsyncStore) return reduces ? "red.async" : "st.async";
+  return reduces ? "bulk reduction" : "bulk copy";
+}
+
+const char* WaitFor(AccessType type) {
+  if (type.via() == Via::kCopy) return "cp.async.wait_group";
+  if (type.via() == Via::kMma) return "wgmma.wait_group";
+  if (type.is_attached()) return "mbarrier.try_wait";
+  return type.is_load() ? "cp.async.bulk.wait_group.read" : "cp.async.bulk.wait_group";
+}
+
+std::string DescribeOperation(AccessType type) {
+  if (type.via() == Via::kMbarrier) {
+    return type.is_store() ? "mbarrier init or invalidation" : "mbarrier arrival or wait";
+  }
+  if (type.is_async()) return absl::StrCat("asynchronous ", OperationName(type));
+  const char* scope = type.is_block_scoped() ? "block-scoped " : "";
+  if (type.operation() == Operation::kAtomic) return absl::StrCat(scope, "atomic");
+  const char* strength = type.is_volatile() ? "volatile " : type.is_atomic() ? "atomic " : "";
+  return absl::StrCat(scope, strength, OperationName(type));
+}
+
 // An allocation or a free counts as a write, but is not called one.
 std::string DescribeAction(const ReportedAccess& access) {
   const bool changes_lifetime =

@@ -17,6 +17,16 @@ std::string Headline(const Report& report, NameStyle style = NameStyle::kShort);
 // "sum.cu:41 against sum.cu:18".
 std::string PairOf(const Report& report);
 
+// "read", "write" or "atomic"; or "start" or "exit", of a block.
+const char* OperationName(AccessType type);
+
+// The operation, with what makes it and its strength where those are not the usual ones.
+std::string DescribeOperation(AccessType type);
+
+// For an asynchronous access: the instruction that issues it, and the wait that completes it.
+const char* IssuerOf(AccessType type);
+const char* WaitFor(AccessType type);
+
 // An access is its action, such as "write"; its maker, " of 4 bytes by block ..."; its location;
 // and its callers, " in total(), inlined at sum.cu:52".
 std::string DescribeAction(const ReportedAccess& access);

@@ -10,6 +10,7 @@
 #include "host/base/kernel_name.h"
 #include "host/base/text.h"
 #include "host/report/fingerprint.h"
+#include "host/report/wording.h"
 #include "host/triage/pattern.h"
 
 namespace warpsan {

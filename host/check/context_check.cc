@@ -5,13 +5,13 @@
 #include <tuple>
 
 #include "host/check/launch_gaps.h"
+#include "host/cubin/cubin.h"
 
 namespace warpsan {
 namespace {
 
-// From Hopper on, the system keeps the first kilobyte of a block's shared memory for itself.
 ReportedMemory DescribeShared(uint64_t address, int architecture) {
-  const uint64_t reserved = architecture >= 90 ? 1024 : 0;
+  const uint64_t reserved = ReservedSharedBytes(architecture);
   address = OffsetOfAddress(address);
   return {.kind = MemoryKind::kShared,
           .address = address,

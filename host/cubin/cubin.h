@@ -19,6 +19,9 @@
 
 namespace warpsan {
 
+// From sm_90 on, the system keeps the first kilobyte of a block's shared memory for itself.
+constexpr uint64_t ReservedSharedBytes(int architecture) { return architecture >= 90 ? 1024 : 0; }
+
 // A function symbol inside a code section.
 struct CodeSymbol {
   uint32_t offset = 0;

@@ -43,7 +43,7 @@ Resources::Resources(const Cubin& cubin) : is_linked_(!cubin.elf().is_relocatabl
     if (!section.name.starts_with(kSharedPrefix)) continue;
     shared_bytes_[cubin.Find(section.name.substr(kSharedPrefix.size()))] = section.size;
   }
-  if (cubin.architecture() >= 90) reserved_shared_bytes_ = 1024;
+  reserved_shared_bytes_ = ReservedSharedBytes(cubin.architecture());
 }
 
 std::optional<uint32_t> Resources::RegistersOf(const CubinFunction& kernel) const {

@@ -6,6 +6,11 @@
 
 namespace warpsan {
 
+std::optional<Gap> FindRefusal(const CodeFeatures& code) {
+  if (code.device_launch) return Gap::kDeviceLaunch;
+  return std::nullopt;
+}
+
 LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   using enum UnmodelledSync;
   LaunchGaps result;

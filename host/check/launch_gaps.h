@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_CHECK_LAUNCH_GAPS_H_
 #define WARPSAN_HOST_CHECK_LAUNCH_GAPS_H_
 
+#include <optional>
 #include <set>
 
 #include "host/cubin/code_scan.h"
@@ -17,6 +18,9 @@ struct LaunchGaps {
   UnmodelledSync unmodelled = UnmodelledSync::kNone;
   Protocols protocols;  // What is left for the analysis to follow.
 };
+
+// Why no launch of this code is checked at all, if that is so.
+std::optional<Gap> FindRefusal(const CodeFeatures& code);
 
 LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch);
 

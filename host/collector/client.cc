@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "absl/strings/str_split.h"
+#include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
 #include "host/stacks/stack_table.h"
 
@@ -191,8 +192,8 @@ void Client::QueryKernel(const protocol::Message& message) {
   std::string names;
   if (!code.ok()) {
     feed_.Fail(code.status());
-  } else if (code->features.device_launch) {
-    reply.refusal = Gap::kDeviceLaunch;
+  } else if (const std::optional<Gap> refusal = FindRefusal(code->features)) {
+    reply.refusal = *refusal;
   } else {
     reply.ok = true;
     reply.value = code->features.waits ? 1 : 0;

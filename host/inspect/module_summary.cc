@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -26,9 +27,9 @@ class KernelReader {
     KernelSummary summary = {.name = kernel.name,
                              .registers = resources_.RegistersOf(kernel),
                              .has_lines = module_.FramesAt(kernel, 0).front().has_line()};
-    summary.gaps = code.features.device_launch
-                       ? std::set{Gap::kDeviceLaunch}
-                       : FindGaps(code.features, {.block = kLargestBlock}).gaps;
+    const std::optional<Gap> refusal = FindRefusal(code.features);
+    summary.gaps = refusal.has_value() ? std::set{*refusal}
+                                       : FindGaps(code.features, {.block = kLargestBlock}).gaps;
     if (code.features.unknown_architecture) return summary;
 
     summary.static_shared_bytes = resources_.StaticSharedBytesOf(kernel);

@@ -10,7 +10,7 @@
 
 #include "host/base/status.h"
 #include "host/check/process_check.h"
-#include "host/engine/warp_event.h"
+#include "host/engine/host_ring.h"
 #include "host/events/events.h"
 #include "host/gpu/device_ring.h"
 #include "host/recording/recording_file.h"

@@ -5,9 +5,7 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
-#include "shadow/pass.h"
 #include "shadow/record.h"
 #include "shadow/ring.h"
 
@@ -31,25 +29,6 @@ struct WarpEvent {
   std::array<uint64_t, kLanes> addresses{};
   std::array<Fingerprint, kLanes> values{};
   Transfer transfer{};
-};
-
-// A ring in host memory.
-class HostRing {
- public:
-  explicit HostRing(uint32_t capacity);
-
-  RingHeader& header() { return memory_.front(); }
-  RingView view() { return {&header(), header().capacity}; }
-
-  // Packs an event as a patch would. False if the ring is full.
-  bool Append(const WarpEvent& event);
-
-  // All that has been appended and not released.
-  Batch Pending();
-  void Release(RingPosition end) { header().tail = end; }
-
- private:
-  std::vector<RingHeader> memory_;
 };
 
 // The committed record `ticket` of a ring in host memory.

@@ -9,7 +9,7 @@
 
 #include "host/base/posix.h"
 #include "host/base/status.h"
-#include "host/engine/warp_event.h"
+#include "host/engine/host_ring.h"
 #include "host/gpu/device_buffer.h"
 #include "host/gpu/gpu.h"
 #include "shadow/pass.h"

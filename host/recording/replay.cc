@@ -4,7 +4,7 @@
 
 #include "host/check/process_check.h"
 #include "host/engine/cpu_processor.h"
-#include "host/engine/warp_event.h"
+#include "host/engine/host_ring.h"
 #include "host/recording/record_codec.h"
 
 namespace warpsan {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "host/engine/engine.h"
-#include "host/engine/warp_event.h"
+#include "host/engine/host_ring.h"
 #include "tests/engine/program.h"
 
 namespace warpsan {

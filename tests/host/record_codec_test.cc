@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "host/engine/host_ring.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"

@@ -204,10 +204,7 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   scan.instructions.resize(function.code.size() / kInstructionBytes);
   const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
   const int size = static_cast<int>(instructions.size());
-  std::vector<int> entries = {0};
-  for (const CodeSymbol& symbol : function.embedded) {
-    entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
-  }
+  std::vector<int> entries = EntriesOf(function);
   for (const int entry : entries) {
     if (entry < size) instructions[entry].roles.function_entry = true;
   }

@@ -11,7 +11,6 @@ constexpr int kNegatesB = 63;
 constexpr int kNegatesC = 75;
 constexpr int kTakesCarry = 74;
 constexpr int kTakesHighWord = 80;
-constexpr uint8_t kLogicAnd = 0xC0;
 
 constexpr Source kZero = {.constant = 0};
 

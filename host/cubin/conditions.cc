@@ -12,9 +12,6 @@ using enum Opcode;
 
 constexpr int kMaxDistance = 128;
 
-constexpr uint64_t kTruePredicate = 7;
-constexpr uint64_t kLogicAnd = 0xC0;
-
 enum class SpecialRegister : uint8_t { kLane = 0, kThreadIndexX = 33, kBlockIndexX = 37 };
 
 // A bit each for less, equal and greater.

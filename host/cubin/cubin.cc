@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "absl/status/status.h"
+#include "shadow/instruction.h"
 
 namespace warpsan {
 namespace {
@@ -185,6 +186,14 @@ std::vector<std::string_view> Cubin::Variables() const {
 const PtxStrengths& Cubin::ptx_strengths() const {
   std::call_once(ptx_once_, [this] { ptx_strengths_ = PtxStrengths(elf_); });
   return ptx_strengths_;
+}
+
+std::vector<int> EntriesOf(const CubinFunction& function) {
+  std::vector<int> entries = {0};
+  for (const CodeSymbol& symbol : function.embedded) {
+    entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
+  }
+  return entries;
 }
 
 }  // namespace warpsan

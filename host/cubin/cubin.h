@@ -46,6 +46,9 @@ struct CubinFunction {
   bool calls_through_pointer = false;
 };
 
+// The ascending indices of the instructions at which it and its embedded callees start.
+std::vector<int> EntriesOf(const CubinFunction& function);
+
 // Immutable once parsed, so threads may share it. The image need not be trusted.
 class Cubin {
  public:

@@ -11,14 +11,6 @@ namespace {
 // What the instruction at each offset refers to.
 using Relocated = absl::flat_hash_map<uint64_t, CodePosition>;
 
-std::vector<int> EntriesOf(const CubinFunction& function) {
-  std::vector<int> entries = {0};
-  for (const CodeSymbol& symbol : function.embedded) {
-    entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
-  }
-  return entries;
-}
-
 Relocated RelocatedIn(const Cubin& cubin, const CubinFunction& function) {
   const ElfFile& elf = cubin.elf();
   Relocated relocated;

@@ -27,6 +27,8 @@ inline constexpr int kSecondPredicateResult = 84;
 inline constexpr int kPredicateSource = 87;
 
 inline constexpr uint64_t kZeroRegister = 255;
+inline constexpr uint64_t kTruePredicate = 7;
+inline constexpr uint8_t kLogicAnd = 0xC0;  // LOP3's truth table for a & b.
 
 // Named as nvdisasm prints them. Arithmetic with kUniformDatapath added works on uniform registers.
 enum class Opcode : uint16_t {

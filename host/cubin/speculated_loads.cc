@@ -17,7 +17,6 @@ using enum Opcode;
 constexpr size_t kMaxDerivedValues = 6;
 constexpr size_t kMaxSteps = 2048;
 
-constexpr uint64_t kTruePredicate = 7;
 constexpr uint64_t kNegated = 8;
 constexpr uint64_t kNever = kTruePredicate | kNegated;
 

@@ -88,13 +88,7 @@ class Counter {
   // Few functions need their data flow, which costs more than all the counting.
   bool IsOfWholeBlock(int index) {
     if (!code_[index].HasBarrierCountInRegister()) return code_[index].barrier_thread_count() == 0;
-    if (!flow_.has_value()) {
-      std::vector<int> entries = {0};
-      for (const CodeSymbol& symbol : function_.embedded) {
-        entries.push_back(static_cast<int>(symbol.offset / kInstructionBytes));
-      }
-      flow_.emplace(control_.emplace(code_, std::move(entries)));
-    }
+    if (!flow_.has_value()) flow_.emplace(control_.emplace(code_, EntriesOf(function_)));
     return ThreadCountOf(*flow_, index) == 0U;
   }
 

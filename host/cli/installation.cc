@@ -1,12 +1,12 @@
 #include "host/cli/installation.h"
 
-#include <cstdlib>
 #include <string>
 #include <system_error>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "host/cli/environment.h"
 #include "host/protocol/messages.h"
 
 namespace warpsan {
@@ -15,11 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kSanitizerLibrary = "libsanitizer-public.so";
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 // With links followed; empty if there is no such file.
 fs::path Resolve(const fs::path& path) {

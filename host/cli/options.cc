@@ -3,14 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iostream>
-#include <string_view>
 #include <utility>
 
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
 #include "host/cli/completion.h"
+#include "host/cli/environment.h"
 #include "host/cli/option_kinds.h"
 #include "host/cli/racecheck_options.h"
 
@@ -58,11 +57,6 @@ std::unique_ptr<CLI::App> MakeApp(const char* description, std::string usage) {
   app->formatter(std::make_shared<UsageFormatter>(std::move(usage)));
   app->option_defaults()->take_last();
   return app;
-}
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 bool IsTerminal() { return isatty(STDERR_FILENO) != 0 && Variable("TERM") != "dumb"; }

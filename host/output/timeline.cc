@@ -143,8 +143,8 @@ void ChainThreads(const Report& report, const ReportedAccess& earlier, const Rep
 }  // namespace
 
 Timeline TimelineOf(const Report& report) {
-  const ReportedAccess& earlier = report.accesses.at(report.earlier_access);
-  const ReportedAccess& later = report.accesses.at(1 - report.earlier_access);
+  const ReportedAccess& earlier = report.earlier();
+  const ReportedAccess& later = report.later();
   const bool is_of_pipeline =
       earlier.type.via() != Via::kLifetime && report.kind != HazardKind::kMissingRelease &&
       report.relation != Relation::kSameInstruction && FailsRun(report.kind);

@@ -53,8 +53,8 @@ std::string IndexText(const Dim3& index) {
 
 void DiagnoseLink(const ReportedLink& link, Report& report) {
   using absl::StrCat;
-  const ReportedAccess& earlier = report.accesses.at(report.earlier_access);
-  const ReportedAccess& later = report.accesses.at(1 - report.earlier_access);
+  const ReportedAccess& earlier = report.earlier();
+  const ReportedAccess& later = report.later();
   const std::string signal = PlaceOf(link.signal.path);
   const std::string wait = PlaceOf(link.wait.path);
   const auto act = [](const ReportedStep& step, const char* verb, const std::string& place) {

@@ -71,8 +71,8 @@ std::string AdviseEdge(const Side& earlier, const Side& later) {
 }  // namespace
 
 bool DiagnoseOrder(Report& report) {
-  const ReportedAccess& first = report.accesses.at(report.earlier_access);
-  const ReportedAccess& second = report.accesses.at(1 - report.earlier_access);
+  const ReportedAccess& first = report.earlier();
+  const ReportedAccess& second = report.later();
   if (!first.operation.has_value() || !second.operation.has_value()) return false;
   const size_t frame = FirstOwnFrame(*first.operation, *second.operation);
   const Side earlier(*first.operation, frame);

@@ -60,7 +60,7 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
       report.why = StrCat(Name(other), " and ", Name(async),
                           " are ordered only if the lanes of a warp run in lock step");
       report.fix =
-          &async == &report.accesses.at(report.earlier_access)
+          &async == &report.earlier()
               ? StrCat("call __syncwarp() after the ", WaitFor(async.type), " that completes ",
                        PlaceOf(async.path), ", and before ", PlaceOf(other.path))
               : StrCat("call __syncwarp() after ", PlaceOf(other.path),
@@ -95,8 +95,8 @@ void DiagnoseLifetime(Report& report, const ReportedAccess& access) {
 
 bool DiagnosePipeline(Report& report) {
   if (!FailsRun(report.kind) || report.relation == Relation::kSameInstruction) return false;
-  const ReportedAccess& earlier = report.accesses.at(report.earlier_access);
-  const ReportedAccess& later = report.accesses.at(1 - report.earlier_access);
+  const ReportedAccess& earlier = report.earlier();
+  const ReportedAccess& later = report.later();
   const auto sets_mbarrier = [](const ReportedAccess& access) {
     return access.type.via() == Via::kMbarrier && access.type.is_store();
   };

@@ -86,6 +86,8 @@ struct ReportedMemory {
 struct Report {
   Level level() const { return LevelOf(kind); }
   bool is_between_operations() const { return accesses[0].operation.has_value(); }
+  const ReportedAccess& earlier() const { return accesses.at(earlier_access); }
+  const ReportedAccess& later() const { return accesses.at(1 - earlier_access); }
 
   HazardKind kind = HazardKind::kNone;
   std::vector<HazardKind> other_kinds;  // In a result: the pair's other new errors and warnings.

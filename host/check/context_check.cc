@@ -106,8 +106,7 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   // The table's order is arbitrary. This one makes the first report of a pair its earliest
   // launch's.
   std::ranges::stable_sort(analysis.hazards, {}, [](const Hazard& hazard) {
-    return std::tuple(hazard.launch, std::min(hazard.first.site, hazard.second.site),
-                      std::max(hazard.first.site, hazard.second.site));
+    return std::tuple(hazard.launch, hazard.sites());
   });
   for (const JudgedHazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
   Conclude(analysis.ended);

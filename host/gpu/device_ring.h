@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <memory>
 
-#include "host/base/posix.h"
 #include "host/base/status.h"
 #include "host/engine/host_ring.h"
 #include "host/gpu/device_buffer.h"

@@ -11,7 +11,7 @@
 #include "host/base/status.h"
 #include "host/events/steps.h"
 #include "host/order/clock.h"
-#include "host/report/report.h"
+#include "host/report/operation.h"
 
 namespace warpsan {
 

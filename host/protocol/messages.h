@@ -1,8 +1,8 @@
 // What the injected library and the collector say to each other. Both come from one build, so a
 // message is a plain struct, followed by a tail of bytes where its comment names one.
 //
-// A request is answered by one Reply, and the library sends nothing in between. Nothing else is
-// answered, so a launch costs the application one write.
+// A request is answered by one Reply, or Hello by a Welcome, and the library sends nothing in
+// between. Nothing else is answered, so a launch costs the application one write.
 
 #ifndef WARPSAN_HOST_PROTOCOL_MESSAGES_H_
 #define WARPSAN_HOST_PROTOCOL_MESSAGES_H_

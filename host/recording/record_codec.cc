@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "shadow/block_clock.h"
+
 namespace warpsan {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "shadow/block_clock.h"
+
 namespace warpsan {
 namespace {
 

@@ -67,10 +67,11 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
   steps.resize(kStepsPerFunction);
   const uint32_t first = engine.workspace().AddSteps(steps).value();
   ForEachSuccession(program, [&](uint64_t pc, const WarpEvent& next) {
-    if (!protocols.track_signals) return;
+    // A damaged record may be at no instruction.
+    if (!protocols.track_signals || pc >= code.size() || next.pc >= code.size()) return;
     const bool is_named = next.operation == Operation::kBarrier && next.argument != 0;
-    code.at(pc).steps.ahead |=
-        code.at(next.pc).steps.behind | (is_named && !protocols.pipelined() ? 1 : 0);
+    code[pc].steps.ahead |=
+        code[next.pc].steps.behind | (is_named && !protocols.pipelined() ? 1 : 0);
   });
   for (Instruction& instruction : code) {
     instruction.steps.first = first;

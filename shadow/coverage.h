@@ -86,6 +86,7 @@ class Coverage {
     }
 
     if (ordered == 0) return;
+    sole_ = {replaces_ || spared_ != 0 ? 0 : node, ordered};
     if (same_value || spared_ != 0) replaces_ = true;
     if (!same_value && (spared_ == 0 || witness.time > spared_time_)) {
       spared_ = node;
@@ -100,6 +101,14 @@ class Coverage {
   WARPSAN_HD bool replaces() const { return replaces_ || evicted() != 0; }
   WARPSAN_HD Node spared() const { return spared_; }
   WARPSAN_HD Node evicted() const { return crowded() && !covered_ ? oldest_ : 0; }
+
+  // If it replaces any: the one witness that is ordered before it. Its node is 0 if there is more
+  // to replace.
+  struct Sole {
+    Node node;
+    LaneMask lanes;
+  };
+  WARPSAN_HD Sole sole() const { return evicted() == 0 ? sole_ : Sole{}; }
 
  private:
   static constexpr int kCrowdOfBlocks = 8;
@@ -130,6 +139,7 @@ class Coverage {
   uint32_t block_ = 0;
   uint32_t blocks_ = 0;  // A bit for the hash of each block in the crowd.
   uint32_t warps_ = 0;
+  Sole sole_ = {};
   Node spared_ = 0;
   Time spared_time_ = 0;
   Node oldest_ = 0;  // Of the crowd's witnesses that may be ordered before the access.

@@ -165,6 +165,10 @@ class WitnessWriter {
 
   WARPSAN_HD void RetireReplaced(int lane) const {
     const LineVisit& at = visits_[lane];
+    if (const Coverage::Sole sole = at.coverage.sole(); sole.node != 0) {
+      AtomicClearBits(&pool_.At<Witness>(sole.node)->lanes, sole.lanes);
+      return;
+    }
     Peers peers;
     ForEachWitness(pool_, shadow_, at, [&](Node node, const Witness& old) {
       if (!Peers::IsAlike(access_, old)) return true;

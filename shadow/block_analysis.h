@@ -66,8 +66,8 @@ class BlockAnalysis {
       if (root_.pipeline == 0 && !SetUpCluster()) return Outcome::kPoolEmpty;
       const uint32_t rank = launch_.cluster.NumberOf(record.block) - root_.block;
       const ClusterPlace place(pass_.pool, launch_, root_, rank, record.warp);
-      if (place.StateOf(rank).running_threads != 0 && record.warp < place.clocks().warps()) {
-        return Apply(segment, record, place.StateOf(rank), &place);
+      if (place.state().running_threads != 0 && record.warp < place.clocks().warps()) {
+        return Apply(segment, record, place.state(), &place);
       }
       Once([&] { AtomicAdd(&pass_.batch_status->strays, 1U); });
       return Outcome::kDone;

@@ -75,7 +75,7 @@ class LifetimeCheck {
 
  private:
   WARPSAN_HD bool MayHaveHeardFlag(Time since) const {
-    return place_.StateOf(place_.rank()).signals.last_polled > since;
+    return place_.state().signals.last_polled > since;
   }
 
   WARPSAN_HD bool Report(HazardKind kind, const HazardSide& event, const Visit& visit) const {

@@ -107,7 +107,7 @@ class PipelineAnalysis {
       return Outcome::kDone;
     }
     PerLane<Site> sites;
-    return runner_.Run(place_.StateOf(place_.rank()), &place_, access, lanes, code, sites);
+    return runner_.Run(place_.state(), &place_, access, lanes, code, sites);
   }
 
   WARPSAN_HD_CALLED Outcome CheckLanes(LaneMask lanes, Operation as, Via via, Origin origin = {}) {

@@ -23,8 +23,8 @@ class PipelineClocks {
   WARPSAN_HD_CALLED void Release(Node clock, LaneMask lanes, Time until,
                                  bool relaxed = false) const {
     const Sources from = SourcesOf(lanes, until);
-    clocks_.AddEach(
-        clock,
+    from.clocks.AddEach(
+        clock, place_.last_slot(),
         [&](uint32_t rank, Stream stream, uint32_t warp) {
           if (stream == Stream::kFencedHere) return Progress{};
           const bool promotes = stream == Stream::kReleased && !relaxed;
@@ -33,14 +33,14 @@ class PipelineClocks {
           return known.Joined(Known(from, rank, Stream::kFencedHere, warp));
         },
         [&](uint32_t rank, uint32_t slot) {
-          const bool is_own_start = rank == place_.rank() && slot == 0;
-          return is_own_start ? 1 : from.knowers.Attached(clocks_, rank, slot);
+          const bool is_own_start = rank == from.rank && slot == 0;
+          return is_own_start ? 1 : from.knowers.Attached(from.clocks, rank, slot);
         });
     place_.block_clock().Tick(until);
   }
 
   WARPSAN_HD void Acquire(Node clock, LaneMask lanes) const {
-    clocks_.Join(ClockFor(lanes), clock);
+    clocks_.Join(ClockFor(lanes), place_.last_slot(), clock);
   }
 
   // A fence of `lanes` has followed all the accesses that they know of.
@@ -66,7 +66,7 @@ class PipelineClocks {
     mask = place_.Whole(mask);
     for (WarpPipeline::Group& group : own_.groups) {
       if ((group.lanes & mask) == 0) continue;
-      if (mask == kAllLanes) clocks_.Join(own_.common, group.clock);
+      if (mask == kAllLanes) clocks_.Join(own_.common, place_.last_slot(), group.clock);
       Once([&] { group.lanes = mask == kAllLanes ? 0 : group.lanes | mask; });
     }
     const LaneMask streams = LanesWhere(
@@ -95,11 +95,11 @@ class PipelineClocks {
       WarpPipeline& state = place_.WarpOf(own_rank, FirstLane(rest));
       const Knowers from = state.KnowersOf(clock, kAllLanes);
       clocks_.AddEach(
-          clock,
+          clock, place_.last_slot(),
           [&](uint32_t rank, Stream stream, uint32_t warp) {
-            const Progress known = Heard(from, rank, stream, warp);
+            const Progress known = from.Heard(clocks_, rank, stream, warp);
             if (stream != Stream::kFenced) return known;
-            return known.Joined(Heard(from, rank, Stream::kFencedHere, warp));
+            return known.Joined(from.Heard(clocks_, rank, Stream::kFencedHere, warp));
           },
           [&](uint32_t rank, uint32_t slot) { return from.Attached(clocks_, rank, slot); });
       Once([&] {
@@ -114,24 +114,21 @@ class PipelineClocks {
 
   // All that tells what some lanes know.
   struct Sources {
+    VectorClocks clocks;
+    uint32_t rank;
+    uint32_t warp;
     Knowers knowers;
     LaneMask lanes;
     Time epoch_start;
     Progress own;
   };
 
-  WARPSAN_HD Progress Heard(const Knowers& from, uint32_t rank, Stream stream,
-                            uint32_t warp) const {
-    Progress known = {};
-    for (const Node clock : from.clocks) {
-      if (clock != 0) known = known.Joined(clocks_.Get(clock, rank, stream, warp));
-    }
-    return known;
-  }
-
   WARPSAN_HD Sources SourcesOf(LaneMask lanes, Time until) const {
     const View view = place_.block_clock().ViewOf(place_.pool(), place_.warp(), lanes);
-    return {.knowers = own_.KnowersOf(place_.block().clock, lanes),
+    return {.clocks = clocks_,
+            .rank = place_.rank(),
+            .warp = static_cast<uint32_t>(place_.warp()),
+            .knowers = own_.KnowersOf(place_.block().clock, lanes),
             .lanes = place_.Whole(lanes),
             .epoch_start = view.block,
             .own = Progress::Of(kAllLanes, view.warp)
@@ -141,17 +138,16 @@ class PipelineClocks {
 
   WARPSAN_HD Progress Known(const Sources& from, uint32_t rank, Stream stream,
                             uint32_t warp) const {
-    Progress known = Heard(from.knowers, rank, stream, warp);
-    if (rank != place_.rank() || warp >= clocks_.warps()) return known;
-    const auto own_warp = static_cast<uint32_t>(place_.warp());
+    Progress known = from.knowers.Heard(from.clocks, rank, stream, warp);
+    if (rank != from.rank || warp >= from.clocks.warps()) return known;
     const auto index = static_cast<uint32_t>(stream);
     if (stream == Stream::kAccesses) {
       known = known.Joined(Progress::Of(kAllLanes, from.epoch_start));
-      if (warp == own_warp) known = known.Joined(from.own);
-    } else if (index < kThreadStreams && warp == own_warp) {
+      if (warp == from.warp) known = known.Joined(from.own);
+    } else if (index < kThreadStreams && warp == from.warp) {
       known = known.Joined(own_.completed[index].Among(from.lanes));
     } else if (stream == Stream::kOperandLoads && own_.has_waited_for_mma &&
-               warp / kWarpsPerWarpgroup == own_warp / kWarpsPerWarpgroup) {
+               warp / kWarpsPerWarpgroup == from.warp / kWarpsPerWarpgroup) {
       // Another warp's record of the wgmma may come after this one's record of the wait.
       known = known.Joined(Progress::Of(kAllLanes, place_.WarpOf(rank, warp).last_mma));
     }

@@ -53,6 +53,7 @@ class PipelineEvents {
     if (clock == 0) return {rank, 0};
     Once([&] {
       block.mbarrier_count = count + 1;
+      if (count == place_.last_slot()) place_.BlockOf(0).most_mbarriers = count + 1;
       block.mbarrier_offsets[count + 1] = offset;
       block.mbarriers[count + 1] = clock;
     });
@@ -180,7 +181,7 @@ class PipelineEvents {
   }
 
   WARPSAN_HD_CALLED void Log(SyncKind kind, LaneMask lanes, Channel channel, Time until = 0) const {
-    SignalEvents(pass_, launch_, place_.StateOf(place_.rank()), place_.warp(), &place_)
+    SignalEvents(pass_, launch_, place_.state(), place_.warp(), &place_)
         .LogForSearch(kind, lanes, channel, time_, until);
   }
 

@@ -60,6 +60,15 @@ struct WarpPipeline {
 
   // The clocks that some of its lanes know; 0 where they are not in a group.
   struct Knowers {
+    WARPSAN_HD Progress Heard(const VectorClocks& all, uint32_t rank, Stream stream,
+                              uint32_t warp) const {
+      Progress known = {};
+      for (const Node clock : clocks) {
+        if (clock != 0) known = known.Joined(all.Get(clock, rank, stream, warp));
+      }
+      return known;
+    }
+
     WARPSAN_HD Time Attached(const VectorClocks& all, uint32_t rank, uint32_t slot) const {
       Time latest = 0;
       for (const Node clock : clocks) {
@@ -115,6 +124,7 @@ struct BlockPipeline {
   // The clock of a barrier has what all who arrived there knew.
   Node named_barriers[kNamedBarriers];
   Node cluster_barriers[2];  // Of rank 0, by the parity of the phase.
+  uint32_t most_mbarriers;   // Of rank 0: the highest count in the cluster.
   uint32_t mbarrier_count;
   uint32_t mbarrier_offsets[kBarrierSlots];
   Node mbarriers[kBarrierSlots];
@@ -131,6 +141,9 @@ class ClusterPlace {
                           uint32_t rank, int warp)
       : pool_(pool),
         root_(root),
+        state_(&StateOf(rank)),
+        block_(&BlockOf(rank)),
+        own_(&WarpOf(rank, warp)),
         clocks_(pool, launch),
         threads_(launch.threads_per_block),
         rank_(rank),
@@ -152,9 +165,11 @@ class ClusterPlace {
     return *pool_.At<WarpPipeline>(BlockOf(rank).warps[warp]);
   }
 
-  WARPSAN_HD BlockClock& block_clock() const { return StateOf(rank_).clock; }
-  WARPSAN_HD BlockPipeline& block() const { return BlockOf(rank_); }
-  WARPSAN_HD WarpPipeline& own() const { return WarpOf(rank_, warp_); }
+  WARPSAN_HD BlockState& state() const { return *state_; }
+  WARPSAN_HD BlockClock& block_clock() const { return state_->clock; }
+  WARPSAN_HD BlockPipeline& block() const { return *block_; }
+  WARPSAN_HD WarpPipeline& own() const { return *own_; }
+  WARPSAN_HD uint32_t last_slot() const { return BlockOf(0).most_mbarriers; }
 
   // kAllLanes if `lanes` are all that the warp has; otherwise `lanes`.
   WARPSAN_HD LaneMask Whole(LaneMask lanes) const {
@@ -165,12 +180,16 @@ class ClusterPlace {
   WARPSAN_HD ClusterPlace InWarp(int warp) const {
     ClusterPlace other = *this;
     other.warp_ = warp;
+    other.own_ = pool_.At<WarpPipeline>(block_->warps[warp]);
     return other;
   }
 
  private:
   const Pool& pool_;
   const BlockState& root_;
+  BlockState* state_;
+  BlockPipeline* block_;
+  WarpPipeline* own_;
   VectorClocks clocks_;
   uint32_t threads_;
   uint32_t rank_;

@@ -50,10 +50,12 @@ inline constexpr uint32_t kBarrierSlots = 128;
 // A clock is a node that lists a sheet for each rank. A sheet has a Progress for each of the
 // launch's streams and each warp. After those it has a time for each slot: the copies that were
 // attached to that mbarrier before then are complete.
+//
+// It is small, so that a loop can have a copy of it in registers.
 class VectorClocks {
  public:
   WARPSAN_HD VectorClocks(const Pool& pool, const LaunchState& launch)
-      : pool_(pool),
+      : nodes_(pool.At<NodeBytes>(0)),
         streams_(launch.protocols.streams),
         ranks_(launch.cluster.size()),
         warps_((launch.threads_per_block + kLanes - 1) / kLanes),
@@ -70,7 +72,7 @@ class VectorClocks {
     for (uint32_t rank = 0; clock != 0 && rank < ranks_; ++rank) {
       const Node sheet = arena.TakeZeroed(entries_ * sizeof(Progress) + slots_ * sizeof(Time));
       if (sheet == 0) return 0;
-      Once([&] { pool_.At<Node>(clock)[rank] = sheet; });
+      Once([&] { SheetsOf(clock)[rank] = sheet; });
     }
     return clock;
   }
@@ -91,16 +93,21 @@ class VectorClocks {
     return reinterpret_cast<Time*>(Sheet(clock, rank) + entries_)[slot];
   }
 
-  // Adds progress(rank, stream, warp) and attached(rank, slot) to all of `clock`. Uniform.
+  // Adds progress(rank, stream, warp) and attached(rank, slot) to `clock`. No slot after
+  // `last_slot` is in use. Uniform.
   template <typename ProgressOf, typename AttachedOf>
-  WARPSAN_HD void AddEach(Node clock, ProgressOf progress, AttachedOf attached) const {
+  WARPSAN_HD void AddEach(Node clock, uint32_t last_slot, ProgressOf progress,
+                          AttachedOf attached) const {
     ForLanes(kAllLanes, [&](int lane) {
-      for (uint32_t rank = 0; rank < ranks_; ++rank) {
-        for (uint32_t index = lane; index < entries_; index += kLanes) {
-          const Stream stream = StreamOfRow(index / warps_);
-          Add(clock, rank, stream, index % warps_, progress(rank, stream, index % warps_));
+      for (uint32_t index = lane; index < entries_; index += kLanes) {
+        const Stream stream = StreamOfRow(index / warps_);
+        const uint32_t warp = index % warps_;
+        for (uint32_t rank = 0; rank < ranks_; ++rank) {
+          Add(clock, rank, stream, warp, progress(rank, stream, warp));
         }
-        for (uint32_t slot = lane; slot < slots_; slot += kLanes) {
+      }
+      for (uint32_t slot = lane; slot < slots_ && slot <= last_slot; slot += kLanes) {
+        for (uint32_t rank = 0; rank < ranks_; ++rank) {
           const Time time = attached(rank, slot);
           if (time > Attached(clock, rank, slot)) Attached(clock, rank, slot) = time;
         }
@@ -109,19 +116,25 @@ class VectorClocks {
   }
 
   // Uniform.
-  WARPSAN_HD_CALLED void Join(Node clock, Node other) const {
-    AddEach(
-        clock,
-        [&](uint32_t rank, Stream stream, uint32_t warp) { return Get(other, rank, stream, warp); },
-        [&](uint32_t rank, uint32_t slot) { return Attached(other, rank, slot); });
+  WARPSAN_HD_CALLED void Join(Node clock, uint32_t last_slot, Node other) const {
+    const VectorClocks all = *this;
+    all.AddEach(
+        clock, last_slot,
+        [&](uint32_t rank, Stream stream, uint32_t warp) {
+          return all.Get(other, rank, stream, warp);
+        },
+        [&](uint32_t rank, uint32_t slot) { return all.Attached(other, rank, slot); });
   }
 
  private:
   static_assert(kStreams * kMaxWarps * sizeof(Progress) + kBarrierSlots * sizeof(Time) <=
                 kChunkBytes - kNodeBytes);
 
+  using NodeBytes = char[kNodeBytes];
+
+  WARPSAN_HD Node* SheetsOf(Node clock) const { return reinterpret_cast<Node*>(nodes_ + clock); }
   WARPSAN_HD Progress* Sheet(Node clock, uint32_t rank) const {
-    return pool_.At<Progress>(pool_.At<Node>(clock)[rank]);
+    return reinterpret_cast<Progress*>(nodes_ + SheetsOf(clock)[rank]);
   }
 
   WARPSAN_HD uint32_t IndexOf(Stream stream, uint32_t warp) const {
@@ -134,7 +147,7 @@ class VectorClocks {
     return static_cast<Stream>(FirstLane(rest));
   }
 
-  const Pool& pool_;
+  NodeBytes* nodes_;
   uint32_t streams_;
   uint32_t ranks_;
   uint32_t warps_;

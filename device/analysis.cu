@@ -14,6 +14,8 @@ namespace {
 constexpr uint32_t kWorkersPerBlock = 4;
 // The analysis waits on memory, so it gains more from warps than it loses to a few spills.
 constexpr uint32_t kWorkerBlocksPerProcessor = 6;
+// These are often too few to hide each other's waits, as a cluster has just one.
+constexpr uint32_t kSignalBlocksPerProcessor = 4;
 
 // Workers with low ids get the work of a small batch, so those are spread over the blocks.
 __device__ uint32_t WorkerId() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
@@ -46,7 +48,7 @@ __global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProc
   if (WorkerId() < workers) RunWorker(pass, WorkerId());
 }
 
-__global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kWorkerBlocksPerProcessor)
+__global__ void __launch_bounds__(kWorkersPerBlock* kLanes, kSignalBlocksPerProcessor)
     SignalWorkerKernel(const __grid_constant__ Pass pass, uint32_t workers) {
   if (WorkerId() < workers) SignalWorker(pass, WorkerId(), workers).Run();
 }
@@ -57,6 +59,15 @@ __global__ void FootprintKernel(const __grid_constant__ Pass pass) {
   ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
 }
 
+template <typename Kernel>
+cudaError_t CountResident(Kernel kernel, int processors, uint32_t& workers) {
+  int blocks = 0;
+  const cudaError_t error =
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, kWorkersPerBlock * kLanes, 0);
+  workers = std::min(processors * blocks * kWorkersPerBlock, kMaxWorkers);
+  return error;
+}
+
 }  // namespace
 
 cudaError_t GetSortScratchBytes(uint32_t records, size_t& bytes) {
@@ -65,20 +76,15 @@ cudaError_t GetSortScratchBytes(uint32_t records, size_t& bytes) {
   return cub::DeviceRadixSort::SortPairs(nullptr, bytes, keys, order, records);
 }
 
-cudaError_t GetResidentWorkers(uint32_t& workers) {
+cudaError_t GetResidentWorkers(WorkerCounts& workers) {
   int device = 0;
   int processors = 0;
-  int blocks = 0;
   cudaError_t error = cudaGetDevice(&device);
   if (error == cudaSuccess) {
     error = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
   }
-  // Signal workers wait for each other, so these must all fit.
-  if (error == cudaSuccess) {
-    error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, SignalWorkerKernel,
-                                                          kWorkersPerBlock * kLanes, 0);
-  }
-  workers = std::min(processors * blocks * kWorkersPerBlock, kMaxWorkers);
+  if (error == cudaSuccess) error = CountResident(WorkerKernel, processors, workers.plain);
+  if (error == cudaSuccess) error = CountResident(SignalWorkerKernel, processors, workers.signal);
   return error;
 }
 
@@ -108,12 +114,13 @@ cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t
   return cudaGetLastError();
 }
 
-cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream) {
-  const uint32_t blocks = BlocksFor(workers, kWorkersPerBlock);
-  WorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(pass, workers);
+cudaError_t EnqueueWorkers(const Pass& pass, WorkerCounts workers, cudaStream_t stream) {
+  constexpr uint32_t kBlock = kWorkersPerBlock * kLanes;
+  WorkerKernel<<<BlocksFor(workers.plain, kWorkersPerBlock), kBlock, 0, stream>>>(pass,
+                                                                                  workers.plain);
   if (pass.tracks_signals) {
-    SignalWorkerKernel<<<blocks, kWorkersPerBlock * kLanes, 0, stream>>>(
-        pass, std::min(workers, pass.max_signal_workers));
+    SignalWorkerKernel<<<BlocksFor(workers.signal, kWorkersPerBlock), kBlock, 0, stream>>>(
+        pass, std::min(workers.signal, pass.max_signal_workers));
   }
   return cudaGetLastError();
 }

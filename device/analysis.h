@@ -23,8 +23,14 @@ struct SortSpace {
 
 cudaError_t GetSortScratchBytes(uint32_t records, size_t& bytes);
 
-// How many workers the GPU runs at once.
-cudaError_t GetResidentWorkers(uint32_t& workers);
+// Of launches that track no signals, and of those that do.
+struct WorkerCounts {
+  uint32_t plain;
+  uint32_t signal;
+};
+
+// How many workers the GPU runs at once. Signal workers wait for each other, so no more may start.
+cudaError_t GetResidentWorkers(WorkerCounts& workers);
 
 cudaError_t EnqueueSweep(const Pass& pass, cudaStream_t stream);
 
@@ -34,7 +40,7 @@ cudaError_t EnqueueSegmentation(Pass& pass, const SortSpace& space, cudaStream_t
 // pass.sieve is set, and its claims are zeroed.
 cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream);
 
-cudaError_t EnqueueWorkers(const Pass& pass, uint32_t workers, cudaStream_t stream);
+cudaError_t EnqueueWorkers(const Pass& pass, WorkerCounts workers, cudaStream_t stream);
 cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream);
 
 }  // namespace warpsan

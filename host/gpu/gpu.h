@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 
+#include "device/analysis.h"
 #include "host/base/status.h"
 #include "host/gpu/cuda_calls.h"
 
@@ -25,7 +26,7 @@ class Gpu {
 
   int ordinal() const { return ordinal_; }
   cudaStream_t stream() const { return stream_; }
-  uint32_t resident_workers() const { return resident_workers_; }
+  WorkerCounts resident_workers() const { return resident_workers_; }
 
   // What the limit still allows, or what the GPU has free if that is less.
   size_t AvailableBytes() const;
@@ -43,7 +44,7 @@ class Gpu {
 
   int ordinal_;
   cudaStream_t stream_ = nullptr;
-  uint32_t resident_workers_ = 0;
+  WorkerCounts resident_workers_ = {};
   size_t budget_ = 0;
 };
 

@@ -49,8 +49,9 @@ class GpuProcessor : public Processor {
   }
 
   absl::Status RunWorkers(const Pass& pass) override {
-    const uint32_t workers =
-        std::clamp(pass.pool.chunks / kChunksPerWorker, 1U, gpu_.resident_workers());
+    const uint32_t most = std::max(pass.pool.chunks / kChunksPerWorker, 1U);
+    const WorkerCounts resident = gpu_.resident_workers();
+    const WorkerCounts workers = {std::min(most, resident.plain), std::min(most, resident.signal)};
     return WARPSAN_CUDA(EnqueueWorkers, pass, workers, gpu_.stream());
   }
 

@@ -9,7 +9,6 @@ include(Toolchain)
 include(Dependencies)
 include(DeviceImages)
 
-add_subdirectory(shadow)
 add_subdirectory(device)
 add_subdirectory(host)
 add_subdirectory(examples)

@@ -17,12 +17,12 @@ set_source_files_properties(cli/options.cc inspect/json_listing.cc
 warpsan_host_library(base
   SOURCES kernel_name.cc mapped_file.cc output_file.cc text.cc
   LIBRARIES deps::absl)
-warpsan_host_library(protocol SOURCES channel.cc LIBRARIES warpsan_shadow)
+warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
   SOURCES cpu_processor.cc engine.cc host_ring.cc page_bytes.cc path_search.cc signal_judge.cc
           signal_review.cc site_footprint.cc sync_graph.cc warp_event.cc workspace.cc
-  LIBRARIES warpsan_base warpsan_shadow)
+  LIBRARIES warpsan_base)
 warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
   LIBRARIES warpsan_analysis warpsan_engine)
@@ -30,7 +30,7 @@ warpsan_host_library(report
   SOURCES diagnosis.cc findings.cc fingerprint.cc operation.cc operation_text.cc
           order_diagnosis.cc pipeline_diagnosis.cc printer.cc progress_line.cc racecheck_lines.cc
           report.cc source_files.cc text_format.cc vocabulary.cc wording.cc
-  LIBRARIES warpsan_base warpsan_shadow)
+  LIBRARIES warpsan_base)
 warpsan_host_library(order
   SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc
           history.cc overlap_check.cc program_order.cc region_pages.cc stream_order.cc

@@ -1,1 +1,0 @@
-add_library(warpsan_shadow INTERFACE)

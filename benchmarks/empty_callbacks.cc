@@ -1,12 +1,14 @@
 // A library for CUDA_INJECTION64_PATH that puts the callbacks of empty_patches.cu before every
-// global access, shared access and barrier.
+// access, barrier, cp.async, mbarrier operation and wgmma.
 
 #include <sanitizer.h>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #define CHECK_SANITIZER(call) CheckSanitizer((call), #call)
 
@@ -14,6 +16,16 @@ extern "C" const unsigned char kEmptyPatches[];
 
 namespace benchmarks {
 namespace {
+
+constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const char*>>({
+    {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "IgnoreAccess"},
+    {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "IgnoreAccess"},
+    {SANITIZER_INSTRUCTION_BARRIER, "IgnoreBarrier"},
+    {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "IgnoreMatrix"},
+    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "IgnoreCopy"},
+    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "IgnoreMbarrier"},
+    {SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "IgnoreMma"},
+});
 
 // An unpatched run would pass for a very fast one, so a failure ends the process.
 void CheckSanitizer(SanitizerResult result, const char* call) {
@@ -33,12 +45,9 @@ class Patcher {
       // The driver ignores a library that it cannot load, so `run` looks for this line.
       std::fputs("empty_callbacks: patches loaded\n", stderr);
     }
-    CHECK_SANITIZER(sanitizerPatchInstructions(SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, module,
-                                               "IgnoreAccess"));
-    CHECK_SANITIZER(sanitizerPatchInstructions(SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, module,
-                                               "IgnoreAccess"));
-    CHECK_SANITIZER(
-        sanitizerPatchInstructions(SANITIZER_INSTRUCTION_BARRIER, module, "IgnoreBarrier"));
+    for (const auto& [instruction, function] : kPatches) {
+      CHECK_SANITIZER(sanitizerPatchInstructions(instruction, module, function));
+    }
     CHECK_SANITIZER(sanitizerPatchModule(module));
   }
 

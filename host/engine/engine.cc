@@ -39,6 +39,7 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   WARPSAN_RETURN_IF_ERROR(
       workspace_->StartBatch(batch, std::max<uint64_t>(keys, 1), tracks_signals));
   review_.StartBatch(launches_, batch.claimed);
+  just_forgot_ = false;
 
   for (;;) {
     WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));

@@ -51,7 +51,8 @@ class BlockAnalysis {
   WARPSAN_HD bool is_open() const { return root_.open; }
 
   // How many of the segment's records, from the current one on and at most `limit`, are harmless
-  // accesses that would change nothing if they were applied. No cluster has any.
+  // accesses that would change nothing if they were applied. A cluster has none, as it is not
+  // sifted.
   WARPSAN_HD int CountIdle(const Segment& segment, int limit) const {
     if (!segment.note().harmless || !segment.note().is_access()) return 0;
     const LaneMask busy = LanesWhere(

@@ -40,9 +40,10 @@ struct alignas(16) PageUse {
   uint64_t page;
   uint32_t launch;
   Site site;
-  uint32_t digest;  // Of the stored values and their addresses.
+  uint32_t digest;  // Of the stored values and their addresses, each counted once.
   Fingerprint value;
   bool has_one_value;
+  bool overwrites;  // It stored different values to one address, and the shadow may lack some.
   AccessType type;
   uint16_t masks;
 };
@@ -76,6 +77,7 @@ class FootprintReader {
       next_site_[lane] = kNoSite;
       least_value_[lane] = kNoValue;
       value_bits_[lane] = digest_[lane] = 0;
+      overwrites_[lane] = false;
     });
     PageUse use = {.page = page_, .launch = launch, .site = site};
     LaneMask users = 0;
@@ -89,6 +91,7 @@ class FootprintReader {
     if (users != 0) {
       use.type = BitCast<AccessType>(ValueOfLane(type_, FirstLane(users)));
       use.digest = SumOf(users, digest_);
+      use.overwrites = LanesWhere(users, [&](int lane) { return overwrites_[lane]; }) != 0;
       use.value = static_cast<Fingerprint>(UnionOf(users, value_bits_));
       use.has_one_value = LeastOf(users, least_value_) == use.value;
       Append(use);
@@ -100,9 +103,10 @@ class FootprintReader {
     const Line line = pool_.At<Line>(lines_)[index];
     const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
     LineBytes bytes = {};
+    Fingerprint values[kLineBytes];  // By offset, where `bytes` has that of a store.
     const auto read = [&](const Witness& witness) {
       if (witness.site > site && witness.site < next_site_[lane]) next_site_[lane] = witness.site;
-      if (witness.site == site) Add(lane, index, witness, bytes);
+      if (witness.site == site) Add(lane, index, witness, bytes, values);
       return true;
     };
     packed_.ForEach(page_ * kLinesPerChunk + index, read);
@@ -116,14 +120,16 @@ class FootprintReader {
     return bytes;
   }
 
-  WARPSAN_HD void Add(int lane, uint32_t line, const Witness& witness, LineBytes& bytes) {
+  WARPSAN_HD void Add(int lane, uint32_t line, const Witness& witness, LineBytes& bytes,
+                      Fingerprint* values) {
     constexpr uint32_t kHalf = kLineBytes / 2;
     type_[lane] = BitCast<uint16_t>(witness.type);
     for (LaneMask rest = witness.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
       const auto offset = static_cast<uint32_t>(witness.OffsetOf(FirstLane(rest)));
-      (offset < kHalf ? bytes.low : bytes.high) |=
-          AtomicWord{witness.BytesOf(FirstLane(rest))}
-          << offset % kHalf / kGranuleBytes * kGranuleBytes;
+      AtomicWord& half = offset < kHalf ? bytes.low : bytes.high;
+      const bool is_repeat = (half >> offset % kHalf & 1) != 0;
+      half |= AtomicWord{witness.BytesOf(FirstLane(rest))}
+              << offset % kHalf / kGranuleBytes * kGranuleBytes;
       if (!witness.type.has_value()) continue;
       const uint32_t value = witness.listed_values != 0
                                  ? pool_.At<Fingerprint>(witness.values)[FirstLane(rest)]
@@ -131,6 +137,11 @@ class FootprintReader {
       // The values are all one just if the least of them has every bit that any has.
       if (value < least_value_[lane]) least_value_[lane] = value;
       value_bits_[lane] |= value;
+      if (is_repeat) {
+        overwrites_[lane] |= values[offset] != value;
+        continue;
+      }
+      values[offset] = static_cast<Fingerprint>(value);
       digest_[lane] += static_cast<uint32_t>(Scramble((line * kLineBytes + offset) << 16 | value));
     }
   }
@@ -184,6 +195,7 @@ class FootprintReader {
   PerLane<uint32_t> least_value_;
   PerLane<uint32_t> value_bits_;
   PerLane<uint32_t> digest_;
+  PerLane<bool> overwrites_;
 };
 
 // Does nothing unless the chunk stands for pages of a finished launch whose footprint is wanted.

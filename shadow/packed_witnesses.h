@@ -56,7 +56,7 @@ class PackedWitnesses {
   };
 
   // Keeps a dense run of the record, unless those there cover it. False if there is no room, or if
-  // it is a store that its warp has made before: only a full witness can replace another.
+  // it is a store like one that is there: only a full witness can replace another.
   WARPSAN_HD bool Add(const RingView& ring, const Record& record, Stamp stamp,
                       const LineRun& run) const {
     const Shape shape = {stamp.code,

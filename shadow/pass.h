@@ -39,8 +39,8 @@ struct Batch {
   // A record that is claimed but not committed normally ends the batch. Once the application is
   // gone it never will be committed, and its warp has made no later one.
   bool skip_holes;
-  // More records of its last launch are sure to come. The sieve does most for a launch that lies in
-  // one batch, so the batch then ends before that launch, if that still makes room.
+  // More records of its last launch are likely to come. The sieve does most for a launch that lies
+  // in one batch, so the batch then ends before that launch, if that still makes room.
   bool is_interrupted;
 };
 

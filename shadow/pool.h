@@ -127,7 +127,7 @@ struct Pool {
 
   char* memory;
   Owner* owners;        // By chunk number.
-  uint64_t* pages;      // Likewise: for a chunk of global lines, its page plus 1; otherwise 0.
+  uint64_t* pages;      // Likewise: the first page of global memory that it shadows, plus 1; or 0.
   uint32_t* free_list;  // Chunk numbers.
   FreeChunks* counts;
   uint32_t chunks;

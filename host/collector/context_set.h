@@ -58,7 +58,7 @@ class ContextSet {
   void EndAll();
 
  private:
-  // For kFullRing, a drain does nothing unless the ring is.
+  // For kFullRing, a drain does nothing unless the ring is full up to its headroom.
   enum class Occasion : uint8_t { kAny, kFullRing, kLast };
 
   // These return the number of records analysed. After a failure the context has stopped.

@@ -27,7 +27,7 @@ Footprints UnpackFootprints(std::span<const LineBytes> units) {
     TouchedPage& page = sites.back().pages.emplace_back(
         TouchedPage{use.page, PageBytes(use, units.subspan(masks, use.masks))});
     if (use.has_one_value) page.value = use.value;
-    if (use.type.has_value()) page.digest = use.digest;
+    if (use.type.has_value() && !use.overwrites) page.digest = use.digest;
   }
   return footprints;
 }

@@ -25,7 +25,7 @@ struct TouchedPage {
   uint64_t page = 0;  // Its address divided by kShadowPageBytes.
   PageBytes bytes;
   std::optional<Fingerprint> value;  // If it stored only one.
-  std::optional<uint32_t> digest;    // Of all values and their addresses.
+  std::optional<uint32_t> digest;    // Of values and addresses, if each address got only one.
 };
 
 struct SiteFootprint {

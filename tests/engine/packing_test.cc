@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
+#include <vector>
 
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
@@ -143,6 +145,37 @@ TEST(Packing, NamesTheThreadAndKnowsItsValue) {
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kRead, 0), HazardKind::kUnsynchronizedBlocks);
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 1), HazardKind::kUnsynchronizedBlocks);
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 0), HazardKind::kSameValue);
+}
+
+TEST(Packing, ForgetsAsOftenAsTheLimitRequires) {
+  const Grid grid = Sweep(Grid::kWrite, [](Grid& last) {
+    last.Access(kBlocks, 0, Grid::kWrite, 0).Access(kBlocks, 1, Grid::kRead, 0);
+  });
+  const EngineRun run = RunEngine(grid.program(), CpuWorkspace(1 << 20), kSmallBatches);
+  EXPECT_EQ(run.ended.at(0).how, EndedLaunch::How::kFinished);
+  EXPECT_TRUE(run.ended.at(0).forgot_accesses);
+  EXPECT_EQ(run.verdicts().size(), 1);
+}
+
+TEST(Packing, LeavesTheDigestOfStoresAsItIs) {
+  constexpr uint32_t kGridBlocks = 256;
+  const auto digest_of = [](const std::vector<uint32_t>& salts, uint32_t capacity) {
+    Grid grid(kGridBlocks);
+    for (const uint32_t salt : salts) grid.Access(0, 0, Grid::kWrite, 0, salt);
+    for (uint32_t block = 0; block < kGridBlocks; ++block) grid.Both(block, kExit);
+    const EngineRun run = RunInBatches(grid.program(), {.capacity = capacity});
+    return run.ended.at(0).footprint.at(0).pages.at(0).digest;
+  };
+  const std::optional<uint32_t> once = digest_of({7}, 1 << 12);
+  ASSERT_TRUE(once.has_value());
+  for (const uint32_t capacity : {1 << 8, 1 << 12}) {
+    SCOPED_TRACE(capacity);
+    EXPECT_EQ(digest_of({7}, capacity), once);
+    EXPECT_EQ(digest_of({7, 7, 7}, capacity), once);
+    EXPECT_NE(digest_of({8}, capacity), once);
+    EXPECT_EQ(digest_of({8, 7}, capacity), std::nullopt);
+    EXPECT_EQ(digest_of({7, 8, 7}, capacity), std::nullopt);
+  }
 }
 
 }  // namespace

@@ -107,10 +107,12 @@ HUGE_WORKLOADS: dict[str, Callable[[], Workload]] = {
     "huge_triton": lambda: triton_matmul(HUGE_SIDE),
 }
 
+ALL_WORKLOADS = {**WORKLOADS, **HUGE_WORKLOADS}
+
 
 def median_milliseconds(name: str, runs: int) -> float:
     torch.manual_seed(0)
-    run, expected = (WORKLOADS | HUGE_WORKLOADS)[name]()
+    run, expected = ALL_WORKLOADS[name]()
     times = []
     # The first run loads and patches the modules.
     for _ in range(1 if name in HUGE_WORKLOADS else 1 + runs):
@@ -130,7 +132,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100))
     parser.add_argument("--list", action="store_true")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(WORKLOADS | HUGE_WORKLOADS):
+    if unknown := set(options.names) - set(ALL_WORKLOADS):
         parser.error(f"no workload {', '.join(sorted(unknown))}")
     if options.list:
         print("\n".join(WORKLOADS))

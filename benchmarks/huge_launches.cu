@@ -6,8 +6,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cub/device/device_radix_sort.cuh>
+#include <exception>
 #include <memory>
-#include <string_view>
+#include <string>
 
 #include "benchmarks/check_cuda.h"
 #include "benchmarks/device_vector.h"
@@ -110,7 +111,7 @@ class Sort : public Workload {
   DeviceVector<char> scratch_{SortWith(nullptr, 0)};
 };
 
-int Main(std::string_view name) {
+int Main(const std::string& name) {
   if (name != "read" && name != "write" && name != "sort") {
     std::fputs("usage: huge_launches read|write|sort\n", stderr);
     return kBadUsage;
@@ -125,11 +126,18 @@ int Main(std::string_view name) {
     std::fputs("huge_launches: the result is wrong\n", stderr);
     return EXIT_FAILURE;
   }
-  std::printf("%s %.1f\n", name.data(), milliseconds);
+  std::printf("%s %.1f\n", name.c_str(), milliseconds);
   return EXIT_SUCCESS;
 }
 
 }  // namespace
 }  // namespace benchmarks
 
-int main(int argc, char** argv) { return benchmarks::Main(argc == 2 ? argv[1] : ""); }
+int main(int argc, char** argv) {
+  try {
+    return benchmarks::Main(argc == 2 ? argv[1] : "");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "huge_launches: %s\n", error.what());
+    return EXIT_FAILURE;
+  }
+}

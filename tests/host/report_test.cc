@@ -160,6 +160,14 @@ TEST_F(ReportTest, UncomparedOperationsMakeARunIncomplete) {
   EXPECT_EQ(Json()["summary"]["uncompared"], 2);
 }
 
+TEST_F(ReportTest, AnUndecidedPairMakesARunIncomplete) {
+  findings.AddLaunch("a", {});
+  findings.Add(Race(HazardKind::kUndecided));
+  EXPECT_EQ(Status(), 0);
+  EXPECT_EQ(Status(0, {.require_complete = true}), 125);
+  EXPECT_EQ(Json()["summary"]["undecided"], 1);
+}
+
 TEST_F(ReportTest, JsonIsVersionedAndHasBothAccesses) {
   findings.Add(Race());
   const nlohmann::json json = Json();

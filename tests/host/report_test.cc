@@ -162,7 +162,7 @@ TEST_F(ReportTest, UncomparedOperationsMakeARunIncomplete) {
 
 TEST_F(ReportTest, AnUndecidedPairMakesARunIncomplete) {
   findings.AddLaunch("a", {});
-  findings.Add(Race(HazardKind::kUndecided));
+  findings.AddUndecided(Findings::KeyOf(Race()));
   EXPECT_EQ(Status(), 0);
   EXPECT_EQ(Status(0, {.require_complete = true}), 125);
   EXPECT_EQ(Json()["summary"]["undecided"], 1);

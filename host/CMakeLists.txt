@@ -20,8 +20,9 @@ warpsan_host_library(base
 warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
-  SOURCES cpu_processor.cc engine.cc host_ring.cc page_bytes.cc path_search.cc signal_judge.cc
-          signal_review.cc site_footprint.cc sync_graph.cc warp_event.cc workspace.cc
+  SOURCES cpu_processor.cc engine.cc host_ring.cc long_launches.cc page_bytes.cc path_search.cc
+          signal_judge.cc signal_review.cc site_footprint.cc sync_graph.cc warp_event.cc
+          workspace.cc
   LIBRARIES warpsan_base)
 warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc

@@ -92,6 +92,20 @@ WARPSAN_HD void StoreRelease(uint8_t* target, uint8_t value) {
 #endif
 }
 
+// A compare-and-swap that makes the thread's earlier writes visible before `desired`.
+WARPSAN_HD uint32_t AtomicPublish(uint32_t* target, uint32_t expected, uint32_t desired) {
+#ifdef __CUDA_ARCH__
+  uint32_t old;
+  asm volatile("atom.release.gpu.cas.b32 %0, [%1], %2, %3;"
+               : "=r"(old)
+               : "l"(target), "r"(expected), "r"(desired)
+               : "memory");
+  return old;
+#else
+  return AtomicCompareAndSwap(target, expected, desired);
+#endif
+}
+
 // Writes 16 bytes that no LoadFresh sees half of.
 template <typename T>
 WARPSAN_HD void StoreWhole(T* target, T value) {

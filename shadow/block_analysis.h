@@ -50,13 +50,25 @@ class BlockAnalysis {
 
   WARPSAN_HD bool is_open() const { return root_.open; }
 
-  // How many of the segment's records, from the current one on and at most `limit`, are harmless
-  // accesses that would change nothing if they were applied. A cluster has none, as it is not
-  // sifted.
-  WARPSAN_HD int CountIdle(const Segment& segment, int limit) const {
-    if (!segment.note().harmless || !segment.note().is_access()) return 0;
-    const LaneMask busy = LanesWhere(
-        kAllLanes, [&](int lane) { return lane >= limit || !IsIdle(segment.note(lane)); });
+  // Applies at once the segment's records from the current one on, at most `limit`, for as long as
+  // they change nothing but the time of a warp. Returns how many. A cluster has none of those.
+  WARPSAN_HD int ApplyIdle(const Segment& segment, int limit) {
+    if (!MayBeIdle(segment.note())) return 0;
+    PerLane<Note> notes;
+    const LaneMask busy = LanesWhere(kAllLanes, [&](int lane) {
+      if (lane < limit) notes[lane] = segment.note(lane);
+      return lane >= limit || !IsIdle(notes[lane]);
+    });
+    if constexpr (kTracking == Tracking::kSignals) {
+      const LaneMask syncs = LanesWhere(~busy & (busy - 1), [&](int lane) {
+        return notes[lane].kind == Note::Kind::kWarpSync;
+      });
+      if (syncs != 0) {
+        root_.clock.PassWholeWarpSyncs(
+            syncs, [&](int lane) { return notes[lane].warp; },
+            [&](int lane) { return launch_.batch_time + segment.index_in_batch(lane); });
+      }
+    }
     return busy != 0 ? FirstLane(busy) : kLanes;
   }
 
@@ -84,18 +96,24 @@ class BlockAnalysis {
   }
 
  private:
-  WARPSAN_HD bool IsIdle(Note note) const {
-    if (!note.harmless || !note.is_access() || root_.clock.AwaitsRecords(note.warp)) return false;
+  WARPSAN_HD static bool MayBeIdle(const Note& note) {
+    if (note.kind == Note::Kind::kWarpSync) return kTracking == Tracking::kSignals;
+    return note.harmless && note.is_access() && note.kind != Note::Kind::kMma;
+  }
+
+  WARPSAN_HD bool IsIdle(const Note& note) const {
+    if (!MayBeIdle(note) || root_.clock.AwaitsRecords(note.warp)) return false;
     if (!kTracksSignals) return true;
     const BlockSignals::Warp& warp = root_.signals.warps[note.warp];
     return note.inert && warp.IsQuiet(note.lanes) &&
-           (note.is_shared() || (note.lanes & ~warp.unfenced) == 0);
+           (note.kind != Note::Kind::kGlobal || (note.lanes & ~warp.unfenced) == 0);
   }
 
   WARPSAN_HD void Reset(BlockState& state, uint32_t block) {
     Once([&] {
       state.block = block;
       state.running_threads = launch_.threads_per_block;
+      state.has_written_shared = false;
       if (kTracksSignals) state.block_x = launch_.cluster.LinearOf(block) % launch_.cluster.grid_x;
     });
     ForLanes(kAllLanes, [&](int warp) { state.lanes_in_calls[warp] = 0; });
@@ -174,7 +192,8 @@ class BlockAnalysis {
     if constexpr (kPipelined) {
       if (HasAddresses(operation) && segment.note().harmless) return Outcome::kDone;
       if (operation > Operation::kReturn) {
-        return PipelineAnalysis(pass_, launch_, *place, runner_, record, code, time).Apply();
+        return PipelineAnalysis(pass_, launch_, *place, runner_, record, code, time)
+            .Apply(segment.note().harmless);
       }
     }
     if (EndsEpoch(record, code) && block.clock.PassBarrier(record.warp, record.lanes, time) &&
@@ -314,6 +333,9 @@ class BlockAnalysis {
       access.values[lane] = is_store ? pass_.batch.ring.FingerprintAt(record, lane) : 0;
     });
     if (kTracksSignals && instruction.roles.signals) block.clock.Tick(time);
+    if (kPipelined && access.shared && !access.type.is_load() && !block.has_written_shared) {
+      Once([&] { block.has_written_shared = true; });
+    }
     PerLane<Site> sites;
     const Outcome outcome = runner_.Run(block, place, access, lanes, code, sites);
     if (kTracksSignals && outcome == Outcome::kDone) signals.Accessed(access.type, sites);

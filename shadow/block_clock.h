@@ -136,6 +136,17 @@ class BlockClock {
     return true;
   }
 
+  // Each of `some` lanes stands for a __syncwarp of all of warp_of(lane) at time_of(lane), whose
+  // lanes have recorded every earlier one.
+  template <typename WarpOf, typename TimeOf>
+  WARPSAN_HD void PassWholeWarpSyncs(LaneMask some, WarpOf warp_of, TimeOf time_of) {
+    const auto peers = GroupBy(some, [&](int lane) { return uint32_t{warp_of(lane)}; });
+    ForLanes(some, [&](int lane) {
+      if (peers[lane] >> lane == 1) warps_[warp_of(lane)].synced = time_of(lane);
+      if (some >> lane == 1) now_ = time_of(lane);
+    });
+  }
+
   // `lanes` have recorded something, so they are past any earlier __syncwarp.
   WARPSAN_HD void NoteProgress(int warp, LaneMask lanes) {
     if ((warps_[warp].yet_to_record & lanes) == 0) return;

@@ -44,6 +44,7 @@ struct BlockState {
   BlockSignals signals;  // Valid only if its launch tracks signals.
 
   // The rest is valid only if its launch is pipelined.
+  bool has_written_shared;        // In a way that the sieve left to the workers.
   Node pipeline;                  // Its BlockPipeline. The root's is 0 until the cluster is set up.
   uint32_t running_blocks;        // Of a root.
   Node members[kMaxClusterSize];  // Of a root: the states by rank.

@@ -26,6 +26,11 @@ class ChunkTree {
     return Descend(key, [](const Node* slot) { return Pool::Installed(slot); });
   }
 
+  // Adds the chunk, zeroed, if it is not there. 0 if the pool is empty. Run by one thread.
+  WARPSAN_HD Node MakeAlone(uint64_t key, Owner owner) const {
+    return Descend(key, [&](Node* slot) { return pool_.InstallAlone(slot, owner); });
+  }
+
   // Goes down to the chunk of `key`, and takes enter(slot) for what each slot on the way holds.
   // Gives up with 0 once that is 0.
   template <typename Enter>

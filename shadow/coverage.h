@@ -58,6 +58,21 @@ class Peers {
   int alike_ = 0;
 };
 
+// Counts different blocks, and may miss some.
+class Crowd {
+ public:
+  // Steps of the golden ratio give neighbouring blocks, and those of any stride, different bits.
+  WARPSAN_HD void Add(uint32_t block) { bits_ |= 1U << (block * 0x9E3779B9U >> 27); }
+
+  WARPSAN_HD int size() const { return CountLanes(bits_); }
+  WARPSAN_HD bool is_full() const { return size() >= kBlocks; }
+
+ private:
+  static constexpr int kBlocks = 8;
+
+  uint32_t bits_ = 0;
+};
+
 // One lane's tally of its peers.
 class Coverage {
  public:
@@ -111,14 +126,12 @@ class Coverage {
   WARPSAN_HD Sole sole() const { return evicted() == 0 ? sole_ : Sole{}; }
 
  private:
-  static constexpr int kCrowdOfBlocks = 8;
   static constexpr int kCrowdOfWarps = 4;
 
-  WARPSAN_HD bool crowded() const { return CountLanes(blocks_) >= kCrowdOfBlocks; }
+  WARPSAN_HD bool crowded() const { return blocks_.is_full(); }
 
   WARPSAN_HD void AddToCrowd(const Access& access, Node node, const Witness& witness) {
-    // Steps of the golden ratio give neighbouring blocks, and those of any stride, different bits.
-    blocks_ |= 1U << (witness.block * 0x9E3779B9U >> 27);
+    blocks_.Add(witness.block);
     if (access.knowledge->MayFollow(witness) && (oldest_ == 0 || witness.time < oldest_time_)) {
       oldest_ = node;
       oldest_time_ = witness.time;
@@ -137,7 +150,7 @@ class Coverage {
   }
 
   uint32_t block_ = 0;
-  uint32_t blocks_ = 0;  // A bit for the hash of each block in the crowd.
+  Crowd blocks_;
   uint32_t warps_ = 0;
   Sole sole_ = {};
   Node spared_ = 0;

@@ -43,6 +43,17 @@ class GlobalShadow {
     return pool.At<Line>(FindPage(pool, launch, line / kLinesPerChunk)) + line % kLinesPerChunk;
   }
 
+  // Null if the pool is empty. Run by one thread.
+  WARPSAN_HD static Line* MakeLineAlone(const Pool& pool, LaunchState& launch, uint64_t line) {
+    const uint64_t page = line / kLinesPerChunk;
+    const Node chunk =
+        ChunkTree(pool, launch.global.lines).MakeAlone(page, Owner::Launch(launch.tag));
+    if (chunk == 0) return nullptr;
+    uint64_t& shadowed = pool.pages[chunk / kNodesPerChunk];
+    if (shadowed == 0) shadowed = page + 1;
+    return pool.At<Line>(chunk) + line % kLinesPerChunk;
+  }
+
   WARPSAN_HD bool Locate(LaneMask lanes, const PerLane<uint64_t>& addresses,
                          PerLane<Line*>& lines) {
     if (cursor_ == nullptr) {

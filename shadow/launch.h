@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "shadow/async_operand.h"
+#include "shadow/atomics.h"
 #include "shadow/cluster_shape.h"
 #include "shadow/instruction.h"
 #include "shadow/lanes.h"
@@ -59,10 +60,16 @@ struct Protocols {
   // It has asynchronous operations, mbarriers or clusters, and so needs vector clocks. Such a
   // launch tracks signals too.
   WARPSAN_HD bool pipelined() const { return streams != 0; }
-  WARPSAN_HD bool has_only_copies() const {
-    return streams == (StreamBit(Stream::kAccesses) | StreamBit(Stream::kCopies)) &&
+  WARPSAN_HD bool has_mma() const { return (streams & StreamBit(Stream::kMma)) != 0; }
+  // It has cp.async or wgmma, which end with their groups, and no bulk copies or clusters.
+  WARPSAN_HD bool has_only_groups() const {
+    const uint32_t others = StreamBit(Stream::kBulkReads) | StreamBit(Stream::kReleased);
+    return (has_mma() || (streams & StreamBit(Stream::kCopies)) != 0) && (streams & others) == 0 &&
            !attached_copies;
   }
+  WARPSAN_HD bool is_sifted() const { return !pipelined() || has_only_groups(); }
+  // Blocks that order each other have to be analysed in that order.
+  WARPSAN_HD bool allows_deferral() const { return is_sifted() && !order_blocks; }
   uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
   bool attached_copies = false;  // Copies complete on its mbarriers.
 };
@@ -74,6 +81,9 @@ inline constexpr uint32_t kMaxWorkers = 8192;
 struct GlobalShadowRoots {
   Node lines;
   Node packed;
+  Node planted;  // Two arrays, of witnesses and of their values, of which so many nodes are taken:
+  AtomicWord planted_witnesses;
+  AtomicWord planted_values;
   Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
 };
 
@@ -81,6 +91,9 @@ struct LaunchState {
   WARPSAN_HD uint32_t ThreadX(int warp, int lane) const {
     return (warp * kLanes + lane) % block_width;
   }
+
+  // Elsewhere an access's site depends on its lane's stack.
+  WARPSAN_HD bool IsInBody(CodeIndex code) const { return code - entry < body_instructions; }
 
   // Set by the host.
   uint64_t serial;     // Unlike its tag, never used again.
@@ -102,6 +115,7 @@ struct LaunchState {
 
   // Set by the analysis.
   bool started;
+  bool has_observed;  // A strong read of global memory is in this batch, or was in an earlier one.
   bool ran_unknown_code;
   bool clock_overflowed;
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.

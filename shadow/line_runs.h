@@ -29,6 +29,21 @@ template <typename Visitor>
 WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visitor visit) {
   constexpr uint32_t kWordBytes = LineRun::kWordBytes;
   const uint32_t size = record.size();
+  // The commonest case needs no look at each lane.
+  if (record.form == static_cast<uint32_t>(AddressForm::kAffine) && record.stride == 1 &&
+      record.lanes == kAllLanes && size >= kWordBytes && (record.address & (size - 1)) == 0) {
+    for (uint32_t lane = 0; lane < kLanes;) {
+      const uint64_t address = record.address + uint64_t{lane} * size;
+      const auto offset = static_cast<uint32_t>(address % kLineBytes);
+      const uint32_t room = (kLineBytes - offset) >> record.size_log;
+      const uint32_t count = room < kLanes - lane ? room : kLanes - lane;
+      visit(LineRun{address / kLineBytes, kAllLanes >> (kLanes - count) << lane,
+                    ~0U >> (32 - count * size / kWordBytes) << offset / kWordBytes,
+                    static_cast<int>(offset - lane * size), true, false});
+      lane += count;
+    }
+    return;
+  }
   LineRun run = {};
   for (LaneMask rest = record.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
     const int lane = FirstLane(rest);
@@ -48,6 +63,20 @@ WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visit
     run = {address / kLineBytes, LaneBit(lane), words, origin, true, false};
   }
   if (run.lanes != 0) visit(run);
+}
+
+// Whether the record's runs are worth a witness each, and accepts(line) holds for all their lines.
+template <typename Predicate>
+WARPSAN_HD bool HasOnlyLongRuns(const RingView& ring, const Record& record, Predicate accepts) {
+  // On average. Shorter runs would crowd their lines.
+  constexpr int kLeastLanesPerRun = 4;
+  int runs_left = CountLanes(record.lanes) / kLeastLanesPerRun;
+  bool holds = true;
+  ForEachLineRun(ring, record, [&](const LineRun& run) {
+    holds = holds && runs_left-- > 0 && run.is_dense && (run.origin & (record.size() - 1)) == 0 &&
+            accepts(run.line);
+  });
+  return holds;
 }
 
 }  // namespace warpsan

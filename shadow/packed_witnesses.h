@@ -157,8 +157,7 @@ class PackedWitnesses {
 
   // 0 if the pool is empty.
   WARPSAN_HD Node Make(uint64_t key) const {
-    return tree_.Descend(
-        key, [&](Node* slot) { return pool_.InstallAlone(slot, Owner::Launch(launch_.tag)); });
+    return tree_.MakeAlone(key, Owner::Launch(launch_.tag));
   }
 
   WARPSAN_HD uint32_t* MakeSlot(uint64_t line, uint32_t layer) const {

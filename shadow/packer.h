@@ -36,18 +36,13 @@ class Packer {
     const Instruction& instruction = pass_.code.instructions[code_];
     const AccessType type = MakeAccessType(static_cast<Operation>(record_.operation),
                                            record_.size_log, instruction.traits);
-    // In a function that was called, the site depends on the lane's stack.
-    if (age_ == Note::kUnknownAge || code_ - launch_.entry >= launch_.body_instructions ||
-        !type.is_plain() || instruction.used_bytes != 0 || !instruction.users.is_all()) {
+    if (age_ == Note::kUnknownAge || !launch_.IsInBody(code_) || !type.is_plain() ||
+        instruction.used_bytes != 0 || !instruction.users.is_all()) {
       return false;
     }
-    int runs_left = CountLanes(record_.lanes) / kLeastLanesPerRun;
-    bool can = true;
-    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
-      can = can && runs_left-- > 0 && run.is_dense && (run.origin & (type.size() - 1)) == 0 &&
-            PackedWitnesses::Holds(run.line) && !HasRival(run.line, type.is_store());
+    return HasOnlyLongRuns(pass_.batch.ring, record_, [&](uint64_t line) {
+      return PackedWitnesses::Holds(line) && !HasRival(line, type.is_store());
     });
-    return can;
   }
 
   // Returns the lanes that are left to the workers after all.
@@ -66,9 +61,6 @@ class Packer {
   }
 
  private:
-  // On average. Shorter runs would use up the shapes and the layers.
-  static constexpr int kLeastLanesPerRun = 4;
-
   WARPSAN_HD bool HasRival(uint64_t number, bool of_store) const {
     const Line& line = *GlobalShadow::FindLine(pass_.pool, launch_, number);
     return (of_store ? (line.wide | line.granules) != 0 : line.written) ||

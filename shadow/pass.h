@@ -46,14 +46,17 @@ struct Batch {
 
 // Lasts as long as its batch.
 struct BatchStatus {
-  // How many of its records are analysed.
-  WARPSAN_HD uint32_t taken() const {
+  // How many of its records are looked at.
+  WARPSAN_HD uint32_t sorted() const {
     return last_launch < length && last_launch > length / 8 ? last_launch : length;
   }
+  // How many leave the ring.
+  WARPSAN_HD uint32_t taken() const { return first_deferred < sorted() ? first_deferred : sorted(); }
 
-  // Both start as Batch::claimed.
-  uint32_t length;       // Up to its first hole.
-  uint32_t last_launch;  // Of an interrupted batch: where its last launch starts.
+  // These start as Batch::claimed.
+  uint32_t length;          // Up to its first hole.
+  uint32_t last_launch;     // Of an interrupted batch: where its last launch starts.
+  uint32_t first_deferred;  // See deferral.h.
 
   uint32_t sifted;  // Accesses that the sieve found harmless.
   uint32_t segments;
@@ -90,6 +93,23 @@ struct Pass {
     return *batch.ring.RecordAt(batch.tail.record + order[sorted_position]);
   }
 
+  // The sorted position of a segment's first record, until it is finished or a worker takes it.
+  WARPSAN_HD uint32_t StartOf(uint32_t segment) const {
+    const uint32_t position = segments[segment];
+    return position != kSegmentDone ? position : signal_segments[segment].position;
+  }
+
+  // No worker is to take the segment.
+  WARPSAN_HD void Finish(uint32_t segment) const {
+    (segments[segment] != kSegmentDone ? segments[segment] : signal_segments[segment].needs) =
+        kSegmentDone;
+  }
+
+  // Whether an earlier batch has dealt with the record at `index` of this one.
+  WARPSAN_HD bool& WasAnalysed(uint32_t index) const {
+    return analysed[(batch.tail.record + index) & (batch.ring.capacity() - 1)];
+  }
+
   Batch batch;
   BatchStatus* batch_status;
   PassStatus* status;
@@ -98,6 +118,7 @@ struct Pass {
   const uint64_t* keys;   // Sorted.
   const uint32_t* order;  // For each key, its record's index in the batch.
   uint32_t* segments;     // For each block, the sorted position of its next record.
+  bool* analysed;         // By place in the ring. It outlasts the batch.
   SieveTables sieve;
 
   Pool pool;
@@ -161,10 +182,11 @@ WARPSAN_HD void FindLastLaunch(const Pass& pass, uint32_t index) {
 WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
   const Batch& batch = pass.batch;
   BatchStatus& status = *pass.batch_status;
-  if (index == 0) status.end = batch.ring.Advance(batch.tail, status.taken());
   const uint32_t ticket = batch.tail.record + index;
   if (pass.tracks_signals) pass.gate.pending[index] = 0;
-  if (index >= status.taken() || !batch.ring.IsCommitted(ticket)) return pass.ignored_key;
+  if (index >= status.sorted() || pass.WasAnalysed(index) || !batch.ring.IsCommitted(ticket)) {
+    return pass.ignored_key;
+  }
   const Record& record = *batch.ring.RecordAt(ticket);
   const LaunchState* launch = pass.launches.Find(record.launch);
   if (launch == nullptr || record.block >= launch->blocks) {

@@ -12,6 +12,7 @@
 #include "shadow/cluster_shape.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/mma_operands.h"
 #include "shadow/operand_memo.h"
 #include "shadow/pass.h"
 #include "shadow/pipeline_events.h"
@@ -38,7 +39,8 @@ class PipelineAnalysis {
         instruction_(code != kNoCode ? pass.code.instructions[code] : Instruction{}),
         time_(time) {}
 
-  WARPSAN_HD_CALLED Outcome Apply() {
+  // `harmless` says that the sieve has cleared its operands.
+  WARPSAN_HD_CALLED Outcome Apply(bool harmless) {
     const auto left = static_cast<uint32_t>(record_.address);
     switch (operation()) {
       case Operation::kCopyLoad:
@@ -51,7 +53,7 @@ class PipelineAnalysis {
       case Operation::kBulkReduce:
         return BulkCopy(pass_.batch.ring.TransferAt(record_.payload));
       case Operation::kMma:
-        return Mma(pass_.batch.ring.TransferAt(record_.payload));
+        return Mma(pass_.batch.ring.TransferAt(record_.payload), harmless);
       case Operation::kCommit:
         events_.CommitCopies(record_.lanes);
         break;
@@ -75,9 +77,6 @@ class PipelineAnalysis {
   }
 
  private:
-  static constexpr uint32_t kGranuleLog = 4;
-  static_assert(1U << kGranuleLog == kGranuleBytes);
-
   // Whole granules of one space.
   struct Spread {
     Operation operation;
@@ -296,17 +295,12 @@ class PipelineAnalysis {
     return outcome;
   }
 
-  // Each warp reads its own rows of A, and all of B.
-  WARPSAN_HD Outcome Mma(const Transfer transfer) {
-    for (uint32_t i = 0; i < 2 && i < instruction_.operands; ++i) {
-      const MmaLayout& layout = pass_.code.operands[instruction_.first_operand + i].layout;
-      const uint32_t granules = transfer.ends[i].bytes / kGranuleBytes;
-      const uint32_t share = i == 0 ? granules / kWarpsPerWarpgroup : granules;
-      const uint32_t first = i == 0 ? place_.warp() % kWarpsPerWarpgroup * share : 0;
-      const uint32_t end = layout.known || share == 0 ? first + share : 1;
-      const Spread spread = {
-          Operation::kLoad,         Via::kMma, true, {}, kAllLanes, code_, first, end,
-          transfer.ends[i].address, &layout};
+  WARPSAN_HD Outcome Mma(const Transfer& transfer, bool harmless) {
+    for (uint32_t i = 0; i < kMmaOperands && !harmless; ++i) {
+      const auto operand = MmaOperand::Of(pass_.code, instruction_, transfer, place_.warp(), i);
+      const Spread spread = {Operation::kLoad, Via::kMma,     true,        {},
+                             kAllLanes,        code_,         operand.first, operand.end,
+                             operand.start,    &operand.layout};
       const Outcome outcome = i == 0 ? CheckSpread(spread) : CheckCommonOperand(spread);
       if (outcome != Outcome::kDone) return outcome;
     }

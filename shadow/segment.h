@@ -12,7 +12,13 @@
 
 namespace warpsan {
 
-// All methods are uniform.
+// One of several warps that work on a segment at once.
+struct Share {
+  uint32_t index = 0;
+  uint32_t count = 1;
+};
+
+// All methods are uniform, but for those that take a lane.
 class Segment {
  public:
   // `position` is that of a record in the sorted batch.
@@ -30,7 +36,18 @@ class Segment {
   WARPSAN_HD const Note& note(uint32_t ahead = 0) const {
     return pass_.sieve.notes[position_ + ahead];
   }
-  WARPSAN_HD uint32_t index_in_batch() const { return pass_.order[position_]; }
+  WARPSAN_HD uint32_t index_in_batch(uint32_t ahead = 0) const {
+    return pass_.order[position_ + ahead];
+  }
+
+  // Calls visit(position, note) in order, for the records from here on that fall to this lane.
+  template <typename Visitor>
+  WARPSAN_HD void ForShareOfLane(int lane, Visitor visit, Share share = {}) const {
+    for (uint32_t position = position_ + share.index * kLanes + lane; Holds(position);
+         position += share.count * kLanes) {
+      visit(position, pass_.sieve.notes[position]);
+    }
+  }
 
   // Counts its records among the next 32, and starts them on their way to the cache.
   WARPSAN_HD int LookAhead() const {

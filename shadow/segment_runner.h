@@ -40,7 +40,7 @@ class SegmentRunner {
     for (int ready = kLanes; ready == kLanes && block.is_open();) {
       ready = segment.LookAhead();
       for (int left = ready; left > 0 && block.is_open(); --left, segment.Next()) {
-        const int idle = block.CountIdle(segment, left);
+        const int idle = block.ApplyIdle(segment, left);
         segment.Next(idle);
         left -= idle;
         if (left == 0) break;

@@ -1,8 +1,9 @@
 // Sifts out of a new batch the accesses that nothing can race with, so that the workers neither
 // check them nor keep full witnesses of them. It never finds a race: whatever it cannot clear is
-// left to the workers, and so is all of a pipelined launch that has more than cp.async.
+// left to the workers, and so is nearly all of a launch with bulk copies or clusters.
 //
-// The steps below run in order. Each runs for every sorted position or every segment, in parallel.
+// The steps below run in order, with those of deferral.h after the first. Each runs for every sorted
+// position or every segment, in parallel.
 
 #ifndef WARPSAN_SHADOW_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_H_
@@ -13,10 +14,13 @@
 #include "shadow/global_sieve.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
-#include "shadow/open_copies.h"
+#include "shadow/open_operations.h"
+#include "shadow/operand_sieve.h"
 #include "shadow/packer.h"
 #include "shadow/pass.h"
+#include "shadow/planter.h"
 #include "shadow/portable.h"
+#include "shadow/proxy_sieve.h"
 #include "shadow/race_rule.h"
 #include "shadow/segment.h"
 #include "shadow/shared_sieve.h"
@@ -24,23 +28,13 @@
 
 namespace warpsan {
 
-WARPSAN_HD Note::Use UseOfShared(AccessType type) {
-  if (type.is_atomic() && !type.traits.hides_value) return Note::kAtomic;
-  return type.is_load() ? Note::kRead : Note::kWrite;
-}
-
-WARPSAN_HD Note::Rivals RivalsOfGlobal(AccessType type) {
-  if (type.is_plain() || type.is_block_scoped() || type.traits.hides_value) return Note::kAll;
-  return type.is_volatile() && !type.traits.polled ? Note::kWeakOrVolatileOnes : Note::kWeakOnes;
-}
-
 namespace sieve_internal {
 
 // Null if the position holds no record, or the sieve leaves its launch alone.
 WARPSAN_HD LaunchState* LaunchAt(const Pass& pass, uint32_t position) {
   if (pass.keys[position] == pass.ignored_key || pass.status->too_many_open_blocks) return nullptr;
   LaunchState* launch = pass.launches.Find(pass.RecordAt(position).launch);
-  return !launch->protocols.pipelined() || launch->protocols.has_only_copies() ? launch : nullptr;
+  return launch->protocols.is_sifted() ? launch : nullptr;
 }
 
 // Any later batch could race with its global accesses, and a footprint is read from their
@@ -49,15 +43,20 @@ WARPSAN_HD bool NeedsNoWitnesses(const LaunchState& launch) {
   return launch.whole_blocks == launch.blocks && !launch.wants_footprint;
 }
 
-// With signals, a witness needs a time of its own. A short launch is not worth the tables.
-WARPSAN_HD bool PacksWitnesses(const LaunchState& launch) {
-  return launch.whole_blocks != launch.blocks && !launch.protocols.track_signals;
+// A short launch is not worth the tables.
+WARPSAN_HD bool LeavesWitnesses(const LaunchState& launch) {
+  return launch.whole_blocks != launch.blocks;
 }
 
 WARPSAN_HD bool IsGlobalCandidate(const Pass& pass, uint32_t position) {
   if (pass.sieve.notes[position].kind != Note::Kind::kGlobal) return false;
   const LaunchState& launch = *LaunchAt(pass, position);
-  return NeedsNoWitnesses(launch) || PacksWitnesses(launch);
+  return NeedsNoWitnesses(launch) || LeavesWitnesses(launch);
+}
+
+WARPSAN_HD bool CanLeaveWitnesses(const Pass& pass, LaunchState& launch, uint32_t position) {
+  return launch.protocols.track_signals ? Planter(pass, launch, position).CanPlant()
+                                        : Packer(pass, launch, position).CanPack();
 }
 
 // Gives their age to the records from `open_epoch` on. Uniform.
@@ -91,21 +90,19 @@ WARPSAN_HD Note::Kind KindOf(const Record& record, Roles roles, const Protocols&
   if (operation == Operation::kCopyLoad) return kGlobal;
   if (operation == Operation::kCopyStore) return kCopy;
   if (operation == Operation::kCommit) return whole_warp ? kCommit : kOther;
+  if (operation == Operation::kMma) return kMma;
+  const bool is_followed = whole_warp && record.address <= AwaitedGroups::kMaxLeft;
+  if (operation == Operation::kMmaWait) return is_followed ? kMmaWait : kOther;
   if (operation != Operation::kWait || roles.awaits_bulk_reads || roles.awaits_bulk_writes) {
     return kOpaque;
   }
-  return whole_warp && record.address <= OpenCopies::kMaxGroupsLeft ? kWait : kOther;
-}
-
-WARPSAN_HD uint32_t StartOf(const Pass& pass, uint32_t segment) {
-  const uint32_t position = pass.segments[segment];
-  return position != kSegmentDone ? position : pass.signal_segments[segment].position;
+  return is_followed ? kWait : kOther;
 }
 
 }  // namespace sieve_internal
 
 WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
-  const LaunchState* launch = sieve_internal::LaunchAt(pass, position);
+  LaunchState* launch = sieve_internal::LaunchAt(pass, position);
   if (launch == nullptr) {
     pass.sieve.notes[position] = {.lanes = kAllLanes};
     return;
@@ -119,37 +116,56 @@ WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
                .size_log = static_cast<uint8_t>(record.size_log),
                .use = Note::kWrite,
                .rivals = Note::kAll};
-  note.harmless = !note.is_access() && note.kind != Note::Kind::kOpaque;
+  note.harmless = note.kind != Note::Kind::kGlobal && note.kind != Note::Kind::kOpaque;
   note.inert = code != kNoCode && pass.code.instructions[code].is_inert();
-  if (note.kind == Note::Kind::kWait) note.size_log = record.address;
-  if (note.is_access() && code == kNoCode) {
+  if (note.kind == Note::Kind::kWait || note.kind == Note::Kind::kMmaWait) {
+    note.size_log = record.address;
+  } else if (note.is_access() && code == kNoCode) {
     note.kind = Note::Kind::kOther;
+    note.harmless = false;
+  } else if (note.kind == Note::Kind::kMma) {
+    note.use = Note::kRead;
+    note.size_log = kGranuleLog;
+    note.commits = pass.batch.ring.TransferAt(record.payload).commits;
   } else if (IsAccess(operation)) {
     const AccessType type =
         MakeAccessType(operation, record.size_log, pass.code.instructions[code].traits);
     note.use = UseOfShared(type);
     note.rivals = RivalsOfGlobal(type);
+    if (record.shared == 0 && pass.code.RolesOf(code).observes && !launch->has_observed) {
+      launch->has_observed = true;
+    }
   }
   pass.sieve.notes[position] = note;
 }
 
-// Uniform.
-WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, SharedSieve& sieve) {
-  const uint32_t start = sieve_internal::StartOf(pass, index);
+// Runs for each share of each segment. Uniform.
+WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve) {
+  const uint32_t start = pass.StartOf(index);
   LaunchState* launch = sieve_internal::LaunchAt(pass, start);
-  if (launch == nullptr) return;
+  if (launch == nullptr || pass.sieve.notes[start].deferred) return;
   const Segment segment(pass, start);
-  const SharedSieve::Extent extent = sieve.Run(*launch, segment);
-  if (!extent.is_whole) {
-    if (!launch->protocols.track_signals) {
-      sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
-    }
-    return;
-  }
+  const SharedSieve::Extent extent = sieve.Run(*launch, segment, share);
+  if (share.index != 0) return;
+  if (launch->protocols.has_mma()) DoubtAcrossProxies(pass, *launch, segment, extent.goes_on);
+  if (!launch->protocols.track_signals) sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
+  if (!extent.is_whole) return;
   Once([&] {
-    pass.sieve.notes[start].opens_whole_block = 1;
+    pass.sieve.notes[start].opens_whole_block = true;
     AtomicAdd(&launch->whole_blocks, 1U);
   });
+}
+
+// Likewise, if some launch tracks signals.
+WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, SharedLines& scratch) {
+  const Segment segment(pass, pass.StartOf(index));
+  const LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  if (!launch.protocols.has_mma() || launch.protocols.is_sifted() ||
+      pass.status->too_many_open_blocks) {
+    return;
+  }
+  const uint32_t cleared = OperandSieve(pass, launch, scratch).Run(segment, share);
+  Once([&] { AtomicAdd(&pass.batch_status->sifted, cleared); });
 }
 
 WARPSAN_HD void ClaimLines(const Pass& pass, uint32_t position) {
@@ -160,31 +176,39 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
   if (sieve_internal::IsGlobalCandidate(pass, position)) GlobalSieve(pass, position).Contest();
 }
 
+// A deferred access has contested its lines too, so no witness is left that is later than a rival's.
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
+  if (note.deferred) return;
   if (sieve_internal::IsGlobalCandidate(pass, position)) {
     LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
-    const bool packs = sieve_internal::PacksWitnesses(launch);
-    note.harmless = (!packs || Packer(pass, launch, position).CanPack()) &&
+    const bool leaves = sieve_internal::LeavesWitnesses(launch);
+    note.harmless = (!leaves || sieve_internal::CanLeaveWitnesses(pass, launch, position)) &&
                     GlobalSieve(pass, position).IsHarmless();
-    note.needs_packing = packs && note.harmless;
+    note.needs_witness = leaves && note.harmless;
   }
   if (note.harmless) return;
   LaunchState* launch = sieve_internal::LaunchAt(pass, position);
   if (launch != nullptr && !launch->in_doubt) launch->in_doubt = true;
 }
 
-WARPSAN_HD void PackWitnesses(const Pass& pass, uint32_t position) {
+WARPSAN_HD void LeaveWitnesses(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (note.needs_packing == 0) return;
-  note.lanes = Packer(pass, *sieve_internal::LaunchAt(pass, position), position).Pack();
-  note.harmless = note.lanes == 0;
+  if (!note.needs_witness) return;
+  LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
+  if (launch.protocols.track_signals) {
+    note.harmless = Planter(pass, launch, position).Plant();
+  } else {
+    note.lanes = Packer(pass, launch, position).Pack();
+    note.harmless = note.lanes == 0;
+  }
 }
 
-// Finishes a block that has nothing left to check. Its signals matter as long as any block has.
+// Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its signals matter as long as any block has.
 // Uniform.
 WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
-  const uint32_t start = sieve_internal::StartOf(pass, index);
+  const uint32_t start = pass.StartOf(index);
+  if (pass.sieve.notes[start].deferred) return Once([&] { pass.Finish(index); });
   LaunchState* launch = sieve_internal::LaunchAt(pass, start);
   if (launch == nullptr) return;
   const bool signals = launch->protocols.track_signals;
@@ -194,20 +218,19 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
   PerLane<uint32_t> left;
   PerLane<uint32_t> sifted;
   ForLanes(kAllLanes, [&](int lane) {
-    for (uint32_t position = start + lane; segment.Holds(position); position += kLanes) {
-      const Note note = pass.sieve.notes[position];
+    segment.ForShareOfLane(lane, [&](uint32_t position, Note note) {
       if (!note.harmless) ++left[lane];
       if (note.harmless && note.is_access()) ++sifted[lane];
       if (signals && !signals_matter) pass.gate.pending[pass.order[position]] = 0;
-    }
+    });
   });
   const uint32_t count = SumOf(kAllLanes, sifted);
   const bool is_done = UnionOf(kAllLanes, left) == 0 && !signals_matter &&
-                       pass.sieve.notes[start].opens_whole_block != 0;
+                       pass.sieve.notes[start].opens_whole_block;
   Once([&] {
     AtomicAdd(&pass.batch_status->sifted, count);
     if (!is_done) return;
-    (signals ? pass.signal_segments[index].needs : pass.segments[index]) = kSegmentDone;
+    pass.Finish(index);
     launch->started = true;
     AtomicAdd(&launch->finished_blocks, 1U);
   });

@@ -9,6 +9,7 @@
 
 #include "shadow/lanes.h"
 #include "shadow/portable.h"
+#include "shadow/race_rule.h"
 
 namespace warpsan {
 
@@ -23,15 +24,20 @@ struct alignas(8) Note {
     kExit,
     kCommit,
     kWait,
+    kMmaWait,
     kShared,
     kCopy,  // The store of a cp.async.
+    kMma,
     kGlobal,
   };
 
   WARPSAN_HD bool syncs_lanes() const { return kind == Kind::kLaneSync || kind == Kind::kWarpSync; }
-  WARPSAN_HD bool is_event() const { return kind >= Kind::kBarrier && kind <= Kind::kWait; }
+  WARPSAN_HD bool is_event() const {
+    return (kind >= Kind::kBarrier && kind <= Kind::kMmaWait) || commits;
+  }
   WARPSAN_HD bool is_access() const { return kind >= Kind::kShared; }
-  WARPSAN_HD bool is_shared() const { return kind == Kind::kShared || kind == Kind::kCopy; }
+  WARPSAN_HD bool is_shared() const { return kind >= Kind::kShared && kind <= Kind::kMma; }
+  WARPSAN_HD bool is_async() const { return kind == Kind::kCopy || kind == Kind::kMma; }
 
   // The uses of one word of shared memory are joined by OR. Those of different threads can race
   // only if that gives kWrite.
@@ -47,19 +53,41 @@ struct alignas(8) Note {
     kUnknownAge,
   };
 
-  LaneMask lanes;  // In the end, without those whose witnesses were packed.
-  Kind kind;
-  uint8_t warp : 5;
+  LaneMask lanes;  // In the end, unless there are signals, without those that were packed.
+  // It is no access, or is one that nothing races with. One of shared memory starts so, and any
+  // share may doubt it, which is why this has a byte to itself.
+  bool harmless;
+  Kind kind : 4;
   uint8_t age : 2;
-  uint8_t needs_packing : 1;
+  bool inert : 1;    // Its instruction is.
+  bool commits : 1;  // It is the last wgmma of its group.
+  uint8_t warp : 5;
   uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
   uint8_t use : 2;
   uint8_t rivals : 2;
-  uint8_t opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
-  bool harmless : 1;              // It is no access, or is one that nothing races with.
-  bool inert : 1;                 // Its instruction is.
+  bool needs_witness : 1;
+  bool opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
+  bool deferred : 1;
 };
 static_assert(sizeof(Note) == 8);
+
+WARPSAN_HD Note::Use UseOfShared(AccessType type) {
+  if (type.is_atomic() && !type.traits.hides_value) return Note::kAtomic;
+  return type.is_load() ? Note::kRead : Note::kWrite;
+}
+
+WARPSAN_HD Note::Rivals RivalsOfGlobal(AccessType type) {
+  if (type.is_plain() || type.is_block_scoped() || type.traits.hides_value) return Note::kAll;
+  return type.is_volatile() && !type.traits.polled ? Note::kWeakOrVolatileOnes : Note::kWeakOnes;
+}
+
+// Whether two accesses of global memory are too strong to race, whichever threads make them.
+WARPSAN_HD bool AreFlags(AccessType a, AccessType b) {
+  const Note::Rivals of_a = RivalsOfGlobal(a);
+  const Note::Rivals of_b = RivalsOfGlobal(b);
+  return (of_a == Note::kWeakOnes && of_b != Note::kAll) ||
+         (of_b == Note::kWeakOnes && of_a != Note::kAll);
+}
 
 // A line of global memory that one launch writes. It starts zeroed.
 //

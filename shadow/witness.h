@@ -23,7 +23,9 @@
 namespace warpsan {
 
 inline constexpr uint32_t kLineBytes = 128;
-inline constexpr uint32_t kGranuleBytes = kMaxAccessBytes;
+inline constexpr uint32_t kGranuleLog = 4;
+inline constexpr uint32_t kGranuleBytes = 1U << kGranuleLog;
+static_assert(kGranuleBytes == kMaxAccessBytes);
 
 struct alignas(16) Line {
   // Global memory: a sequence lock, odd while held. Shared memory: the epoch that the lists belong

@@ -38,6 +38,7 @@ class ContextCheck {
   void End();
 
   size_t open_launches() const { return launches_.size(); }
+  bool wants_early_drain() const { return engine_.wants_early_drain(); }
   std::optional<HostMoment> OldestOpenLaunch() const;
 
  private:

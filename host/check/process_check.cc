@@ -140,6 +140,11 @@ void ProcessCheck::Compare(bool last) {
   state_.order.allocations().ForgetBefore(oldest);
 }
 
+bool ProcessCheck::WantsEarlyDrain(uint64_t context) const {
+  const absl::StatusOr<ContextCheck*> check = FindContext(context);
+  return check.ok() && (*check)->wants_early_drain();
+}
+
 size_t ProcessCheck::OpenLaunches(uint64_t context) const {
   const absl::StatusOr<ContextCheck*> check = FindContext(context);
   return check.ok() ? (*check)->open_launches() : 0;

@@ -37,6 +37,7 @@ class ProcessCheck {
   absl::StatusOr<Module*> FindModule(uint64_t module) const;
 
   size_t OpenLaunches(uint64_t context) const;
+  bool WantsEarlyDrain(uint64_t context) const;
 
   std::shared_ptr<const HostStack> FindStack(uint64_t stack) { return state_.stacks.Find(stack); }
 

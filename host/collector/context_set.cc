@@ -42,7 +42,7 @@ void ContextSet::DrainRings(bool all) {
   ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
     const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
     if (all || crowded) return Drain(id, context, Occasion::kAny);
-    if (context.headroom == 0 && std::atomic_ref(context.signals->full) == 0) return 0;
+    if (!feed_.check().WantsEarlyDrain(id) && std::atomic_ref(context.signals->full) == 0) return 0;
     return Drain(id, context, Occasion::kFullRing);
   });
 }
@@ -76,8 +76,8 @@ uint64_t ContextSet::ForEachBusyContext(Step step) {
 absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasion occasion) {
   const bool last = occasion == Occasion::kLast;
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
-  WARPSAN_ASSIGN_OR_RETURN(
-      Batch batch, context.ring->Pending(occasion == Occasion::kFullRing ? context.headroom : 0));
+  const bool early = occasion == Occasion::kFullRing && feed_.check().WantsEarlyDrain(id);
+  WARPSAN_ASSIGN_OR_RETURN(Batch batch, context.ring->Pending(early));
   // Warps may raise the flag again before they see the room that the last drain made.
   if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
     std::atomic_ref(context.signals->full) = 0;
@@ -90,8 +90,6 @@ absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasi
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
   progress_.AddRecords(analysis.records);
-  if (batch.is_interrupted) context.headroom = batch.ring.capacity() / 2;
-  if (!analysis.wants_early_drain) context.headroom = 0;
   std::atomic_ref(context.signals->full) = 0;
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
   return analysis.records;

@@ -28,9 +28,6 @@ class ContextSet {
     std::unique_ptr<DeviceRing> ring;
     std::optional<uint32_t> dead_hole;  // A record that a flush has waited for in vain.
     size_t drain_at_launches = 0;
-    // While one launch fills the ring again and again, it counts as full with this much room left.
-    // The kernel then goes on in the time slices that it has during the analysis.
-    uint32_t headroom = 0;
   };
 
   // `feed` and `progress` must last while a method runs. `read_messages` passes to `feed` all that
@@ -58,7 +55,7 @@ class ContextSet {
   void EndAll();
 
  private:
-  // For kFullRing, a drain does nothing unless the ring is full up to its headroom.
+  // For kFullRing, a drain does nothing unless the ring is full, or half full for a long launch.
   enum class Occasion : uint8_t { kAny, kFullRing, kLast };
 
   // These return the number of records analysed. After a failure the context has stopped.

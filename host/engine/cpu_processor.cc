@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/base/posix.h"
+#include "shadow/deferral.h"
 #include "shadow/sieve.h"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
@@ -100,8 +101,14 @@ class CpuProcessor : public Processor {
     pass.sieve = {notes_.data(), claims_.data(), static_cast<uint32_t>(claims_.size())};
     SharedSieve sieve(pass, words_.data());
     for (uint32_t i = 0; i < records; ++i) NoteRecord(pass, i);
-    for (uint32_t i = 0; i < segments; ++i) SiftShared(pass, i, sieve);
-    for (const auto step : {ClaimLines, ContestLines, SiftGlobal, PackWitnesses}) {
+    for (uint32_t i = 0; i < segments; ++i) DeferSegment(pass, i);
+    for (uint32_t i = 0; i < records; ++i) MarkAnalysed(pass, i);
+    for (uint32_t i = 0; i < segments * kShares; ++i) {
+      const Share share = {i % kShares, kShares};
+      SiftShared(pass, i / kShares, share, sieve);
+      if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
+    }
+    for (const auto step : {ClaimLines, ContestLines, SiftGlobal, LeaveWitnesses}) {
       for (uint32_t i = 0; i < records; ++i) step(pass, i);
     }
     for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i);
@@ -122,12 +129,16 @@ class CpuProcessor : public Processor {
   }
 
  private:
+  // One would do, but more keep the CPU a check on what the GPU does.
+  static constexpr uint32_t kShares = 2;
+
   size_t available_;
   std::vector<uint64_t> keys_;
   std::vector<uint32_t> order_;
   std::vector<Note> notes_;
   std::vector<LineClaim> claims_;
-  std::array<WordUsers, SharedSieve::kWords> words_{};
+  std::array<WordUsers, EpochReplay::kWords> words_{};
+  SharedLines lines_{};
 };
 
 }  // namespace

@@ -9,6 +9,7 @@ using How = EndedLaunch::How;
 
 void Engine::Begin(LaunchState launch) {
   launch.serial = next_serial_++;
+  wants_early_drain_ |= long_launches_.Includes(launch);
   launches_.insert(std::ranges::upper_bound(launches_, launch.tag, {}, &LaunchState::tag), launch);
 }
 
@@ -41,8 +42,9 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   review_.StartBatch(launches_, batch.claimed);
   just_forgot_ = false;
 
-  for (;;) {
+  for (bool is_first = true;; is_first = false) {
     WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));
+    if (is_first) long_launches_.Learn(launches_, batch, result.batch.end);
     analysis.records = result.batch.taken();
     analysis.sifted = result.batch.sifted;
     analysis.shadow_bytes = std::max(analysis.shadow_bytes, result.shadow_bytes);
@@ -68,16 +70,17 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
     WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));
   }
   WARPSAN_RETURN_IF_ERROR(review_.EndBatch(launches_, analysis.records, analysis.hazards));
-  // Signal workers take long over each block, so they need many blocks in a batch.
-  analysis.wants_early_drain =
-      !tracks_signals && std::ranges::any_of(launches_, &LaunchState::started);
+  wants_early_drain_ = std::ranges::any_of(
+      launches_, [this](const LaunchState& launch) { return long_launches_.Includes(launch); });
   return analysis;
 }
 
-// The sieve cannot wait for the pool to grow. It would leave the accesses to the workers, whose
-// witnesses are far larger.
+// The sieve cannot wait for the pool to grow. It would leave the accesses to the workers, which
+// take far more time and room.
 absl::Status Engine::KeepRoomToPack(FreeChunks chunks) {
-  const auto packs = [](const LaunchState& launch) { return launch.global.packed != 0; };
+  const auto packs = [](const LaunchState& launch) {
+    return (launch.global.packed | launch.global.planted) != 0;
+  };
   const size_t wanted = 3 * size_t{chunks.taken};
   if (wanted <= chunks.listed || std::ranges::none_of(launches_, packs)) return absl::OkStatus();
   return workspace_->GrowPool(wanted * kChunkBytes).status();

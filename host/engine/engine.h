@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "host/base/status.h"
+#include "host/engine/long_launches.h"
 #include "host/engine/signal_review.h"
 #include "host/engine/workspace.h"
 #include "shadow/pass.h"
@@ -41,8 +42,6 @@ struct Analysis {
   uint32_t strays = 0;
   uint32_t sifted = 0;      // Accesses that needed no check.
   size_t shadow_bytes = 0;  // The most that was in use.
-  // A launch is split between batches already, and smaller ones would not slow its analysis.
-  bool wants_early_drain = false;
   std::vector<JudgedHazard> hazards;
   std::vector<EndedLaunch> ended;
 };
@@ -54,6 +53,9 @@ class Engine {
 
   Workspace& workspace() { return *workspace_; }
   size_t open_launches() const { return launches_.size(); }
+
+  // Whether some open launch is among the LongLaunches.
+  bool wants_early_drain() const { return wants_early_drain_; }
 
   // `launch` has the host's fields set, but for serial, first_key and batch_time. No open launch
   // has its tag.
@@ -87,6 +89,8 @@ class Engine {
   uint64_t next_serial_ = 1;
   std::vector<LaunchState> launches_;        // In order of tag.
   absl::flat_hash_set<uint32_t> forgetful_;  // Tags.
+  LongLaunches long_launches_;
+  bool wants_early_drain_ = false;
   bool just_forgot_ = false;
 };
 

@@ -31,9 +31,9 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
     Launch& launch =
         started_.try_emplace(state.tag, Launch{state.serial, state.cluster, length_}).first->second;
     if (result.log_length == length_) continue;
-    launch.marks.push_back({result.log_length, state.batch_time + result.batch.taken()});
+    launch.marks.push_back({result.log_length, state.batch_time + result.batch.sorted()});
     while (launch.unread < oldest_kept) {
-      launch.lost_until = launch.marks.front().time;
+      launch.lost_until = std::max(launch.lost_until, launch.marks.front().time);
       launch.unread = std::min(oldest_kept, launch.marks.front().length);
       if (launch.unread == launch.marks.front().length) launch.marks.pop_front();
     }

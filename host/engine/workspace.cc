@@ -154,7 +154,8 @@ absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> op
 absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals) {
   pass_.batch = batch;
   pass_.ignored_key = key_limit;
-  batch_status_ = {.length = batch.claimed, .last_launch = batch.claimed};
+  batch_status_ = {
+      .length = batch.claimed, .last_launch = batch.claimed, .first_deferred = batch.claimed};
   batch_is_new_ = true;
   const size_t records = batch.ring.capacity();
   pass_.tracks_signals = tracks_signals;
@@ -170,7 +171,8 @@ absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool 
         processor_->Zero(pass_.gate.pending + batch.claimed, SignalGate::kStride));
     if (convictions_ == nullptr) WARPSAN_RETURN_IF_ERROR(AddSignalTables());
   }
-  return segments_.buffer->Grow(records * sizeof(uint32_t));
+  pass_.analysed = reinterpret_cast<bool*>(pass_.segments + records);
+  return segments_.buffer->Grow(records * (sizeof(uint32_t) + sizeof(bool)));
 }
 
 absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {

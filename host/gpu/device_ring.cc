@@ -19,7 +19,8 @@ absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_
   return ring;
 }
 
-absl::StatusOr<Batch> DeviceRing::Pending(uint32_t headroom) const {
+absl::StatusOr<Batch> DeviceRing::Pending(bool early) const {
+  const uint32_t headroom = early ? view_.capacity() / 2 : 0;
   RingPosition cursor{};
   WARPSAN_RETURN_IF_ERROR(gpu_.Read(&cursor, &header()->cursor, sizeof(cursor)));
   return Batch{.ring = view_,

@@ -25,8 +25,8 @@ class DeviceRing {
   RingPosition tail() const { return tail_; }
 
   // The records that warps have claimed by now, as far as the ring holds them. The batch is
-  // interrupted if no more room than `headroom` is left.
-  absl::StatusOr<Batch> Pending(uint32_t headroom = 0) const;
+  // interrupted if the ring is full, or if `early` half full.
+  absl::StatusOr<Batch> Pending(bool early = false) const;
 
   // Copies the records up to `end` to the same places in `mirror`, a ring of the same capacity.
   absl::Status CopyTo(HostRing& mirror, RingPosition end) const;

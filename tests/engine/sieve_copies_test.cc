@@ -90,7 +90,7 @@ TEST(SieveOfCopies, LeavesAnEpochThatUsesAnMbarrier) {
   uint32_t site = kExitSite;
   for (PipelineStep& step : pipeline.steps) step.site = ++site;
   const Program program = pipeline.Assemble();
-  ASSERT_TRUE(program.launches.front().protocols.has_only_copies());
+  ASSERT_TRUE(program.launches.front().protocols.has_only_groups());
   EXPECT_EQ(RunEngine(program, CpuWorkspace(), {.footprints = false}).verdicts().size(), 1);
 }
 
@@ -101,7 +101,7 @@ TEST(SieveOfCopies, AgreesWithTheOracleOnTheRandomPipelinesThatItTakes) {
     const PipelineProgram pipeline = RandomPipeline(seed, {.flags = seed % 4 == 0});
     if (pipeline.ranks() > 1 || !pipeline.Has(Act::kCopy)) continue;
     const Program program = pipeline.Assemble();
-    if (!program.launches.front().protocols.has_only_copies()) continue;
+    if (!program.launches.front().protocols.has_only_groups()) continue;
     ++taken;
     const EngineRun run =
         RunEngine(program, CpuWorkspace(), {.seed = seed % 3 == 0 ? seed : 0, .footprints = false});

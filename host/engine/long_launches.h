@@ -1,0 +1,33 @@
+// Tells which launches will not fit in the ring. Those are best drained before it is full: the
+// kernel then records in its time slices during the analysis, and does not spend them waiting.
+
+#ifndef WARPSAN_HOST_ENGINE_LONG_LAUNCHES_H_
+#define WARPSAN_HOST_ENGINE_LONG_LAUNCHES_H_
+
+#include <cstdint>
+#include <span>
+
+#include "absl/container/flat_hash_map.h"
+#include "shadow/launch.h"
+#include "shadow/pass.h"
+
+namespace warpsan {
+
+class LongLaunches {
+ public:
+  // Whether it is split between batches already, or its kernel's last launch of no more blocks was
+  // too long. Smaller batches cut more blocks in two, so it has to allow their deferral.
+  bool Includes(const LaunchState& launch) const;
+
+  // To be called after each batch's first pass, which has moved the tail to `end`.
+  void Learn(std::span<const LaunchState> launches, const Batch& batch, RingPosition end);
+
+ private:
+  // By serial, of the launches that are split: the room in the ring that their batches took.
+  absl::flat_hash_map<uint64_t, uint64_t> room_;
+  absl::flat_hash_map<CodeIndex, uint32_t> blocks_by_kernel_;
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_ENGINE_LONG_LAUNCHES_H_

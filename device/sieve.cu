@@ -45,7 +45,8 @@ __global__ void __launch_bounds__(kLanes) SiftSharedKernel(const __grid_constant
 
 __global__ void __launch_bounds__(kLanes) SiftOperandsKernel(const __grid_constant__ Pass pass) {
   __shared__ SharedLines lines;
-  ForShares(pass, [&](uint32_t segment, Share share) { SiftOperands(pass, segment, share, lines); });
+  ForShares(pass,
+            [&](uint32_t segment, Share share) { SiftOperands(pass, segment, share, lines); });
 }
 
 }  // namespace

@@ -138,12 +138,15 @@ class AccessCheck {
   }
 
   WARPSAN_HD bool SurveyPacked(int lane, bool counts) {
-    return shadow_.packed().ForEach(LineNumber(lane), [&](const Witness& witness) {
+    const auto meet = [&](const Witness& witness) {
       if (!MayConflict(witness.type, access_.type)) return true;
       const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
       return unordered == 0 || Confront(lane, witness, unordered, HazardKind::kNone, counts);
-    });
+    };
+    return shadow_.packed().ForEach(LineNumber(lane), meet) &&
+           (access_.type.is_load() ||
+            shadow_.scattered().ForEach(access_.addresses[lane], kGranuleBytes, meet));
   }
 
   // Compares the stored values of `lane` and the first of the witness's `lanes`.

@@ -60,9 +60,8 @@ class BlockAnalysis {
       return lane >= limit || !IsIdle(notes[lane]);
     });
     if constexpr (kTracking == Tracking::kSignals) {
-      const LaneMask syncs = LanesWhere(~busy & (busy - 1), [&](int lane) {
-        return notes[lane].kind == Note::Kind::kWarpSync;
-      });
+      const LaneMask syncs = LanesWhere(
+          ~busy & (busy - 1), [&](int lane) { return notes[lane].kind == Note::Kind::kWarpSync; });
       if (syncs != 0) {
         root_.clock.PassWholeWarpSyncs(
             syncs, [&](int lane) { return notes[lane].warp; },

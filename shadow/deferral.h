@@ -18,8 +18,8 @@
 
 namespace warpsan {
 
-// A block is young if it starts in the second half of the batch, so that the drain still makes room.
-// Uniform.
+// A block is young if it starts in the second half of the batch, so that the drain still makes
+// room. Uniform.
 WARPSAN_HD void DeferSegment(const Pass& pass, uint32_t index) {
   if (!pass.batch.is_interrupted || pass.status->too_many_open_blocks) return;
   const Segment segment(pass, pass.StartOf(index));

@@ -15,6 +15,7 @@
 #include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/scattered_loads.h"
 #include "shadow/scramble.h"
 #include "shadow/witness.h"
 
@@ -60,8 +61,14 @@ class FootprintReader {
  public:
   // `lines` is the page's chunk, or 0.
   WARPSAN_HD FootprintReader(const Pool& pool, const PackedWitnesses& packed,
-                             const FootprintList& list, uint64_t page, Node lines)
-      : pool_(pool), packed_(packed), list_(list), page_(page), lines_(lines) {}
+                             const ScatteredLoads& scattered, const FootprintList& list,
+                             uint64_t page, Node lines)
+      : pool_(pool),
+        packed_(packed),
+        scattered_(scattered),
+        list_(list),
+        page_(page),
+        lines_(lines) {}
 
   WARPSAN_HD void Run(uint32_t launch) {
     for (Site site = 0; site != kNoSite;) site = ReadSite(launch, site);
@@ -110,6 +117,7 @@ class FootprintReader {
       return true;
     };
     packed_.ForEach(page_ * kLinesPerChunk + index, read);
+    scattered_.ForEach((page_ * kLinesPerChunk + index) * kLineBytes, kLineBytes, read);
     for (uint32_t list = 0; list <= granules; ++list) {
       Node node = list == granules ? line.wide : pool_.At<GranuleLists>(line.granules)->heads[list];
       for (Witness witness{}; node != 0; node = witness.next) {
@@ -185,6 +193,7 @@ class FootprintReader {
 
   const Pool& pool_;
   const PackedWitnesses& packed_;
+  const ScatteredLoads& scattered_;
   const FootprintList& list_;
   uint64_t page_;
   Node lines_;
@@ -206,13 +215,17 @@ WARPSAN_HD void ReadFootprint(const Pool& pool, const CodeMap& code, const Launc
   LaunchState& launch = *launches.Find(pool.owners[chunk].id());
   if (!launch.wants_footprint || launch.finished_blocks < launch.blocks) return;
   const PackedWitnesses packed(pool, code, launch);
-  const bool is_packed = (pool.pages[chunk] & PackedWitnesses::kPageMark) != 0;
-  const uint64_t first = (pool.pages[chunk] & ~PackedWitnesses::kPageMark) - 1;
-  const uint64_t end = first + (is_packed ? PackedWitnesses::kPagesPerChunk : 1);
-  for (uint64_t page = first; page < end; ++page) {
-    // A page that has lines is read when their chunk is.
+  const ScatteredLoads scattered(pool, code, launch);
+  const uint64_t mark =
+      pool.pages[chunk] & (PackedWitnesses::kPageMark | ScatteredLoads::kPageMark);
+  const uint64_t first = pool.pages[chunk] - mark - 1;
+  const uint64_t pages = mark == PackedWitnesses::kPageMark ? PackedWitnesses::kPagesPerChunk : 1;
+  for (uint64_t page = first; page < first + pages; ++page) {
+    // Each page is read once: with its lines, or else its packed witnesses, or else the rest.
     const Node lines = GlobalShadow::FindPage(pool, launch, page);
-    if (lines == 0 || !is_packed) FootprintReader(pool, packed, list, page, lines).Run(launch.tag);
+    if (mark != 0 && lines != 0) continue;
+    if (mark == ScatteredLoads::kPageMark && packed.HasPage(page)) continue;
+    FootprintReader(pool, packed, scattered, list, page, lines).Run(launch.tag);
   }
 }
 

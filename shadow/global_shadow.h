@@ -18,6 +18,7 @@
 #include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/scattered_loads.h"
 #include "shadow/witness.h"
 
 namespace warpsan {
@@ -73,6 +74,7 @@ class GlobalShadow {
   }
 
   WARPSAN_HD PackedWitnesses packed() const { return {pool_, code_, launch_}; }
+  WARPSAN_HD ScatteredLoads scattered() const { return {pool_, code_, launch_}; }
 
   WARPSAN_HD Arena arena() const { return {pool_, owner(), cursor_}; }
 

@@ -81,6 +81,7 @@ inline constexpr uint32_t kMaxWorkers = 8192;
 struct GlobalShadowRoots {
   Node lines;
   Node packed;
+  Node scattered;
   Node planted;  // Two arrays, of witnesses and of their values, of which so many nodes are taken:
   AtomicWord planted_witnesses;
   AtomicWord planted_values;

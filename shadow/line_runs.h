@@ -22,6 +22,7 @@ struct LineRun {
   int origin;     // The offset in the line of lane 0, were the first lane's neighbours next to it.
   bool is_dense;  // All its lanes have that origin.
   bool repeats_word;
+  bool is_aligned;  // Otherwise some of its lanes fault.
 };
 
 // Run by one thread.
@@ -39,7 +40,7 @@ WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visit
       const uint32_t count = room < kLanes - lane ? room : kLanes - lane;
       visit(LineRun{address / kLineBytes, kAllLanes >> (kLanes - count) << lane,
                     ~0U >> (32 - count * size / kWordBytes) << offset / kWordBytes,
-                    static_cast<int>(offset - lane * size), true, false});
+                    static_cast<int>(offset - lane * size), true, false, true});
       lane += count;
     }
     return;
@@ -52,32 +53,38 @@ WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visit
     const uint32_t words = AllBytes((size + kWordBytes - 1) / kWordBytes) * 1U
                            << offset / kWordBytes;
     const auto origin = static_cast<int>(offset - lane * size);
+    const bool is_aligned = (offset & (size - 1)) == 0;
     if (run.lanes != 0 && run.line == address / kLineBytes) {
       run.lanes |= LaneBit(lane);
       run.is_dense &= origin == run.origin;
       run.repeats_word |= (run.words & words) != 0;
+      run.is_aligned &= is_aligned;
       run.words |= words;
       continue;
     }
     if (run.lanes != 0) visit(run);
-    run = {address / kLineBytes, LaneBit(lane), words, origin, true, false};
+    run = {address / kLineBytes, LaneBit(lane), words, origin, true, false, is_aligned};
   }
   if (run.lanes != 0) visit(run);
 }
 
-// Whether the record's runs are worth a witness each, and accepts(line) holds for all their lines.
-template <typename Predicate>
-WARPSAN_HD bool HasOnlyLongRuns(const RingView& ring, const Record& record, Predicate accepts) {
+// Tells whether a record's runs are worth a witness each.
+class RunTally {
+ public:
+  WARPSAN_HD explicit RunTally(const Record& record)
+      : runs_left_(CountLanes(record.lanes) / kLeastLanesPerRun) {}
+
+  WARPSAN_HD void Add(const LineRun& run) { runs_left_ = run.is_dense ? runs_left_ - 1 : -1; }
+
+  // Of those so far.
+  WARPSAN_HD bool are_long() const { return runs_left_ >= 0; }
+
+ private:
   // On average. Shorter runs would crowd their lines.
-  constexpr int kLeastLanesPerRun = 4;
-  int runs_left = CountLanes(record.lanes) / kLeastLanesPerRun;
-  bool holds = true;
-  ForEachLineRun(ring, record, [&](const LineRun& run) {
-    holds = holds && runs_left-- > 0 && run.is_dense && (run.origin & (record.size() - 1)) == 0 &&
-            accepts(run.line);
-  });
-  return holds;
-}
+  static constexpr int kLeastLanesPerRun = 4;
+
+  int runs_left_;
+};
 
 }  // namespace warpsan
 

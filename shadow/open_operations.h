@@ -1,5 +1,6 @@
-// Tells the sieve which of a block's cp.async and wgmma may still be in flight when an epoch starts.
-// It follows only commits and waits of whole warps, so it may take a finished one for an open one.
+// Tells the sieve which of a block's cp.async and wgmma may still be in flight when an epoch
+// starts. It follows only commits and waits of whole warps, so it may take a finished one for an
+// open one.
 
 #ifndef WARPSAN_SHADOW_OPEN_OPERATIONS_H_
 #define WARPSAN_SHADOW_OPEN_OPERATIONS_H_

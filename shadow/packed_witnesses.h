@@ -1,9 +1,9 @@
 // Witnesses of global memory in four bytes each, for plain accesses whose lanes lie side by side.
 // The sieve adds them, and workers and footprints read them as they do any other.
 //
-// What many warps have in common is a shape, kept once for the launch. An entry names a shape and a
-// warp. A line has an entry in each of a few layers, and a layer takes memory only where the one
-// below is in use. A store has its lanes' values besides. No entry is ever replaced.
+// An entry names a shape and a warp. A line has an entry in each of a few layers, and a layer takes
+// memory only where the one below is in use. A store has its lanes' values besides. No entry is
+// ever replaced.
 
 #ifndef WARPSAN_SHADOW_PACKED_WITNESSES_H_
 #define WARPSAN_SHADOW_PACKED_WITNESSES_H_
@@ -15,10 +15,11 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/line_runs.h"
+#include "shadow/packed_coverage.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
-#include "shadow/scramble.h"
+#include "shadow/shape_table.h"
 #include "shadow/witness.h"
 
 namespace warpsan {
@@ -31,7 +32,11 @@ class PackedWitnesses {
   static constexpr uint64_t kPageMark = uint64_t{1} << 63;
 
   WARPSAN_HD PackedWitnesses(const Pool& pool, const CodeMap& code, LaunchState& launch)
-      : pool_(pool), code_(code), launch_(launch), tree_(pool, launch.global.packed) {}
+      : pool_(pool),
+        code_(code),
+        launch_(launch),
+        shapes_(pool, launch),
+        tree_(pool, launch.global.packed) {}
 
   WARPSAN_HD static bool Holds(uint64_t line) { return line >> kLineBits == 0; }
 
@@ -48,27 +53,25 @@ class PackedWitnesses {
     return !ForEachEntry(line, [&](uint32_t, Entry entry) { return !of_store && !entry.is_store; });
   }
 
-  // What a record's access has besides the record.
-  struct Stamp {
-    CodeIndex code;
-    Time time;
-    bool epoch_is_over;
-  };
+  // Whether a chunk with kPageMark stands for the page.
+  WARPSAN_HD bool HasPage(uint64_t page) const {
+    return tree_.Find(EntriesKey(page * kLinesPerChunk, 0)) != 0;
+  }
 
   // Keeps a dense run of the record, unless those there cover it. False if there is no room, or if
   // it is a store like one that is there: only a full witness can replace another.
-  WARPSAN_HD bool Add(const RingView& ring, const Record& record, Stamp stamp,
+  WARPSAN_HD bool Add(const RingView& ring, const Record& record, AccessStamp stamp,
                       const LineRun& run) const {
     const Shape shape = {stamp.code,
                          run.lanes,
                          stamp.time,
                          record.block >> kBlockBits,
-                         static_cast<uint32_t>(run.origin + kOriginBias),
+                         static_cast<uint32_t>(run.origin + Shape::kOriginBias),
                          record.size_log};
-    const Entry own = {Intern(shape), static_cast<Operation>(record.operation) == Operation::kStore,
+    const Entry own = {shapes_.Intern(shape),
+                       static_cast<Operation>(record.operation) == Operation::kStore,
                        record.block % (1U << kBlockBits), record.warp};
-    bool has_peer = false;
-    uint32_t peer_block = 0;
+    LoadPeers peers(record.block, stamp.epoch_is_over);
     for (uint32_t layer = 0; layer < kLayers && own.shape != 0; ++layer) {
       uint32_t* slot = MakeSlot(run.line, layer);
       if (slot == nullptr) return false;
@@ -83,18 +86,11 @@ class PackedWitnesses {
         if (found == 0) return true;
       }
       const auto entry = BitCast<Entry>(found);
-      const Shape other = entry.shape == own.shape ? shape : ShapeOf(entry);
+      const Shape other = entry.shape == own.shape ? shape : shapes_.At(entry.shape);
       if (!other.IsAlike(shape)) continue;
       if (own.is_store) return false;
-      // As in coverage.h. And once its epoch is over, only other blocks can race with it.
-      const uint32_t block = BlockOf(other, entry);
-      if (has_peer && block != peer_block) return true;
-      if (block == record.block &&
-          (stamp.epoch_is_over || (entry.warp == own.warp && other.time == shape.time))) {
-        return true;
-      }
-      has_peer = true;
-      peer_block = block;
+      const bool is_repeated = entry.warp == own.warp && other.time == shape.time;
+      if (peers.CoverWith(BlockOf(other, entry), is_repeated)) return true;
     }
     return false;
   }
@@ -102,44 +98,21 @@ class PackedWitnesses {
  private:
   static constexpr int kLineBits = 41;
   static constexpr uint32_t kLayers = 8;
-  static constexpr int kShapeBits = 13;
-  static constexpr int kBlockBits = 13;
-  static constexpr uint32_t kProbes = 16;
-  static constexpr int kOriginBias = kLanes * kMaxAccessBytes;
-
-  // Neither half is zero, so each can be claimed with one compare-and-swap.
-  struct alignas(16) Shape {
-    WARPSAN_HD bool IsAlike(const Shape& other) const {
-      return code == other.code && lanes == other.lanes && biased_origin == other.biased_origin &&
-             size_log == other.size_log;
-    }
-
-    CodeIndex code;
-    LaneMask lanes;
-    Time time;
-    uint32_t high_block : 32 - kBlockBits;
-    uint32_t biased_origin : 10;
-    uint32_t size_log : 3;
-  };
-  struct alignas(16) Halves {
-    AtomicWord words[2];
-  };
+  static constexpr int kBlockBits = Shape::kLowBlockBits;
 
   struct Entry {
-    uint32_t shape : kShapeBits;  // Not 0.
+    uint32_t shape : ShapeTable::kNumberBits;  // Not 0.
     uint32_t is_store : 1;
     uint32_t low_block : kBlockBits;
     uint32_t warp : 5;
   };
 
-  static constexpr uint32_t kShapesPerChunk = kChunkBytes / sizeof(Shape);
   static constexpr uint32_t kValueListsPerChunk = kNodesPerChunk / kNodesPerValueList;
 
-  // The three tables share one tree.
+  // Its two tables share a tree with the shapes.
   static constexpr int kTableShift = ChunkTree::kKeyBits - 2;
   static_assert((uint64_t{kLayers} << kLineBits) / kValueListsPerChunk <= uint64_t{1}
                                                                               << kTableShift);
-  WARPSAN_HD static uint64_t ShapesKey(uint32_t shape) { return shape / kShapesPerChunk; }
   WARPSAN_HD static uint64_t EntriesKey(uint64_t line, uint32_t layer) {
     return uint64_t{1} << kTableShift | (line / kSlotsPerChunk * kLayers + layer);
   }
@@ -168,34 +141,6 @@ class PackedWitnesses {
     return pool_.At<uint32_t>(chunk) + line % kSlotsPerChunk;
   }
 
-  // The shape's number, or 0 if there is no room.
-  WARPSAN_HD uint32_t Intern(const Shape& shape) const {
-    const auto halves = BitCast<Halves>(shape);
-    const auto claims = [](AtomicWord& word, AtomicWord own) {
-      AtomicWord found = word;
-      if (found == 0) found = AtomicCompareAndSwap(&word, AtomicWord{0}, own);
-      return found == 0 || found == own;
-    };
-    uint64_t hash = Scramble(halves.words[0]) ^ halves.words[1];
-    for (uint32_t probe = 0; probe < kProbes; ++probe) {
-      hash = Scramble(hash + 1);
-      const uint32_t number = hash % (1U << kShapeBits);
-      if (number == 0) continue;
-      const Node chunk = Make(ShapesKey(number));
-      if (chunk == 0) break;
-      Halves& slot = pool_.At<Halves>(chunk)[number % kShapesPerChunk];
-      if (claims(slot.words[0], halves.words[0]) && claims(slot.words[1], halves.words[1])) {
-        return number;
-      }
-    }
-    return 0;
-  }
-
-  WARPSAN_HD Shape ShapeOf(Entry entry) const {
-    return LoadFresh(pool_.At<Shape>(tree_.Find(ShapesKey(entry.shape))) +
-                     entry.shape % kShapesPerChunk);
-  }
-
   // Not while any are added.
   template <typename Visitor>
   WARPSAN_HD bool ForEachEntry(uint64_t line, Visitor visit) const {
@@ -210,7 +155,7 @@ class PackedWitnesses {
   }
 
   WARPSAN_HD Witness Unpack(uint64_t line, uint32_t layer, Entry entry) const {
-    const Shape shape = ShapeOf(entry);
+    const Shape shape = shapes_.At(entry.shape);
     const AccessType type = MakeAccessType(entry.is_store ? Operation::kStore : Operation::kLoad,
                                            shape.size_log, code_.instructions[shape.code].traits);
     return {.lanes = shape.lanes,
@@ -220,7 +165,7 @@ class PackedWitnesses {
             .values = entry.is_store ? ValuesIn(tree_.Find(ValuesKey(line, layer)), line) : 0,
             .data = AllBytes(type.size()),
             .type = type,
-            .origin = static_cast<int16_t>(shape.biased_origin - kOriginBias),
+            .origin = static_cast<int16_t>(shape.biased_origin - Shape::kOriginBias),
             .stride = static_cast<uint8_t>(type.size()),
             .warp = static_cast<uint8_t>(entry.warp),
             .listed_values = static_cast<uint8_t>(entry.is_store)};
@@ -229,6 +174,7 @@ class PackedWitnesses {
   const Pool& pool_;
   const CodeMap& code_;
   LaunchState& launch_;
+  ShapeTable shapes_;
   ChunkTree tree_;
 };
 

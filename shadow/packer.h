@@ -12,10 +12,12 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/line_runs.h"
+#include "shadow/packed_coverage.h"
 #include "shadow/packed_witnesses.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
+#include "shadow/scattered_loads.h"
 #include "shadow/sieve_tables.h"
 
 namespace warpsan {
@@ -29,30 +31,42 @@ class Packer {
         age_(pass.sieve.notes[position].age),
         record_(pass.RecordAt(position)),
         code_(pass.code.Find(launch, record_.pc)),
-        packed_(pass.pool, pass.code, launch) {}
+        packed_(pass.pool, pass.code, launch),
+        scattered_(pass.pool, pass.code, launch) {}
 
   // To be asked of all records before any is packed.
-  WARPSAN_HD bool CanPack() const {
+  WARPSAN_HD Note::Keeping Choose() const {
     const Instruction& instruction = pass_.code.instructions[code_];
     const AccessType type = MakeAccessType(static_cast<Operation>(record_.operation),
                                            record_.size_log, instruction.traits);
     if (age_ == Note::kUnknownAge || !launch_.IsInBody(code_) || !type.is_plain() ||
         instruction.used_bytes != 0 || !instruction.users.is_all()) {
-      return false;
+      return Note::kNotKept;
     }
-    return HasOnlyLongRuns(pass_.batch.ring, record_, [&](uint64_t line) {
-      return PackedWitnesses::Holds(line) && !HasRival(line, type.is_store());
+    bool is_free = true;
+    bool repeats = false;
+    RunTally runs(record_);
+    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
+      runs.Add(run);
+      repeats |= run.repeats_word;
+      is_free = is_free && run.is_aligned && (runs.are_long() || type.is_load()) &&
+                PackedWitnesses::Holds(run.line) && !HasRival(run.line, type.is_store());
     });
+    if (!is_free) return Note::kNotKept;
+    if (runs.are_long()) return Note::kByRun;
+    // While the epoch lasts, lanes that share a word do not cover each other.
+    return repeats && age_ != Note::kPastEpoch ? Note::kNotKept : Note::kByLane;
   }
 
   // Returns the lanes that are left to the workers after all.
-  WARPSAN_HD LaneMask Pack() const {
+  WARPSAN_HD LaneMask Pack(bool by_lane) const {
     // Time 0 is before every barrier. It is also what a block's clock says that is not open yet.
-    PackedWitnesses::Stamp stamp = {code_, 0, age_ == Note::kPastEpoch};
+    AccessStamp stamp = {code_, 0, age_ == Note::kPastEpoch};
     if (!stamp.epoch_is_over) {
       const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
       stamp.time = pass_.pool.At<BlockState>(state)->clock.now();
     }
+    if (by_lane) return scattered_.Add(pass_.batch.ring, record_, stamp);
     LaneMask left = 0;
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
       if (!packed_.Add(pass_.batch.ring, record_, stamp, run)) left |= run.lanes;
@@ -64,7 +78,9 @@ class Packer {
   WARPSAN_HD bool HasRival(uint64_t number, bool of_store) const {
     const Line& line = *GlobalShadow::FindLine(pass_.pool, launch_, number);
     return (of_store ? (line.wide | line.granules) != 0 : line.written) ||
-           packed_.HasRival(number, of_store);
+           packed_.HasRival(number, of_store) ||
+           (of_store && !scattered_.ForEach(number * kLineBytes, kLineBytes,
+                                            [](const Witness& /*load*/) { return false; }));
   }
 
   const Pass& pass_;
@@ -73,6 +89,7 @@ class Packer {
   Record record_;
   CodeIndex code_;
   PackedWitnesses packed_;
+  ScatteredLoads scattered_;
 };
 
 }  // namespace warpsan

@@ -51,7 +51,9 @@ struct BatchStatus {
     return last_launch < length && last_launch > length / 8 ? last_launch : length;
   }
   // How many leave the ring.
-  WARPSAN_HD uint32_t taken() const { return first_deferred < sorted() ? first_deferred : sorted(); }
+  WARPSAN_HD uint32_t taken() const {
+    return first_deferred < sorted() ? first_deferred : sorted();
+  }
 
   // These start as Batch::claimed.
   uint32_t length;          // Up to its first hole.

@@ -298,8 +298,8 @@ class PipelineAnalysis {
   WARPSAN_HD Outcome Mma(const Transfer& transfer, bool harmless) {
     for (uint32_t i = 0; i < kMmaOperands && !harmless; ++i) {
       const auto operand = MmaOperand::Of(pass_.code, instruction_, transfer, place_.warp(), i);
-      const Spread spread = {Operation::kLoad, Via::kMma,     true,        {},
-                             kAllLanes,        code_,         operand.first, operand.end,
+      const Spread spread = {Operation::kLoad, Via::kMma,      true,          {},
+                             kAllLanes,        code_,          operand.first, operand.end,
                              operand.start,    &operand.layout};
       const Outcome outcome = i == 0 ? CheckSpread(spread) : CheckCommonOperand(spread);
       if (outcome != Outcome::kDone) return outcome;

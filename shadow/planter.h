@@ -49,10 +49,15 @@ class Planter {
   }
 
   // To be asked of all records before any plants.
-  WARPSAN_HD bool CanPlant() const {
-    return fits_ && HasOnlyLongRuns(pass_.batch.ring, record_, [&](uint64_t line) {
-             return GlobalShadow::Holds(line * kLineBytes) && !HasRival(line);
-           });
+  WARPSAN_HD Note::Keeping Choose() const {
+    bool can = fits_;
+    RunTally runs(record_);
+    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
+      runs.Add(run);
+      can = can && runs.are_long() && run.is_aligned &&
+            GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run.line);
+    });
+    return can ? Note::kByRun : Note::kNotKept;
   }
 
   // False if it is left to the workers after all. They will find what it has planted its own.

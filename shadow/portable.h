@@ -12,6 +12,13 @@
 #define WARPSAN_HD_CALLED inline
 #endif
 
+// Before a loop over an array that has to stay in registers.
+#ifdef __CUDA_ARCH__
+#define WARPSAN_UNROLL _Pragma("unroll")
+#else
+#define WARPSAN_UNROLL
+#endif
+
 namespace warpsan {
 
 // std::bit_cast is not available on the device.

@@ -1,6 +1,6 @@
-// A barrier does not order an ordinary write before a wgmma: that takes a proxy fence too, which the
-// sieve does not follow. So it doubts each write of shared memory that a wgmma may come after, and
-// each wgmma that comes after a write.
+// A barrier does not order an ordinary write before a wgmma: that takes a proxy fence too, which
+// the sieve does not follow. So it doubts each write of shared memory that a wgmma may come after,
+// and each wgmma that comes after a write.
 
 #ifndef WARPSAN_SHADOW_PROXY_SIEVE_H_
 #define WARPSAN_SHADOW_PROXY_SIEVE_H_

@@ -2,8 +2,8 @@
 // check them nor keep full witnesses of them. It never finds a race: whatever it cannot clear is
 // left to the workers, and so is nearly all of a launch with bulk copies or clusters.
 //
-// The steps below run in order, with those of deferral.h after the first. Each runs for every sorted
-// position or every segment, in parallel.
+// The steps below run in order, with those of deferral.h after the first. Each runs for every
+// sorted position or every segment, in parallel.
 
 #ifndef WARPSAN_SHADOW_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_H_
@@ -54,9 +54,9 @@ WARPSAN_HD bool IsGlobalCandidate(const Pass& pass, uint32_t position) {
   return NeedsNoWitnesses(launch) || LeavesWitnesses(launch);
 }
 
-WARPSAN_HD bool CanLeaveWitnesses(const Pass& pass, LaunchState& launch, uint32_t position) {
-  return launch.protocols.track_signals ? Planter(pass, launch, position).CanPlant()
-                                        : Packer(pass, launch, position).CanPack();
+WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
+  return launch.protocols.track_signals ? Planter(pass, launch, position).Choose()
+                                        : Packer(pass, launch, position).Choose();
 }
 
 // Gives their age to the records from `open_epoch` on. Uniform.
@@ -148,7 +148,8 @@ WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, Shared
   const SharedSieve::Extent extent = sieve.Run(*launch, segment, share);
   if (share.index != 0) return;
   if (launch->protocols.has_mma()) DoubtAcrossProxies(pass, *launch, segment, extent.goes_on);
-  if (!launch->protocols.track_signals) sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
+  if (!launch->protocols.track_signals)
+    sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
   if (!extent.is_whole) return;
   Once([&] {
     pass.sieve.notes[start].opens_whole_block = true;
@@ -176,16 +177,19 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
   if (sieve_internal::IsGlobalCandidate(pass, position)) GlobalSieve(pass, position).Contest();
 }
 
-// A deferred access has contested its lines too, so no witness is left that is later than a rival's.
+// A deferred access has contested its lines too, so no witness is left that is later than a
+// rival's.
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.deferred) return;
   if (sieve_internal::IsGlobalCandidate(pass, position)) {
     LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
     const bool leaves = sieve_internal::LeavesWitnesses(launch);
-    note.harmless = (!leaves || sieve_internal::CanLeaveWitnesses(pass, launch, position)) &&
-                    GlobalSieve(pass, position).IsHarmless();
-    note.needs_witness = leaves && note.harmless;
+    const Note::Keeping keeping =
+        leaves ? sieve_internal::ChooseKeeping(pass, launch, position) : Note::kNotKept;
+    note.harmless =
+        (!leaves || keeping != Note::kNotKept) && GlobalSieve(pass, position).IsHarmless();
+    if (note.harmless) note.keeping = keeping;
   }
   if (note.harmless) return;
   LaunchState* launch = sieve_internal::LaunchAt(pass, position);
@@ -194,18 +198,18 @@ WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
 
 WARPSAN_HD void LeaveWitnesses(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (!note.needs_witness) return;
+  if (note.keeping == Note::kNotKept) return;
   LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
   if (launch.protocols.track_signals) {
     note.harmless = Planter(pass, launch, position).Plant();
   } else {
-    note.lanes = Packer(pass, launch, position).Pack();
+    note.lanes = Packer(pass, launch, position).Pack(note.keeping == Note::kByLane);
     note.harmless = note.lanes == 0;
   }
 }
 
-// Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its signals matter as long as any block has.
-// Uniform.
+// Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its
+// signals matter as long as any block has. Uniform.
 WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
   const uint32_t start = pass.StartOf(index);
   if (pass.sieve.notes[start].deferred) return Once([&] { pass.Finish(index); });
@@ -225,8 +229,8 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
     });
   });
   const uint32_t count = SumOf(kAllLanes, sifted);
-  const bool is_done = UnionOf(kAllLanes, left) == 0 && !signals_matter &&
-                       pass.sieve.notes[start].opens_whole_block;
+  const bool is_done =
+      UnionOf(kAllLanes, left) == 0 && !signals_matter && pass.sieve.notes[start].opens_whole_block;
   Once([&] {
     AtomicAdd(&pass.batch_status->sifted, count);
     if (!is_done) return;

@@ -53,6 +53,9 @@ struct alignas(8) Note {
     kUnknownAge,
   };
 
+  // Of a global access that is harmless: the witnesses that the sieve leaves of it.
+  enum Keeping : uint8_t { kNotKept, kByRun, kByLane };
+
   LaneMask lanes;  // In the end, unless there are signals, without those that were packed.
   // It is no access, or is one that nothing races with. One of shared memory starts so, and any
   // share may doubt it, which is why this has a byte to itself.
@@ -65,7 +68,7 @@ struct alignas(8) Note {
   uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
   uint8_t use : 2;
   uint8_t rivals : 2;
-  bool needs_witness : 1;
+  uint8_t keeping : 2;
   bool opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
   bool deferred : 1;
 };

@@ -173,4 +173,11 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
   return run;
 }
 
+EngineRun RunInBatches(const Program& program, const Drains& drains, size_t pool_mib) {
+  WorkspaceSizes sizes = kTinyWorkspace;
+  sizes.first_pool_bytes = pool_mib << 20;
+  sizes.suspects = 1 << 14;
+  return RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes), drains);
+}
+
 }  // namespace warpsan

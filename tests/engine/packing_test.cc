@@ -9,6 +9,7 @@
 
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
+#include "tests/engine/grid.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
 
@@ -16,16 +17,6 @@ namespace warpsan {
 namespace {
 
 using enum Operation;
-
-constexpr WorkspaceSizes RoomyWorkspace() {
-  WorkspaceSizes sizes = kTinyWorkspace;
-  sizes.first_pool_bytes = 1 << 20;
-  return sizes;
-}
-
-EngineRun RunInBatches(const Program& program, const Drains& drains) {
-  return RunEngine(program, CpuWorkspace(size_t{1} << 30, RoomyWorkspace()), drains);
-}
 
 // With a footprint wanted, the sieve clears a global access only by packing it.
 TEST(Packing, LosesNoRaceOrFootprintOfARandomProgram) {
@@ -47,45 +38,6 @@ TEST(Packing, LosesNoRaceOrFootprintOfARandomProgram) {
   }
   EXPECT_GT(sifted, accesses / 10);
 }
-
-// One launch whose blocks have two warps.
-class Grid {
- public:
-  static constexpr uint64_t kBase = uint64_t{1} << 40;
-  enum Instruction : uint8_t { kRead, kWrite, kWriteAgain, kReadWide };
-
-  explicit Grid(uint32_t blocks) {
-    program_.launches = {{.blocks = blocks, .threads = 2 * kLanes}};
-    program_.instructions = {{kLoad}, {kStore}, {kStore}, {kLoad, false, 16, AllBytes(16)}};
-  }
-
-  // The lanes use the elements from `first` on. A store writes `salt` plus the element's index.
-  Grid& Access(uint32_t block, uint32_t warp, Instruction pc, uint64_t first, uint32_t salt = 0) {
-    const ProgramInstruction& instruction = program_.instructions[pc];
-    WarpEvent event = {instruction.operation, 0, block, warp, kAllLanes};
-    event.pc = pc;
-    event.size = instruction.size;
-    ForLanes(kAllLanes, [&](int lane) {
-      event.addresses[lane] = kBase + (first + lane) * event.size;
-      event.values[lane] = event.operation == kStore ? salt + first + lane : 0;
-    });
-    program_.records.push_back(event);
-    return *this;
-  }
-
-  Grid& Both(uint32_t block, Operation operation) {
-    for (uint32_t warp = 0; warp < 2; ++warp) {
-      program_.records.push_back({operation, 0, block, warp, kAllLanes});
-      if (operation == kWarpSync) program_.records.back().argument = kAllLanes;
-    }
-    return *this;
-  }
-
-  const Program& program() const { return program_; }
-
- private:
-  Program program_;
-};
 
 const Drains kSmallBatches = {.capacity = 1 << 10, .footprints = false};
 constexpr uint32_t kBlocks = 1 << 14;
@@ -145,6 +97,66 @@ TEST(Packing, NamesTheThreadAndKnowsItsValue) {
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kRead, 0), HazardKind::kUnsynchronizedBlocks);
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 1), HazardKind::kUnsynchronizedBlocks);
   EXPECT_EQ(hazard_of(Grid::kWrite, Grid::kWriteAgain, 0), HazardKind::kSameValue);
+}
+
+TEST(ScatteredLoads, LoseNoRaceOrFootprintOfARandomProgram) {
+  for (uint32_t seed = 1; seed <= 4000; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, SparseShape(seed));
+    const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
+    const Oracle oracle(program);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), oracle.verdicts());
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
+  }
+}
+
+// Thread t reads element t * kStep of so many, for kGatherBlocks blocks.
+constexpr uint32_t kGatherBlocks = 1 << 10;
+constexpr uint64_t kStep = 7919;
+
+Grid Gather(uint64_t elements) {
+  Grid grid(kGatherBlocks + 1);
+  for (uint32_t block = 0; block < kGatherBlocks; ++block) {
+    for (uint32_t warp = 0; warp < 2; ++warp) {
+      grid.Scatter(block, warp, Grid::kRead, [&](uint64_t lane) {
+        return ((uint64_t{block} * 2 + warp) * kLanes + lane) * kStep % elements;
+      });
+    }
+    grid.Both(block, kExit);
+  }
+  return grid;
+}
+
+TEST(ScatteredLoads, NeedNoWorkerAndNameTheirThreadAtEachDensity) {
+  constexpr uint64_t kThreads = uint64_t{kGatherBlocks} * 2 * kLanes;
+  for (const uint64_t elements : {kThreads, kThreads * 8, kThreads * 64}) {
+    for (const uint64_t victim : {uint64_t{5}, kThreads / 2 + 41, kThreads - 1000}) {
+      SCOPED_TRACE(testing::Message() << elements << " " << victim);
+      Grid grid = Gather(elements);
+      grid.Scatter(kGatherBlocks, 0, Grid::kWrite, [&](uint64_t lane) {
+        return lane == 0 ? victim * kStep % elements : elements + lane;
+      });
+      const EngineRun run =
+          RunInBatches(grid.Both(kGatherBlocks, kExit).program(), kSmallBatches, 16);
+      EXPECT_EQ(run.sifted, 2 * kGatherBlocks);
+      ASSERT_EQ(run.hazards.size(), 1);
+      EXPECT_EQ(run.hazards[0].first.block * 2 * kLanes + run.hazards[0].first.thread, victim);
+    }
+  }
+}
+
+TEST(ScatteredLoads, TakeLessRoomThanTheWorkersWould) {
+  constexpr uint64_t kThreads = uint64_t{kGatherBlocks} * 2 * kLanes;
+  for (const uint64_t elements : {kThreads, kThreads * 64, kThreads * 1024}) {
+    SCOPED_TRACE(elements);
+    Grid grid = Gather(elements);
+    const Program& program = grid.Both(kGatherBlocks, kExit).program();
+    // In one batch, a launch whose footprint is wanted goes to the workers.
+    EXPECT_LT(RunInBatches(program, kSmallBatches, 64).shadow_bytes,
+              RunInBatches(program, {.capacity = 1 << 13}).shadow_bytes);
+  }
 }
 
 TEST(Packing, ForgetsAsOftenAsTheLimitRequires) {

@@ -82,6 +82,7 @@ class Generator {
   }
 
   Effects SomeFence() {
+    if (!shape_.device_fences) return {.block_release = Percent(70)};
     constexpr Effects kThreadfence = {.device_release = true, .acquire = true};
     return Pick<Effects>({kThreadfence,
                           kThreadfence,
@@ -118,7 +119,7 @@ class Generator {
                     : Pick({UnmodelledSync::kWithinBlocks, UnmodelledSync::kAcrossBlocks})};
     if (shape_.signals != kNone) {
       launch.unmodelled = UnmodelledSync::kNone;
-      launch.protocols = {true, true, true, true, (2U << kBarriersInUse) - 2};
+      launch.protocols = {true, true, shape_.device_fences, true, (2U << kBarriersInUse) - 2};
     }
     for (uint32_t index = 0; index < launch.blocks; ++index) {
       Block block = {static_cast<uint32_t>(program_.launches.size()), index,
@@ -174,7 +175,7 @@ class Generator {
     const uint32_t warp = Below(block.warps.size());
     if (Percent(shape_.early_exit_percent)) {
       Exit(block, warp, SomeLanes());
-    } else if (shape_.signals != kNone && Percent(5)) {
+    } else if (shape_.signals != kNone && shape_.named_barriers && Percent(5)) {
       NamedBarrier(block);
     } else if (shape_.signals != kNone && Percent(60)) {
       const uint32_t first = data_instructions_ + kBarriersInUse;

@@ -25,6 +25,9 @@ struct ProgramShape {
   // that is kPrompt; the engine has to assume more order of the others than they have.
   enum class Signals : uint8_t { kNone, kPrompt, kVague };
   Signals signals = Signals::kNone;
+  bool device_fences = true;  // Otherwise signals order no blocks, which may then be deferred.
+  // Where a drain parts one from the next record of a warp, that warp counts as arrived.
+  bool named_barriers = true;
 };
 
 // Few threads, which have few words to meet at.
@@ -43,6 +46,26 @@ inline ProgramShape DenseShape(uint32_t seed) {
           .max_steps_per_block = 8U << seed % 4,
           .max_global_bytes = 512U << seed % 7,
           .dense = true};
+}
+
+// The same with signals, and many blocks.
+inline ProgramShape DenseProtocolShape(uint32_t seed) {
+  return {.max_blocks = 2 + seed % 7,
+          .max_threads = 32U << seed % 3,
+          .max_steps_per_block = 8U << seed % 4,
+          .max_global_bytes = 256U << seed % 5,
+          .dense = true,
+          .signals = ProgramShape::Signals::kPrompt,
+          .device_fences = seed % 11 < 6,
+          .named_barriers = false};
+}
+
+// Few of its lanes lie side by side, and few meet.
+inline ProgramShape SparseShape(uint32_t seed) {
+  return {.max_blocks = 1 + seed % 7,
+          .max_threads = 32U << seed % 3,
+          .max_steps_per_block = 4U << seed % 4,
+          .max_global_bytes = 4096U << seed % 11};
 }
 
 Program RandomProgram(uint32_t seed, const ProgramShape& shape = {});

@@ -85,7 +85,8 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
   roomy.first_pool_bytes = 4 << 20;
   for (uint32_t seed = 1; seed <= 300; ++seed) {
     SCOPED_TRACE(seed);
-    const Program program = RandomProgram(seed, DenseShape(seed));
+    const Program program =
+        RandomProgram(seed, seed % 13 < 4 ? SparseShape(seed) : DenseShape(seed));
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = kMinRingCapacity},
                                    seed % 4 == 0 ? kSizes : roomy);
     const Oracle oracle(program);
@@ -104,7 +105,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
     const Program program = RandomProgram(seed, {.max_blocks = 2000,
                                                  .max_steps_per_block = 8,
                                                  .max_global_bytes = 1U << (18 + seed % 10),
-                                                 .dense = true});
+                                                 .dense = seed % 3 != 0});
     const EngineRun run = RunOnGpu(program, {.capacity = 1 << 11}, sizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts());
@@ -115,7 +116,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
 TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
   for (uint32_t seed = 1; seed <= 200; ++seed) {
     SCOPED_TRACE(seed);
-    const Program program = RandomCopyLoop(seed);
+    const Program program = seed % 3 == 0 ? RandomMmaLoop(seed) : RandomCopyLoop(seed);
     const Drains drains = {.seed = seed % 2 * seed, .footprints = false};
     const EngineRun run = RunOnGpu(program, drains, kSizes);
     const EngineRun on_cpu = RunEngine(program, CpuWorkspace(), drains);
@@ -132,6 +133,25 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
     const EngineRun run = RunOnGpu(program, {.footprints = seed % 2 == 0}, kSizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, Oracle(program).verdicts()));
+  }
+}
+
+TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
+  WorkspaceSizes sizes = kSizes;
+  sizes.first_pool_bytes = 128 << 20;
+  for (uint32_t seed = 1; seed <= 30; ++seed) {
+    SCOPED_TRACE(seed);
+    Program program = RandomProgram(seed, {.max_blocks = 2000,
+                                           .max_steps_per_block = 8,
+                                           .max_global_bytes = 1U << (18 + seed % 10),
+                                           .dense = true});
+    const Verdicts expected = RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts();
+    // With no signal in its code, tracking them changes only the kind of witness.
+    for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
+    const EngineRun run = RunOnGpu(program, {.capacity = 1 << 11}, sizes);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), expected);
+    ASSERT_EQ(FootprintDifferences(program, run, {.crowded = true}), "");
   }
 }
 

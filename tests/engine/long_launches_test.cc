@@ -1,0 +1,63 @@
+#include "host/engine/long_launches.h"
+
+#include <gtest/gtest.h>
+
+#include "host/engine/host_ring.h"
+
+namespace warpsan {
+namespace {
+
+constexpr uint32_t kCapacity = 1 << 10;
+
+LaunchState LaunchOf(CodeIndex kernel, uint32_t blocks) {
+  return {.blocks = blocks, .entry = kernel};
+}
+
+class LongLaunchesTest : public testing::Test {
+ protected:
+  // Runs the launch in batches that each move the tail so far.
+  void Run(LaunchState launch, uint32_t batches, RingPosition step) {
+    launch.serial = ++serial_;
+    launch.started = true;
+    for (; batches > 0; --batches) {
+      if (batches == 1) launch.finished_blocks = launch.blocks;
+      launches_.Learn({&launch, 1}, ring_.Pending(), step);
+    }
+  }
+
+  LongLaunches launches_;
+
+ private:
+  HostRing ring_{kCapacity};
+  uint64_t serial_ = 0;
+};
+
+TEST_F(LongLaunchesTest, IncludeOneThatIsSplitUnlessItsBlocksOrderEachOther) {
+  LaunchState launch = LaunchOf(0, 100);
+  EXPECT_FALSE(launches_.Includes(launch));
+  launch.started = true;
+  EXPECT_TRUE(launches_.Includes(launch));
+  launch.protocols.order_blocks = true;
+  EXPECT_FALSE(launches_.Includes(launch));
+}
+
+TEST_F(LongLaunchesTest, LearnAKernelWhoseRecordsOrPayloadDidNotFit) {
+  Run(LaunchOf(1, 100), 3, {kCapacity / 2, 0});
+  Run(LaunchOf(2, 100), 3, {1, kCapacity / 2});
+  Run(LaunchOf(3, 100), 3, {kCapacity / 4, kCapacity / 4});
+  EXPECT_TRUE(launches_.Includes(LaunchOf(1, 100)));
+  EXPECT_TRUE(launches_.Includes(LaunchOf(2, 200)));
+  EXPECT_FALSE(launches_.Includes(LaunchOf(1, 99)));
+  EXPECT_FALSE(launches_.Includes(LaunchOf(3, 100)));
+}
+
+TEST_F(LongLaunchesTest, ForgetItOnceALaunchAsLargeWouldHaveFitted) {
+  Run(LaunchOf(1, 100), 3, {kCapacity / 2, 0});
+  Run(LaunchOf(1, 10), 1, {1, 0});
+  EXPECT_TRUE(launches_.Includes(LaunchOf(1, 100)));
+  Run(LaunchOf(1, 100), 2, {kCapacity / 3, 0});
+  EXPECT_FALSE(launches_.Includes(LaunchOf(1, 100)));
+}
+
+}  // namespace
+}  // namespace warpsan

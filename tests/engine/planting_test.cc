@@ -1,0 +1,87 @@
+// Launches with signals that span batches: the witnesses that the sieve plants must serve as the
+// workers' would.
+
+#include <gtest/gtest.h>
+
+#include "tests/engine/engine_run.h"
+#include "tests/engine/footprint_oracle.h"
+#include "tests/engine/grid.h"
+#include "tests/engine/oracle.h"
+#include "tests/engine/random_program.h"
+
+namespace warpsan {
+namespace {
+
+using enum Operation;
+
+constexpr Protocols kWithFences = {
+    .track_signals = true, .order_warps = true, .order_blocks = true};
+const Drains kSmallBatches = {.capacity = 1 << 8, .footprints = false};
+
+TEST(Planting, FindsExactlyThePairsThatSignalsLeaveUnordered) {
+  uint32_t sifted = 0;
+  for (uint32_t seed = 1; seed <= 2000; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomProgram(seed, DenseProtocolShape(seed));
+    const EngineRun run = RunInBatches(program, {.capacity = kMinRingCapacity});
+    const Oracle oracle(program);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, oracle.verdicts()));
+    sifted += run.sifted;
+  }
+  EXPECT_GT(sifted, 2000);
+}
+
+// With no signal in its code, tracking them changes only the kind of witness.
+TEST(Planting, LosesNoRaceOrFootprintOfARandomProgram) {
+  for (uint32_t seed = 1; seed <= 2000; ++seed) {
+    SCOPED_TRACE(seed);
+    Program program = RandomProgram(seed, DenseShape(seed));
+    const Oracle oracle(program);
+    const Verdicts expected = oracle.verdicts();
+    for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
+    const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), expected);
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
+  }
+}
+
+TEST(Planting, KeepsFewWitnessesOfLinesThatEveryBlockReads) {
+  const auto shadow_of = [](Protocols protocols, uint32_t blocks) {
+    Grid grid(blocks, protocols);
+    for (uint32_t block = 0; block < blocks; ++block) {
+      for (uint64_t line = 0; line < 16; ++line) grid.Access(block, 0, Grid::kRead, line * kLanes);
+      grid.Both(block, kExit);
+    }
+    const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
+    EXPECT_EQ(run.sifted, 16 * blocks);
+    return run.shadow_bytes;
+  };
+  for (const Protocols& protocols : {Protocols{.track_signals = true}, kWithFences}) {
+    EXPECT_EQ(shadow_of(protocols, 4000), shadow_of(protocols, 400));
+  }
+}
+
+// Block 0 reads a line, releases it to block 1, and may read it again. Block 1 then writes it.
+TEST(Planting, KeepsTheTimeOfTheLatestRead) {
+  constexpr uint64_t kFlag = 1 << 20;
+  for (const bool reads_again : {false, true}) {
+    Grid grid(2, kWithFences);
+    grid.Access(0, 0, Grid::kRead, 0).Access(0, 0, Grid::kSignal, kFlag);
+    if (reads_again) grid.Access(0, 0, Grid::kRead, 0);
+    grid.Both(0, kExit);
+    for (uint32_t i = 0; i < kSmallBatches.capacity; ++i) grid.Access(1, 0, Grid::kReadShared, 0);
+    grid.Access(1, 0, Grid::kObserve, kFlag).Access(1, 0, Grid::kWrite, 0);
+    Program program = grid.Both(1, kExit).program();
+    program.instructions[Grid::kSignal].before = {.device_release = true};
+    program.instructions[Grid::kObserve].after = {.acquire = true};
+    const EngineRun run = RunInBatches(program, kSmallBatches);
+    EXPECT_TRUE(run.complete(program));
+    EXPECT_EQ(run.verdicts().size(), reads_again ? 1 : 0);
+  }
+}
+
+}  // namespace
+}  // namespace warpsan

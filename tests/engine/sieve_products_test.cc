@@ -1,0 +1,107 @@
+// The sieve on launches with wgmma.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tests/engine/engine_run.h"
+#include "tests/engine/pipeline_oracle.h"
+#include "tests/engine/random_copy_loop.h"
+#include "tests/engine/random_pipeline.h"
+
+namespace warpsan {
+namespace {
+
+const Drains kOneBatch = {.capacity = 1 << 13, .footprints = false};
+
+// A stream that nothing uses keeps the sieve of epochs away, and a block that is cut the other.
+EngineRun RunUnsifted(Program program) {
+  program.launches.front().protocols.streams |= StreamBit(Stream::kBulkReads);
+  EngineRun run = RunEngine(program, CpuWorkspace(), {.capacity = kMinRingCapacity});
+  EXPECT_EQ(run.sifted, 0);
+  return run;
+}
+
+TEST(SieveOfProducts, ClearsSoundLoops) {
+  for (uint32_t seed = 1; seed <= 100; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomMmaLoop(seed, /*sound=*/true);
+    const EngineRun run = RunEngine(program, CpuWorkspace(), kOneBatch);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_TRUE(RunUnsifted(program).hazards.empty());
+    ASSERT_EQ(run.sifted, std::ranges::count_if(program.records, [](const WarpEvent& event) {
+                return HasAddresses(event.operation) || event.operation == Operation::kMma;
+              }));
+  }
+}
+
+TEST(SieveOfProducts, LosesNoRaceOrProxyFenceOfALoopThatSlips) {
+  std::set<HazardKind> kinds;
+  for (uint32_t seed = 1; seed <= 1500; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomMmaLoop(seed);
+    const EngineRun run =
+        RunEngine(program, CpuWorkspace(), {.seed = seed % 2 * seed, .footprints = false});
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(run.verdicts(), RunUnsifted(program).verdicts());
+    for (const Hazard& hazard : run.hazards) kinds.insert(hazard.kind);
+  }
+  EXPECT_TRUE(kinds.contains(HazardKind::kMissingWait));
+  EXPECT_TRUE(kinds.contains(HazardKind::kMissingProxyFence));
+}
+
+TEST(SieveOfProducts, AgreesWithTheOracleOnRandomPipelinesInOneBatch) {
+  for (uint32_t seed = 1, taken = 0; taken < 300; ++seed) {
+    SCOPED_TRACE(seed);
+    const PipelineProgram pipeline = RandomPipeline(seed);
+    if (!pipeline.Has(Act::kMma)) continue;
+    ++taken;
+    const Program program = pipeline.Assemble();
+    const EngineRun run = RunEngine(program, CpuWorkspace(), kOneBatch);
+    const PipelineOracle oracle(pipeline);
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(oracle.Inventions(run), "") << pipeline.Listing();
+    ASSERT_EQ(oracle.Differences(run), "") << pipeline.Listing();
+  }
+}
+
+// Block 0 of a cluster multiplies, and nothing orders that with what block 1 writes there.
+TEST(SieveOfProducts, InAClusterClearsJustThoseWhoseOperandsNobodyWrites) {
+  using enum Act;
+  constexpr Spot kOperand = {0, 0};
+  constexpr Spot kElsewhere = {0, 2 << 10};
+  for (const Act write : {kStore, kAtomic, kAsyncStore, kAsyncReduce, kBulkCopy, kArrive}) {
+    for (const Spot target : {kOperand, kElsewhere}) {
+      SCOPED_TRACE(testing::Message() << static_cast<int>(write) << " " << target.offset);
+      PipelineProgram pipeline = {.cluster_x = 2, .warps = kWarpsPerWarpgroup};
+      const auto add = [&](PipelineStep step, uint32_t blocks) {
+        step.site = step.act == kExit ? kExitSite : kExitSite + 1 + pipeline.steps.size();
+        for (uint32_t i = 0; i < blocks * pipeline.warps; ++i) {
+          step.block = i / pipeline.warps;
+          step.warp = i % pipeline.warps;
+          pipeline.steps.push_back(step);
+        }
+      };
+      add({kClusterArrive}, 2);
+      add({kClusterWait}, 2);
+      add({.act = kMma, .at = kOperand, .from = kOperand, .size = 128, .count = 1}, 1);
+      pipeline.steps.push_back({.act = write,
+                                .block = 1,
+                                .lanes = 1,
+                                .site = 100,
+                                .at = target,
+                                .size = 16,
+                                .mbarrier = 4 << 10});
+      add({kClusterArrive}, 2);
+      add({kClusterWait}, 2);
+      add({kExit}, 2);
+      const EngineRun run = RunEngine(pipeline.Assemble(), CpuWorkspace(), kOneBatch);
+      EXPECT_EQ(run.sifted, target == kOperand ? 0 : kWarpsPerWarpgroup);
+      EXPECT_EQ(run.verdicts().size(), target == kOperand ? 1 : 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace warpsan

@@ -21,7 +21,7 @@ constexpr uint32_t kSignalBlocksPerProcessor = 4;
 __device__ uint32_t WorkerId() { return threadIdx.x / kLanes * gridDim.x + blockIdx.x; }
 
 __global__ void SweepKernel(const __grid_constant__ Pass pass) {
-  if (GridIndex() < pass.pool.chunks) SweepChunk(pass, GridIndex());
+  SweepChunks(pass, GridIndex() / kLanes * kLanes);
 }
 
 __global__ void FindHoleKernel(const __grid_constant__ Pass pass) {

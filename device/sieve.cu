@@ -57,6 +57,7 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   const uint32_t segment_blocks = BlocksFor(warps, kThreads / kLanes);
   RecordKernel<NoteRecord><<<blocks, kThreads, 0, stream>>>(pass);
   if (pass.batch.is_interrupted) {
+    SegmentKernel<FindRunningBlock><<<segment_blocks, kThreads, 0, stream>>>(pass);
     SegmentKernel<DeferSegment><<<segment_blocks, kThreads, 0, stream>>>(pass);
   }
   RecordKernel<MarkAnalysed><<<blocks, kThreads, 0, stream>>>(pass);

@@ -130,8 +130,7 @@ class BlockAnalysis {
       root_.running_blocks = ranks;
     });
     for (uint32_t rank = ranks; rank-- > 0;) {
-      const Node member =
-          root_.members[rank] != 0 ? root_.members[rank] : pass_.pool.TakeZeroed(owner_);
+      const Node member = root_.members[rank] != 0 ? root_.members[rank] : pass_.pool.Take(owner_);
       if (member == 0) return false;
       Once([&] { root_.members[rank] = member; });
       BlockState& state = *pass_.pool.At<BlockState>(member);

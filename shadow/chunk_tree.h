@@ -26,6 +26,11 @@ class ChunkTree {
     return Descend(key, [](const Node* slot) { return Pool::Installed(slot); });
   }
 
+  // As Find, and faster where there is none, but it may miss a chunk that this step has added.
+  WARPSAN_HD Node Peek(uint64_t key) const {
+    return Descend(key, [](const Node* slot) { return *slot > Pool::kInstalling ? *slot : 0; });
+  }
+
   // Adds the chunk, zeroed, if it is not there. 0 if the pool is empty. Run by one thread.
   WARPSAN_HD Node MakeAlone(uint64_t key, Owner owner) const {
     return Descend(key, [&](Node* slot) { return pool_.InstallAlone(slot, owner); });

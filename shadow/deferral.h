@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
+#include "shadow/block_state.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/pass.h"
@@ -18,22 +19,40 @@
 
 namespace warpsan {
 
-// A block is young if it starts in the second half of the batch, so that the drain still makes
-// room. Uniform.
-WARPSAN_HD void DeferSegment(const Pass& pass, uint32_t index) {
+// The first step marks the first note of a running block that is young: it starts in the second
+// half of the batch, so that the drain still makes room. Uniform.
+WARPSAN_HD void FindRunningBlock(const Pass& pass, uint32_t index) {
   if (!pass.batch.is_interrupted || pass.status->too_many_open_blocks) return;
   const Segment segment(pass, pass.StartOf(index));
-  if (segment.index_in_batch() <= pass.batch_status->sorted() / 2) return;
-  const LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  LaunchState& launch = *pass.launches.Find(segment.record().launch);
   if (!launch.protocols.allows_deferral()) return;
-  if (pass.open_blocks.Find(launch.tag, segment.record().block) != 0) return;
   PerLane<uint32_t> exits;
   ForLanes(kAllLanes, [&](int lane) {
     segment.ForShareOfLane(lane, [&](uint32_t /*position*/, const Note& note) {
       if (note.kind == Note::Kind::kExit) exits[lane] += CountLanes(note.lanes);
     });
   });
-  if (SumOf(kAllLanes, exits) >= launch.threads_per_block) return;
+  const uint32_t exited = SumOf(kAllLanes, exits);
+  if (exited >= launch.threads_per_block) return;
+  const Node state = pass.open_blocks.Find(launch.tag, segment.record().block);
+  if (state != 0 && exited >= pass.pool.At<BlockState>(state)->running_threads) return;
+  const bool is_young = state == 0 && segment.index_in_batch() > pass.batch_status->sorted() / 2;
+  Once([&] {
+    AtomicAdd(is_young ? &launch.young_blocks : &launch.old_blocks, 1U);
+    if (is_young) pass.sieve.notes[segment.position()].deferred = true;
+  });
+}
+
+// If many of a launch's blocks are cut anyway, the next batch would only cut these too. Uniform.
+WARPSAN_HD void DeferSegment(const Pass& pass, uint32_t index) {
+  constexpr uint32_t kYoungPerOld = 8;
+  const uint32_t start = pass.StartOf(index);
+  if (!pass.sieve.notes[start].deferred) return;
+  const Segment segment(pass, start);
+  const LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  if (launch.young_blocks < kYoungPerOld * launch.old_blocks) {
+    return Once([&] { pass.sieve.notes[start].deferred = false; });
+  }
   ForLanes(kAllLanes, [&](int lane) {
     segment.ForShareOfLane(lane, [](uint32_t /*position*/, Note& note) { note.deferred = true; });
   });

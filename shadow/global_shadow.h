@@ -44,6 +44,12 @@ class GlobalShadow {
     return pool.At<Line>(FindPage(pool, launch, line / kLinesPerChunk)) + line % kLinesPerChunk;
   }
 
+  // Not while any are added.
+  WARPSAN_HD static Line PeekLine(const Pool& pool, LaunchState& launch, uint64_t line) {
+    const Node page = ChunkTree(pool, launch.global.lines).Peek(line / kLinesPerChunk);
+    return page != 0 ? pool.At<Line>(page)[line % kLinesPerChunk] : Line{};
+  }
+
   // Null if the pool is empty. Run by one thread.
   WARPSAN_HD static Line* MakeLineAlone(const Pool& pool, LaunchState& launch, uint64_t line) {
     const uint64_t page = line / kLinesPerChunk;

@@ -125,7 +125,9 @@ struct LaunchState {
 
   // Set by the sieve, for one batch.
   uint32_t whole_blocks;  // Those whose records are all in it.
-  bool in_doubt;          // Some access is not known to be harmless.
+  uint32_t young_blocks;  // Those still running at its end, as deferral.h tells them apart.
+  uint32_t old_blocks;
+  bool in_doubt;  // Some access is not known to be harmless.
 };
 
 // The launches that may still have records, in order of tag.

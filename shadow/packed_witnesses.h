@@ -147,7 +147,7 @@ class PackedWitnesses {
     if (launch_.global.packed == 0 || !Holds(line)) return true;
     for (uint32_t layer = 0; layer < kLayers; ++layer) {
       const uint32_t found =
-          pool_.At<uint32_t>(tree_.Find(EntriesKey(line, layer)))[line % kSlotsPerChunk];
+          pool_.At<uint32_t>(tree_.Peek(EntriesKey(line, layer)))[line % kSlotsPerChunk];
       if (found == 0) break;
       if (!visit(layer, BitCast<Entry>(found))) return false;
     }

@@ -76,7 +76,7 @@ class Packer {
 
  private:
   WARPSAN_HD bool HasRival(uint64_t number, bool of_store) const {
-    const Line& line = *GlobalShadow::FindLine(pass_.pool, launch_, number);
+    const Line line = GlobalShadow::PeekLine(pass_.pool, launch_, number);
     return (of_store ? (line.wide | line.granules) != 0 : line.written) ||
            packed_.HasRival(number, of_store) ||
            (of_store && !scattered_.ForEach(number * kLineBytes, kLineBytes,

@@ -1,6 +1,6 @@
 // One pass of the analysis over a batch of records, as steps that a processor runs in order:
 //
-//   1. SweepChunk for every chunk of the pool.
+//   1. SweepChunks over the whole pool.
 //   2. For a new batch: FindHole, FindLastLaunch and then SortKey for every record; a stable sort
 //      by key; and FindSegment for every sorted position. The records of each block, or of each
 //      cluster, now form a segment, in time order. The steps of sieve.h follow.
@@ -150,17 +150,28 @@ WARPSAN_HD bool IsAlive(const Pass& pass, Owner owner) {
   return block.open && pass.launches.Find(block.launch) != nullptr;
 }
 
-// The table of open blocks must start empty.
-WARPSAN_HD void SweepChunk(const Pass& pass, uint32_t chunk) {
-  if (chunk == 0) return;
+// For 32 chunks. The table of open blocks must start empty. Uniform.
+WARPSAN_HD void SweepChunks(const Pass& pass, uint32_t first) {
   const Pool& pool = pass.pool;
-  const Owner owner = pool.owners[chunk];
-  if (!IsAlive(pass, owner)) {
-    pool.owners[chunk] = {};
-    pool.pages[chunk] = 0;
-    pool.free_list[AtomicAdd(&pool.counts->listed, 1U)] = chunk;
-  } else if (!owner.is_launch() && owner.id() == chunk * kNodesPerChunk) {
-    if (!pass.open_blocks.Add(pool, owner.id())) pass.status->too_many_open_blocks = true;
+  LaneMask used = LanesWhere(kAllLanes, [&](int lane) {
+    const uint32_t chunk = first + lane;
+    if (chunk == 0 || chunk >= pool.chunks) return false;
+    const Owner owner = pool.owners[chunk];
+    if (!IsAlive(pass, owner)) {
+      pool.owners[chunk] = {};
+      pool.pages[chunk] = 0;
+      pool.free_list[AtomicAdd(&pool.counts->listed, 1U)] = chunk;
+      return !owner.is_nobody();
+    }
+    if (!owner.is_launch() && owner.id() == chunk * kNodesPerChunk &&
+        !pass.open_blocks.Add(pool, owner.id())) {
+      pass.status->too_many_open_blocks = true;
+    }
+    return false;
+  });
+  // Another warp may yet look at a block's state here. Zeroed, that is not open either.
+  for (; used != 0; used = WithoutFirstLane(used)) {
+    pool.Zero((first + FirstLane(used)) * kNodesPerChunk);
   }
 }
 

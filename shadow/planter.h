@@ -76,7 +76,7 @@ class Planter {
   enum class Need : uint8_t { kNothing, kWitness, kWorker };
 
   WARPSAN_HD bool HasRival(uint64_t number) const {
-    const Line line = *GlobalShadow::FindLine(pool_, launch_, number);
+    const Line line = GlobalShadow::PeekLine(pool_, launch_, number);
     if (own_.type.is_load() && !line.written) return false;
     if (line.granules != 0) return true;
     for (Node node = line.wide; node != 0; node = pool_.At<Witness>(node)->next) {

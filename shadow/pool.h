@@ -1,8 +1,8 @@
 // The memory of the analysis: a pool of 4 KiB chunks, each tagged with its owner.
 //
-// Nothing is freed during a pass. The sweep before each pass lists the chunks whose owner has gone,
-// so taking one is a single addition. When the list runs out the pass stalls, and the host goes on
-// with a larger pool.
+// Nothing is freed during a pass. The sweep before each pass lists and zeroes the chunks whose
+// owner has gone, so taking one is a single addition. When the list runs out the pass stalls, and
+// the host goes on with a larger pool.
 
 #ifndef WARPSAN_SHADOW_POOL_H_
 #define WARPSAN_SHADOW_POOL_H_
@@ -57,7 +57,7 @@ struct Pool {
   // For a link that was read without its lock and may be garbage.
   WARPSAN_HD Node Clamp(Node node) const { return node < chunks * kNodesPerChunk - 1 ? node : 0; }
 
-  // Returns a chunk with any contents, or 0 if there is none. Uniform.
+  // Returns a zeroed chunk, or 0 if there is none. Uniform.
   WARPSAN_HD Node Take(Owner owner) const {
     return OnceForAll([&] { return TakeAlone(owner); });
   }
@@ -68,12 +68,6 @@ struct Pool {
     if (index >= counts->listed) return 0;
     owners[free_list[index]] = owner;
     return free_list[index] * kNodesPerChunk;
-  }
-
-  WARPSAN_HD Node TakeZeroed(Owner owner) const {
-    const Node chunk = Take(owner);
-    if (chunk != 0) Zero(chunk);
-    return chunk;
   }
 
   WARPSAN_HD void Zero(Node first, uint32_t bytes = kChunkBytes) const {
@@ -92,7 +86,7 @@ struct Pool {
       });
       if (found == kInstalling) continue;
       if (found != 0) return found;
-      const Node chunk = TakeZeroed(owner);
+      const Node chunk = Take(owner);
       Once([&] { StoreRelease(slot, chunk); });
       return chunk;
     }
@@ -106,7 +100,6 @@ struct Pool {
       if (chunk != 0 || LoadFresh(&counts->taken) >= counts->listed) return chunk;
       if (AtomicCompareAndSwap(slot, Node{0}, kInstalling) != 0) continue;
       chunk = TakeAlone(owner);
-      for (size_t i = 0; chunk != 0 && i < kChunkBytes / sizeof(Part); ++i) At<Part>(chunk)[i] = {};
       StoreRelease(slot, chunk);
       return chunk;
     }
@@ -150,10 +143,7 @@ class Arena {
     if (next == 0) {
       next = pool_.Take(owner_);
       if (next == 0) return false;
-      Once([&] {
-        *pool_.At<Node>(next) = 0;
-        if (cursor != 0) *link = next;
-      });
+      if (cursor != 0) Once([&] { *link = next; });
     }
     Once([&] { *cursor_ = next; });
     return true;

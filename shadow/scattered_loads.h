@@ -36,10 +36,10 @@ class ScatteredLoads {
         shapes_(pool, launch),
         tree_(pool, launch.global.scattered) {}
 
-  // Whether the page of `address` has any.
+  // Whether the page of `address` has any. Not while any are added.
   WARPSAN_HD bool AreNear(uint64_t address) const {
     return launch_.global.scattered != 0 && address >> kAddressBits == 0 &&
-           tree_.Find(KeyOf(address, 0)) != 0;
+           tree_.Peek(KeyOf(address, 0)) != 0;
   }
 
   // Calls visit(witness) for each that lies in the `bytes` around `address`, which are a granule or
@@ -49,7 +49,7 @@ class ScatteredLoads {
     if (!AreNear(address)) return true;
     address &= ~uint64_t{bytes - 1};
     for (uint32_t level = 0; level < kLevels; ++level) {
-      const Node chunk = tree_.Find(KeyOf(address, level));
+      const Node chunk = tree_.Peek(KeyOf(address, level));
       for (uint32_t part = 0; chunk != 0 && part < bytes; part += 1U << SpanLog(level)) {
         for (const AtomicWord word : BucketIn(chunk, address + part, level).words) {
           if (word == 0) break;

@@ -77,7 +77,7 @@ class SegmentRunner {
     Node state = spare_state_;
     spare_state_ = 0;
     if (state != 0) return state;
-    state = pass_.pool.TakeZeroed({});
+    state = pass_.pool.Take({});
     if (state != 0) Once([&] { pass_.pool.owners[state / kNodesPerChunk] = Owner::Block(state); });
     return state;
   }

@@ -63,7 +63,7 @@ class SharedShadow {
       });
       if (lanes == 0) return true;
       const uint32_t missing = ValueOfLane(pages, FirstLane(lanes));
-      const Node page = pool_.TakeZeroed(owner_);
+      const Node page = pool_.Take(owner_);
       if (page == 0) return false;
       Once([&] { Page(missing) = page; });
     }

@@ -11,6 +11,7 @@
 
 #include "shadow/block_state.h"
 #include "shadow/epoch_replay.h"
+#include "shadow/epoch_thinning.h"
 #include "shadow/lanes.h"
 #include "shadow/open_operations.h"
 #include "shadow/pass.h"
@@ -24,7 +25,8 @@ namespace warpsan {
 class SharedSieve {
  public:
   // `table` is as EpochReplay needs it.
-  WARPSAN_HD SharedSieve(const Pass& pass, WordUsers* table) : pass_(pass), replay_(pass, table) {}
+  WARPSAN_HD SharedSieve(const Pass& pass, WordUsers* table)
+      : pass_(pass), table_(table), replay_(pass, table) {}
 
   struct Extent {
     bool is_whole;        // The segment holds its block from start to end.
@@ -54,6 +56,9 @@ class SharedSieve {
           !(is_known && replay_.IsClean(launch, epoch, open))) {
         open.Doubt();
         Doubt(epoch);
+        if (is_plain && epoch.uses != 0 && !launch.protocols.track_signals) {
+          EpochThinning(pass_, launch, table_).Run(epoch);
+        }
       }
       if (epoch.ending == Ending::kBatch) return {false, true, start};
       if (epoch.ending == Ending::kExit) {
@@ -135,6 +140,7 @@ class SharedSieve {
   WARPSAN_HD Note& NoteAt(uint32_t position) const { return pass_.sieve.notes[position]; }
 
   const Pass& pass_;
+  WordUsers* table_;
   EpochReplay replay_;
   uint32_t running_threads_ = 0;
   PerLane<LaneMask> past_barrier_;  // By warp.

@@ -34,7 +34,7 @@ add_library(test_engines STATIC
   engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/oracle.cc
   engine/pipeline_causality.cc engine/pipeline_oracle.cc engine/pipeline_program.cc
   engine/pipeline_schedule.cc engine/pipeline_writer.cc engine/random_copy_loop.cc
-  engine/random_pipeline.cc engine/random_program.cc)
+  engine/random_long_epoch.cc engine/random_pipeline.cc engine/random_program.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
@@ -43,7 +43,7 @@ warpsan_add_test(engine_test
           engine/oracle_agreement_test.cc engine/packing_test.cc engine/pipeline_agreement_test.cc
           engine/pipeline_test.cc engine/planting_test.cc engine/protocol_test.cc
           engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
-          engine/signal_agreement_test.cc engine/sites_test.cc
+          engine/signal_agreement_test.cc engine/sites_test.cc engine/thinning_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(host_test

@@ -70,7 +70,7 @@ class CpuProcessor : public Processor {
   }
 
   absl::Status Sweep(const Pass& pass) override {
-    for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) SweepChunk(pass, chunk);
+    for (uint32_t first = 0; first < pass.pool.chunks; first += kLanes) SweepChunks(pass, first);
     return absl::OkStatus();
   }
 
@@ -101,6 +101,7 @@ class CpuProcessor : public Processor {
     pass.sieve = {notes_.data(), claims_.data(), static_cast<uint32_t>(claims_.size())};
     SharedSieve sieve(pass, words_.data());
     for (uint32_t i = 0; i < records; ++i) NoteRecord(pass, i);
+    for (uint32_t i = 0; i < segments; ++i) FindRunningBlock(pass, i);
     for (uint32_t i = 0; i < segments; ++i) DeferSegment(pass, i);
     for (uint32_t i = 0; i < records; ++i) MarkAnalysed(pass, i);
     for (uint32_t i = 0; i < segments * kShares; ++i) {

@@ -33,7 +33,7 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   bool tracks_signals = false;
   for (LaunchState& launch : launches_) {
     launch.first_key = std::exchange(keys, keys + launch.blocks);
-    launch.whole_blocks = 0;
+    launch.whole_blocks = launch.young_blocks = launch.old_blocks = 0;
     launch.in_doubt = false;
     tracks_signals |= launch.protocols.track_signals;
   }

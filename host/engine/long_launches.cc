@@ -6,7 +6,7 @@
 namespace warpsan {
 
 bool LongLaunches::Includes(const LaunchState& launch) const {
-  if (!launch.protocols.allows_deferral()) return false;
+  if (launch.protocols.track_signals) return false;
   const auto known = blocks_by_kernel_.find(launch.entry);
   return launch.started || (known != blocks_by_kernel_.end() && known->second <= launch.blocks);
 }

@@ -16,7 +16,8 @@ namespace warpsan {
 class LongLaunches {
  public:
   // Whether it is split between batches already, or its kernel's last launch of no more blocks was
-  // too long. Smaller batches cut more blocks in two, so it has to allow their deferral.
+  // too long. Signal workers take long over each block and need many in a batch, so no launch
+  // with signals is among them.
   bool Includes(const LaunchState& launch) const;
 
   // To be called after each batch's first pass, which has moved the tail to `end`.

@@ -32,12 +32,12 @@ class LongLaunchesTest : public testing::Test {
   uint64_t serial_ = 0;
 };
 
-TEST_F(LongLaunchesTest, IncludeOneThatIsSplitUnlessItsBlocksOrderEachOther) {
+TEST_F(LongLaunchesTest, IncludeOneThatIsSplitUnlessItHasSignals) {
   LaunchState launch = LaunchOf(0, 100);
   EXPECT_FALSE(launches_.Includes(launch));
   launch.started = true;
   EXPECT_TRUE(launches_.Includes(launch));
-  launch.protocols.order_blocks = true;
+  launch.protocols.track_signals = true;
   EXPECT_FALSE(launches_.Includes(launch));
 }
 

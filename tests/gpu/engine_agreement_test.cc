@@ -9,6 +9,7 @@
 #include "tests/engine/oracle.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
+#include "tests/engine/random_long_epoch.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
 #include "tests/gpu/gpu_test.h"
@@ -113,15 +114,30 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
   }
 }
 
+// What the sieve cannot leave a witness of is not sifted out, so neither pool may run short.
 TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
+  WorkspaceSizes roomy = kSizes;
+  roomy.first_pool_bytes = 4 << 20;
   for (uint32_t seed = 1; seed <= 200; ++seed) {
     SCOPED_TRACE(seed);
     const Program program = seed % 3 == 0 ? RandomMmaLoop(seed) : RandomCopyLoop(seed);
     const Drains drains = {.seed = seed % 2 * seed, .footprints = false};
-    const EngineRun run = RunOnGpu(program, drains, kSizes);
-    const EngineRun on_cpu = RunEngine(program, CpuWorkspace(), drains);
+    const EngineRun run = RunOnGpu(program, drains, roomy);
+    const EngineRun on_cpu = RunInBatches(program, drains, roomy.first_pool_bytes >> 20);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, on_cpu.verdicts()));
+    ASSERT_EQ(run.sifted, on_cpu.sifted);
+  }
+}
+
+TEST_F(GpuEngine, ThinsTheEpochsThatTheCpuEngineDoes) {
+  for (uint32_t seed = 1; seed <= 40; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomLongEpoch(seed);
+    const Drains drains = {.capacity = 1 << 11, .footprints = false};
+    const EngineRun run = RunOnGpu(program, drains, kSizes);
+    const EngineRun on_cpu = RunEngine(program, CpuWorkspace(), drains);
+    ASSERT_EQ(run.verdicts(), on_cpu.verdicts());
     ASSERT_EQ(run.sifted, on_cpu.sifted);
   }
 }

@@ -56,15 +56,16 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   const uint32_t warps = std::min(pass.batch.claimed, kMaxSegmentWarps);
   const uint32_t segment_blocks = BlocksFor(warps, kThreads / kLanes);
   RecordKernel<NoteRecord><<<blocks, kThreads, 0, stream>>>(pass);
+  RecordKernel<ClaimLines><<<blocks, kThreads, 0, stream>>>(pass);
+  RecordKernel<ContestLines><<<blocks, kThreads, 0, stream>>>(pass);
   if (pass.batch.is_interrupted) {
     SegmentKernel<FindRunningBlock><<<segment_blocks, kThreads, 0, stream>>>(pass);
+    if (pass.tracks_signals) RecordKernel<DoubtSignals><<<blocks, kThreads, 0, stream>>>(pass);
     SegmentKernel<DeferSegment><<<segment_blocks, kThreads, 0, stream>>>(pass);
   }
   RecordKernel<MarkAnalysed><<<blocks, kThreads, 0, stream>>>(pass);
   SiftSharedKernel<<<warps, kLanes, 0, stream>>>(pass);
   if (pass.tracks_signals) SiftOperandsKernel<<<warps, kLanes, 0, stream>>>(pass);
-  RecordKernel<ClaimLines><<<blocks, kThreads, 0, stream>>>(pass);
-  RecordKernel<ContestLines><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<SiftGlobal><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<LeaveWitnesses><<<blocks, kThreads, 0, stream>>>(pass);
   SegmentKernel<RetireSegment><<<segment_blocks, kThreads, 0, stream>>>(pass);

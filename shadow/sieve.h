@@ -2,8 +2,8 @@
 // check them nor keep full witnesses of them. It never finds a race: whatever it cannot clear is
 // left to the workers, and so is nearly all of a launch with bulk copies or clusters.
 //
-// The steps below run in order, with those of deferral.h after the first. Each runs for every
-// sorted position or every segment, in parallel.
+// Each step runs for every sorted position or every segment, in parallel. They run in the order
+// below, and those of deferral.h follow ContestLines.
 
 #ifndef WARPSAN_SHADOW_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_H_
@@ -46,12 +46,6 @@ WARPSAN_HD bool NeedsNoWitnesses(const LaunchState& launch) {
 // A short launch is not worth the tables.
 WARPSAN_HD bool LeavesWitnesses(const LaunchState& launch) {
   return launch.whole_blocks != launch.blocks;
-}
-
-WARPSAN_HD bool IsGlobalCandidate(const Pass& pass, uint32_t position) {
-  if (pass.sieve.notes[position].kind != Note::Kind::kGlobal) return false;
-  const LaunchState& launch = *LaunchAt(pass, position);
-  return NeedsNoWitnesses(launch) || LeavesWitnesses(launch);
 }
 
 WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
@@ -139,6 +133,14 @@ WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
   pass.sieve.notes[position] = note;
 }
 
+WARPSAN_HD void ClaimLines(const Pass& pass, uint32_t position) {
+  if (pass.sieve.notes[position].kind == Note::Kind::kGlobal) GlobalSieve(pass, position).Claim();
+}
+
+WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
+  if (pass.sieve.notes[position].kind == Note::Kind::kGlobal) GlobalSieve(pass, position).Contest();
+}
+
 // Runs for each share of each segment. Uniform.
 WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve) {
   const uint32_t start = pass.StartOf(index);
@@ -169,31 +171,19 @@ WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, Shar
   Once([&] { AtomicAdd(&pass.batch_status->sifted, cleared); });
 }
 
-WARPSAN_HD void ClaimLines(const Pass& pass, uint32_t position) {
-  if (sieve_internal::IsGlobalCandidate(pass, position)) GlobalSieve(pass, position).Claim();
-}
-
-WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
-  if (sieve_internal::IsGlobalCandidate(pass, position)) GlobalSieve(pass, position).Contest();
-}
-
-// A deferred access has contested its lines too, so no witness is left that is later than a
-// rival's.
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (note.deferred) return;
-  if (sieve_internal::IsGlobalCandidate(pass, position)) {
-    LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
-    const bool leaves = sieve_internal::LeavesWitnesses(launch);
-    const Note::Keeping keeping =
-        leaves ? sieve_internal::ChooseKeeping(pass, launch, position) : Note::kNotKept;
-    note.harmless =
-        (!leaves || keeping != Note::kNotKept) && GlobalSieve(pass, position).IsHarmless();
+  if (note.harmless || note.deferred) return;
+  LaunchState* launch = sieve_internal::LaunchAt(pass, position);
+  if (launch == nullptr) return;
+  if (note.kind == Note::Kind::kGlobal && sieve_internal::NeedsNoWitnesses(*launch)) {
+    note.harmless = GlobalSieve(pass, position).IsHarmless();
+  } else if (note.kind == Note::Kind::kGlobal && sieve_internal::LeavesWitnesses(*launch)) {
+    const Note::Keeping keeping = sieve_internal::ChooseKeeping(pass, *launch, position);
+    note.harmless = keeping != Note::kNotKept && GlobalSieve(pass, position).IsHarmless();
     if (note.harmless) note.keeping = keeping;
   }
-  if (note.harmless) return;
-  LaunchState* launch = sieve_internal::LaunchAt(pass, position);
-  if (launch != nullptr && !launch->in_doubt) launch->in_doubt = true;
+  if (!note.harmless && !launch->in_doubt) launch->in_doubt = true;
 }
 
 WARPSAN_HD void LeaveWitnesses(const Pass& pass, uint32_t position) {

@@ -100,19 +100,21 @@ class CpuProcessor : public Processor {
     claims_.assign(SieveTables::ClaimsFor(records, pass.batch.ring.capacity()), {});
     pass.sieve = {notes_.data(), claims_.data(), static_cast<uint32_t>(claims_.size())};
     SharedSieve sieve(pass, words_.data());
-    for (uint32_t i = 0; i < records; ++i) NoteRecord(pass, i);
-    for (uint32_t i = 0; i < segments; ++i) FindRunningBlock(pass, i);
-    for (uint32_t i = 0; i < segments; ++i) DeferSegment(pass, i);
-    for (uint32_t i = 0; i < records; ++i) MarkAnalysed(pass, i);
+    const auto run = [&](void (*step)(const Pass&, uint32_t), uint32_t count) {
+      for (uint32_t i = 0; i < count; ++i) step(pass, i);
+    };
+    for (const auto step : {NoteRecord, ClaimLines, ContestLines}) run(step, records);
+    run(FindRunningBlock, segments);
+    run(DoubtSignals, records);
+    run(DeferSegment, segments);
+    run(MarkAnalysed, records);
     for (uint32_t i = 0; i < segments * kShares; ++i) {
       const Share share = {i % kShares, kShares};
       SiftShared(pass, i / kShares, share, sieve);
       if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
     }
-    for (const auto step : {ClaimLines, ContestLines, SiftGlobal, LeaveWitnesses}) {
-      for (uint32_t i = 0; i < records; ++i) step(pass, i);
-    }
-    for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i);
+    for (const auto step : {SiftGlobal, LeaveWitnesses}) run(step, records);
+    run(RetireSegment, segments);
     return absl::OkStatus();
   }
 

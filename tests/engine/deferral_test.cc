@@ -72,24 +72,29 @@ TEST(Deferral, LosesNoRaceOfARandomProgram) {
   }
 }
 
-// A plain read that follows a strong one follows the writes which that one saw. Here the writer's
-// block is deferred, and the reader's is not.
-TEST(Deferral, KeepsAWriteOrderedBeforeThoseThatSawIt) {
+// A plain read that follows a strong one follows just the writes which that one saw. The writer's
+// block is young and still runs when the ring is full, while the reader's has ended.
+TEST(Deferral, KeepsTheOrderOfAStrongWriteAndItsReader) {
   for (uint32_t padding = 0; padding < kMinRingCapacity; ++padding) {
-    SCOPED_TRACE(padding);
-    Grid grid(3, {.track_signals = true});
-    const auto pad = [&](uint32_t records) {
-      for (; records > 0; --records) grid.Access(0, 0, Grid::kReadShared, 0);
-    };
-    pad(padding);
-    grid.Access(1, 0, Grid::kSignal, 0).Access(2, 0, Grid::kObserve, 0);
-    grid.Access(2, 0, Grid::kRead, 0).Both(2, kExit);
-    pad(kMinRingCapacity);
-    const Program& program = grid.Both(1, kExit).Both(0, kExit).program();
-    const EngineRun run =
-        RunInBatches(program, {.capacity = kMinRingCapacity, .footprints = false});
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_TRUE(run.hazards.empty());
+    for (const bool is_seen : {false, true}) {
+      SCOPED_TRACE(testing::Message() << padding << " " << is_seen);
+      Grid grid(4, {.track_signals = true});
+      const auto pad = [&](uint32_t block, uint32_t records) {
+        for (; records > 0; --records) grid.Access(block, 0, Grid::kReadShared, 0);
+        grid.Both(block, kExit);
+      };
+      pad(0, padding);
+      if (is_seen) grid.Access(1, 0, Grid::kSignal, 0);
+      grid.Access(2, 0, Grid::kObserve, 0).Access(2, 0, Grid::kReadShared, 0);
+      if (!is_seen) grid.Access(1, 0, Grid::kSignal, 0);
+      grid.Access(2, 0, Grid::kRead, 0).Both(2, kExit);
+      pad(3, kMinRingCapacity);
+      const Program& program = grid.Both(1, kExit).program();
+      const EngineRun run =
+          RunInBatches(program, {.capacity = kMinRingCapacity, .footprints = false});
+      ASSERT_TRUE(run.complete(program));
+      ASSERT_EQ(run.verdicts().size(), is_seen ? 0 : 1);
+    }
   }
 }
 

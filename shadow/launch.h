@@ -70,6 +70,7 @@ struct Protocols {
   WARPSAN_HD bool is_sifted() const { return !pipelined() || has_only_groups(); }
   // Blocks that order each other have to be analysed in that order.
   WARPSAN_HD bool allows_deferral() const { return is_sifted() && !order_blocks; }
+
   uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
   bool attached_copies = false;  // Copies complete on its mbarriers.
 };

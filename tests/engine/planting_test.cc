@@ -38,11 +38,10 @@ TEST(Planting, LosesNoRaceOrFootprintOfARandomProgram) {
     SCOPED_TRACE(seed);
     Program program = RandomProgram(seed, DenseShape(seed));
     const Oracle oracle(program);
-    const Verdicts expected = oracle.verdicts();
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
     ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), expected);
+    ASSERT_EQ(run.verdicts(), oracle.verdicts());
     for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
     ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
   }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/grid.h"
 #include "tests/engine/oracle.h"
@@ -65,10 +66,7 @@ TEST(Deferral, LosesNoRaceOfARandomProgram) {
                                                  .dense = seed % 3 == 0});
     const EngineRun run = RunInBatches(
         program, {.seed = seed % 2 * seed, .capacity = kMinRingCapacity << (1 + seed % 3)});
-    const Oracle oracle(program);
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, Oracle(program)));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
@@ -30,12 +31,8 @@ void ExpectSameAsOracle(const ProgramShape& shape, std::set<HazardKind>& kinds, 
     const Program program = RandomProgram(seed, shape);
     const Oracle oracle(program);
     const EngineRun run = RunWithRandomDrains(program, seed);
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) {
-      ASSERT_TRUE(oracle.Confirms(hazard));
-      kinds.insert(hazard.kind);
-    }
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, oracle));
+    for (const Hazard& hazard : run.hazards) kinds.insert(hazard.kind);
     clean += run.hazards.empty() ? 1 : 0;
   }
 }

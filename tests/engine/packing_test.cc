@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
 #include "tests/engine/grid.h"
@@ -28,10 +29,7 @@ TEST(Packing, LosesNoRaceOrFootprintOfARandomProgram) {
     const Drains drains = {.seed = seed, .capacity = kMinRingCapacity};
     const EngineRun run =
         seed % 11 == 0 ? RunEngine(program, CpuWorkspace(), drains) : RunInBatches(program, drains);
-    const Oracle oracle(program);
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, Oracle(program)));
     ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
     accesses += std::ranges::count_if(program.records, IsAccess, &WarpEvent::operation);
     sifted += run.sifted;
@@ -104,10 +102,7 @@ TEST(ScatteredLoads, LoseNoRaceOrFootprintOfARandomProgram) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, SparseShape(seed));
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
-    const Oracle oracle(program);
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, Oracle(program)));
     ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
   }
 }

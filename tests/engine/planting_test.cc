@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
 #include "tests/engine/grid.h"
@@ -40,9 +41,7 @@ TEST(Planting, LosesNoRaceOrFootprintOfARandomProgram) {
     const Oracle oracle(program);
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, oracle));
     ASSERT_EQ(seed % 4 == 0 ? FootprintDifferences(program, run) : "", "");
   }
 }

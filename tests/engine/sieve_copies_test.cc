@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
@@ -15,14 +16,6 @@ namespace {
 uint32_t CountAccesses(const Program& program) {
   return std::ranges::count_if(
       program.records, [](const WarpEvent& event) { return HasAddresses(event.operation); });
-}
-
-// A stream that nothing uses changes no verdict, but keeps the sieve away.
-EngineRun RunUnsifted(Program program) {
-  program.launches.front().protocols.streams |= StreamBit(Stream::kBulkReads);
-  EngineRun run = RunEngine(program, CpuWorkspace());
-  EXPECT_EQ(run.sifted, 0);
-  return run;
 }
 
 TEST(SieveOfCopies, ClearsSoundLoops) {

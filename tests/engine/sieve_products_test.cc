@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
@@ -14,14 +15,7 @@ namespace warpsan {
 namespace {
 
 const Drains kOneBatch = {.capacity = 1 << 13, .footprints = false};
-
-// A stream that nothing uses keeps the sieve of epochs away, and a block that is cut the other.
-EngineRun RunUnsifted(Program program) {
-  program.launches.front().protocols.streams |= StreamBit(Stream::kBulkReads);
-  EngineRun run = RunEngine(program, CpuWorkspace(), {.capacity = kMinRingCapacity});
-  EXPECT_EQ(run.sifted, 0);
-  return run;
-}
+const Drains kSmallBatches = {.capacity = kMinRingCapacity};
 
 TEST(SieveOfProducts, ClearsSoundLoops) {
   for (uint32_t seed = 1; seed <= 100; ++seed) {
@@ -29,7 +23,7 @@ TEST(SieveOfProducts, ClearsSoundLoops) {
     const Program program = RandomMmaLoop(seed, /*sound=*/true);
     const EngineRun run = RunEngine(program, CpuWorkspace(), kOneBatch);
     ASSERT_TRUE(run.complete(program));
-    ASSERT_TRUE(RunUnsifted(program).hazards.empty());
+    ASSERT_TRUE(RunUnsifted(program, kSmallBatches).hazards.empty());
     ASSERT_EQ(run.sifted, std::ranges::count_if(program.records, [](const WarpEvent& event) {
                 return HasAddresses(event.operation) || event.operation == Operation::kMma;
               }));
@@ -44,7 +38,7 @@ TEST(SieveOfProducts, LosesNoRaceOrProxyFenceOfALoopThatSlips) {
     const EngineRun run =
         RunEngine(program, CpuWorkspace(), {.seed = seed % 2 * seed, .footprints = false});
     ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), RunUnsifted(program).verdicts());
+    ASSERT_EQ(run.verdicts(), RunUnsifted(program, kSmallBatches).verdicts());
     for (const Hazard& hazard : run.hazards) kinds.insert(hazard.kind);
   }
   EXPECT_TRUE(kinds.contains(HazardKind::kMissingWait));

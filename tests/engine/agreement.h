@@ -1,0 +1,31 @@
+// What a run of the engine is compared with.
+
+#ifndef WARPSAN_TESTS_ENGINE_AGREEMENT_H_
+#define WARPSAN_TESTS_ENGINE_AGREEMENT_H_
+
+#include <gtest/gtest.h>
+
+#include "tests/engine/engine_run.h"
+#include "tests/engine/oracle.h"
+
+namespace warpsan {
+
+// The run is complete, has just the oracle's verdicts, and each of its hazards is a true one.
+inline void AssertAgreement(const Program& program, const EngineRun& run, const Oracle& oracle) {
+  ASSERT_TRUE(run.complete(program));
+  ASSERT_EQ(run.verdicts(), oracle.verdicts());
+  for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+}
+
+// For a pipelined launch. A stream that nothing uses changes no verdict, but keeps the sieve of
+// epochs away. With wgmma, `drains` has to cut the block too, or its operands are sifted.
+inline EngineRun RunUnsifted(Program program, const Drains& drains = {}) {
+  program.launches.front().protocols.streams |= StreamBit(Stream::kBulkReads);
+  EngineRun run = RunEngine(program, CpuWorkspace(), drains);
+  EXPECT_EQ(run.sifted, 0);
+  return run;
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_TESTS_ENGINE_AGREEMENT_H_

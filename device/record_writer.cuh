@@ -136,12 +136,19 @@ class RecordWriter {
     constexpr uint32_t kNapNanoseconds = 20'000;
     constexpr uint32_t kNapsBetweenSignals = 64;
     volatile RingHeader* ring = header();
+    auto* known = reinterpret_cast<volatile AtomicWord*>(&header()->tail);
     for (uint32_t naps = 0; ring->stopped == 0; ++naps) {
-      const AtomicWord tail = *reinterpret_cast<volatile AtomicWord*>(&header()->tail);
-      if (view().HasRoom(position, Split(tail))) return true;
+      const RingPosition tail = Split(*known);
+      if (view().HasRoom(position, tail)) return true;
       // Host memory is slow to reach, so thousands of waiting warps take turns.
-      if ((naps + position.record) % kNapsBetweenSignals == 0) {
+      if ((naps + position.record - tail.record) % kNapsBetweenSignals == 0) {
         volatile RingSignals* signals = ring->signals;
+        const AtomicWord latest = signals->tail;
+        if (Split(latest).record != tail.record) {
+          // This may undo a later one, which only errs toward waiting until the next turn.
+          *known = latest;
+          continue;
+        }
         signals->full = 1;
         if (signals->stop != 0) ring->stopped = 1;
       }

@@ -22,6 +22,9 @@ struct alignas(8) RingPosition {
 
 // A page of host memory that the GPU, the application and the collector all see.
 struct RingSignals {
+  // The RingPosition before which everything has been analysed. The collector could write to the
+  // GPU only in a time slice of its own, and the warps would wait through one of theirs for that.
+  AtomicWord tail;
   uint32_t full;  // Set by warps that wait for room, cleared by the collector.
   uint32_t stop;  // Tells them to give up and run on unrecorded.
 };
@@ -29,7 +32,7 @@ struct RingSignals {
 // The first bytes of the buffer. The cursor is hot, so it has a cache line to itself.
 struct alignas(128) RingHeader {
   AtomicWord cursor;               // The next free RingPosition.
-  alignas(128) RingPosition tail;  // Everything before it has been analysed.
+  alignas(128) RingPosition tail;  // As a warp last saw it in the signals.
   uint32_t capacity;               // Of each ring; a power of two.
   uint32_t stopped;                // A warp has seen RingSignals::stop.
   RingSignals* signals;            // In the application's address space.

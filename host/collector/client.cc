@@ -149,11 +149,12 @@ void Client::QueryModule(const protocol::Message& message) {
 absl::Status Client::Attach(const protocol::Message& message) {
   const auto request = message.As<protocol::Attach>();
   WARPSAN_ASSIGN_OR_RETURN(Gpu* const gpu, services_.gpus.Open(request.gpu));
-  ContextSet::Context context = {gpu, MapSharedPage<RingSignals>(message.file)};
-  if (context.signals == nullptr) return ErrnoStatus("cannot map the program's signal page");
+  Mapping<RingSignals> signals = MapSharedPage<RingSignals>(message.file);
+  if (signals == nullptr) return ErrnoStatus("cannot map the program's signal page");
   const uint32_t capacity = services_.gpus.RingCapacity(*gpu);
-  WARPSAN_ASSIGN_OR_RETURN(context.ring,
-                           DeviceRing::Create(*gpu, capacity, request.signals_address));
+  ContextSet::Context context = {gpu};
+  WARPSAN_ASSIGN_OR_RETURN(context.ring, DeviceRing::Create(*gpu, capacity, std::move(signals),
+                                                            request.signals_address));
   WARPSAN_ASSIGN_OR_RETURN(const UniqueFd handle, context.ring->buffer().Export());
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Processor> processor, MakeGpuProcessor(*gpu, capacity));
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Workspace> workspace,

@@ -1,7 +1,6 @@
 #include "host/collector/context_set.h"
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <thread>
 #include <utility>
@@ -42,7 +41,7 @@ void ContextSet::DrainRings(bool all) {
   ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
     const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
     if (all || crowded) return Drain(id, context, Occasion::kAny);
-    if (!feed_.check().WantsEarlyDrain(id) && std::atomic_ref(context.signals->full) == 0) return 0;
+    if (!feed_.check().WantsEarlyDrain(id) && !context.ring->is_full()) return 0;
     return Drain(id, context, Occasion::kFullRing);
   });
 }
@@ -57,12 +56,11 @@ uint64_t ContextSet::ForEachBusyContext(Step step) {
   std::vector<uint64_t> failed;
   for (auto& [id, context] : contexts_) {
     // A launch that was given up is not open, but its warps still need room.
-    if (feed_.check().OpenLaunches(id) == 0 && std::atomic_ref(context.signals->full) == 0)
-      continue;
+    if (feed_.check().OpenLaunches(id) == 0 && !context.ring->is_full()) continue;
     const absl::StatusOr<uint64_t> result = step(id, context);
     records += result.value_or(0);
     if (result.ok()) continue;
-    std::atomic_ref(context.signals->stop) = 1;
+    context.ring->Stop();
     feed_.Fail(result.status());
     failed.push_back(id);
   }
@@ -80,17 +78,17 @@ absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasi
   WARPSAN_ASSIGN_OR_RETURN(Batch batch, context.ring->Pending(early));
   // Warps may raise the flag again before they see the room that the last drain made.
   if (occasion == Occasion::kFullRing && !batch.is_interrupted) {
-    std::atomic_ref(context.signals->full) = 0;
+    context.ring->ClearFull();
     return 0;
   }
   // Warps that were told to stop may have left holes in the middle of what they recorded.
-  batch.skip_holes = last && std::atomic_ref(context.signals->stop) == 0;
+  batch.skip_holes = last && !context.ring->is_stopped();
   batch.is_interrupted &= !last;
   read_messages_();  // A launch is announced before its first record is claimed.
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
   progress_.AddRecords(analysis.records);
-  std::atomic_ref(context.signals->full) = 0;
+  context.ring->ClearFull();
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
   return analysis.records;
 }
@@ -126,7 +124,7 @@ void ContextSet::EndContext(uint64_t id) {
 }
 
 void ContextSet::StopAll() {
-  for (auto& [id, context] : contexts_) std::atomic_ref(context.signals->stop) = 1;
+  for (auto& [id, context] : contexts_) context.ring->Stop();
 }
 
 void ContextSet::EndAll() {

@@ -10,13 +10,11 @@
 #include <memory>
 #include <optional>
 
-#include "host/base/posix.h"
 #include "host/base/status.h"
 #include "host/collector/process_feed.h"
 #include "host/gpu/device_ring.h"
 #include "host/gpu/gpu.h"
 #include "host/report/progress_line.h"
-#include "shadow/ring.h"
 
 namespace warpsan {
 
@@ -24,7 +22,6 @@ class ContextSet {
  public:
   struct Context {
     Gpu* gpu;
-    Mapping<RingSignals> signals;
     std::unique_ptr<DeviceRing> ring;
     std::optional<uint32_t> dead_hole;  // A record that a flush has waited for in vain.
     size_t drain_at_launches = 0;

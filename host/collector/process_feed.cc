@@ -59,7 +59,7 @@ absl::StatusOr<Analysis> ProcessFeed::Consume(uint64_t context, DeviceRing& ring
       analysis.hazards.size(), analysis.ended.size(), analysis.shadow_bytes >> 10);
   if (recording_ != nullptr) WARPSAN_RETURN_IF_ERROR(Record(context, ring, batch, analysis.end));
   // Past a hole the end is a guess, and nobody is left to use the room.
-  if (!batch.skip_holes) WARPSAN_RETURN_IF_ERROR(ring.Release(analysis.end));
+  if (!batch.skip_holes) ring.Release(analysis.end);
   return analysis;
 }
 

@@ -1,19 +1,22 @@
 #include "host/gpu/device_ring.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace warpsan {
 
 absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_t capacity,
+                                                               Mapping<RingSignals> signals,
                                                                uint64_t signals_address) {
   const size_t bytes = RingView::BufferBytes(capacity);
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> buffer,
                            DeviceBuffer::Reserve(gpu, bytes, DeviceBuffer::Sharing::kExportable));
   WARPSAN_RETURN_IF_ERROR(buffer->Grow(bytes));
-  std::unique_ptr<DeviceRing> ring(new DeviceRing(gpu, std::move(buffer), capacity));
+  std::unique_ptr<DeviceRing> ring(
+      new DeviceRing(gpu, std::move(buffer), std::move(signals), capacity));
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is not this process's address.
-  auto* signals = reinterpret_cast<RingSignals*>(signals_address);
-  const RingHeader header = {.capacity = capacity, .signals = signals};
+  auto* seen_by_warps = reinterpret_cast<RingSignals*>(signals_address);
+  const RingHeader header = {.capacity = capacity, .signals = seen_by_warps};
   WARPSAN_RETURN_IF_ERROR(gpu.Write(ring->header(), &header, sizeof(header)));
   WARPSAN_RETURN_IF_ERROR(gpu.Wait());
   return ring;
@@ -47,9 +50,9 @@ absl::Status DeviceRing::CopyTo(HostRing& mirror, RingPosition end) const {
               [](const RingView& ring, uint32_t i) { return ring.Payload<char>(i, 0); });
 }
 
-absl::Status DeviceRing::Release(RingPosition end) {
+void DeviceRing::Release(RingPosition end) {
   tail_ = end;
-  return gpu_.Write(&header()->tail, &tail_, sizeof(tail_));
+  std::atomic_ref(signals_->tail) = std::bit_cast<AtomicWord>(end);
 }
 
 }  // namespace warpsan

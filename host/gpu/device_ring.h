@@ -3,10 +3,12 @@
 #ifndef WARPSAN_HOST_GPU_DEVICE_RING_H_
 #define WARPSAN_HOST_GPU_DEVICE_RING_H_
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 
+#include "host/base/posix.h"
 #include "host/base/status.h"
 #include "host/engine/host_ring.h"
 #include "host/gpu/device_buffer.h"
@@ -17,8 +19,9 @@ namespace warpsan {
 
 class DeviceRing {
  public:
-  // `signals_address` is where the application's kernels find their RingSignals.
+  // `signals_address` is where the application's kernels find `signals`.
   static absl::StatusOr<std::unique_ptr<DeviceRing>> Create(Gpu& gpu, uint32_t capacity,
+                                                            Mapping<RingSignals> signals,
                                                             uint64_t signals_address);
 
   const DeviceBuffer& buffer() const { return *buffer_; }
@@ -32,16 +35,29 @@ class DeviceRing {
   absl::Status CopyTo(HostRing& mirror, RingPosition end) const;
 
   // Lets warps overwrite the records up to `end`.
-  absl::Status Release(RingPosition end);
+  void Release(RingPosition end);
+
+  // Whether a warp has waited for room since the last ClearFull.
+  bool is_full() const { return std::atomic_ref(signals_->full) != 0; }
+  void ClearFull() { std::atomic_ref(signals_->full) = 0; }
+
+  // Tells the warps to record no more. So may the application, if it loses the collector.
+  void Stop() { std::atomic_ref(signals_->stop) = 1; }
+  bool is_stopped() const { return std::atomic_ref(signals_->stop) != 0; }
 
  private:
-  DeviceRing(Gpu& gpu, std::unique_ptr<DeviceBuffer> buffer, uint32_t capacity)
-      : gpu_(gpu), buffer_(std::move(buffer)), view_(header(), capacity) {}
+  DeviceRing(Gpu& gpu, std::unique_ptr<DeviceBuffer> buffer, Mapping<RingSignals> signals,
+             uint32_t capacity)
+      : gpu_(gpu),
+        buffer_(std::move(buffer)),
+        signals_(std::move(signals)),
+        view_(header(), capacity) {}
 
   RingHeader* header() const { return reinterpret_cast<RingHeader*>(buffer_->data()); }
 
   Gpu& gpu_;
   std::unique_ptr<DeviceBuffer> buffer_;
+  Mapping<RingSignals> signals_;
   RingView view_;
   RingPosition tail_{};
 };

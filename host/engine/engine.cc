@@ -42,9 +42,9 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   review_.StartBatch(launches_, batch.claimed);
   just_forgot_ = false;
 
-  for (bool is_first = true;; is_first = false) {
+  for (RingPosition tail = batch.tail;; tail = analysis.end) {
     WARPSAN_ASSIGN_OR_RETURN(PassResult result, workspace_->RunPass(launches_));
-    if (is_first) long_launches_.Learn(launches_, batch, result.batch.end);
+    long_launches_.Learn(launches_, tail, result.batch.end, batch.ring.capacity());
     analysis.records = result.batch.taken();
     analysis.sifted = result.batch.sifted;
     analysis.shadow_bytes = std::max(analysis.shadow_bytes, result.shadow_bytes);

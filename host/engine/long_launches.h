@@ -9,7 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "shadow/launch.h"
-#include "shadow/pass.h"
+#include "shadow/ring.h"
 
 namespace warpsan {
 
@@ -20,8 +20,9 @@ class LongLaunches {
   // with signals is among them.
   bool Includes(const LaunchState& launch) const;
 
-  // To be called after each batch's first pass, which has moved the tail to `end`.
-  void Learn(std::span<const LaunchState> launches, const Batch& batch, RingPosition end);
+  // To be called after each pass, with where the tail of the ring was before it and is now.
+  void Learn(std::span<const LaunchState> launches, RingPosition from, RingPosition to,
+             uint32_t capacity);
 
  private:
   // By serial, of the launches that are split: the room in the ring that their batches took.

@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "host/engine/host_ring.h"
-
 namespace warpsan {
 namespace {
 
@@ -21,14 +19,13 @@ class LongLaunchesTest : public testing::Test {
     launch.started = true;
     for (; batches > 0; --batches) {
       if (batches == 1) launch.finished_blocks = launch.blocks;
-      launches_.Learn({&launch, 1}, ring_.Pending(), step);
+      launches_.Learn({&launch, 1}, {}, step, kCapacity);
     }
   }
 
   LongLaunches launches_;
 
  private:
-  HostRing ring_{kCapacity};
   uint64_t serial_ = 0;
 };
 

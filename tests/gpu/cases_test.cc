@@ -4,8 +4,11 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <string>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "tests/gpu/gpu_test.h"
 #include "tests/support/checked_run.h"
 
@@ -41,28 +44,37 @@ TEST_P(GpuCase, GivesTheExpectedReports) {
 INSTANTIATE_TEST_SUITE_P(, GpuCase, testing::ValuesIn(AllCaseRuns()),
                          testing::PrintToStringParamName());
 
-using GpuCases = GpuTest;
+// A build of the cases, and a size of the buffer.
+class GpuCasesTogether : public GpuTest,
+                         public testing::WithParamInterface<std::tuple<std::string, std::string>> {
+};
 
-TEST_F(GpuCases, GiveTheSameReportsInOneProcessWithAnyBuffer) {
+TEST_P(GpuCasesTogether, GiveTheSameReportsInOneProcess) {
+  const auto& [build, buffer] = GetParam();
   std::multiset<std::string> expected;
   std::set<std::string> gaps;
   int with_gaps = 0;
   for (const CaseRun& run : AllCaseRuns()) {
-    if (run.build != "optimized" || run.form != "racy" || !IsBuilt(run)) continue;
+    if (run.build != build || run.form != "racy" || !IsBuilt(run)) continue;
     expected.merge(ExpectedRaces(run.source()));
     gaps.merge(run.ExpectedGaps());
     if (!run.ExpectedGaps().empty()) ++with_gaps;
   }
-  for (const char* buffer : {"96K", "384M"}) {
-    const std::string program = Built("tests/bin/cases_optimized");
-    const CheckedRun racy = Check({"--buffer-size", buffer, program, "all", "racy"});
-    EXPECT_EQ(racy.Races(), expected) << racy.err;
-    const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
-    EXPECT_EQ(fixed.status, 0) << fixed.err;
-    EXPECT_EQ(fixed.Gaps(), gaps) << fixed.err;
-    EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches") - with_gaps) << fixed.err;
-  }
+  const std::string program = Built("tests/bin/cases_" + build);
+  const CheckedRun racy = Check({"--buffer-size", buffer, program, "all", "racy"});
+  EXPECT_EQ(racy.Races(), expected) << racy.err;
+  const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.Gaps(), gaps) << fixed.err;
+  EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches") - with_gaps) << fixed.err;
 }
+
+INSTANTIATE_TEST_SUITE_P(, GpuCasesTogether,
+                         testing::Combine(testing::Values("optimized", "debug"),
+                                          testing::Values("96K", "384M")),
+                         [](const auto& test) { return absl::StrJoin(test.param, "_"); });
+
+using GpuCases = GpuTest;
 
 TEST_F(GpuCases, TheExampleHasOneRaceAndItsFixNone) {
   const ScratchDirectory scratch;

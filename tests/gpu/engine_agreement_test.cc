@@ -84,10 +84,9 @@ TEST_F(GpuEngine, SiftsOutWhatTheCpuEngineDoes) {
 TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
   WorkspaceSizes roomy = kSizes;
   roomy.first_pool_bytes = 4 << 20;
-  for (uint32_t seed = 1; seed <= 300; ++seed) {
+  for (uint32_t seed = 1; seed <= 450; ++seed) {
     SCOPED_TRACE(seed);
-    const Program program =
-        RandomProgram(seed, seed % 13 < 4 ? SparseShape(seed) : DenseShape(seed));
+    const Program program = RandomProgram(seed, seed <= 300 ? DenseShape(seed) : SparseShape(seed));
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = kMinRingCapacity},
                                    seed % 4 == 0 ? kSizes : roomy);
     const Oracle oracle(program);
@@ -101,12 +100,12 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
 TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
   WorkspaceSizes sizes = kSizes;
   sizes.first_pool_bytes = 128 << 20;
-  for (uint32_t seed = 1; seed <= 30; ++seed) {
+  for (uint32_t seed = 1; seed <= 40; ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, {.max_blocks = 2000,
                                                  .max_steps_per_block = 8,
                                                  .max_global_bytes = 1U << (18 + seed % 10),
-                                                 .dense = seed % 3 != 0});
+                                                 .dense = seed <= 30});
     const EngineRun run = RunOnGpu(program, {.capacity = 1 << 11}, sizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts());
@@ -118,9 +117,9 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
 TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
   WorkspaceSizes roomy = kSizes;
   roomy.first_pool_bytes = 4 << 20;
-  for (uint32_t seed = 1; seed <= 200; ++seed) {
+  for (uint32_t seed = 1; seed <= 300; ++seed) {
     SCOPED_TRACE(seed);
-    const Program program = seed % 3 == 0 ? RandomMmaLoop(seed) : RandomCopyLoop(seed);
+    const Program program = seed <= 200 ? RandomCopyLoop(seed) : RandomMmaLoop(seed);
     const Drains drains = {.seed = seed % 2 * seed, .footprints = false};
     const EngineRun run = RunOnGpu(program, drains, roomy);
     const EngineRun on_cpu = RunInBatches(program, drains, roomy.first_pool_bytes >> 20);

@@ -16,12 +16,15 @@ __global__ void RecordKernel(const __grid_constant__ Pass pass) {
   if (GridIndex() < pass.batch.claimed) kStep(pass, GridIndex());
 }
 
+template <typename Step>
+__device__ void ForSegments(const Pass& pass, Step step) {
+  const uint32_t warps = gridDim.x * blockDim.x / kLanes;
+  for (uint32_t i = GridIndex() / kLanes; i < pass.batch_status->segments; i += warps) step(i);
+}
+
 template <void (*kStep)(const Pass&, uint32_t)>
 __global__ void SegmentKernel(const __grid_constant__ Pass pass) {
-  const uint32_t warps = gridDim.x * blockDim.x / kLanes;
-  for (uint32_t i = GridIndex() / kLanes; i < pass.batch_status->segments; i += warps) {
-    kStep(pass, i);
-  }
+  ForSegments(pass, [&](uint32_t segment) { kStep(pass, segment); });
 }
 
 // Calls step(segment, share), in a kernel whose blocks are warps. A few long segments would leave
@@ -38,15 +41,28 @@ __device__ void ForShares(const Pass& pass, Step step) {
 }
 
 __global__ void __launch_bounds__(kLanes) SiftSharedKernel(const __grid_constant__ Pass pass) {
-  __shared__ WordUsers table[EpochReplay::kWords];
+  __shared__ WordUsers table[WordTable::kWords];
   SharedSieve sieve(pass, table);
-  ForShares(pass, [&](uint32_t segment, Share share) { SiftShared(pass, segment, share, sieve); });
+  Tally whole_blocks;
+  ForShares(pass, [&](uint32_t segment, Share share) {
+    SiftShared(pass, segment, share, sieve, whole_blocks);
+  });
 }
 
 __global__ void __launch_bounds__(kLanes) SiftOperandsKernel(const __grid_constant__ Pass pass) {
   __shared__ SharedLines lines;
   ForShares(pass,
             [&](uint32_t segment, Share share) { SiftOperands(pass, segment, share, lines); });
+}
+
+__global__ void LeaveScatteredKernel(const __grid_constant__ Pass pass) {
+  LeaveScatteredLoads(pass, GridIndex() / kLanes * kLanes);
+}
+
+__global__ void RetireKernel(const __grid_constant__ Pass pass) {
+  Tally accesses;
+  Tally blocks;
+  ForSegments(pass, [&](uint32_t segment) { RetireSegment(pass, segment, accesses, blocks); });
 }
 
 }  // namespace
@@ -68,7 +84,8 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   if (pass.tracks_signals) SiftOperandsKernel<<<warps, kLanes, 0, stream>>>(pass);
   RecordKernel<SiftGlobal><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<LeaveWitnesses><<<blocks, kThreads, 0, stream>>>(pass);
-  SegmentKernel<RetireSegment><<<segment_blocks, kThreads, 0, stream>>>(pass);
+  LeaveScatteredKernel<<<blocks, kThreads, 0, stream>>>(pass);
+  RetireKernel<<<segment_blocks, kThreads, 0, stream>>>(pass);
   return cudaGetLastError();
 }
 

@@ -51,24 +51,33 @@ class BlockAnalysis {
   WARPSAN_HD bool is_open() const { return root_.open; }
 
   // Applies at once the segment's records from the current one on, at most `limit`, for as long as
-  // they change nothing but the time of a warp. Returns how many. A cluster has none of those.
+  // they change nothing but the clock of a warp. Returns how many. A cluster has none of those.
   WARPSAN_HD int ApplyIdle(const Segment& segment, int limit) {
     if (!MayBeIdle(segment.note())) return 0;
     PerLane<Note> notes;
-    const LaneMask busy = LanesWhere(kAllLanes, [&](int lane) {
+    LaneMask busy = LanesWhere(kAllLanes, [&](int lane) {
       if (lane < limit) notes[lane] = segment.note(lane);
       return lane >= limit || !IsIdle(notes[lane]);
     });
+    const auto idle = [&] { return ~busy & (busy - 1); };
+    const auto idle_of = [&](Note::Kind kind) {
+      return LanesWhere(idle(), [&](int lane) { return notes[lane].kind == kind; });
+    };
+    const auto warp_of = [&](int lane) -> uint32_t { return notes[lane].warp; };
+    if (const LaneMask barriers = idle_of(Note::Kind::kBarrier); barriers != 0) {
+      // A warp's second may be the first of the next barrier.
+      busy |= barriers & ~Leaders(barriers, GroupBy(barriers, warp_of));
+      ForLanes(barriers & idle(),
+               [&](int lane) { root_.clock.FollowBarrier(notes[lane].warp, notes[lane].lanes); });
+    }
     if constexpr (kTracking == Tracking::kSignals) {
-      const LaneMask syncs = LanesWhere(
-          ~busy & (busy - 1), [&](int lane) { return notes[lane].kind == Note::Kind::kWarpSync; });
-      if (syncs != 0) {
-        root_.clock.PassWholeWarpSyncs(
-            syncs, [&](int lane) { return notes[lane].warp; },
-            [&](int lane) { return launch_.batch_time + segment.index_in_batch(lane); });
+      if (const LaneMask syncs = idle_of(Note::Kind::kWarpSync); syncs != 0) {
+        root_.clock.PassWholeWarpSyncs(syncs, warp_of, [&](int lane) {
+          return launch_.batch_time + segment.index_in_batch(lane);
+        });
       }
     }
-    return busy != 0 ? FirstLane(busy) : kLanes;
+    return CountLanes(idle());
   }
 
   // Applies the segment's current record.
@@ -97,15 +106,20 @@ class BlockAnalysis {
  private:
   WARPSAN_HD static bool MayBeIdle(const Note& note) {
     if (note.kind == Note::Kind::kWarpSync) return kTracking == Tracking::kSignals;
+    if (note.kind == Note::Kind::kBarrier) return true;
     return note.harmless && note.is_access() && note.kind != Note::Kind::kMma;
   }
 
   WARPSAN_HD bool IsIdle(const Note& note) const {
     if (!MayBeIdle(note) || root_.clock.AwaitsRecords(note.warp)) return false;
+    if (note.kind == Note::Kind::kBarrier && root_.clock.IsNewBarrier(note.warp, note.lanes)) {
+      return false;
+    }
     if (!kTracksSignals) return true;
     const BlockSignals::Warp& warp = root_.signals.warps[note.warp];
+    const bool awaits_fence = note.kind == Note::Kind::kGlobal && launch_.protocols.order_blocks;
     return note.inert && warp.IsQuiet(note.lanes) &&
-           (note.kind != Note::Kind::kGlobal || (note.lanes & ~warp.unfenced) == 0);
+           (!awaits_fence || (note.lanes & ~warp.unfenced) == 0);
   }
 
   WARPSAN_HD void Reset(BlockState& state, uint32_t block) {
@@ -180,7 +194,10 @@ class BlockAnalysis {
       return Outcome::kWaiting;
     }
     if (IsAccess(operation)) {
-      if (segment.note().harmless) return PassOver(block, record, code, time, signals);
+      if (segment.note().harmless) {
+        const bool is_mute = segment.note().inert && record.shared != 0;
+        return is_mute ? Outcome::kDone : PassOver(block, record, code, time, signals);
+      }
       const LaneMask lanes = kTracksSignals ? record.lanes : record.lanes & segment.note().lanes;
       return CheckAccess(block, place, record, lanes, code, time, signals);
     }

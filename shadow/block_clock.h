@@ -112,9 +112,12 @@ class BlockClock {
       Once([&] { epoch_start_ = now_ = time; });
       ForLanes(kAllLanes, [&](int other) { warps_[other].past_barrier = 0; });
     }
-    Once([&] { warps_[warp].past_barrier |= lanes; });
+    Once([&] { FollowBarrier(warp, lanes); });
     return first;
   }
+
+  // The same for a barrier that is not new. Run by one lane for each warp.
+  WARPSAN_HD void FollowBarrier(int warp, LaneMask lanes) { warps_[warp].past_barrier |= lanes; }
 
   // `lanes` have passed a __syncwarp(mask). Returns false, with nothing changed, if the pool is
   // empty.
@@ -140,7 +143,7 @@ class BlockClock {
   // lanes have recorded every earlier one.
   template <typename WarpOf, typename TimeOf>
   WARPSAN_HD void PassWholeWarpSyncs(LaneMask some, WarpOf warp_of, TimeOf time_of) {
-    const auto peers = GroupBy(some, [&](int lane) { return uint32_t{warp_of(lane)}; });
+    const auto peers = GroupBy(some, warp_of);
     ForLanes(some, [&](int lane) {
       if (peers[lane] >> lane == 1) warps_[warp_of(lane)].synced = time_of(lane);
       if (some >> lane == 1) now_ = time_of(lane);

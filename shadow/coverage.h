@@ -61,6 +61,8 @@ class Peers {
 // Counts different blocks, and may miss some.
 class Crowd {
  public:
+  static constexpr int kWarpsPerBlock = 4;
+
   // Steps of the golden ratio give neighbouring blocks, and those of any stride, different bits.
   WARPSAN_HD void Add(uint32_t block) { bits_ |= 1U << (block * 0x9E3779B9U >> 27); }
 
@@ -126,8 +128,6 @@ class Coverage {
   WARPSAN_HD Sole sole() const { return evicted() == 0 ? sole_ : Sole{}; }
 
  private:
-  static constexpr int kCrowdOfWarps = 4;
-
   WARPSAN_HD bool crowded() const { return blocks_.is_full(); }
 
   WARPSAN_HD void AddToCrowd(const Access& access, Node node, const Witness& witness) {
@@ -146,7 +146,7 @@ class Coverage {
     const bool keeps_all = access.shared || protocols.named_barriers;
     if (signals_order && (keeps_all || !unordered || witness.warp == access.warp)) return;
     warps_ |= 1U << witness.warp;
-    if (CountLanes(warps_) >= (signals_order ? kCrowdOfWarps : 2)) covered_ = true;
+    if (CountLanes(warps_) >= (signals_order ? Crowd::kWarpsPerBlock : 2)) covered_ = true;
   }
 
   uint32_t block_ = 0;

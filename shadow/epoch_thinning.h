@@ -11,7 +11,6 @@
 #include <cstdint>
 
 #include "shadow/block_state.h"
-#include "shadow/epoch_replay.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/pass.h"
@@ -19,6 +18,7 @@
 #include "shadow/race_rule.h"
 #include "shadow/record.h"
 #include "shadow/sieve_tables.h"
+#include "shadow/word_table.h"
 
 namespace warpsan {
 
@@ -27,29 +27,22 @@ class EpochThinning {
  public:
   static constexpr uint32_t kSparedRecords = 256;
 
-  // `table` is that of an EpochReplay, to which the cells then seem unused.
-  WARPSAN_HD EpochThinning(const Pass& pass, const LaunchState& launch, WordUsers* table)
+  WARPSAN_HD EpochThinning(const Pass& pass, const LaunchState& launch, WordTable& table)
       : pass_(pass), launch_(launch), table_(table) {}
 
   // The epoch's accesses of shared memory all read, or are all atomic. Its launch has no signals.
-  WARPSAN_HD void Run(EpochReplay::Span epoch) {
+  WARPSAN_HD void Run(EpochSpan epoch) {
     if (epoch.end - epoch.start <= kSparedRecords || epoch.word_log < kLeastWordLog) return;
-    for (first_word_ = 0; first_word_ != kNoWord; first_word_ = LeastOf(kAllLanes, next_word_)) {
+    table_.TakeTurns([&] {
       TakeTurn(epoch);
-    }
+      return true;
+    });
   }
 
  private:
-  static constexpr uint32_t kWords = EpochReplay::kWords;
   static constexpr uint32_t kLeastWordLog = 2;  // Narrower words would take too many turns.
-  static constexpr uint32_t kNoWord = ~uint32_t{0};
 
-  // For the kWords words from first_word_ on.
-  WARPSAN_HD void TakeTurn(EpochReplay::Span epoch) {
-    ForLanes(kAllLanes, [&](int lane) {
-      next_word_[lane] = kNoWord;
-      for (uint32_t word = lane; word < kWords; word += kLanes) table_[word] = {};
-    });
+  WARPSAN_HD void TakeTurn(EpochSpan epoch) {
     for (uint32_t start = epoch.start; start < epoch.end; start += kLanes) {
       PerLane<Record> records;
       PerLane<LaneMask> needless;
@@ -88,28 +81,23 @@ class EpochThinning {
       const uint64_t address = pass_.batch.ring.AddressOf(record, lane);
       if (address >= kMaxSharedBytes || (address & (record.size() - 1)) != 0) return false;
       words[lane] = static_cast<uint32_t>(address) >> word_log;
-      const uint32_t aligned = words[lane] - words[lane] % kMaxAccessBytes;
-      if (words[lane] >= first_word_ + kWords && aligned < next_word_[lane]) {
-        next_word_[lane] = aligned;
-      }
-      return words[lane] - first_word_ < kWords;
+      return table_.AskFor(lane, words[lane]);
     });
     const uint32_t parts = record.size() >> word_log;
     const LaneMask covered = LanesWhere(lanes, [&](int lane) {
       bool all = true;
       for (uint32_t part = 0; part < parts; ++part) {
-        all &= table_[words[lane] - first_word_ + part].many_warps != 0;
+        const WordUsers users = table_.CellOf(words[lane] + part);
+        all &= users.turn == table_.turn() && users.many_warps != 0;
       }
       return all;
     });
     ForLanes(lanes & ~covered, [&](int lane) {
       for (uint32_t part = 0; part < parts; ++part) {
-        WordUsers& cell = table_[words[lane] - first_word_ + part];
-        const WordUsers before = cell;
-        cell = {.warp = record.warp,
-                .uses = 1,
-                .many_warps =
-                    before.many_warps != 0 || (before.uses != 0 && before.warp != record.warp)};
+        // Other lanes may have the same word, so the cell is written whole.
+        WordUsers users = table_.CellOf(words[lane] + part);
+        users.Add(table_.turn(), record.warp, lane, 0, Note::kRead);
+        table_.CellOf(words[lane] + part) = users;
       }
     });
     return covered;
@@ -117,9 +105,7 @@ class EpochThinning {
 
   const Pass& pass_;
   const LaunchState& launch_;
-  WordUsers* table_;
-  uint32_t first_word_ = 0;
-  PerLane<uint32_t> next_word_;  // Where the next turn has to start, for this lane's accesses.
+  WordTable& table_;
 };
 
 }  // namespace warpsan

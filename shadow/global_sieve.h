@@ -28,7 +28,8 @@ class GlobalSieve {
   // The first step: a write enters its lines in the table.
   WARPSAN_HD void Claim() const {
     if (is_load()) return;
-    ForEachRun([&](const LineRun& run) {
+    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
+      pass_.sieve.written->Add(run.line);
       LineClaim* claim = Probe(run, [&](LineClaim& free, uint32_t tag) {
         const uint32_t found = AtomicCompareAndSwap(&free.tag, 0U, tag);
         if (found != 0) return found;
@@ -92,9 +93,12 @@ class GlobalSieve {
     return operation() == Operation::kLoad || operation() == Operation::kCopyLoad;
   }
 
+  // Leaves out those that are sure to have no claim.
   template <typename Visitor>
   WARPSAN_HD void ForEachRun(Visitor visit) const {
-    ForEachLineRun(pass_.batch.ring, record_, visit);
+    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
+      if (pass_.sieve.written->Has(run.line)) visit(run);
+    });
   }
 
   // The run's first.

@@ -65,10 +65,10 @@ struct Roles {
 };
 
 struct Instruction {
-  // It takes no part in a protocol, and no silent step follows it.
-  WARPSAN_HD bool is_inert() const {
-    return !roles.signals && !roles.observes && !roles.for_warp && !steps.lead_anywhere();
-  }
+  // It is executed for no other lane, and no silent step follows it.
+  WARPSAN_HD bool stands_alone() const { return !roles.for_warp && !steps.lead_anywhere(); }
+  // It takes no part in a protocol either.
+  WARPSAN_HD bool is_inert() const { return !roles.signals && !roles.observes && stands_alone(); }
 
   // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
   uint32_t used_bytes = 0;

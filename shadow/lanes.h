@@ -31,6 +31,7 @@ WARPSAN_HD constexpr LaneMask WithoutFirstLane(LaneMask mask) { return mask & (m
 
 WARPSAN_HD int CountLanes(LaneMask mask) { return __popc(mask); }
 WARPSAN_HD int FirstLane(LaneMask mask) { return __ffs(static_cast<int>(mask)) - 1; }
+WARPSAN_HD int LastLane(LaneMask mask) { return kLanes - 1 - __clz(static_cast<int>(mask)); }
 
 WARPSAN_HD int ThisLane() {
   int lane;
@@ -104,8 +105,9 @@ WARPSAN_HD uint32_t Reduce(LaneMask mask, const PerLane<uint32_t>& values, uint3
 
 WARPSAN_HD int CountLanes(LaneMask mask) { return std::popcount(mask); }
 
-// The lowest lane of a mask that is not empty.
+// The lowest and the highest lane of a mask that is not empty.
 WARPSAN_HD int FirstLane(LaneMask mask) { return std::countr_zero(mask) % kLanes; }
+WARPSAN_HD int LastLane(LaneMask mask) { return kLanes - 1 - std::countl_zero(mask); }
 
 // One value for each lane. A callback may index it by its own lane only.
 template <typename T>

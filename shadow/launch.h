@@ -83,9 +83,7 @@ struct GlobalShadowRoots {
   Node lines;
   Node packed;
   Node scattered;
-  Node planted;  // Two arrays, of witnesses and of their values, of which so many nodes are taken:
-  AtomicWord planted_witnesses;
-  AtomicWord planted_values;
+  Node planted;
   Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
 };
 

@@ -144,7 +144,7 @@ class PackedWitnesses {
   // Not while any are added.
   template <typename Visitor>
   WARPSAN_HD bool ForEachEntry(uint64_t line, Visitor visit) const {
-    if (launch_.global.packed == 0 || !Holds(line)) return true;
+    if (!Holds(line)) return true;
     for (uint32_t layer = 0; layer < kLayers; ++layer) {
       const uint32_t found =
           pool_.At<uint32_t>(tree_.Peek(EntriesKey(line, layer)))[line % kSlotsPerChunk];

@@ -58,15 +58,9 @@ class Packer {
     return repeats && age_ != Note::kPastEpoch ? Note::kNotKept : Note::kByLane;
   }
 
-  // Returns the lanes that are left to the workers after all.
-  WARPSAN_HD LaneMask Pack(bool by_lane) const {
-    // Time 0 is before every barrier. It is also what a block's clock says that is not open yet.
-    AccessStamp stamp = {code_, 0, age_ == Note::kPastEpoch};
-    if (!stamp.epoch_is_over) {
-      const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
-      stamp.time = pass_.pool.At<BlockState>(state)->clock.now();
-    }
-    if (by_lane) return scattered_.Add(pass_.batch.ring, record_, stamp);
+  // For Note::kByRun. Returns the lanes that are left to the workers after all.
+  WARPSAN_HD LaneMask PackRuns() const {
+    const AccessStamp stamp = Stamp();
     LaneMask left = 0;
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
       if (!packed_.Add(pass_.batch.ring, record_, stamp, run)) left |= run.lanes;
@@ -74,7 +68,17 @@ class Packer {
     return left;
   }
 
+  // For Note::kByLane: what ScatteredLoads::Add needs.
+  WARPSAN_HD uint32_t ShapeOfLanes() const { return scattered_.ShapeOf(record_, Stamp()); }
+
  private:
+  WARPSAN_HD AccessStamp Stamp() const {
+    // Time 0 is before every barrier. It is also what a block's clock says that is not open yet.
+    if (age_ == Note::kPastEpoch) return {code_, 0, true};
+    const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
+    return {code_, pass_.pool.At<BlockState>(state)->clock.now(), false};
+  }
+
   WARPSAN_HD bool HasRival(uint64_t number, bool of_store) const {
     const Line line = GlobalShadow::PeekLine(pass_.pool, launch_, number);
     return (of_store ? (line.wide | line.granules) != 0 : line.written) ||

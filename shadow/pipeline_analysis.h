@@ -110,13 +110,12 @@ class PipelineAnalysis {
   }
 
   WARPSAN_HD_CALLED Outcome CheckLanes(LaneMask lanes, Operation as, Via via, Origin origin = {}) {
-    const bool in_part = operation() == Operation::kCopyLoad && instruction_.used_bytes != 0;
     Access access{.time = time_,
                   .stamp = time_,
                   .origin = origin,
                   .warp = place_.warp(),
                   .type = MakeAccessType(as, record_.size_log, via),
-                  .used_bytes = in_part ? uint16_t{1} : AllBytes(record_.size()),
+                  .used_bytes = BytesOfCopy(record_, instruction_),
                   .shared = record_.shared != 0};
     ForLanes(lanes, [&](int lane) {
       access.addresses[lane] = AddressOf(lane);

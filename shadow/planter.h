@@ -27,25 +27,27 @@ namespace warpsan {
 class Planter {
  public:
   WARPSAN_HD Planter(const Pass& pass, LaunchState& launch, uint32_t position)
-      : pass_(pass), pool_(pass.pool), launch_(launch), record_(pass.RecordAt(position)) {
+      : pass_(pass),
+        pool_(pass.pool),
+        launch_(launch),
+        record_(pass.RecordAt(position)),
+        bed_(position / kPositionsPerBed % kBeds) {
     const CodeIndex code = pass.code.Find(launch, record_.pc);
     const Instruction& instruction = pass.code.instructions[code];
     const auto operation = static_cast<Operation>(record_.operation);
     const bool copies = operation == Operation::kCopyLoad;
-    const bool in_part = instruction.used_bytes != 0;
-    fits_ = launch.IsInBody(code) && instruction.users.is_all() && (copies || !in_part) &&
-            !launch.clock_overflowed;
-    own_ = {.site = code,
-            .block = record_.block,
-            .time = launch.batch_time + pass.order[position],
-            .data = operation == Operation::kStore ? record_.data
-                    : in_part                      ? uint16_t{1}
-                                                   : AllBytes(record_.size()),
-            .type = copies ? MakeAccessType(Operation::kLoad, record_.size_log, Via::kCopy)
-                           : MakeAccessType(operation, record_.size_log, instruction.traits),
-            .stride = static_cast<uint8_t>(record_.size()),
-            .warp = static_cast<uint8_t>(record_.warp),
-            .listed_values = operation == Operation::kStore && record_.listed_values != 0};
+    fits_ = launch.IsInBody(code) && instruction.users.is_all() &&
+            (copies || instruction.used_bytes == 0) && !launch.clock_overflowed;
+    own_ = {
+        .site = code,
+        .block = record_.block,
+        .time = launch.batch_time + pass.order[position],
+        .data = operation == Operation::kStore ? record_.data : BytesOfCopy(record_, instruction),
+        .type = copies ? MakeAccessType(Operation::kLoad, record_.size_log, Via::kCopy)
+                       : MakeAccessType(operation, record_.size_log, instruction.traits),
+        .stride = static_cast<uint8_t>(record_.size()),
+        .warp = static_cast<uint8_t>(record_.warp),
+        .listed_values = operation == Operation::kStore && record_.listed_values != 0};
   }
 
   // To be asked of all records before any plants.
@@ -55,7 +57,7 @@ class Planter {
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
       runs.Add(run);
       can = can && runs.are_long() && run.is_aligned &&
-            GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run.line);
+            GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run);
     });
     return can ? Note::kByRun : Note::kNotKept;
   }
@@ -69,19 +71,34 @@ class Planter {
   }
 
  private:
-  // Past these, a worker may know that it needs no witness.
+  // Past this, a worker may know that it needs no witness.
   static constexpr uint32_t kLongestList = 64;
-  static constexpr uint32_t kWarpsPerBlock = 4;
+
+  // One count of the nodes that are taken would hold up all threads, so they take from several
+  // beds. The counts fill the first chunk of the launch's tree, each in a cache line of its own.
+  struct alignas(128) Bed {
+    enum Row : uint8_t { kWitnesses, kValues, kRows };
+    AtomicWord taken[kRows];
+  };
+  static constexpr uint32_t kBeds = kChunkBytes / sizeof(Bed);
+  static constexpr uint32_t kPositionsPerBed = 1024;
 
   enum class Need : uint8_t { kNothing, kWitness, kWorker };
 
-  WARPSAN_HD bool HasRival(uint64_t number) const {
-    const Line line = GlobalShadow::PeekLine(pool_, launch_, number);
+  WARPSAN_HD bool HasRival(const LineRun& run) const {
+    const Line line = GlobalShadow::PeekLine(pool_, launch_, run.line);
     if (own_.type.is_load() && !line.written) return false;
     if (line.granules != 0) return true;
-    for (Node node = line.wide; node != 0; node = pool_.At<Witness>(node)->next) {
-      const AccessType type = pool_.At<Witness>(node)->type;
-      if (MayConflict(type, own_.type) && !AreFlags(type, own_.type)) return true;
+    const int size = static_cast<int>(record_.size());
+    const int start = run.origin + FirstLane(run.lanes) * size;
+    const int end = run.origin + (LastLane(run.lanes) + 1) * size;
+    for (Node node = line.wide; node != 0;) {
+      const Witness other = *pool_.At<Witness>(node);
+      node = other.next;
+      if (MayConflict(other.type, own_.type) && !AreFlags(other.type, own_.type) &&
+          other.LanesOverlapping(start, end - start) != 0) {
+        return true;
+      }
     }
     return false;
   }
@@ -111,7 +128,7 @@ class Planter {
   WARPSAN_HD Need Survey(const Witness& own) const {
     Crowd blocks;
     uint32_t length = 0;
-    uint32_t warps = 0;
+    int warps = 0;
     for (Node node = own.next; node != 0;) {
       Witness* slot = pool_.At<Witness>(node);
       const Witness other = LoadFresh(slot);
@@ -133,30 +150,34 @@ class Planter {
       }
     }
     if (blocks.is_full()) return launch_.has_observed ? Need::kWorker : Need::kNothing;
-    return warps < kWarpsPerBlock ? Need::kWitness : Need::kWorker;
+    return warps < Crowd::kWarpsPerBlock ? Need::kWitness : Need::kWorker;
   }
 
   // Returns a node, or 0 if the pool is empty, and gives a store its values.
   WARPSAN_HD Node Allocate(Witness& witness) const {
-    GlobalShadowRoots& roots = launch_.global;
-    const auto take = [&](AtomicWord& taken, uint32_t nodes, uint32_t array) -> Node {
-      const AtomicWord index = AtomicAdd(&taken, AtomicWord{nodes});
-      const uint64_t key = index / kNodesPerChunk * 2 + array;
-      const Node chunk = ChunkTree(pool_, roots.planted).MakeAlone(key, Owner::Launch(launch_.tag));
+    const ChunkTree tree(pool_, launch_.global.planted);
+    const Owner owner = Owner::Launch(launch_.tag);
+    const Node beds = tree.MakeAlone(0, owner);
+    if (beds == 0) return 0;
+    const auto take = [&](Bed::Row row, uint32_t nodes) -> Node {
+      const AtomicWord index = AtomicAdd(&pool_.At<Bed>(beds)[bed_].taken[row], AtomicWord{nodes});
+      const uint64_t key = 1 + (index / kNodesPerChunk * kBeds + bed_) * Bed::kRows + row;
+      const Node chunk = tree.MakeAlone(key, owner);
       return chunk != 0 ? chunk + index % kNodesPerChunk : 0;
     };
     if (witness.listed_values != 0) {
-      witness.values = take(roots.planted_values, kNodesPerValueList, 1);
+      witness.values = take(Bed::kValues, kNodesPerValueList);
       if (witness.values == 0) return 0;
       *pool_.At<Fingerprints>(witness.values) = pass_.batch.ring.FingerprintsOf(record_);
     }
-    return take(roots.planted_witnesses, 1, 0);
+    return take(Bed::kWitnesses, 1);
   }
 
   const Pass& pass_;
   const Pool& pool_;
   LaunchState& launch_;
   Record record_;
+  uint32_t bed_;
   bool fits_;
   Witness own_{};  // But for what differs between its runs.
 };

@@ -95,21 +95,28 @@ struct Pool {
   // The same for one thread.
   WARPSAN_HD Node InstallAlone(Node* slot, Owner owner) const {
     for (;; Pause()) {
-      Node chunk = Installed(slot);
+      Node chunk = Latest(slot);
+      if (chunk == kInstalling) continue;
       // Otherwise all that wait would take turns to find the pool empty.
       if (chunk != 0 || LoadFresh(&counts->taken) >= counts->listed) return chunk;
       if (AtomicCompareAndSwap(slot, Node{0}, kInstalling) != 0) continue;
       chunk = TakeAlone(owner);
-      StoreRelease(slot, chunk);
+      // The sweep has zeroed it, so this needs no fence.
+      AtomicCompareAndSwap(slot, kInstalling, chunk);
       return chunk;
     }
   }
 
   // The chunk in a slot that Install fills, or 0 if there is none yet.
   WARPSAN_HD static Node Installed(const Node* slot) {
-    Node chunk = *slot;
-    if (chunk <= kInstalling) chunk = LoadFresh(slot);
+    const Node chunk = Latest(slot);
     return chunk == kInstalling ? 0 : chunk;
+  }
+
+  // What such a slot holds. A chunk stays there, so the cache is good enough for that.
+  WARPSAN_HD static Node Latest(const Node* slot) {
+    const Node cached = *slot;
+    return cached > kInstalling ? cached : LoadFresh(slot);
   }
 
   struct alignas(16) Part {

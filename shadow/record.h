@@ -157,6 +157,12 @@ struct alignas(16) Record {
 };
 static_assert(sizeof(Record) == 32);
 
+// The bytes that one end of a cp.async is sure to use. Of a partial source, that is the first.
+WARPSAN_HD uint16_t BytesOfCopy(const Record& record, const Instruction& instruction) {
+  const bool is_source = static_cast<Operation>(record.operation) == Operation::kCopyLoad;
+  return is_source && instruction.used_bytes != 0 ? uint16_t{1} : AllBytes(record.size());
+}
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_SHADOW_RECORD_H_

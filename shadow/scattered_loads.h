@@ -23,7 +23,7 @@
 
 namespace warpsan {
 
-// Each method is run by one thread.
+// Each method is run by one thread, but for Add.
 class ScatteredLoads {
  public:
   // In Pool::pages, marks a chunk of the first level. It stands for one page.
@@ -38,8 +38,7 @@ class ScatteredLoads {
 
   // Whether the page of `address` has any. Not while any are added.
   WARPSAN_HD bool AreNear(uint64_t address) const {
-    return launch_.global.scattered != 0 && address >> kAddressBits == 0 &&
-           tree_.Peek(KeyOf(address, 0)) != 0;
+    return address >> kAddressBits == 0 && tree_.Peek(KeyOf(address, 0)) != 0;
   }
 
   // Calls visit(witness) for each that lies in the `bytes` around `address`, which are a granule or
@@ -61,26 +60,27 @@ class ScatteredLoads {
     return true;
   }
 
+  // The shape of a record's entries, or 0 if there is no room.
+  WARPSAN_HD uint32_t ShapeOf(const Record& record, AccessStamp stamp) const {
+    return shapes_.Intern(
+        {stamp.code, kAllLanes, stamp.time, 0, Shape::kOriginBias, record.size_log});
+  }
+
   // Keeps the record's lanes, but for those that are covered. Returns those that find no room.
-  WARPSAN_HD LaneMask Add(const RingView& ring, const Record& record, AccessStamp stamp) const {
-    const Shape shape = {stamp.code, kAllLanes, stamp.time, 0, Shape::kOriginBias, record.size_log};
-    const uint32_t number = shapes_.Intern(shape);
-    if (number == 0) return record.lanes;
-    LaneMask left = 0;
-    uint64_t kept = ~uint64_t{0};
-    for (LaneMask rest = record.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
-      const int lane = FirstLane(rest);
+  // Uniform.
+  WARPSAN_HD LaneMask Add(const RingView& ring, const Record& record, uint32_t shape,
+                          bool epoch_is_over) const {
+    if (shape == 0) return record.lanes;
+    return LanesWhere(record.lanes, [&](int lane) {
       const uint64_t address = ring.AddressOf(record, lane);
-      if (address == kept && stamp.epoch_is_over) continue;
-      const Entry own = {record.block, number, record.warp * uint32_t{kLanes} + lane,
-                         static_cast<uint32_t>(address % kWidestSpan)};
-      if (Add(address, own, shape, stamp.epoch_is_over)) {
-        kept = address;
-      } else {
-        left |= LaneBit(lane);
+      if (epoch_is_over && HasLane(record.lanes << 1, lane) &&
+          ring.AddressOf(record, lane - 1) == address) {
+        return false;
       }
-    }
-    return left;
+      const Entry own = {record.block, shape, record.warp * uint32_t{kLanes} + lane,
+                         static_cast<uint32_t>(address % kWidestSpan)};
+      return !AddLane(address, own, epoch_is_over);
+    });
   }
 
  private:
@@ -119,7 +119,7 @@ class ScatteredLoads {
   }
 
   // Starts at the finest level that is there. It then misses what the coarser ones cover.
-  WARPSAN_HD bool Add(uint64_t address, Entry own, const Shape& shape, bool epoch_is_over) const {
+  WARPSAN_HD bool AddLane(uint64_t address, Entry own, bool epoch_is_over) const {
     uint32_t level = kLevels;
     Node chunk = 0;
     while (level > 0 && chunk == 0) chunk = tree_.Find(KeyOf(address, --level));
@@ -128,13 +128,13 @@ class ScatteredLoads {
       if (chunk == 0) return false;
       uint64_t& page = pool_.pages[chunk / kNodesPerChunk];
       if (level == 0 && page == 0) page = kPageMark | (address / kShadowPageBytes + 1);
-      if (AddTo(BucketIn(chunk, address, level), own, shape, epoch_is_over)) return true;
+      if (AddTo(BucketIn(chunk, address, level), own, epoch_is_over)) return true;
     }
     return false;
   }
 
   // False if it is full.
-  WARPSAN_HD bool AddTo(Bucket& bucket, Entry own, const Shape& shape, bool epoch_is_over) const {
+  WARPSAN_HD bool AddTo(Bucket& bucket, Entry own, bool epoch_is_over) const {
     const Bucket seen = LoadFresh(&bucket);
     LoadPeers peers(own.block, epoch_is_over);
     WARPSAN_UNROLL
@@ -146,7 +146,7 @@ class ScatteredLoads {
       if (found == 0) return true;
       const auto entry = BitCast<Entry>(found);
       if (entry.offset == own.offset &&
-          (entry.shape == own.shape || shapes_.At(entry.shape).IsAlike(shape)) &&
+          (entry.shape == own.shape || shapes_.At(entry.shape).IsAlike(shapes_.At(own.shape))) &&
           peers.CoverWith(entry.block, entry.thread == own.thread && entry.shape == own.shape)) {
         return true;
       }

@@ -49,13 +49,21 @@ class Segment {
     }
   }
 
-  // Counts its records among the next 32, and starts them on their way to the cache.
+  // Counts its records among the next 32. Starts them on their way to the cache, and what it takes
+  // to find the 32 after those.
   WARPSAN_HD int LookAhead() const {
     return CountLanes(LanesWhere(kAllLanes, [&](int lane) {
-      if (!Holds(position_ + lane)) return false;
-      const Record& record = pass_.RecordAt(position_ + lane);
-      if (record.payload_units() != 0 && !note(lane).harmless) {
-        pass_.batch.ring.PrefetchPayload(record);
+      const uint32_t position = position_ + lane;
+      if (!Holds(position)) return false;
+      if (position + kLanes < pass_.batch.claimed) {
+        Prefetch(&pass_.keys[position + kLanes]);
+        Prefetch(&pass_.order[position + kLanes]);
+        Prefetch(&note(lane + kLanes));
+      }
+      if (note(lane).harmless) {
+        Prefetch(&pass_.RecordAt(position));
+      } else {
+        pass_.batch.ring.PrefetchPayload(pass_.RecordAt(position));
       }
       return true;
     }));

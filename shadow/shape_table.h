@@ -67,8 +67,11 @@ class ShapeTable {
   }
 
   WARPSAN_HD Shape At(uint32_t number) const {
-    return LoadFresh(pool_.At<Shape>(tree().Find(number / kShapesPerChunk)) +
-                     number % kShapesPerChunk);
+    const Halves* slot =
+        pool_.At<Halves>(tree().Find(number / kShapesPerChunk)) + number % kShapesPerChunk;
+    // A half is written only once, so the cache is good enough if it has both.
+    const Halves cached = *slot;
+    return BitCast<Shape>(cached.words[0] != 0 && cached.words[1] != 0 ? cached : LoadFresh(slot));
   }
 
  private:

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "shadow/block_state.h"
+#include "shadow/epoch_muting.h"
 #include "shadow/epoch_replay.h"
 #include "shadow/epoch_thinning.h"
 #include "shadow/lanes.h"
@@ -18,15 +19,15 @@
 #include "shadow/portable.h"
 #include "shadow/segment.h"
 #include "shadow/sieve_tables.h"
+#include "shadow/word_table.h"
 
 namespace warpsan {
 
 // All methods are uniform.
 class SharedSieve {
  public:
-  // `table` is as EpochReplay needs it.
-  WARPSAN_HD SharedSieve(const Pass& pass, WordUsers* table)
-      : pass_(pass), table_(table), replay_(pass, table) {}
+  // `cells` are as WordTable needs them.
+  WARPSAN_HD SharedSieve(const Pass& pass, WordUsers* cells) : pass_(pass), table_(cells) {}
 
   struct Extent {
     bool is_whole;        // The segment holds its block from start to end.
@@ -44,20 +45,27 @@ class SharedSieve {
     });
     OpenOperations open(pass_.sieve.notes, launch, segment.position(), state != 0);
     async_sizes_ = {};
+    const bool mutes = launch.protocols.track_signals && !launch.protocols.pipelined();
     uint32_t tasks = 0;
     for (uint32_t start = segment.position();;) {
       open.StartEpoch(start);
       const Epoch epoch = Survey(segment, start, open);
       const bool is_known = (state == 0 || start != segment.position()) &&
-                            epoch.ending != Ending::kBatch && !epoch.opaque && open.AreKnown();
-      const bool is_plain =
-          epoch.uses == 0 || (epoch.uses != Note::kWrite && open.first() == start);
-      if (!(is_known && is_plain) && tasks++ % share.count == share.index &&
-          !(is_known && replay_.IsClean(launch, epoch, open))) {
-        open.Doubt();
-        Doubt(epoch);
-        if (is_plain && epoch.uses != 0 && !launch.protocols.track_signals) {
-          EpochThinning(pass_, launch, table_).Run(epoch);
+                            epoch.ending != Ending::kBatch && !epoch.Has(kOpaque) &&
+                            open.AreKnown();
+      const uint32_t uses = epoch.contents & Note::kWrite;
+      const bool is_plain = uses == 0 || (uses != Note::kWrite && open.first() == start);
+      // The shares have to agree on this, so it must not depend on what any of them changes.
+      const bool is_task = !is_known || !is_plain || (mutes && uses != 0);
+      if (is_task && tasks++ % share.count == share.index) {
+        if (is_known && (is_plain || EpochReplay(pass_, table_, epoch).IsClean(launch, open))) {
+          if (mutes && epoch.Has(kActive)) MuteEpoch(pass_, launch, epoch, epoch.Has(kGlobal));
+        } else {
+          open.Doubt();
+          if (uses != 0) Doubt(epoch);
+          if (is_plain && uses != 0 && !launch.protocols.track_signals) {
+            EpochThinning(pass_, launch, table_).Run(epoch);
+          }
         }
       }
       if (epoch.ending == Ending::kBatch) return {false, true, start};
@@ -71,16 +79,21 @@ class SharedSieve {
  private:
   enum class Ending : uint8_t { kBarrier, kExit, kBatch };
 
-  // Its end is just past the record that ends it.
-  struct Epoch : EpochReplay::Span {
-    Ending ending;
-    uint32_t uses;
-    bool opaque;
+  // What a survey keeps, above the uses of shared memory.
+  enum Content : uint32_t {
+    kOpaque = 4,
+    kGlobal = 8,
+    kActive = 16,     // An access of shared memory that is not inert.
+    kFirstSize = 32,  // And a bit for each larger size of those.
   };
 
-  // Above the uses, a survey keeps these.
-  static constexpr uint32_t kOpaqueBit = 4;
-  static constexpr uint32_t kFirstSizeBit = 8;
+  // Its end is just past the record that ends it.
+  struct Epoch : EpochSpan {
+    WARPSAN_HD bool Has(Content content) const { return (contents & content) != 0; }
+
+    Ending ending;
+    uint32_t contents;
+  };
 
   WARPSAN_HD Epoch Survey(const Segment& segment, uint32_t start, OpenOperations& open) {
     PerLane<uint32_t> seen = async_sizes_;
@@ -100,16 +113,17 @@ class SharedSieve {
       }
       ForLanes(held, [&](int lane) {
         const Note& note = notes[lane];
-        if (note.is_shared()) seen[lane] |= note.use | kFirstSizeBit << note.size_log;
-        if (note.is_async()) async_sizes_[lane] |= kFirstSizeBit << note.size_log;
-        if (note.kind == Note::Kind::kOpaque) seen[lane] |= kOpaqueBit;
+        if (note.is_shared()) {
+          seen[lane] |= note.use | kFirstSize << note.size_log | (note.inert ? 0U : kActive);
+        }
+        if (note.is_async()) async_sizes_[lane] |= kFirstSize << note.size_log;
+        if (note.kind == Note::Kind::kOpaque) seen[lane] |= kOpaque;
+        if (note.kind == Note::Kind::kGlobal) seen[lane] |= kGlobal;
       });
       epoch.end += CountLanes(held);
     }
-    const uint32_t all = UnionOf(kAllLanes, seen);
-    epoch.uses = all & Note::kWrite;
-    epoch.word_log = epoch.uses != 0 ? FirstLane(all / kFirstSizeBit) : 0;
-    epoch.opaque = (all & kOpaqueBit) != 0;
+    epoch.contents = UnionOf(kAllLanes, seen);
+    if (epoch.contents >= kFirstSize) epoch.word_log = FirstLane(epoch.contents / kFirstSize);
     return epoch;
   }
 
@@ -130,7 +144,7 @@ class SharedSieve {
   }
 
   WARPSAN_HD void Doubt(const Epoch& epoch) const {
-    ForLanes(epoch.uses != 0 ? kAllLanes : 0, [&](int lane) {
+    ForLanes(kAllLanes, [&](int lane) {
       for (uint32_t position = epoch.start + lane; position < epoch.end; position += kLanes) {
         if (NoteAt(position).is_shared()) NoteAt(position).harmless = false;
       }
@@ -140,8 +154,7 @@ class SharedSieve {
   WARPSAN_HD Note& NoteAt(uint32_t position) const { return pass_.sieve.notes[position]; }
 
   const Pass& pass_;
-  WordUsers* table_;
-  EpochReplay replay_;
+  WordTable table_;
   uint32_t running_threads_ = 0;
   PerLane<LaneMask> past_barrier_;  // By warp.
   PerLane<uint32_t> async_sizes_;

@@ -22,9 +22,11 @@
 #include "shadow/portable.h"
 #include "shadow/proxy_sieve.h"
 #include "shadow/race_rule.h"
+#include "shadow/scattered_loads.h"
 #include "shadow/segment.h"
 #include "shadow/shared_sieve.h"
 #include "shadow/sieve_tables.h"
+#include "shadow/tally.h"
 
 namespace warpsan {
 
@@ -53,22 +55,18 @@ WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, ui
                                         : Packer(pass, launch, position).Choose();
 }
 
-// Gives their age to the records from `open_epoch` on. Uniform.
-WARPSAN_HD void AgeOpenEpoch(const Pass& pass, const Segment& segment, uint32_t open_epoch) {
-  const auto for_each_note = [&](int lane, auto visit) {
-    for (uint32_t position = open_epoch + lane; segment.Holds(position); position += kLanes) {
-      visit(pass.sieve.notes[position]);
-    }
-  };
+// Gives their age to the records of the epoch that outlasts the batch, which `epoch` is at the
+// start of. Uniform.
+WARPSAN_HD void AgeOpenEpoch(const Segment& epoch, bool follows_barrier) {
   const LaneMask saw_warp_sync = LanesWhere(kAllLanes, [&](int lane) {
     bool saw = false;
-    for_each_note(lane, [&](const Note& note) { saw |= note.syncs_lanes(); });
+    epoch.ForShareOfLane(lane, [&](uint32_t, const Note& note) { saw |= note.syncs_lanes(); });
     return saw;
   });
-  const bool has_synced = open_epoch != segment.position() || saw_warp_sync != 0;
+  const Note::Age age =
+      follows_barrier || saw_warp_sync != 0 ? Note::kUnknownAge : Note::kAsAtStart;
   ForLanes(kAllLanes, [&](int lane) {
-    for_each_note(
-        lane, [&](Note& note) { note.age = has_synced ? Note::kUnknownAge : Note::kAsAtStart; });
+    epoch.ForShareOfLane(lane, [&](uint32_t, Note& note) { note.age = age; });
   });
 }
 
@@ -142,7 +140,8 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
 }
 
 // Runs for each share of each segment. Uniform.
-WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve) {
+WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve,
+                           Tally& whole_blocks) {
   const uint32_t start = pass.StartOf(index);
   LaunchState* launch = sieve_internal::LaunchAt(pass, start);
   if (launch == nullptr || pass.sieve.notes[start].deferred) return;
@@ -150,13 +149,14 @@ WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, Shared
   const SharedSieve::Extent extent = sieve.Run(*launch, segment, share);
   if (share.index != 0) return;
   if (launch->protocols.has_mma()) DoubtAcrossProxies(pass, *launch, segment, extent.goes_on);
-  if (!launch->protocols.track_signals)
-    sieve_internal::AgeOpenEpoch(pass, segment, extent.open_epoch);
+  if (!launch->protocols.track_signals) {
+    Segment open_epoch = segment;
+    open_epoch.Next(extent.open_epoch - start);
+    sieve_internal::AgeOpenEpoch(open_epoch, extent.open_epoch != start);
+  }
   if (!extent.is_whole) return;
-  Once([&] {
-    pass.sieve.notes[start].opens_whole_block = true;
-    AtomicAdd(&launch->whole_blocks, 1U);
-  });
+  Once([&] { pass.sieve.notes[start].opens_whole_block = true; });
+  whole_blocks.Add(&launch->whole_blocks, 1);
 }
 
 // Likewise, if some launch tracks signals.
@@ -188,19 +188,52 @@ WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
 
 WARPSAN_HD void LeaveWitnesses(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (note.keeping == Note::kNotKept) return;
+  if (note.keeping != Note::kByRun) return;
   LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
   if (launch.protocols.track_signals) {
     note.harmless = Planter(pass, launch, position).Plant();
   } else {
-    note.lanes = Packer(pass, launch, position).Pack(note.keeping == Note::kByLane);
+    note.lanes = Packer(pass, launch, position).PackRuns();
     note.harmless = note.lanes == 0;
+  }
+}
+
+// For the 32 positions from `first` on. Each lane of a record waits for memory, so they all go at
+// once. Uniform.
+WARPSAN_HD void LeaveScatteredLoads(const Pass& pass, uint32_t first) {
+  struct Load {
+    Record record;
+    LaunchState* launch;
+    uint32_t shape;
+    bool epoch_is_over;
+  };
+  PerLane<Load> loads;
+  LaneMask rest = LanesWhere(kAllLanes, [&](int lane) {
+    const uint32_t position = first + lane;
+    if (position >= pass.batch.claimed || pass.sieve.notes[position].keeping != Note::kByLane) {
+      return false;
+    }
+    LaunchState* launch = sieve_internal::LaunchAt(pass, position);
+    loads[lane] = {pass.RecordAt(position), launch, Packer(pass, *launch, position).ShapeOfLanes(),
+                   pass.sieve.notes[position].age == Note::kPastEpoch};
+    pass.batch.ring.PrefetchPayload(loads[lane].record);
+    return true;
+  });
+  for (; rest != 0; rest = WithoutFirstLane(rest)) {
+    const Load load = ValueOfLane(loads, FirstLane(rest));
+    const LaneMask left = ScatteredLoads(pass.pool, pass.code, *load.launch)
+                              .Add(pass.batch.ring, load.record, load.shape, load.epoch_is_over);
+    Once([&] {
+      Note& note = pass.sieve.notes[first + FirstLane(rest)];
+      note.lanes = left;
+      note.harmless = left == 0;
+    });
   }
 }
 
 // Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its
 // signals matter as long as any block has. Uniform.
-WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
+WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses, Tally& blocks) {
   const uint32_t start = pass.StartOf(index);
   if (pass.sieve.notes[start].deferred) return Once([&] { pass.Finish(index); });
   LaunchState* launch = sieve_internal::LaunchAt(pass, start);
@@ -218,16 +251,15 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index) {
       if (signals && !signals_matter) pass.gate.pending[pass.order[position]] = 0;
     });
   });
-  const uint32_t count = SumOf(kAllLanes, sifted);
+  accesses.Add(&pass.batch_status->sifted, SumOf(kAllLanes, sifted));
   const bool is_done =
       UnionOf(kAllLanes, left) == 0 && !signals_matter && pass.sieve.notes[start].opens_whole_block;
+  if (!is_done) return;
   Once([&] {
-    AtomicAdd(&pass.batch_status->sifted, count);
-    if (!is_done) return;
     pass.Finish(index);
-    launch->started = true;
-    AtomicAdd(&launch->finished_blocks, 1U);
+    if (!launch->started) launch->started = true;
   });
+  blocks.Add(&launch->finished_blocks, 1);
 }
 
 }  // namespace warpsan

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "shadow/atomics.h"
 #include "shadow/lanes.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
@@ -62,7 +63,7 @@ struct alignas(8) Note {
   bool harmless;
   Kind kind : 4;
   uint8_t age : 2;
-  bool inert : 1;    // Its instruction is.
+  bool inert : 1;    // Its instruction is, or it has been muted.
   bool commits : 1;  // It is the last wgmma of its group.
   uint8_t warp : 5;
   uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
@@ -103,6 +104,26 @@ struct alignas(16) LineClaim {
   uint32_t bits;
 };
 
+// Which megabytes of global memory may have a claim. Most reads are far from any write, and this
+// stays in the cache, as the claims do not. It starts zeroed.
+class alignas(LineClaim) WrittenRegions {
+ public:
+  WARPSAN_HD void Add(uint64_t line) {
+    if (!Has(line)) AtomicSetBits(&words_[RegionOf(line) / 32], 1U << RegionOf(line) % 32);
+  }
+  WARPSAN_HD bool Has(uint64_t line) const {
+    return (words_[RegionOf(line) / 32] >> RegionOf(line) % 32 & 1) != 0;
+  }
+
+ private:
+  static constexpr uint32_t kRegions = 1 << 15;
+  static constexpr uint32_t kLinesPerRegion = 1 << 13;
+
+  WARPSAN_HD static uint32_t RegionOf(uint64_t line) { return line / kLinesPerRegion % kRegions; }
+
+  uint32_t words_[kRegions / 32];
+};
+
 struct SieveTables {
   // A record claims at most one line for each lane, and seldom more than four.
   static uint32_t ClaimsFor(uint32_t records, uint32_t ring_capacity) {
@@ -110,6 +131,7 @@ struct SieveTables {
   }
 
   Note* notes;  // By sorted position.
+  WrittenRegions* written;
   LineClaim* claims;
   uint32_t claim_count;  // A power of two.
 };

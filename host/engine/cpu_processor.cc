@@ -98,7 +98,8 @@ class CpuProcessor : public Processor {
     const uint32_t segments = pass.batch_status->segments;
     notes_.resize(records);
     claims_.assign(SieveTables::ClaimsFor(records, pass.batch.ring.capacity()), {});
-    pass.sieve = {notes_.data(), claims_.data(), static_cast<uint32_t>(claims_.size())};
+    written_ = {};
+    pass.sieve = {notes_.data(), &written_, claims_.data(), static_cast<uint32_t>(claims_.size())};
     SharedSieve sieve(pass, words_.data());
     const auto run = [&](void (*step)(const Pass&, uint32_t), uint32_t count) {
       for (uint32_t i = 0; i < count; ++i) step(pass, i);
@@ -110,11 +111,15 @@ class CpuProcessor : public Processor {
     run(MarkAnalysed, records);
     for (uint32_t i = 0; i < segments * kShares; ++i) {
       const Share share = {i % kShares, kShares};
-      SiftShared(pass, i / kShares, share, sieve);
+      Tally whole_blocks;
+      SiftShared(pass, i / kShares, share, sieve, whole_blocks);
       if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
     }
     for (const auto step : {SiftGlobal, LeaveWitnesses}) run(step, records);
-    run(RetireSegment, segments);
+    for (uint32_t first = 0; first < records; first += kLanes) LeaveScatteredLoads(pass, first);
+    Tally accesses;
+    Tally blocks;
+    for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i, accesses, blocks);
     return absl::OkStatus();
   }
 
@@ -139,8 +144,9 @@ class CpuProcessor : public Processor {
   std::vector<uint64_t> keys_;
   std::vector<uint32_t> order_;
   std::vector<Note> notes_;
+  WrittenRegions written_{};
   std::vector<LineClaim> claims_;
-  std::array<WordUsers, EpochReplay::kWords> words_{};
+  std::array<WordUsers, WordTable::kWords> words_{};
   SharedLines lines_{};
 };
 

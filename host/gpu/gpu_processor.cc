@@ -44,7 +44,8 @@ class GpuProcessor : public Processor {
   absl::Status Sift(Pass& pass) override {
     pass.sieve = sieve_;
     pass.sieve.claim_count = SieveTables::ClaimsFor(pass.batch.claimed, pass.batch.ring.capacity());
-    WARPSAN_RETURN_IF_ERROR(Zero(sieve_.claims, pass.sieve.claim_count * sizeof(LineClaim)));
+    WARPSAN_RETURN_IF_ERROR(
+        Zero(sieve_.written, sizeof(WrittenRegions) + pass.sieve.claim_count * sizeof(LineClaim)));
     return WARPSAN_CUDA(EnqueueSieve, pass, gpu_.stream());
   }
 
@@ -73,19 +74,20 @@ absl::StatusOr<std::unique_ptr<Processor>> MakeGpuProcessor(Gpu& gpu, uint32_t m
   WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(GetSortScratchBytes, max_records, scratch_bytes));
   const size_t count = max_records;
   const uint32_t claim_count = SieveTables::ClaimsFor(max_records, max_records);
-  const size_t bytes = claim_count * sizeof(LineClaim) +
+  const size_t bytes = sizeof(WrittenRegions) + claim_count * sizeof(LineClaim) +
                        count * (sizeof(Note) + 2 * (sizeof(uint64_t) + sizeof(uint32_t))) +
                        scratch_bytes;
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> memory, DeviceBuffer::Reserve(gpu, bytes));
   WARPSAN_RETURN_IF_ERROR(memory->Grow(bytes));
-  auto* claims = reinterpret_cast<LineClaim*>(memory->data());
+  auto* written = reinterpret_cast<WrittenRegions*>(memory->data());
+  auto* claims = reinterpret_cast<LineClaim*>(written + 1);
   auto* notes = reinterpret_cast<Note*>(claims + claim_count);
   auto* keys = reinterpret_cast<uint64_t*>(notes + count);
   auto* order = reinterpret_cast<uint32_t*>(keys + 2 * count);
   const SortSpace space = {
       {keys, keys + count}, {order, order + count}, order + 2 * count, scratch_bytes};
   return std::make_unique<GpuProcessor>(gpu, std::move(memory), space,
-                                        SieveTables{notes, claims, claim_count});
+                                        SieveTables{notes, written, claims, claim_count});
 }
 
 }  // namespace warpsan

@@ -23,20 +23,28 @@ class Grid {
     kWriteShared,
     kSignal,
     kObserve,
+    kCount,       // An atomic of shared memory whose value is not used.
+    kTakeTicket,  // One whose value is.
   };
 
   explicit Grid(uint32_t blocks, Protocols protocols = {}) {
     using enum Operation;
     constexpr InstructionTraits kStrong = {.strength = Strength::kDevice};
     program_.launches = {{.blocks = blocks, .threads = 2 * kLanes, .protocols = protocols}};
-    program_.instructions = {{kLoad},
-                             {kStore},
-                             {kStore},
-                             {kLoad, false, 16, AllBytes(16)},
-                             {kLoad, true},
-                             {kStore, true},
-                             {.operation = kStore, .traits = kStrong, .roles = {.signals = true}},
-                             {.operation = kLoad, .traits = kStrong, .roles = {.observes = true}}};
+    program_.instructions = {
+        {kLoad},
+        {kStore},
+        {kStore},
+        {kLoad, false, 16, AllBytes(16)},
+        {kLoad, true},
+        {kStore, true},
+        {.operation = kStore, .traits = kStrong, .roles = {.signals = true}},
+        {.operation = kLoad, .traits = kStrong, .roles = {.observes = true}},
+        {.operation = kAtomic, .shared = true, .traits = kStrong, .roles = {.signals = true}},
+        {.operation = kAtomic,
+         .shared = true,
+         .traits = kStrong,
+         .roles = {.signals = true, .observes = true}}};
   }
 
   // The lanes use the elements from `first` on. A store writes `salt` plus the element's index.

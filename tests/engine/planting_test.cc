@@ -62,6 +62,23 @@ TEST(Planting, KeepsFewWitnessesOfLinesThatEveryBlockReads) {
   }
 }
 
+// Each block stores 32 words, from the middle of a line on, and the drains fall between them.
+TEST(Planting, TellsTheBytesOfALineApart) {
+  constexpr uint32_t kBlocks = 1000;
+  for (const uint32_t overlap : {0, 1}) {
+    Grid grid(kBlocks, {.track_signals = true});
+    for (uint32_t block = 0; block < kBlocks; ++block) {
+      // Neighbours are never in one batch.
+      const uint64_t place = 2 * block % kBlocks + 2 * block / kBlocks;
+      const uint64_t first = kLanes / 2 + place * kLanes - (place == 501 ? overlap : 0);
+      grid.Access(block, 0, Grid::kWrite, first, block).Both(block, kExit);
+    }
+    const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
+    EXPECT_EQ(run.verdicts().size(), overlap);
+    EXPECT_EQ(run.sifted, kBlocks - overlap);
+  }
+}
+
 // Block 0 reads a line, releases it to block 1, and may read it again. Block 1 then writes it.
 TEST(Planting, KeepsTheTimeOfTheLatestRead) {
   constexpr uint64_t kFlag = 1 << 20;

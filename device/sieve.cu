@@ -3,6 +3,7 @@
 #include "device/analysis.h"
 #include "device/grid.cuh"
 #include "shadow/deferral.h"
+#include "shadow/keeping.h"
 #include "shadow/sieve.h"
 
 namespace warpsan {
@@ -14,6 +15,12 @@ constexpr uint32_t kMaxSegmentWarps = 8192;
 template <void (*kStep)(const Pass&, uint32_t)>
 __global__ void RecordKernel(const __grid_constant__ Pass pass) {
   if (GridIndex() < pass.batch.claimed) kStep(pass, GridIndex());
+}
+
+// The step is for as many records as a warp has lanes.
+template <void (*kStep)(const Pass&, uint32_t)>
+__global__ void WarpKernel(const __grid_constant__ Pass pass) {
+  kStep(pass, GridIndex() / kLanes * kLanes);
 }
 
 template <typename Step>
@@ -55,10 +62,6 @@ __global__ void __launch_bounds__(kLanes) SiftOperandsKernel(const __grid_consta
             [&](uint32_t segment, Share share) { SiftOperands(pass, segment, share, lines); });
 }
 
-__global__ void LeaveScatteredKernel(const __grid_constant__ Pass pass) {
-  LeaveScatteredLoads(pass, GridIndex() / kLanes * kLanes);
-}
-
 __global__ void RetireKernel(const __grid_constant__ Pass pass) {
   Tally accesses;
   Tally blocks;
@@ -83,8 +86,9 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   SiftSharedKernel<<<warps, kLanes, 0, stream>>>(pass);
   if (pass.tracks_signals) SiftOperandsKernel<<<warps, kLanes, 0, stream>>>(pass);
   RecordKernel<SiftGlobal><<<blocks, kThreads, 0, stream>>>(pass);
-  RecordKernel<LeaveWitnesses><<<blocks, kThreads, 0, stream>>>(pass);
-  LeaveScatteredKernel<<<blocks, kThreads, 0, stream>>>(pass);
+  RecordKernel<KeepRuns><<<blocks, kThreads, 0, stream>>>(pass);
+  WarpKernel<PackLanes><<<blocks, kThreads, 0, stream>>>(pass);
+  if (pass.tracks_signals) WarpKernel<PlantLanes><<<blocks, kThreads, 0, stream>>>(pass);
   RetireKernel<<<segment_blocks, kThreads, 0, stream>>>(pass);
   return cudaGetLastError();
 }

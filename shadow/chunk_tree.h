@@ -33,7 +33,9 @@ class ChunkTree {
 
   // Adds the chunk, zeroed, if it is not there. 0 if the pool is empty. Run by one thread.
   WARPSAN_HD Node MakeAlone(uint64_t key, Owner owner) const {
-    return Descend(key, [&](Node* slot) { return pool_.InstallAlone(slot, owner); });
+    return Descend(key, [&](Node* slot) {
+      return pool_.InstallAlone(slot, [&] { return pool_.TakeAlone(owner); });
+    });
   }
 
   // Goes down to the chunk of `key`, and takes enter(slot) for what each slot on the way holds.

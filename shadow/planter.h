@@ -8,7 +8,6 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
-#include "shadow/chunk_tree.h"
 #include "shadow/coverage.h"
 #include "shadow/global_shadow.h"
 #include "shadow/lanes.h"
@@ -18,12 +17,14 @@
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/record.h"
+#include "shadow/seedbed.h"
 #include "shadow/sieve_tables.h"
 #include "shadow/witness.h"
 
 namespace warpsan {
 
-// For one record, which nothing in the batch races with, and run by one thread.
+// For one record, which nothing in the batch races with. Each method is run by one thread, but for
+// PlantLanes.
 class Planter {
  public:
   WARPSAN_HD Planter(const Pass& pass, LaunchState& launch, uint32_t position)
@@ -31,7 +32,7 @@ class Planter {
         pool_(pass.pool),
         launch_(launch),
         record_(pass.RecordAt(position)),
-        bed_(position / kPositionsPerBed % kBeds) {
+        bed_(pass.pool, launch, position) {
     const CodeIndex code = pass.code.Find(launch, record_.pc);
     const Instruction& instruction = pass.code.instructions[code];
     const auto operation = static_cast<Operation>(record_.operation);
@@ -45,83 +46,104 @@ class Planter {
         .data = operation == Operation::kStore ? record_.data : BytesOfCopy(record_, instruction),
         .type = copies ? MakeAccessType(Operation::kLoad, record_.size_log, Via::kCopy)
                        : MakeAccessType(operation, record_.size_log, instruction.traits),
-        .stride = static_cast<uint8_t>(record_.size()),
         .warp = static_cast<uint8_t>(record_.warp),
         .listed_values = operation == Operation::kStore && record_.listed_values != 0};
   }
 
   // To be asked of all records before any plants.
   WARPSAN_HD Note::Keeping Choose() const {
+    // A worker skips the turns of a poll, which one lane usually makes.
+    const bool by_lane = own_.type.is_load() && CountLanes(record_.lanes) > 1;
     bool can = fits_;
     RunTally runs(record_);
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
       runs.Add(run);
-      can = can && runs.are_long() && run.is_aligned &&
+      can = can && (runs.are_long() || by_lane) && run.is_aligned &&
             GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run);
     });
-    return can ? Note::kByRun : Note::kNotKept;
+    return !can ? Note::kNotKept : runs.are_long() ? Note::kByRun : Note::kByLane;
   }
 
   // False if it is left to the workers after all. They will find what it has planted its own.
-  WARPSAN_HD bool Plant() const {
+  WARPSAN_HD bool PlantRuns() const {
     bool planted = true;
-    ForEachLineRun(pass_.batch.ring, record_,
-                   [&](const LineRun& run) { planted = planted && Plant(run); });
+    ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
+      Line* line = planted ? GlobalShadow::MakeLineAlone(pool_, launch_, run.line) : nullptr;
+      planted = line != nullptr && Plant(line->wide, run.lanes, run.origin, record_.size());
+      if (planted && !own_.type.is_load()) line->written = true;
+    });
     return planted;
+  }
+
+  // Likewise. Uniform.
+  WARPSAN_HD bool PlantLanes() const {
+    const auto address_of = [&](int lane) -> AtomicWord {
+      return pass_.batch.ring.AddressOf(record_, lane);
+    };
+    const PerLane<LaneMask> groups = GroupBy(record_.lanes, address_of);
+    return LanesWhere(Leaders(record_.lanes, groups), [&](int lane) {
+             const uint64_t address = address_of(lane);
+             Node* list = MakeGranuleList(address);
+             return list == nullptr ||
+                    !Plant(*list, groups[lane], static_cast<int>(address % kLineBytes), 0);
+           }) == 0;
   }
 
  private:
   // Past this, a worker may know that it needs no witness.
   static constexpr uint32_t kLongestList = 64;
 
-  // One count of the nodes that are taken would hold up all threads, so they take from several
-  // beds. The counts fill the first chunk of the launch's tree, each in a cache line of its own.
-  struct alignas(128) Bed {
-    enum Row : uint8_t { kWitnesses, kValues, kRows };
-    AtomicWord taken[kRows];
-  };
-  static constexpr uint32_t kBeds = kChunkBytes / sizeof(Bed);
-  static constexpr uint32_t kPositionsPerBed = 1024;
-
   enum class Need : uint8_t { kNothing, kWitness, kWorker };
 
   WARPSAN_HD bool HasRival(const LineRun& run) const {
+    constexpr int kWordBytes = LineRun::kWordBytes;
     const Line line = GlobalShadow::PeekLine(pool_, launch_, run.line);
     if (own_.type.is_load() && !line.written) return false;
-    if (line.granules != 0) return true;
-    const int size = static_cast<int>(record_.size());
-    const int start = run.origin + FirstLane(run.lanes) * size;
-    const int end = run.origin + (LastLane(run.lanes) + 1) * size;
-    for (Node node = line.wide; node != 0;) {
-      const Witness other = *pool_.At<Witness>(node);
-      node = other.next;
-      if (MayConflict(other.type, own_.type) && !AreFlags(other.type, own_.type) &&
-          other.LanesOverlapping(start, end - start) != 0) {
-        return true;
+    const int start = FirstLane(run.words) * kWordBytes;
+    const int end = (LastLane(run.words) + 1) * kWordBytes;
+    const auto has_rival = [&](Node node) {
+      for (Witness other{}; node != 0; node = other.next) {
+        other = *pool_.At<Witness>(node);
+        if (MayConflict(other.type, own_.type) && !AreFlags(other.type, own_.type) &&
+            other.LanesOverlapping(start, end - start) != 0) {
+          return true;
+        }
       }
+      return false;
+    };
+    const Node* heads = pool_.At<GranuleLists>(line.granules)->heads;
+    for (int granule = start >> kGranuleLog; line.granules != 0 && granule << kGranuleLog < end;
+         ++granule) {
+      if (has_rival(heads[granule])) return true;
     }
-    return false;
+    return has_rival(line.wide);
   }
 
-  WARPSAN_HD bool Plant(const LineRun& run) const {
-    Line* line = GlobalShadow::MakeLineAlone(pool_, launch_, run.line);
-    if (line == nullptr) return false;
+  // Null if the pool is empty.
+  WARPSAN_HD Node* MakeGranuleList(uint64_t address) const {
+    Line* line = GlobalShadow::MakeLineAlone(pool_, launch_, address / kLineBytes);
+    if (line == nullptr) return nullptr;
+    const Node lists = pool_.InstallAlone(&line->granules, [&] { return bed_.TakeNode(); });
+    if (lists == 0) return nullptr;
+    return &pool_.At<GranuleLists>(lists)->heads[address % kLineBytes / kGranuleBytes];
+  }
+
+  WARPSAN_HD bool Plant(Node& list, LaneMask lanes, int origin, uint32_t stride) const {
     Witness witness = own_;
-    witness.lanes = run.lanes;
-    witness.origin = static_cast<int16_t>(run.origin);
-    witness.next = LoadFresh(&line->wide);
+    witness.lanes = lanes;
+    witness.origin = static_cast<int16_t>(origin);
+    witness.stride = static_cast<uint8_t>(stride);
+    witness.next = LoadFresh(&list);
     for (Node node = 0;;) {
       const Need need = Survey(witness);
       if (need != Need::kWitness) return need == Need::kNothing;
       if (node == 0) node = Allocate(witness);
       if (node == 0) return false;
       *pool_.At<Witness>(node) = witness;
-      const Node head = AtomicPublish(&line->wide, witness.next, node);
-      if (head == witness.next) break;
+      const Node head = AtomicPublish(&list, witness.next, node);
+      if (head == witness.next) return true;
       witness.next = head;
     }
-    if (!witness.type.is_load()) line->written = true;
-    return true;
   }
 
   // The cases of coverage.h that need no clock, along the list from `own.next` on.
@@ -134,8 +156,10 @@ class Planter {
       const Witness other = LoadFresh(slot);
       node = other.next;
       if (++length == kLongestList) return Need::kWorker;
+      const bool has_addresses =
+          own.stride == 0 ? other.lanes != 0 : (own.lanes & ~other.lanes) == 0;
       if (other.site != own.site || !(other.type == own.type) || other.origin != own.origin ||
-          other.stride != own.stride || (own.lanes & ~other.lanes) != 0) {
+          other.stride != own.stride || !has_addresses) {
         continue;
       }
       if (!own.type.is_load()) return Need::kWorker;
@@ -155,31 +179,21 @@ class Planter {
 
   // Returns a node, or 0 if the pool is empty, and gives a store its values.
   WARPSAN_HD Node Allocate(Witness& witness) const {
-    const ChunkTree tree(pool_, launch_.global.planted);
-    const Owner owner = Owner::Launch(launch_.tag);
-    const Node beds = tree.MakeAlone(0, owner);
-    if (beds == 0) return 0;
-    const auto take = [&](Bed::Row row, uint32_t nodes) -> Node {
-      const AtomicWord index = AtomicAdd(&pool_.At<Bed>(beds)[bed_].taken[row], AtomicWord{nodes});
-      const uint64_t key = 1 + (index / kNodesPerChunk * kBeds + bed_) * Bed::kRows + row;
-      const Node chunk = tree.MakeAlone(key, owner);
-      return chunk != 0 ? chunk + index % kNodesPerChunk : 0;
-    };
     if (witness.listed_values != 0) {
-      witness.values = take(Bed::kValues, kNodesPerValueList);
+      witness.values = bed_.TakeValueList();
       if (witness.values == 0) return 0;
       *pool_.At<Fingerprints>(witness.values) = pass_.batch.ring.FingerprintsOf(record_);
     }
-    return take(Bed::kWitnesses, 1);
+    return bed_.TakeNode();
   }
 
   const Pass& pass_;
   const Pool& pool_;
   LaunchState& launch_;
   Record record_;
-  uint32_t bed_;
+  Seedbed bed_;
   bool fits_;
-  Witness own_{};  // But for what differs between its runs.
+  Witness own_{};  // But for what differs between its witnesses.
 };
 
 }  // namespace warpsan

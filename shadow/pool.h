@@ -92,18 +92,19 @@ struct Pool {
     }
   }
 
-  // The same for one thread.
-  WARPSAN_HD Node InstallAlone(Node* slot, Owner owner) const {
+  // The same for one thread, and for any zeroed memory that take() finds in the pool.
+  template <typename Take>
+  WARPSAN_HD Node InstallAlone(Node* slot, Take take) const {
     for (;; Pause()) {
-      Node chunk = Latest(slot);
-      if (chunk == kInstalling) continue;
+      Node node = Latest(slot);
+      if (node == kInstalling) continue;
       // Otherwise all that wait would take turns to find the pool empty.
-      if (chunk != 0 || LoadFresh(&counts->taken) >= counts->listed) return chunk;
+      if (node != 0 || LoadFresh(&counts->taken) >= counts->listed) return node;
       if (AtomicCompareAndSwap(slot, Node{0}, kInstalling) != 0) continue;
-      chunk = TakeAlone(owner);
+      node = take();
       // The sweep has zeroed it, so this needs no fence.
-      AtomicCompareAndSwap(slot, kInstalling, chunk);
-      return chunk;
+      AtomicCompareAndSwap(slot, kInstalling, node);
+      return node;
     }
   }
 

@@ -3,7 +3,7 @@
 // left to the workers, and so is nearly all of a launch with bulk copies or clusters.
 //
 // Each step runs for every sorted position or every segment, in parallel. They run in the order
-// below, and those of deferral.h follow ContestLines.
+// below. Those of deferral.h follow ContestLines, and those of keeping.h SiftGlobal.
 
 #ifndef WARPSAN_SHADOW_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_H_
@@ -12,17 +12,15 @@
 
 #include "shadow/atomics.h"
 #include "shadow/global_sieve.h"
+#include "shadow/keeping.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/open_operations.h"
 #include "shadow/operand_sieve.h"
-#include "shadow/packer.h"
 #include "shadow/pass.h"
-#include "shadow/planter.h"
 #include "shadow/portable.h"
 #include "shadow/proxy_sieve.h"
 #include "shadow/race_rule.h"
-#include "shadow/scattered_loads.h"
 #include "shadow/segment.h"
 #include "shadow/shared_sieve.h"
 #include "shadow/sieve_tables.h"
@@ -48,11 +46,6 @@ WARPSAN_HD bool NeedsNoWitnesses(const LaunchState& launch) {
 // A short launch is not worth the tables.
 WARPSAN_HD bool LeavesWitnesses(const LaunchState& launch) {
   return launch.whole_blocks != launch.blocks;
-}
-
-WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
-  return launch.protocols.track_signals ? Planter(pass, launch, position).Choose()
-                                        : Packer(pass, launch, position).Choose();
 }
 
 // Gives their age to the records of the epoch that outlasts the batch, which `epoch` is at the
@@ -179,56 +172,11 @@ WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   if (note.kind == Note::Kind::kGlobal && sieve_internal::NeedsNoWitnesses(*launch)) {
     note.harmless = GlobalSieve(pass, position).IsHarmless();
   } else if (note.kind == Note::Kind::kGlobal && sieve_internal::LeavesWitnesses(*launch)) {
-    const Note::Keeping keeping = sieve_internal::ChooseKeeping(pass, *launch, position);
+    const Note::Keeping keeping = ChooseKeeping(pass, *launch, position);
     note.harmless = keeping != Note::kNotKept && GlobalSieve(pass, position).IsHarmless();
     if (note.harmless) note.keeping = keeping;
   }
   if (!note.harmless && !launch->in_doubt) launch->in_doubt = true;
-}
-
-WARPSAN_HD void LeaveWitnesses(const Pass& pass, uint32_t position) {
-  Note& note = pass.sieve.notes[position];
-  if (note.keeping != Note::kByRun) return;
-  LaunchState& launch = *sieve_internal::LaunchAt(pass, position);
-  if (launch.protocols.track_signals) {
-    note.harmless = Planter(pass, launch, position).Plant();
-  } else {
-    note.lanes = Packer(pass, launch, position).PackRuns();
-    note.harmless = note.lanes == 0;
-  }
-}
-
-// For the 32 positions from `first` on. Each lane of a record waits for memory, so they all go at
-// once. Uniform.
-WARPSAN_HD void LeaveScatteredLoads(const Pass& pass, uint32_t first) {
-  struct Load {
-    Record record;
-    LaunchState* launch;
-    uint32_t shape;
-    bool epoch_is_over;
-  };
-  PerLane<Load> loads;
-  LaneMask rest = LanesWhere(kAllLanes, [&](int lane) {
-    const uint32_t position = first + lane;
-    if (position >= pass.batch.claimed || pass.sieve.notes[position].keeping != Note::kByLane) {
-      return false;
-    }
-    LaunchState* launch = sieve_internal::LaunchAt(pass, position);
-    loads[lane] = {pass.RecordAt(position), launch, Packer(pass, *launch, position).ShapeOfLanes(),
-                   pass.sieve.notes[position].age == Note::kPastEpoch};
-    pass.batch.ring.PrefetchPayload(loads[lane].record);
-    return true;
-  });
-  for (; rest != 0; rest = WithoutFirstLane(rest)) {
-    const Load load = ValueOfLane(loads, FirstLane(rest));
-    const LaneMask left = ScatteredLoads(pass.pool, pass.code, *load.launch)
-                              .Add(pass.batch.ring, load.record, load.shape, load.epoch_is_over);
-    Once([&] {
-      Note& note = pass.sieve.notes[first + FirstLane(rest)];
-      note.lanes = left;
-      note.harmless = left == 0;
-    });
-  }
 }
 
 // Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its

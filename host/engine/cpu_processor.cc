@@ -10,6 +10,7 @@
 
 #include "host/base/posix.h"
 #include "shadow/deferral.h"
+#include "shadow/keeping.h"
 #include "shadow/sieve.h"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
@@ -115,8 +116,11 @@ class CpuProcessor : public Processor {
       SiftShared(pass, i / kShares, share, sieve, whole_blocks);
       if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
     }
-    for (const auto step : {SiftGlobal, LeaveWitnesses}) run(step, records);
-    for (uint32_t first = 0; first < records; first += kLanes) LeaveScatteredLoads(pass, first);
+    for (const auto step : {SiftGlobal, KeepRuns}) run(step, records);
+    for (uint32_t first = 0; first < records; first += kLanes) {
+      PackLanes(pass, first);
+      if (pass.tracks_signals) PlantLanes(pass, first);
+    }
     Tally accesses;
     Tally blocks;
     for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i, accesses, blocks);

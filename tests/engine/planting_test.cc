@@ -21,9 +21,11 @@ const Drains kSmallBatches = {.capacity = 1 << 8, .footprints = false};
 
 TEST(Planting, FindsExactlyThePairsThatSignalsLeaveUnordered) {
   uint32_t sifted = 0;
-  for (uint32_t seed = 1; seed <= 2000; ++seed) {
+  for (uint32_t seed = 1; seed <= 3000; ++seed) {
     SCOPED_TRACE(seed);
-    const Program program = RandomProgram(seed, DenseProtocolShape(seed));
+    ProgramShape shape = DenseProtocolShape(seed);
+    shape.dense = seed <= 2000;
+    const Program program = RandomProgram(seed, shape);
     const EngineRun run = RunInBatches(program, {.capacity = kMinRingCapacity});
     const Oracle oracle(program);
     ASSERT_TRUE(run.complete(program));
@@ -35,9 +37,9 @@ TEST(Planting, FindsExactlyThePairsThatSignalsLeaveUnordered) {
 
 // With no signal in its code, tracking them changes only the kind of witness.
 TEST(Planting, LosesNoRaceOrFootprintOfARandomProgram) {
-  for (uint32_t seed = 1; seed <= 2000; ++seed) {
+  for (uint32_t seed = 1; seed <= 3000; ++seed) {
     SCOPED_TRACE(seed);
-    Program program = RandomProgram(seed, DenseShape(seed));
+    Program program = RandomProgram(seed, seed <= 2000 ? DenseShape(seed) : SparseShape(seed));
     const Oracle oracle(program);
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});
@@ -59,6 +61,23 @@ TEST(Planting, KeepsFewWitnessesOfLinesThatEveryBlockReads) {
   };
   for (const Protocols& protocols : {Protocols{.track_signals = true}, kWithFences}) {
     EXPECT_EQ(shadow_of(protocols, 4000), shadow_of(protocols, 400));
+  }
+}
+
+// Each block reads the flags of the 32 before it, the nearest first. The last one may then
+// overwrite the earliest with a plain store.
+TEST(Planting, KeepsTheLanesOfALookBack) {
+  constexpr uint32_t kBlocks = 500;
+  for (const bool overwrites : {false, true}) {
+    Grid grid(kBlocks, {.track_signals = true});
+    for (uint32_t block = 0; block < kBlocks; ++block) {
+      grid.Scatter(block, 0, Grid::kObserve, [&](uint64_t lane) { return block + kLanes - lane; });
+      if (overwrites && block == kBlocks - 1) grid.Access(block, 1, Grid::kWrite, 0);
+      grid.Both(block, kExit);
+    }
+    const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
+    EXPECT_EQ(run.sifted, kBlocks);
+    EXPECT_EQ(run.verdicts().size(), overwrites ? 1 : 0);
   }
 }
 

@@ -154,12 +154,12 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
 TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
   WorkspaceSizes sizes = kSizes;
   sizes.first_pool_bytes = 128 << 20;
-  for (uint32_t seed = 1; seed <= 30; ++seed) {
+  for (uint32_t seed = 1; seed <= 40; ++seed) {
     SCOPED_TRACE(seed);
     Program program = RandomProgram(seed, {.max_blocks = 2000,
                                            .max_steps_per_block = 8,
                                            .max_global_bytes = 1U << (18 + seed % 10),
-                                           .dense = true});
+                                           .dense = seed <= 30});
     const Verdicts expected = RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts();
     // With no signal in its code, tracking them changes only the kind of witness.
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;

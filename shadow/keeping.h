@@ -1,0 +1,102 @@
+// The sieve's steps that leave witnesses of the global accesses which it has cleared, in a launch
+// that spans batches. They follow SiftGlobal, which has chosen each record's Note::Keeping.
+
+#ifndef WARPSAN_SHADOW_KEEPING_H_
+#define WARPSAN_SHADOW_KEEPING_H_
+
+#include <cstdint>
+
+#include "shadow/lanes.h"
+#include "shadow/launch.h"
+#include "shadow/packer.h"
+#include "shadow/pass.h"
+#include "shadow/planter.h"
+#include "shadow/portable.h"
+#include "shadow/record.h"
+#include "shadow/scattered_loads.h"
+#include "shadow/sieve_tables.h"
+
+namespace warpsan {
+
+namespace keeping_internal {
+
+WARPSAN_HD LaunchState& LaunchAt(const Pass& pass, uint32_t position) {
+  return *pass.launches.Find(pass.RecordAt(position).launch);
+}
+
+// Of the 32 positions from `first` on, those that are kept by lane, with or without `signals`.
+// Uniform.
+WARPSAN_HD LaneMask KeptByLane(const Pass& pass, uint32_t first, bool signals) {
+  return LanesWhere(kAllLanes, [&](int lane) {
+    const uint32_t position = first + lane;
+    if (position >= pass.batch.claimed || pass.sieve.notes[position].keeping != Note::kByLane) {
+      return false;
+    }
+    pass.batch.ring.PrefetchPayload(pass.RecordAt(position));
+    return LaunchAt(pass, position).protocols.track_signals == signals;
+  });
+}
+
+}  // namespace keeping_internal
+
+WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
+  return launch.protocols.track_signals ? Planter(pass, launch, position).Choose()
+                                        : Packer(pass, launch, position).Choose();
+}
+
+// Runs for each sorted position.
+WARPSAN_HD void KeepRuns(const Pass& pass, uint32_t position) {
+  Note& note = pass.sieve.notes[position];
+  if (note.keeping != Note::kByRun) return;
+  LaunchState& launch = keeping_internal::LaunchAt(pass, position);
+  if (launch.protocols.track_signals) {
+    note.harmless = Planter(pass, launch, position).PlantRuns();
+  } else {
+    note.lanes = Packer(pass, launch, position).PackRuns();
+    note.harmless = note.lanes == 0;
+  }
+}
+
+// For the 32 positions from `first` on. Each lane of a record waits for memory, so they all go at
+// once. Uniform.
+WARPSAN_HD void PackLanes(const Pass& pass, uint32_t first) {
+  struct Load {
+    Record record;
+    LaunchState* launch;
+    uint32_t shape;
+    bool epoch_is_over;
+  };
+  PerLane<Load> loads;
+  LaneMask rest = keeping_internal::KeptByLane(pass, first, false);
+  ForLanes(rest, [&](int lane) {
+    const uint32_t position = first + lane;
+    LaunchState& launch = keeping_internal::LaunchAt(pass, position);
+    loads[lane] = {pass.RecordAt(position), &launch, Packer(pass, launch, position).ShapeOfLanes(),
+                   pass.sieve.notes[position].age == Note::kPastEpoch};
+  });
+  for (; rest != 0; rest = WithoutFirstLane(rest)) {
+    const Load load = ValueOfLane(loads, FirstLane(rest));
+    const LaneMask left = ScatteredLoads(pass.pool, pass.code, *load.launch)
+                              .Add(pass.batch.ring, load.record, load.shape, load.epoch_is_over);
+    Once([&] {
+      Note& note = pass.sieve.notes[first + FirstLane(rest)];
+      note.lanes = left;
+      note.harmless = left == 0;
+    });
+  }
+}
+
+// Likewise, if some launch tracks signals.
+WARPSAN_HD void PlantLanes(const Pass& pass, uint32_t first) {
+  for (LaneMask rest = keeping_internal::KeptByLane(pass, first, true); rest != 0;
+       rest = WithoutFirstLane(rest)) {
+    const uint32_t position = first + FirstLane(rest);
+    const bool planted =
+        Planter(pass, keeping_internal::LaunchAt(pass, position), position).PlantLanes();
+    Once([&] { pass.sieve.notes[position].harmless = planted; });
+  }
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_KEEPING_H_

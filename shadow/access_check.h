@@ -152,7 +152,8 @@ class AccessCheck {
   // Compares the stored values of `lane` and the first of the witness's `lanes`.
   WARPSAN_HD bool SameValue(int lane, const Witness& witness, LaneMask lanes) const {
     if (witness.listed_values == 0) return witness.data == access_.values[lane];
-    const Fingerprint* values = pool_.At<Fingerprint>(shadow_.Checked(witness.values));
+    const Fingerprint* values =
+        pool_.At<Fingerprint>(shadow_.Checked(witness.values, kNodesPerValueList));
     return shadow_.Load(values + FirstLane(lanes)) == access_.values[lane];
   }
 

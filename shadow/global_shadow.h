@@ -88,7 +88,7 @@ class GlobalShadow {
   WARPSAN_HD static T Load(const T* source) {
     return LoadFresh(source);
   }
-  WARPSAN_HD Node Checked(Node link) const { return pool_.Clamp(link); }
+  WARPSAN_HD Node Checked(Node link, uint32_t nodes = 1) const { return pool_.Clamp(link, nodes); }
 
   WARPSAN_HD static bool Open(const Line* line, Line& snapshot) {
     snapshot = LoadFresh(line);

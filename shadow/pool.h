@@ -54,8 +54,10 @@ struct Pool {
     return reinterpret_cast<T*>(memory + size_t{node} * kNodeBytes);
   }
 
-  // For a link that was read without its lock and may be garbage.
-  WARPSAN_HD Node Clamp(Node node) const { return node < chunks * kNodesPerChunk - 1 ? node : 0; }
+  // For a link to so many `nodes`, which was read without its lock and may be garbage.
+  WARPSAN_HD Node Clamp(Node link, uint32_t nodes) const {
+    return link <= chunks * kNodesPerChunk - nodes ? link : 0;
+  }
 
   // Returns a zeroed chunk, or 0 if there is none. Uniform.
   WARPSAN_HD Node Take(Owner owner) const {
@@ -114,7 +116,7 @@ struct Pool {
     return chunk == kInstalling ? 0 : chunk;
   }
 
-  // What such a slot holds. A chunk stays there, so the cache is good enough for that.
+  // What such a slot holds. Once it is filled it stays so, and the cache is good enough.
   WARPSAN_HD static Node Latest(const Node* slot) {
     const Node cached = *slot;
     return cached > kInstalling ? cached : LoadFresh(slot);

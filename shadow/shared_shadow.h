@@ -85,7 +85,7 @@ class SharedShadow {
   WARPSAN_HD static T Load(const T* source) {
     return *source;
   }
-  WARPSAN_HD static Node Checked(Node link) { return link; }
+  WARPSAN_HD static Node Checked(Node link, uint32_t /*nodes*/ = 1) { return link; }
 
   // Takes a snapshot of a line's heads. False if another worker is changing the line.
   WARPSAN_HD bool Open(const Line* line, Line& snapshot) const {

@@ -25,7 +25,7 @@ namespace warpsan {
 WARPSAN_HD void FindRunningBlock(const Pass& pass, uint32_t index) {
   if (!pass.batch.is_interrupted || pass.status->too_many_open_blocks) return;
   const Segment segment(pass, pass.StartOf(index));
-  LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  LaunchState& launch = *pass.LaunchAt(segment.position());
   if (!launch.protocols.allows_deferral()) return;
   PerLane<uint32_t> exits;
   ForLanes(kAllLanes, [&](int lane) {
@@ -49,7 +49,7 @@ WARPSAN_HD void FindRunningBlock(const Pass& pass, uint32_t index) {
 // conflict.
 WARPSAN_HD void DoubtSignals(const Pass& pass, uint32_t position) {
   if (pass.sieve.notes[position].kind != Note::Kind::kGlobal) return;
-  LaunchState& launch = *pass.launches.Find(pass.RecordAt(position).launch);
+  LaunchState& launch = *pass.LaunchAt(position);
   if (launch.protocols.track_signals && launch.young_blocks != 0 && !launch.in_doubt &&
       !GlobalSieve(pass, position).IsHarmless()) {
     launch.in_doubt = true;
@@ -62,7 +62,7 @@ WARPSAN_HD void DeferSegment(const Pass& pass, uint32_t index) {
   const uint32_t start = pass.StartOf(index);
   if (!pass.sieve.notes[start].deferred) return;
   const Segment segment(pass, start);
-  const LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  const LaunchState& launch = *pass.LaunchAt(segment.position());
   if (launch.in_doubt || launch.young_blocks < kYoungPerOld * launch.old_blocks) {
     return Once([&] { pass.sieve.notes[start].deferred = false; });
   }

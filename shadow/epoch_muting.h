@@ -20,8 +20,8 @@
 
 namespace warpsan {
 
-// Makes inert the signals and observations of shared memory in an epoch, unless they matter. All
-// its accesses of shared memory are harmless, and its launch is not pipelined. Uniform.
+// Makes inert an epoch's signals and observations of shared memory that stand alone, unless they
+// matter. All its accesses of shared memory are harmless, and its launch is not pipelined. Uniform.
 WARPSAN_HD void MuteEpoch(const Pass& pass, const LaunchState& launch, EpochSpan epoch,
                           bool has_global_access) {
   const auto for_share_of_lane = [&](int lane, auto visit) {

@@ -20,10 +20,6 @@ namespace warpsan {
 
 namespace keeping_internal {
 
-WARPSAN_HD LaunchState& LaunchAt(const Pass& pass, uint32_t position) {
-  return *pass.launches.Find(pass.RecordAt(position).launch);
-}
-
 // Of the 32 positions from `first` on, those that are kept by lane, with or without `signals`.
 // Uniform.
 WARPSAN_HD LaneMask KeptByLane(const Pass& pass, uint32_t first, bool signals) {
@@ -33,7 +29,7 @@ WARPSAN_HD LaneMask KeptByLane(const Pass& pass, uint32_t first, bool signals) {
       return false;
     }
     pass.batch.ring.PrefetchPayload(pass.RecordAt(position));
-    return LaunchAt(pass, position).protocols.track_signals == signals;
+    return pass.LaunchAt(position)->protocols.track_signals == signals;
   });
 }
 
@@ -48,7 +44,7 @@ WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, ui
 WARPSAN_HD void KeepRuns(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.keeping != Note::kByRun) return;
-  LaunchState& launch = keeping_internal::LaunchAt(pass, position);
+  LaunchState& launch = *pass.LaunchAt(position);
   if (launch.protocols.track_signals) {
     note.harmless = Planter(pass, launch, position).PlantRuns();
   } else {
@@ -70,7 +66,7 @@ WARPSAN_HD void PackLanes(const Pass& pass, uint32_t first) {
   LaneMask rest = keeping_internal::KeptByLane(pass, first, false);
   ForLanes(rest, [&](int lane) {
     const uint32_t position = first + lane;
-    LaunchState& launch = keeping_internal::LaunchAt(pass, position);
+    LaunchState& launch = *pass.LaunchAt(position);
     loads[lane] = {pass.RecordAt(position), &launch, Packer(pass, launch, position).ShapeOfLanes(),
                    pass.sieve.notes[position].age == Note::kPastEpoch};
   });
@@ -91,8 +87,7 @@ WARPSAN_HD void PlantLanes(const Pass& pass, uint32_t first) {
   for (LaneMask rest = keeping_internal::KeptByLane(pass, first, true); rest != 0;
        rest = WithoutFirstLane(rest)) {
     const uint32_t position = first + FirstLane(rest);
-    const bool planted =
-        Planter(pass, keeping_internal::LaunchAt(pass, position), position).PlantLanes();
+    const bool planted = Planter(pass, *pass.LaunchAt(position), position).PlantLanes();
     Once([&] { pass.sieve.notes[position].harmless = planted; });
   }
 }

@@ -95,6 +95,11 @@ struct Pass {
     return *batch.ring.RecordAt(batch.tail.record + order[sorted_position]);
   }
 
+  // Null if the host has given that launch up. The position holds a record.
+  WARPSAN_HD LaunchState* LaunchAt(uint32_t sorted_position) const {
+    return launches.Find(RecordAt(sorted_position).launch);
+  }
+
   // The sorted position of a segment's first record, until it is finished or a worker takes it.
   WARPSAN_HD uint32_t StartOf(uint32_t segment) const {
     const uint32_t position = segments[segment];
@@ -220,7 +225,7 @@ WARPSAN_HD void FindSegment(const Pass& pass, uint32_t position) {
   pass.segments[segment] = position;
   if (!pass.tracks_signals) return;
   const uint32_t index = pass.order[position];
-  const Protocols& protocols = pass.launches.Find(pass.RecordAt(position).launch)->protocols;
+  const Protocols& protocols = pass.LaunchAt(position)->protocols;
   if (protocols.track_signals) pass.segments[segment] = kSegmentDone;
   // Blocks that may wait start no earlier than they did, or all would be open at once.
   const uint32_t needs = protocols.order_blocks ? index : 0;

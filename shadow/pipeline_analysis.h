@@ -115,7 +115,7 @@ class PipelineAnalysis {
                   .origin = origin,
                   .warp = place_.warp(),
                   .type = MakeAccessType(as, record_.size_log, via),
-                  .used_bytes = BytesOfCopy(record_, instruction_),
+                  .used_bytes = BytesSureToBeUsed(record_, instruction_),
                   .shared = record_.shared != 0};
     ForLanes(lanes, [&](int lane) {
       access.addresses[lane] = AddressOf(lane);

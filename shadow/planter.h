@@ -39,21 +39,24 @@ class Planter {
     const bool copies = operation == Operation::kCopyLoad;
     fits_ = launch.IsInBody(code) && instruction.users.is_all() &&
             (copies || instruction.used_bytes == 0) && !launch.clock_overflowed;
-    own_ = {
-        .site = code,
-        .block = record_.block,
-        .time = launch.batch_time + pass.order[position],
-        .data = operation == Operation::kStore ? record_.data : BytesOfCopy(record_, instruction),
-        .type = copies ? MakeAccessType(Operation::kLoad, record_.size_log, Via::kCopy)
-                       : MakeAccessType(operation, record_.size_log, instruction.traits),
-        .warp = static_cast<uint8_t>(record_.warp),
-        .listed_values = operation == Operation::kStore && record_.listed_values != 0};
+    own_ = {.site = code,
+            .block = record_.block,
+            .time = launch.batch_time + pass.order[position],
+            .data = operation == Operation::kStore ? record_.data
+                                                   : BytesSureToBeUsed(record_, instruction),
+            .type = copies ? MakeAccessType(Operation::kLoad, record_.size_log, Via::kCopy)
+                           : MakeAccessType(operation, record_.size_log, instruction.traits),
+            .warp = static_cast<uint8_t>(record_.warp),
+            .listed_values = operation == Operation::kStore && record_.listed_values != 0};
   }
 
   // To be asked of all records before any plants.
   WARPSAN_HD Note::Keeping Choose() const {
-    // A worker skips the turns of a poll, which one lane usually makes.
-    const bool by_lane = own_.type.is_load() && CountLanes(record_.lanes) > 1;
+    // A worker skips the turns of a poll, which one lane usually makes. And it replaces a read of
+    // data that signals have handed on, whose path may otherwise outlast the SyncLog.
+    const bool may_be_handed_on =
+        own_.type.is_plain() && launch_.protocols.order_blocks && launch_.has_observed;
+    const bool by_lane = own_.type.is_load() && CountLanes(record_.lanes) > 1 && !may_be_handed_on;
     bool can = fits_;
     RunTally runs(record_);
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
@@ -150,7 +153,7 @@ class Planter {
   WARPSAN_HD Need Survey(const Witness& own) const {
     Crowd blocks;
     uint32_t length = 0;
-    int warps = 0;
+    int of_own_block = 0;
     for (Node node = own.next; node != 0;) {
       Witness* slot = pool_.At<Witness>(node);
       const Witness other = LoadFresh(slot);
@@ -170,11 +173,11 @@ class Planter {
         AtomicMax(&slot->time, own.time);
         return Need::kNothing;
       } else {
-        ++warps;
+        ++of_own_block;
       }
     }
     if (blocks.is_full()) return launch_.has_observed ? Need::kWorker : Need::kNothing;
-    return warps < Crowd::kWarpsPerBlock ? Need::kWitness : Need::kWorker;
+    return of_own_block < Crowd::kWarpsPerBlock ? Need::kWitness : Need::kWorker;
   }
 
   // Returns a node, or 0 if the pool is empty, and gives a store its values.

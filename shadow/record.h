@@ -157,8 +157,8 @@ struct alignas(16) Record {
 };
 static_assert(sizeof(Record) == 32);
 
-// The bytes that one end of a cp.async is sure to use. Of a partial source, that is the first.
-WARPSAN_HD uint16_t BytesOfCopy(const Record& record, const Instruction& instruction) {
+// Of an access that is no widened load: all, or the first if it is a cp.async's partial source.
+WARPSAN_HD uint16_t BytesSureToBeUsed(const Record& record, const Instruction& instruction) {
   const bool is_source = static_cast<Operation>(record.operation) == Operation::kCopyLoad;
   return is_source && instruction.used_bytes != 0 ? uint16_t{1} : AllBytes(record.size());
 }

@@ -31,9 +31,9 @@ namespace warpsan {
 namespace sieve_internal {
 
 // Null if the position holds no record, or the sieve leaves its launch alone.
-WARPSAN_HD LaunchState* LaunchAt(const Pass& pass, uint32_t position) {
+WARPSAN_HD LaunchState* SiftedLaunchAt(const Pass& pass, uint32_t position) {
   if (pass.keys[position] == pass.ignored_key || pass.status->too_many_open_blocks) return nullptr;
-  LaunchState* launch = pass.launches.Find(pass.RecordAt(position).launch);
+  LaunchState* launch = pass.LaunchAt(position);
   return launch->protocols.is_sifted() ? launch : nullptr;
 }
 
@@ -87,7 +87,7 @@ WARPSAN_HD Note::Kind KindOf(const Record& record, Roles roles, const Protocols&
 }  // namespace sieve_internal
 
 WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
-  LaunchState* launch = sieve_internal::LaunchAt(pass, position);
+  LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, position);
   if (launch == nullptr) {
     pass.sieve.notes[position] = {.lanes = kAllLanes};
     return;
@@ -136,7 +136,7 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
 WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve,
                            Tally& whole_blocks) {
   const uint32_t start = pass.StartOf(index);
-  LaunchState* launch = sieve_internal::LaunchAt(pass, start);
+  LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, start);
   if (launch == nullptr || pass.sieve.notes[start].deferred) return;
   const Segment segment(pass, start);
   const SharedSieve::Extent extent = sieve.Run(*launch, segment, share);
@@ -155,7 +155,7 @@ WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, Shared
 // Likewise, if some launch tracks signals.
 WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, SharedLines& scratch) {
   const Segment segment(pass, pass.StartOf(index));
-  const LaunchState& launch = *pass.launches.Find(segment.record().launch);
+  const LaunchState& launch = *pass.LaunchAt(segment.position());
   if (!launch.protocols.has_mma() || launch.protocols.is_sifted() ||
       pass.status->too_many_open_blocks) {
     return;
@@ -167,7 +167,7 @@ WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, Shar
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.harmless || note.deferred) return;
-  LaunchState* launch = sieve_internal::LaunchAt(pass, position);
+  LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, position);
   if (launch == nullptr) return;
   if (note.kind == Note::Kind::kGlobal && sieve_internal::NeedsNoWitnesses(*launch)) {
     note.harmless = GlobalSieve(pass, position).IsHarmless();
@@ -184,7 +184,7 @@ WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
 WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses, Tally& blocks) {
   const uint32_t start = pass.StartOf(index);
   if (pass.sieve.notes[start].deferred) return Once([&] { pass.Finish(index); });
-  LaunchState* launch = sieve_internal::LaunchAt(pass, start);
+  LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, start);
   if (launch == nullptr) return;
   const bool signals = launch->protocols.track_signals;
   const bool signals_matter =

@@ -97,7 +97,9 @@ struct BlockSignals {
     LaneMask unsettled;  // Lanes that may do something unrecorded before their next barrier.
     LaneMask arriving;   // Lanes that may arrive at a named barrier before their next record.
     LaneMask spinning;   // Lanes whose last two records were one poll.
-    LaneMask unfenced;   // Lanes with a global access since their last device fence or barrier.
+    // If the launch orders blocks: lanes with a global access since their last device fence or
+    // barrier.
+    LaneMask unfenced;
   };
 
   // Readies it for another block. Uniform.

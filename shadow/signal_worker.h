@@ -77,7 +77,7 @@ class SignalWorker {
     Segment segment(pass_, entry.position);
     Node state = entry.state;
     // The host may have given the launch up after a stall.
-    LaunchState* launch = pass_.launches.Find(segment.record().launch);
+    LaunchState* launch = pass_.LaunchAt(segment.position());
     Outcome outcome = Outcome::kDone;
     if (launch != nullptr) {
       outcome = launch->protocols.pipelined()

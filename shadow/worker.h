@@ -30,7 +30,7 @@ WARPSAN_HD void RunWorker(const Pass& pass, uint32_t id) {
     Segment segment(pass, start);
     Node state = 0;
     // The host may have given the launch up after a stall.
-    LaunchState* launch = pass.launches.Find(segment.record().launch);
+    LaunchState* launch = pass.LaunchAt(segment.position());
     if (launch != nullptr) outcome = runner.Run<Tracking::kBarriers>(*launch, segment, state);
     progressed |= segment.position() != start;
     Once([&] {

@@ -117,5 +117,27 @@ TEST(Planting, KeepsTheTimeOfTheLatestRead) {
   }
 }
 
+// A word that all lanes read goes from block 0 to block 1, and much later to block 2, which writes
+// it. Only the second handover is still in the log by then.
+TEST(Planting, LeavesToTheWorkersAScatteredReadThatReplacesAnother) {
+  const auto data = [](uint64_t /*lane*/) { return 0; };
+  const auto first_flag = [](uint64_t /*lane*/) { return 1 << 20; };
+  const auto second_flag = [](uint64_t /*lane*/) { return 2 << 20; };
+  Grid grid(4, kWithFences);
+  grid.Scatter(0, 0, Grid::kRead, data).Scatter(0, 0, Grid::kSignal, first_flag).Both(0, kExit);
+  grid.Scatter(1, 0, Grid::kObserve, first_flag).Scatter(1, 0, Grid::kRead, data);
+  for (uint64_t i = 0; i < kTinyWorkspace.sync_events; ++i) {
+    grid.Access(3, 0, Grid::kSignal, (3 << 20) + i * kLanes);
+  }
+  grid.Both(3, kExit).Scatter(1, 0, Grid::kSignal, second_flag).Both(1, kExit);
+  grid.Scatter(2, 0, Grid::kObserve, second_flag).Access(2, 0, Grid::kWrite, 0);
+  Program program = grid.Both(2, kExit).program();
+  program.instructions[Grid::kSignal].before = {.device_release = true};
+  program.instructions[Grid::kObserve].after = {.acquire = true};
+  const EngineRun run = RunInBatches(program, kSmallBatches);
+  EXPECT_TRUE(run.complete(program));
+  EXPECT_EQ(run.verdicts().size(), 0);
+}
+
 }  // namespace
 }  // namespace warpsan

@@ -4,24 +4,40 @@
 #include <utility>
 
 namespace warpsan {
+namespace {
+
+// Half a ring then has one for each signal worker of a large GPU.
+constexpr uint64_t kShortBlocksPerRing = 4096;
+
+bool SuitsEarlyDrain(const LaunchState& launch, uint64_t room, uint32_t capacity) {
+  const Protocols& protocols = launch.protocols;
+  if (!protocols.track_signals) return true;
+  return !protocols.order_blocks && !protocols.pipelined() &&
+         uint64_t{launch.finished_blocks} * capacity >= room * kShortBlocksPerRing;
+}
+
+}  // namespace
 
 bool LongLaunches::Includes(const LaunchState& launch) const {
-  if (launch.protocols.track_signals) return false;
+  if (const auto split = splits_.find(launch.serial); split != splits_.end()) {
+    return split->second.suits_early_drain;
+  }
   const auto known = blocks_by_kernel_.find(launch.entry);
-  return launch.started || (known != blocks_by_kernel_.end() && known->second <= launch.blocks);
+  return known != blocks_by_kernel_.end() && known->second <= launch.blocks;
 }
 
 void LongLaunches::Learn(std::span<const LaunchState> launches, RingPosition from, RingPosition to,
                          uint32_t capacity) {
   const uint32_t taken = std::max(to.record - from.record, to.payload - from.payload);
-  const absl::flat_hash_map<uint64_t, uint64_t> before = std::exchange(room_, {});
+  const absl::flat_hash_map<uint64_t, Split> before = std::exchange(splits_, {});
   for (const LaunchState& launch : launches) {
     if (!launch.started) continue;
     const auto split = before.find(launch.serial);
-    const uint64_t room = taken + (split != before.end() ? split->second : 0);
+    const uint64_t room = taken + (split != before.end() ? split->second.room : 0);
+    const bool suits = SuitsEarlyDrain(launch, room, capacity);
     if (launch.finished_blocks < launch.blocks) {
-      room_[launch.serial] = room;
-    } else if (room > capacity) {
+      splits_[launch.serial] = {room, suits};
+    } else if (room > capacity && suits) {
       blocks_by_kernel_[launch.entry] = launch.blocks;
     } else if (const auto known = blocks_by_kernel_.find(launch.entry);
                known != blocks_by_kernel_.end() && known->second <= launch.blocks) {

@@ -16,8 +16,8 @@ namespace warpsan {
 class LongLaunches {
  public:
   // Whether it is split between batches already, or its kernel's last launch of no more blocks was
-  // too long. Signal workers take long over each block and need many in a batch, so no launch
-  // with signals is among them.
+  // too long. Signal workers take long over each block and need many in a batch, so a launch with
+  // signals is among them only if its blocks are short and independent.
   bool Includes(const LaunchState& launch) const;
 
   // To be called after each pass, with where the tail of the ring was before it and is now.
@@ -25,8 +25,12 @@ class LongLaunches {
              uint32_t capacity);
 
  private:
-  // By serial, of the launches that are split: the room in the ring that their batches took.
-  absl::flat_hash_map<uint64_t, uint64_t> room_;
+  struct Split {
+    uint64_t room;  // In the ring, that its batches took.
+    bool suits_early_drain;
+  };
+
+  absl::flat_hash_map<uint64_t, Split> splits_;  // By serial.
   absl::flat_hash_map<CodeIndex, uint32_t> blocks_by_kernel_;
 };
 

@@ -29,13 +29,28 @@ class LongLaunchesTest : public testing::Test {
   uint64_t serial_ = 0;
 };
 
-TEST_F(LongLaunchesTest, IncludeOneThatIsSplitUnlessItHasSignals) {
+TEST_F(LongLaunchesTest, IncludeOneThatIsSplit) {
   LaunchState launch = LaunchOf(0, 100);
   EXPECT_FALSE(launches_.Includes(launch));
   launch.started = true;
+  launches_.Learn({&launch, 1}, {}, {kCapacity, 0}, kCapacity);
   EXPECT_TRUE(launches_.Includes(launch));
-  launch.protocols.track_signals = true;
-  EXPECT_FALSE(launches_.Includes(launch));
+}
+
+TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShort) {
+  const auto includes = [&](uint32_t blocks_in_batch, bool order_blocks) {
+    constexpr uint32_t kLargeRing = 1 << 22;
+    LaunchState launch = LaunchOf(0, 100'000);
+    launch.protocols = {.track_signals = true, .order_blocks = order_blocks};
+    launch.started = true;
+    launch.finished_blocks = blocks_in_batch;
+    LongLaunches launches;
+    launches.Learn({&launch, 1}, {}, {kLargeRing, 0}, kLargeRing);
+    return launches.Includes(launch);
+  };
+  EXPECT_TRUE(includes(8000, false));
+  EXPECT_FALSE(includes(1000, false));
+  EXPECT_FALSE(includes(8000, true));
 }
 
 TEST_F(LongLaunchesTest, LearnAKernelWhoseRecordsOrPayloadDidNotFit) {

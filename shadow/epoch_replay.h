@@ -55,11 +55,11 @@ class EpochReplay {
         }
         const Record record = ValueOfLane(records, FirstLane(rest));
         const auto syncs = static_cast<uint8_t>(ValueOfLane(warp_syncs, note.warp));
-        const bool fits = note.kind == Note::Kind::kMma
-                              ? AddOperands(launch, note, record)
-                              : Add(note, note.lanes, syncs, [&](int lane) {
-                                  return pass_.batch.ring.AddressOf(record, lane);
-                                });
+        const bool fits =
+            note.kind == Note::Kind::kMma
+                ? AddOperands(launch, note, record)
+                : Add(note, note.lanes, syncs, record.may_repeat_address(),
+                      [&](int lane) { return pass_.batch.ring.AddressOf(record, lane); });
         if (!fits) return false;
       }
     }
@@ -74,7 +74,7 @@ class EpochReplay {
       for (uint32_t first = operand.first; first < operand.end; first += kLanes) {
         const uint32_t left = operand.end - first;
         const LaneMask lanes = left < kLanes ? LanesBelow(static_cast<int>(left)) : kAllLanes;
-        if (!Add(note, lanes, 0, [&](int lane) { return operand.OffsetOf(first + lane); })) {
+        if (!Add(note, lanes, 0, true, [&](int lane) { return operand.OffsetOf(first + lane); })) {
           return false;
         }
       }
@@ -83,7 +83,8 @@ class EpochReplay {
   }
 
   template <typename AddressOf>
-  WARPSAN_HD bool Add(const Note& note, LaneMask lanes, uint8_t warp_syncs, AddressOf address_of) {
+  WARPSAN_HD bool Add(const Note& note, LaneMask lanes, uint8_t warp_syncs, bool may_repeat,
+                      AddressOf address_of) {
     PerLane<uint32_t> words;
     const LaneMask elsewhere = LanesWhere(lanes, [&](int lane) {
       const uint64_t address = address_of(lane);
@@ -108,7 +109,7 @@ class EpochReplay {
       };
       // Lanes of one word overwrite each other, so those that lost add themselves again.
       if (LanesWhere(lanes, [&](int lane) { return conflicts(lane, false); }) != 0 ||
-          LanesWhere(lanes, [&](int lane) { return conflicts(lane, true); }) != 0) {
+          (may_repeat && LanesWhere(lanes, [&](int lane) { return conflicts(lane, true); }) != 0)) {
         return false;
       }
     }

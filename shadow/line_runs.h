@@ -25,47 +25,51 @@ struct LineRun {
   bool is_aligned;  // Otherwise some of its lanes fault.
 };
 
-// Run by one thread.
-template <typename Visitor>
-WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visitor visit) {
+// The run that starts at the first of `lanes`, which are all of the record's from there on.
+WARPSAN_HD LineRun FirstRunOf(const RingView& ring, const Record& record, LaneMask lanes) {
   constexpr uint32_t kWordBytes = LineRun::kWordBytes;
   const uint32_t size = record.size();
+  int lane = FirstLane(lanes);
+  uint64_t address = ring.AddressOf(record, lane);
+  auto offset = static_cast<uint32_t>(address % kLineBytes);
+  LineRun run = {.line = address / kLineBytes,
+                 .origin = static_cast<int>(offset - lane * size),
+                 .is_dense = true,
+                 .is_aligned = (offset & (size - 1)) == 0};
   // The commonest case needs no look at each lane.
   if (record.form == static_cast<uint32_t>(AddressForm::kAffine) && record.stride == 1 &&
-      record.lanes == kAllLanes && size >= kWordBytes && (record.address & (size - 1)) == 0) {
-    for (uint32_t lane = 0; lane < kLanes;) {
-      const uint64_t address = record.address + uint64_t{lane} * size;
-      const auto offset = static_cast<uint32_t>(address % kLineBytes);
-      const uint32_t room = (kLineBytes - offset) >> record.size_log;
-      const uint32_t count = room < kLanes - lane ? room : kLanes - lane;
-      visit(LineRun{address / kLineBytes, kAllLanes >> (kLanes - count) << lane,
-                    ~0U >> (32 - count * size / kWordBytes) << offset / kWordBytes,
-                    static_cast<int>(offset - lane * size), true, false, true});
-      lane += count;
-    }
-    return;
+      record.lanes == kAllLanes && size >= kWordBytes && run.is_aligned) {
+    const uint32_t room = (kLineBytes - offset) >> record.size_log;
+    const uint32_t left = kLanes - lane;
+    const uint32_t count = room < left ? room : left;
+    run.lanes = kAllLanes >> (kLanes - count) << lane;
+    run.words = ~0U >> (32 - count * size / kWordBytes) << offset / kWordBytes;
+    return run;
   }
-  LineRun run = {};
-  for (LaneMask rest = record.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
-    const int lane = FirstLane(rest);
-    const uint64_t address = ring.AddressOf(record, lane);
-    const auto offset = static_cast<uint32_t>(address % kLineBytes);
+  while (address / kLineBytes == run.line) {
+    offset = static_cast<uint32_t>(address % kLineBytes);
     const uint32_t words = AllBytes((size + kWordBytes - 1) / kWordBytes) * 1U
                            << offset / kWordBytes;
-    const auto origin = static_cast<int>(offset - lane * size);
-    const bool is_aligned = (offset & (size - 1)) == 0;
-    if (run.lanes != 0 && run.line == address / kLineBytes) {
-      run.lanes |= LaneBit(lane);
-      run.is_dense &= origin == run.origin;
-      run.repeats_word |= (run.words & words) != 0;
-      run.is_aligned &= is_aligned;
-      run.words |= words;
-      continue;
-    }
-    if (run.lanes != 0) visit(run);
-    run = {address / kLineBytes, LaneBit(lane), words, origin, true, false, is_aligned};
+    run.lanes |= LaneBit(lane);
+    run.is_dense &= static_cast<int>(offset - lane * size) == run.origin;
+    run.repeats_word |= (run.words & words) != 0;
+    run.is_aligned &= (offset & (size - 1)) == 0;
+    run.words |= words;
+    if (run.lanes == lanes) break;
+    lane = FirstLane(lanes & ~run.lanes);
+    address = ring.AddressOf(record, lane);
   }
-  if (run.lanes != 0) visit(run);
+  return run;
+}
+
+// Run by one thread. The threads of a warp visit together, however long their runs are.
+template <typename Visitor>
+WARPSAN_HD void ForEachLineRun(const RingView& ring, const Record& record, Visitor visit) {
+  for (LaneMask rest = record.lanes; rest != 0;) {
+    const LineRun run = FirstRunOf(ring, record, rest);
+    rest &= ~run.lanes;
+    visit(run);
+  }
 }
 
 // Tells whether a record's runs are worth a witness each.

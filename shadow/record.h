@@ -135,6 +135,10 @@ struct alignas(16) Record {
     return static_cast<Operation>(operation) == Operation::kBarrier && barrier_index() == barrier;
   }
 
+  WARPSAN_HD bool may_repeat_address() const {
+    return form != static_cast<uint32_t>(AddressForm::kAffine) || stride == 0;
+  }
+
   WARPSAN_HD uint32_t address_units() const { return 2 * form; }
   WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }
 

@@ -3,6 +3,8 @@
 //
 // No fence orders a record's parts. The analysis runs in another context, and the GPU completes a
 // context's writes before it switches away; the collector refuses GPUs that run contexts at once.
+// A switch may come between any two instructions, so the one that commits a record must be the
+// last.
 
 #ifndef WARPSAN_DEVICE_RECORD_WRITER_CUH_
 #define WARPSAN_DEVICE_RECORD_WRITER_CUH_
@@ -65,7 +67,6 @@ class RecordWriter {
     if (record.listed_values != 0) {
       *ring.Payload<Fingerprint>(position.payload + record.address_units(), ThisLane()) = data;
     }
-    __syncwarp(lanes_);
     Commit(record, position);
   }
 
@@ -157,7 +158,15 @@ class RecordWriter {
     return false;
   }
 
+  // The compiler may swap any other two stores.
+  __device__ __forceinline__ static void StoreInOrder(uint4* target, uint4 words) {
+    asm volatile("st.volatile.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(target), "r"(words.x),
+                 "r"(words.y), "r"(words.z), "r"(words.w)
+                 : "memory");
+  }
+
   __device__ __forceinline__ void Commit(Record record, RingPosition position) const {
+    __syncwarp(lanes_);  // The payload comes first.
     if (ThisLane() == leader()) {
       const RingView ring = view();
       record.payload = position.payload;
@@ -165,8 +174,8 @@ class RecordWriter {
       uint4 halves[2];
       memcpy(halves, &record, sizeof(record));
       auto* slot = reinterpret_cast<uint4*>(ring.RecordAt(position.record));
-      __stcg(slot, halves[0]);
-      __stcg(slot + 1, halves[1]);
+      StoreInOrder(slot, halves[0]);
+      StoreInOrder(slot + 1, halves[1]);
     }
     __syncwarp(lanes_);
   }

@@ -1,4 +1,5 @@
 // A patch runs before every access of the application, so its machine code must not grow unnoticed.
+// Nor may the compiler reorder it.
 
 #include <gtest/gtest.h>
 
@@ -6,11 +7,13 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "host/base/bytes.h"
 #include "host/base/mapped_file.h"
 #include "host/cubin/attributes.h"
 #include "host/cubin/cubin.h"
+#include "host/cubin/machine_instruction.h"
 #include "host/inspect/fatbin.h"
 #include "host/inspect/resources.h"
 #include "shadow/instruction.h"
@@ -32,12 +35,12 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanAsyncReduce", {120, 500}},
     {"WarpsanAsyncStore", {120, 500}},
     {"WarpsanBarrierPassed", {64, 270}},
-    {"WarpsanBulkLoad", {88, 380}},
+    {"WarpsanBulkLoad", {88, 390}},
     {"WarpsanBulkReduce", {72, 360}},
     {"WarpsanBulkReduceInPeer", {72, 370}},
     {"WarpsanBulkSend", {72, 370}},
     {"WarpsanBulkStore", {72, 360}},
-    {"WarpsanCall", {64, 260}},
+    {"WarpsanCall", {64, 270}},
     {"WarpsanClusterArrive", {64, 270}},
     {"WarpsanClusterWait", {64, 270}},
     {"WarpsanCommit", {64, 270}},
@@ -52,7 +55,7 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanReturn", {64, 270}},
     {"WarpsanSharedAccess", {128, 650}},
     {"WarpsanWait", {64, 270}},
-    {"WarpsanWarpSyncPassed", {72, 290}},
+    {"WarpsanWarpSyncPassed", {72, 300}},
 };
 
 uint32_t StackBytesOf(const Cubin& cubin, const CubinFunction& function) {
@@ -90,15 +93,42 @@ void ExpectWithinBudgets(const Cubin& cubin) {
   EXPECT_EQ(patches, kBudgets.size());
 }
 
-TEST(Patches, StayWithinTheirBudgetsOnEveryArchitecture) {
+// A context switch between the two would otherwise show the analysis half a record.
+void ExpectCommitLast(const Cubin& cubin) {
+  const auto base = [](const MachineInstruction& store) { return store.Field(24, 8); };
+  const auto offset = [](const MachineInstruction& store) { return store.SignedField(40, 24); };
+  for (const CubinFunction& function : cubin.functions()) {
+    if (!function.name.starts_with("Warpsan")) continue;
+    SCOPED_TRACE(function.name + " for sm_" + std::to_string(cubin.architecture()));
+    std::vector<MachineInstruction> halves = Decode(function.code, cubin.architecture());
+    std::erase_if(halves, [](const MachineInstruction& instruction) {
+      return instruction.opcode() != Opcode::kStg || instruction.MovedWords() != 4 ||
+             instruction.strength() != Strength::kVolatile;
+    });
+    ASSERT_FALSE(halves.empty());
+    ASSERT_EQ(halves.size() % 2, 0);
+    for (size_t i = 0; i < halves.size(); i += 2) {
+      if (base(halves[i]) != base(halves[i + 1])) continue;
+      EXPECT_LT(offset(halves[i]), offset(halves[i + 1]));
+    }
+  }
+}
+
+void ForEveryArchitecture(void (*check)(const Cubin&)) {
   const MappedFile image = MappedFile::Open(WARPSAN_PATCHES).value();
   FatbinReader reader(image.bytes());
   int architectures = 0;
   for (FatbinEntry entry; reader.Next(entry).value(); ++architectures) {
-    ExpectWithinBudgets(*Cubin::Parse(Unpack(entry).value()).value());
+    check(*Cubin::Parse(Unpack(entry).value()).value());
   }
   EXPECT_GT(architectures, 0);
 }
+
+TEST(Patches, StayWithinTheirBudgetsOnEveryArchitecture) {
+  ForEveryArchitecture(ExpectWithinBudgets);
+}
+
+TEST(Patches, StoreTheHalfThatCommitsARecordLast) { ForEveryArchitecture(ExpectCommitLast); }
 
 }  // namespace
 }  // namespace warpsan

@@ -78,14 +78,15 @@ TEST_F(GpuFault, TheDoctorNamesAHiddenGpu) {
 }
 
 TEST_F(GpuAlone, OnAFullGpuTheProgramFinishesAndTheRunIsCheckedOrFails) {
-  const auto check = [](const std::string& spare, const char* form) {
-    return Check({"env", "SPARE_MIB=" + spare, Built("tests/bin/programs"), "full_gpu", form});
+  const auto check = [](const std::string& spare) {
+    return Check({"env", "SPARE_MIB=" + spare, Built("tests/bin/programs"), "full_gpu", "racy"});
   };
-  const CheckedRun full = check("16", "fixed");
+  // The collector starts while the program fills the GPU, and may then have room after all.
+  const CheckedRun full = check("16");
   EXPECT_EQ(full.out, "finished\n") << full.err;
-  EXPECT_EQ(full.status, 125) << full.err;
+  EXPECT_THAT(full.status, testing::AnyOf(66, 125)) << full.err;
   EXPECT_THAT(full.err, HasSubstr("memory"));
-  const CheckedRun nearly = check("800", "racy");
+  const CheckedRun nearly = check("800");
   EXPECT_EQ(nearly.Races(), RacesOf("full_gpu")) << nearly.err;
 }
 

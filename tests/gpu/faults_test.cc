@@ -84,8 +84,12 @@ TEST_F(GpuAlone, OnAFullGpuTheProgramFinishesAndTheRunIsCheckedOrFails) {
   // The collector starts while the program fills the GPU, and may then have room after all.
   const CheckedRun full = check("16");
   EXPECT_EQ(full.out, "finished\n") << full.err;
-  EXPECT_THAT(full.status, testing::AnyOf(66, 125)) << full.err;
-  EXPECT_THAT(full.err, HasSubstr("memory"));
+  if (full.status == 66) {
+    EXPECT_EQ(full.Races(), RacesOf("full_gpu")) << full.err;
+  } else {
+    EXPECT_EQ(full.status, 125) << full.err;
+    EXPECT_THAT(full.err, HasSubstr("memory"));
+  }
   const CheckedRun nearly = check("800");
   EXPECT_EQ(nearly.Races(), RacesOf("full_gpu")) << nearly.err;
 }

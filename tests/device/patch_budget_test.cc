@@ -95,7 +95,7 @@ void ExpectWithinBudgets(const Cubin& cubin) {
 
 // A context switch between the two would otherwise show the analysis half a record.
 void ExpectCommitLast(const Cubin& cubin) {
-  const auto base = [](const MachineInstruction& store) { return store.Field(24, 8); };
+  const auto base = [](const MachineInstruction& store) { return store.Field(kSourceA, 8); };
   const auto offset = [](const MachineInstruction& store) { return store.SignedField(40, 24); };
   for (const CubinFunction& function : cubin.functions()) {
     if (!function.name.starts_with("Warpsan")) continue;

@@ -14,6 +14,8 @@ namespace warpsan {
 class Grid {
  public:
   static constexpr uint64_t kBase = uint64_t{1} << 40;
+  static constexpr Protocols kWithFences = {
+      .track_signals = true, .order_warps = true, .order_blocks = true};
   enum Instruction : uint8_t {
     kRead,
     kWrite,
@@ -74,6 +76,13 @@ class Grid {
       program_.records.push_back({operation, 0, block, warp, kAllLanes});
       if (operation == Operation::kWarpSync) program_.records.back().argument = kAllLanes;
     }
+    return *this;
+  }
+
+  // Makes kSignal a release at device scope, and kObserve an acquire.
+  Grid& FenceFlags() {
+    program_.instructions[kSignal].before = {.device_release = true};
+    program_.instructions[kObserve].after = {.acquire = true};
     return *this;
   }
 

@@ -16,8 +16,6 @@ using enum Operation;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr Protocols kWithFences = {
-    .track_signals = true, .order_warps = true, .order_blocks = true};
 constexpr uint32_t kLogCapacity = 1 << 10;
 
 std::vector<HazardKind> KindsOf(const Program& program) {
@@ -32,7 +30,7 @@ std::vector<HazardKind> KindsOf(const Program& program) {
 
 // The first warp hands global data to the second through a counter.
 Program Handover(Effects fence) {
-  Grid grid(1, kWithFences);
+  Grid grid(1, Grid::kWithFences);
   grid.Both(0, kBarrier).Access(0, 0, Grid::kWrite, 0).Access(0, 0, Grid::kCount, 0);
   grid.Access(0, 1, Grid::kTakeTicket, 0).Access(0, 1, Grid::kRead, 0);
   Program program = grid.Both(0, kBarrier).Both(0, kExit).program();
@@ -53,7 +51,7 @@ TEST(Muting, LeavesACounterThatLacksOnlyAFence) {
 Program RelayBeside(Grid::Instruction counter, bool with_global_access) {
   constexpr uint64_t kFirstFlag = 1 << 20;
   constexpr uint64_t kSecondFlag = 2 << 20;
-  Grid grid(4, kWithFences);
+  Grid grid(4, Grid::kWithFences);
   grid.Access(0, 0, Grid::kWrite, 0).Access(0, 0, Grid::kSignal, kFirstFlag).Both(0, kExit);
   grid.Access(1, 0, Grid::kObserve, kFirstFlag).Access(1, 0, Grid::kSignal, kSecondFlag);
   grid.Both(1, kExit);
@@ -61,10 +59,7 @@ Program RelayBeside(Grid::Instruction counter, bool with_global_access) {
   for (uint32_t i = 0; i < 2 * kLogCapacity / kLanes; ++i) grid.Access(3, i % 2, counter, i);
   grid.Both(3, kExit);
   grid.Access(2, 0, Grid::kObserve, kSecondFlag).Access(2, 0, Grid::kRead, 0);
-  Program program = grid.Both(2, kExit).program();
-  program.instructions[Grid::kSignal].before = {.device_release = true};
-  program.instructions[Grid::kObserve].after = {.acquire = true};
-  return program;
+  return grid.Both(2, kExit).FenceFlags().program();
 }
 
 TEST(Muting, KeepsOutOfTheLogTheCountersThatCanOrderNothing) {

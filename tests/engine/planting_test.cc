@@ -15,8 +15,6 @@ namespace {
 
 using enum Operation;
 
-constexpr Protocols kWithFences = {
-    .track_signals = true, .order_warps = true, .order_blocks = true};
 const Drains kSmallBatches = {.capacity = 1 << 8, .footprints = false};
 
 TEST(Planting, FindsExactlyThePairsThatSignalsLeaveUnordered) {
@@ -59,7 +57,7 @@ TEST(Planting, KeepsFewWitnessesOfLinesThatEveryBlockReads) {
     EXPECT_EQ(run.sifted, 16 * blocks);
     return run.shadow_bytes;
   };
-  for (const Protocols& protocols : {Protocols{.track_signals = true}, kWithFences}) {
+  for (const Protocols& protocols : {Protocols{.track_signals = true}, Grid::kWithFences}) {
     EXPECT_EQ(shadow_of(protocols, 4000), shadow_of(protocols, 400));
   }
 }
@@ -102,15 +100,13 @@ TEST(Planting, TellsTheBytesOfALineApart) {
 TEST(Planting, KeepsTheTimeOfTheLatestRead) {
   constexpr uint64_t kFlag = 1 << 20;
   for (const bool reads_again : {false, true}) {
-    Grid grid(2, kWithFences);
+    Grid grid(2, Grid::kWithFences);
     grid.Access(0, 0, Grid::kRead, 0).Access(0, 0, Grid::kSignal, kFlag);
     if (reads_again) grid.Access(0, 0, Grid::kRead, 0);
     grid.Both(0, kExit);
     for (uint32_t i = 0; i < kSmallBatches.capacity; ++i) grid.Access(1, 0, Grid::kReadShared, 0);
     grid.Access(1, 0, Grid::kObserve, kFlag).Access(1, 0, Grid::kWrite, 0);
-    Program program = grid.Both(1, kExit).program();
-    program.instructions[Grid::kSignal].before = {.device_release = true};
-    program.instructions[Grid::kObserve].after = {.acquire = true};
+    const Program& program = grid.Both(1, kExit).FenceFlags().program();
     const EngineRun run = RunInBatches(program, kSmallBatches);
     EXPECT_TRUE(run.complete(program));
     EXPECT_EQ(run.verdicts().size(), reads_again ? 1 : 0);
@@ -123,7 +119,7 @@ TEST(Planting, LeavesToTheWorkersAScatteredReadThatReplacesAnother) {
   const auto data = [](uint64_t /*lane*/) { return 0; };
   const auto first_flag = [](uint64_t /*lane*/) { return 1 << 20; };
   const auto second_flag = [](uint64_t /*lane*/) { return 2 << 20; };
-  Grid grid(4, kWithFences);
+  Grid grid(4, Grid::kWithFences);
   grid.Scatter(0, 0, Grid::kRead, data).Scatter(0, 0, Grid::kSignal, first_flag).Both(0, kExit);
   grid.Scatter(1, 0, Grid::kObserve, first_flag).Scatter(1, 0, Grid::kRead, data);
   for (uint64_t i = 0; i < kTinyWorkspace.sync_events; ++i) {
@@ -131,9 +127,7 @@ TEST(Planting, LeavesToTheWorkersAScatteredReadThatReplacesAnother) {
   }
   grid.Both(3, kExit).Scatter(1, 0, Grid::kSignal, second_flag).Both(1, kExit);
   grid.Scatter(2, 0, Grid::kObserve, second_flag).Access(2, 0, Grid::kWrite, 0);
-  Program program = grid.Both(2, kExit).program();
-  program.instructions[Grid::kSignal].before = {.device_release = true};
-  program.instructions[Grid::kObserve].after = {.acquire = true};
+  const Program& program = grid.Both(2, kExit).FenceFlags().program();
   const EngineRun run = RunInBatches(program, kSmallBatches);
   EXPECT_TRUE(run.complete(program));
   EXPECT_EQ(run.verdicts().size(), 0);

@@ -4,6 +4,7 @@
 
 #include "host/gpu/device_buffer.h"
 #include "host/gpu/gpu_processor.h"
+#include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
 #include "tests/engine/oracle.h"
@@ -89,10 +90,7 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
     const Program program = RandomProgram(seed, seed <= 300 ? DenseShape(seed) : SparseShape(seed));
     const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = kMinRingCapacity},
                                    seed % 4 == 0 ? kSizes : roomy);
-    const Oracle oracle(program);
-    ASSERT_TRUE(run.complete(program));
-    ASSERT_EQ(run.verdicts(), oracle.verdicts());
-    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_NO_FATAL_FAILURE(AssertAgreement(program, run, Oracle(program)));
     ASSERT_EQ(FootprintDifferences(program, run), "");
   }
 }

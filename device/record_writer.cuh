@@ -52,22 +52,16 @@ class RecordWriter {
     if (HasValues(operation)) {
       record.listed_values = __any_sync(lanes_, data != __shfl_sync(lanes_, data, leader()));
     }
-    const AddressForm form = Compress(address, record);
-    record.form = static_cast<uint32_t>(form);
+    record.form = static_cast<uint32_t>(Compress(address, record));
 
     RingPosition position;
     if (!Claim(record.payload_units(), position)) return;
     const RingView ring = view();
-    if (form == AddressForm::kOffsets) {
-      *ring.Payload<int32_t>(position.payload, ThisLane()) =
-          static_cast<int32_t>(address - record.address);
-    } else if (form == AddressForm::kAbsolute) {
-      *ring.Payload<uint64_t>(position.payload, ThisLane()) = address;
-    }
+    ring.ListAddress(record, position.payload, ThisLane(), address);
     if (record.listed_values != 0) {
       *ring.Payload<Fingerprint>(position.payload + record.address_units(), ThisLane()) = data;
     }
-    Commit(record, position);
+    CommitAfterPayload(record, position);
   }
 
   __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
@@ -77,7 +71,7 @@ class RecordWriter {
     RingPosition position;
     if (!Claim(record.payload_units(), position)) return;
     if (ThisLane() == leader()) view().TransferAt(position.payload) = transfer;
-    Commit(record, position);
+    CommitAfterPayload(record, position);
   }
 
  private:
@@ -108,11 +102,14 @@ class RecordWriter {
 
     // Only the leader's next lane is tried for the stride, which spares a division.
     const int next = HasLane(lanes_ >> 1, leader()) ? leader() + 1 : leader();
-    const auto stride = static_cast<int16_t>(__shfl_sync(lanes_, offset, next) >> record.size_log);
-    const int step = stride * static_cast<int>(record.size());
-    if (__any_sync(lanes_, offset != (ThisLane() - leader()) * step)) return AddressForm::kOffsets;
+    record.stride = static_cast<int16_t>(__shfl_sync(lanes_, offset, next) >> record.size_log);
+    const int step = record.stride * static_cast<int>(record.size());
+    if (__any_sync(lanes_, offset != (ThisLane() - leader()) * step)) {
+      return __any_sync(lanes_, offset != static_cast<int16_t>(offset))
+                 ? AddressForm::kOffsets
+                 : AddressForm::kShortOffsets;
+    }
     record.address -= leader() * step;
-    record.stride = stride;
     return AddressForm::kAffine;
   }
 
@@ -165,8 +162,13 @@ class RecordWriter {
                  : "memory");
   }
 
+  __device__ __forceinline__ void CommitAfterPayload(const Record& record,
+                                                     RingPosition position) const {
+    __syncwarp(lanes_);
+    Commit(record, position);
+  }
+
   __device__ __forceinline__ void Commit(Record record, RingPosition position) const {
-    __syncwarp(lanes_);  // The payload comes first.
     if (ThisLane() == leader()) {
       const RingView ring = view();
       record.payload = position.payload;

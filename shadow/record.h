@@ -86,9 +86,10 @@ WARPSAN_HD constexpr uint32_t BarrierArgument(uint32_t index, uint32_t threads) 
 
 // Where a record keeps its lanes' addresses.
 enum class AddressForm : uint8_t {
-  kAffine,    // address + lane * stride * size
-  kOffsets,   // address + an int32_t for each lane, in the payload
-  kAbsolute,  // a uint64_t for each lane, in the payload
+  kAffine,        // address + lane * stride * size
+  kShortOffsets,  // address + an int16_t for each lane, in the payload
+  kOffsets,       // address + an int32_t
+  kAbsolute,      // a uint64_t
 };
 
 // Stands for a stored value; see fingerprint.h.
@@ -139,7 +140,7 @@ struct alignas(16) Record {
     return form != static_cast<uint32_t>(AddressForm::kAffine) || stride == 0;
   }
 
-  WARPSAN_HD uint32_t address_units() const { return 2 * form; }
+  WARPSAN_HD uint32_t address_units() const { return 1U << form >> 1; }
   WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }
 
   uint64_t address;

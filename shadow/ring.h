@@ -90,10 +90,25 @@ class RingView {
     switch (static_cast<AddressForm>(record.form)) {
       case AddressForm::kAffine:
         return record.address + int64_t{record.stride * lane} * record.size();
+      case AddressForm::kShortOffsets:
+        return record.address + *Payload<int16_t>(record.payload, lane);
       case AddressForm::kOffsets:
         return record.address + *Payload<int32_t>(record.payload, lane);
       default:
         return *Payload<uint64_t>(record.payload, lane);
+    }
+  }
+
+  // Puts the lane's address in the payload at `unit`, if the record's form lists it there.
+  WARPSAN_HD void ListAddress(const Record& record, uint32_t unit, int lane,
+                              uint64_t address) const {
+    const auto form = static_cast<AddressForm>(record.form);
+    if (form == AddressForm::kShortOffsets) {
+      *Payload<int16_t>(unit, lane) = static_cast<int16_t>(address - record.address);
+    } else if (form == AddressForm::kOffsets) {
+      *Payload<int32_t>(unit, lane) = static_cast<int32_t>(address - record.address);
+    } else if (form == AddressForm::kAbsolute) {
+      *Payload<uint64_t>(unit, lane) = address;
     }
   }
 

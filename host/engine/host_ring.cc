@@ -16,14 +16,15 @@ void CompressAddresses(const WarpEvent& event, Record& record) {
     return LanesWhere(event.lanes, predicate) == event.lanes;
   };
   const int next = HasLane(event.lanes >> 1, leader) ? leader + 1 : leader;
-  const auto stride = static_cast<int16_t>(offset(next) >> record.size_log);
-  const int64_t step = int64_t{stride} * record.size();
+  record.stride = static_cast<int16_t>(offset(next) >> record.size_log);
+  const int64_t step = int64_t{record.stride} * record.size();
 
   AddressForm form = AddressForm::kAbsolute;
   if (all([&](int lane) { return offset(lane) == (lane - leader) * step; })) {
     form = AddressForm::kAffine;
     record.address -= leader * step;
-    record.stride = stride;
+  } else if (all([&](int lane) { return offset(lane) == static_cast<int16_t>(offset(lane)); })) {
+    form = AddressForm::kShortOffsets;
   } else if (all([&](int lane) { return offset(lane) == static_cast<int32_t>(offset(lane)); })) {
     form = AddressForm::kOffsets;
   }
@@ -69,13 +70,7 @@ bool HostRing::Append(const WarpEvent& event) {
   header().cursor += AtomicWord{record.payload_units()} << 32 | 1;
 
   ForLanes(event.lanes, [&](int lane) {
-    const uint64_t address = event.addresses[lane];
-    if (record.form == static_cast<uint32_t>(AddressForm::kOffsets)) {
-      *ring.Payload<int32_t>(position.payload, lane) =
-          static_cast<int32_t>(address - record.address);
-    } else if (record.form == static_cast<uint32_t>(AddressForm::kAbsolute)) {
-      *ring.Payload<uint64_t>(position.payload, lane) = address;
-    }
+    ring.ListAddress(record, position.payload, lane, event.addresses[lane]);
     if (record.listed_values != 0 && HasValues(event.operation)) {
       *ring.Payload<Fingerprint>(position.payload + record.address_units(), lane) =
           event.values[lane];

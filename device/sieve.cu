@@ -3,6 +3,7 @@
 #include "device/analysis.h"
 #include "device/grid.cuh"
 #include "shadow/deferral.h"
+#include "shadow/ended_blocks.h"
 #include "shadow/keeping.h"
 #include "shadow/sieve.h"
 
@@ -77,14 +78,17 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream) {
   RecordKernel<NoteRecord><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<ClaimLines><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<ContestLines><<<blocks, kThreads, 0, stream>>>(pass);
+  RecordKernel<ClearLines><<<blocks, kThreads, 0, stream>>>(pass);
   if (pass.batch.is_interrupted) {
     SegmentKernel<FindRunningBlock><<<segment_blocks, kThreads, 0, stream>>>(pass);
-    if (pass.tracks_signals) RecordKernel<DoubtSignals><<<blocks, kThreads, 0, stream>>>(pass);
     SegmentKernel<DeferSegment><<<segment_blocks, kThreads, 0, stream>>>(pass);
   }
   RecordKernel<MarkAnalysed><<<blocks, kThreads, 0, stream>>>(pass);
   SiftSharedKernel<<<warps, kLanes, 0, stream>>>(pass);
-  if (pass.tracks_signals) SiftOperandsKernel<<<warps, kLanes, 0, stream>>>(pass);
+  if (pass.tracks_signals) {
+    SiftOperandsKernel<<<warps, kLanes, 0, stream>>>(pass);
+    SegmentKernel<MarkEndedBlock><<<segment_blocks, kThreads, 0, stream>>>(pass);
+  }
   RecordKernel<SiftGlobal><<<blocks, kThreads, 0, stream>>>(pass);
   RecordKernel<KeepRuns><<<blocks, kThreads, 0, stream>>>(pass);
   WarpKernel<PackLanes><<<blocks, kThreads, 0, stream>>>(pass);

@@ -106,7 +106,8 @@ class AccessCheck {
       at.granule_head = shadow_.Checked(shadow_.Load(heads + access_.GranuleOf(lane)));
     }
     if constexpr (!Shadow::kShared) {
-      if (access_.knowledge == nullptr && !SurveyPacked(lane, counts)) return false;
+      const bool has_packed = access_.pipeline == nullptr && launch_.global.packed != 0;
+      if (has_packed && !SurveyPacked(lane, counts)) return false;
     }
     uint32_t steps = 0;
     Peers peers;
@@ -204,6 +205,9 @@ class AccessCheck {
         kind, relation, witness.BytesOf(other) & access_.BytesOf(lane), counts ? 1 : 0);
     if (access_.knowledge != nullptr) {
       hazard.first_lanes = threads;
+      hazard.may_lack_signals = relation == Relation::kOtherBlock &&
+                                !launch_.protocols.order_blocks &&
+                                witness.time < launch_.batch_time;
       hazard.second_view =
           access_.clock->ViewOf(pool_, access_.warp, LaneBit(access_.ThreadOf(lane)));
     }

@@ -194,10 +194,8 @@ class BlockAnalysis {
       return Outcome::kWaiting;
     }
     if (IsAccess(operation)) {
-      if (segment.note().harmless) {
-        const bool is_mute = segment.note().inert && record.shared != 0;
-        return is_mute ? Outcome::kDone : PassOver(block, record, code, time, signals);
-      }
+      if (segment.note().harmless)
+        return PassOver(block, record, segment.note(), code, time, signals);
       const LaneMask lanes = kTracksSignals ? record.lanes : record.lanes & segment.note().lanes;
       return CheckAccess(block, place, record, lanes, code, time, signals);
     }
@@ -310,10 +308,10 @@ class BlockAnalysis {
     return of_instruction & AllBytes(record.size());
   }
 
-  // An access that nothing races with may still be a signal.
-  WARPSAN_HD Outcome PassOver(BlockState& block, const Record& record, CodeIndex code, Time time,
-                              SignalTracker& signals) {
-    if (!kTracksSignals) return Outcome::kDone;
+  // An access that nothing races with may still be a signal, unless the sieve has muted it.
+  WARPSAN_HD Outcome PassOver(BlockState& block, const Record& record, const Note& note,
+                              CodeIndex code, Time time, SignalTracker& signals) {
+    if (!kTracksSignals || (note.inert && record.shared != 0)) return Outcome::kDone;
     const Instruction& instruction = pass_.code.instructions[code];
     if (instruction.roles.signals) block.clock.Tick(time);
     const CallStacks stacks(pass_, block, record.warp);

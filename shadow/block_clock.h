@@ -145,8 +145,8 @@ class BlockClock {
   WARPSAN_HD void PassWholeWarpSyncs(LaneMask some, WarpOf warp_of, TimeOf time_of) {
     const auto peers = GroupBy(some, warp_of);
     ForLanes(some, [&](int lane) {
-      if (peers[lane] >> lane == 1) warps_[warp_of(lane)].synced = time_of(lane);
-      if (some >> lane == 1) now_ = time_of(lane);
+      if (lane == LastLane(peers[lane])) warps_[warp_of(lane)].synced = time_of(lane);
+      if (lane == LastLane(some)) now_ = time_of(lane);
     });
   }
 

@@ -10,7 +10,6 @@
 
 #include "shadow/atomics.h"
 #include "shadow/block_state.h"
-#include "shadow/global_sieve.h"
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/pass.h"
@@ -44,26 +43,17 @@ WARPSAN_HD void FindRunningBlock(const Pass& pass, uint32_t index) {
   });
 }
 
-// Whether signals order two accesses may depend on the signals of any block, and on which of the
-// two is analysed first. So no block of such a launch is deferred if its global accesses may
-// conflict.
-WARPSAN_HD void DoubtSignals(const Pass& pass, uint32_t position) {
-  if (pass.sieve.notes[position].kind != Note::Kind::kGlobal) return;
-  LaunchState& launch = *pass.LaunchAt(position);
-  if (launch.protocols.track_signals && launch.young_blocks != 0 && !launch.in_doubt &&
-      !GlobalSieve(pass, position).IsHarmless()) {
-    launch.in_doubt = true;
-  }
-}
-
-// If many of a launch's blocks are cut anyway, the next batch would only cut these too. Uniform.
+// If many of a launch's blocks are cut anyway, the next batch would only cut these too. And whether
+// signals order two global accesses may depend on the signals of any block, and on which of the two
+// is analysed first. Uniform.
 WARPSAN_HD void DeferSegment(const Pass& pass, uint32_t index) {
   constexpr uint32_t kYoungPerOld = 8;
   const uint32_t start = pass.StartOf(index);
   if (!pass.sieve.notes[start].deferred) return;
   const Segment segment(pass, start);
   const LaunchState& launch = *pass.LaunchAt(segment.position());
-  if (launch.in_doubt || launch.young_blocks < kYoungPerOld * launch.old_blocks) {
+  if ((launch.protocols.track_signals && launch.may_conflict) ||
+      launch.young_blocks < kYoungPerOld * launch.old_blocks) {
     return Once([&] { pass.sieve.notes[start].deferred = false; });
   }
   ForLanes(kAllLanes, [&](int lane) {

@@ -25,11 +25,11 @@ namespace warpsan {
 WARPSAN_HD void MuteEpoch(const Pass& pass, const LaunchState& launch, EpochSpan epoch,
                           bool has_global_access) {
   const auto for_share_of_lane = [&](int lane, auto visit) {
-    for (uint32_t position = epoch.start + lane; position < epoch.end; position += kLanes) {
+    epoch.ForShareOfLane(lane, [&](uint32_t position) {
       Note& note = pass.sieve.notes[position];
-      if (note.kind != Note::Kind::kShared || note.inert) continue;
+      if (note.kind != Note::Kind::kShared || note.inert) return;
       visit(note, pass.code.instructions[pass.code.Find(launch, pass.RecordAt(position).pc)]);
-    }
+    });
   };
   const LaneMask observers = LanesWhere(has_global_access ? kAllLanes : 0, [&](int lane) {
     bool observes = false;

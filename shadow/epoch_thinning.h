@@ -1,9 +1,10 @@
 // A block may add to its bins, or read its table, in one epoch that outlasts many batches. The
 // sieve cannot clear that, as a store may yet come. But whatever races with an access also races
 // with one of two like accesses by different warps. So the workers need only those two for each
-// word.
+// word, over all of the epoch's batches.
 //
-// The later ones lose their sites by this, so it spares the start of the epoch.
+// The later ones lose their sites by this. So it spares a short part of an epoch, and the start of
+// a longer one where the batch has few blocks.
 
 #ifndef WARPSAN_SHADOW_EPOCH_THINNING_H_
 #define WARPSAN_SHADOW_EPOCH_THINNING_H_
@@ -17,46 +18,76 @@
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/record.h"
+#include "shadow/shared_shadow.h"
 #include "shadow/sieve_tables.h"
+#include "shadow/witness.h"
 #include "shadow/word_table.h"
 
 namespace warpsan {
 
-// All methods are uniform, but for IsTypical.
+// Run and the turns are uniform.
 class EpochThinning {
  public:
   static constexpr uint32_t kSparedRecords = 256;
 
-  WARPSAN_HD EpochThinning(const Pass& pass, const LaunchState& launch, WordTable& table)
-      : pass_(pass), launch_(launch), table_(table) {}
+  WARPSAN_HD EpochThinning(const Pass& pass, const LaunchState& launch, WordTable& table,
+                           EpochSpan epoch)
+      : pass_(pass), launch_(launch), table_(table), epoch_(epoch) {}
 
-  // The epoch's accesses of shared memory all read, or are all atomic. Its launch has no signals.
-  WARPSAN_HD void Run(EpochSpan epoch) {
-    if (epoch.end - epoch.start <= kSparedRecords || epoch.word_log < kLeastWordLog) return;
+  // All the epoch's accesses of shared memory have one Note::Use, which is no write, and its launch
+  // has no signals. `past` is the block's state if that has the epoch's earlier witnesses, or 0.
+  WARPSAN_HD void Run(uint32_t use, Node past) {
+    if (epoch_.end - epoch_.start <= kSparedRecords || epoch_.word_log < kLeastWordLog) return;
     table_.TakeTurns([&] {
-      TakeTurn(epoch);
+      if (past != 0) Recall(use, SharedShadow(pass_.pool, past, 1));
+      TakeTurn();
       return true;
     });
   }
 
  private:
   static constexpr uint32_t kLeastWordLog = 2;  // Narrower words would take too many turns.
+  static constexpr uint32_t kFewBlocks = 256;   // More than a GPU has processors.
 
-  WARPSAN_HD void TakeTurn(EpochSpan epoch) {
-    for (uint32_t start = epoch.start; start < epoch.end; start += kLanes) {
+  // Adds the witnesses of this turn's words.
+  WARPSAN_HD void Recall(uint32_t use, const SharedShadow& shadow) {
+    const uint32_t first = (table_.first_word() << epoch_.word_log) / kLineBytes;
+    const uint32_t last = first + (WordTable::kWords << epoch_.word_log) / kLineBytes;
+    ForLanes(kAllLanes, [&](int lane) {
+      for (uint32_t line = first + lane; line <= last && shadow.Holds(uint64_t{line} * kLineBytes);
+           line += kLanes) {
+        ForEachWitnessOfLine(pass_.pool, shadow.Peek(line), [&](const Witness& witness) {
+          const AccessType type = witness.type;
+          if (!IsTypical(type) || UseOfShared(type) != use || witness.data != AllBytes(type.size()))
+            return;
+          const LaneMask lanes = witness.stride == 0 ? LaneBit(0) : witness.lanes;
+          for (LaneMask rest = lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+            const uint32_t word =
+                (line * kLineBytes + witness.OffsetOf(FirstLane(rest))) >> epoch_.word_log;
+            if (table_.Holds(word)) Use(word, type.size(), witness.warp);
+          }
+        });
+      }
+    });
+  }
+
+  WARPSAN_HD void TakeTurn() {
+    const uint32_t spared = pass_.batch_status->segments <= kFewBlocks ? kSparedRecords : 0;
+    for (uint32_t start = epoch_.start; start < epoch_.end; start += kLanes) {
       PerLane<Record> records;
       PerLane<LaneMask> needless;
       const LaneMask typical = LanesWhere(kAllLanes, [&](int lane) {
-        if (start + lane >= epoch.end || !pass_.sieve.notes[start + lane].is_shared()) return false;
+        if (start + lane >= epoch_.end || !pass_.sieve.notes[start + lane].is_shared())
+          return false;
         records[lane] = pass_.RecordAt(start + lane);
         pass_.batch.ring.PrefetchPayload(records[lane]);
         return IsTypical(records[lane]);
       });
       for (LaneMask rest = typical; rest != 0; rest = WithoutFirstLane(rest)) {
-        const LaneMask covered = Add(ValueOfLane(records, FirstLane(rest)), epoch.word_log);
+        const LaneMask covered = Add(ValueOfLane(records, FirstLane(rest)));
         ForLanes(LaneBit(FirstLane(rest)), [&](int lane) { needless[lane] = covered; });
       }
-      ForLanes(start - epoch.start < kSparedRecords ? 0 : typical, [&](int lane) {
+      ForLanes(start - epoch_.start < spared ? 0 : typical, [&](int lane) {
         Note& note = pass_.sieve.notes[start + lane];
         note.lanes &= ~needless[lane];
         note.harmless = note.lanes == 0;
@@ -65,25 +96,28 @@ class EpochThinning {
   }
 
   // Whether it races with just what any other such access of its bytes would.
+  WARPSAN_HD static bool IsTypical(AccessType type) {
+    return (type.is_plain() || type.operation() == Operation::kAtomic) &&
+           !type.traits.in_cas_loop && !type.traits.guessed && !type.traits.polled;
+  }
+
   WARPSAN_HD bool IsTypical(const Record& record) const {
     const Instruction& instruction = pass_.code.instructions[pass_.code.Find(launch_, record.pc)];
-    const InstructionTraits traits = instruction.traits;
-    const bool is_update = static_cast<Operation>(record.operation) == Operation::kAtomic;
-    return (is_update || traits.strength == Strength::kWeak) && !traits.in_cas_loop &&
-           !traits.guessed && !traits.polled && instruction.used_bytes == 0 &&
-           instruction.users.is_all();
+    return IsTypical(MakeAccessType(static_cast<Operation>(record.operation), record.size_log,
+                                    instruction.traits)) &&
+           instruction.used_bytes == 0 && instruction.users.is_all();
   }
 
   // Returns the lanes whose words two warps had used before.
-  WARPSAN_HD LaneMask Add(const Record& record, uint32_t word_log) {
+  WARPSAN_HD LaneMask Add(const Record& record) {
     PerLane<uint32_t> words;
     const LaneMask lanes = LanesWhere(record.lanes, [&](int lane) {
       const uint64_t address = pass_.batch.ring.AddressOf(record, lane);
       if (address >= kMaxSharedBytes || (address & (record.size() - 1)) != 0) return false;
-      words[lane] = static_cast<uint32_t>(address) >> word_log;
+      words[lane] = static_cast<uint32_t>(address) >> epoch_.word_log;
       return table_.AskFor(lane, words[lane]);
     });
-    const uint32_t parts = record.size() >> word_log;
+    const uint32_t parts = record.size() >> epoch_.word_log;
     const LaneMask covered = LanesWhere(lanes, [&](int lane) {
       bool all = true;
       for (uint32_t part = 0; part < parts; ++part) {
@@ -92,20 +126,24 @@ class EpochThinning {
       }
       return all;
     });
-    ForLanes(lanes & ~covered, [&](int lane) {
-      for (uint32_t part = 0; part < parts; ++part) {
-        // Other lanes may have the same word, so the cell is written whole.
-        WordUsers users = table_.CellOf(words[lane] + part);
-        users.Add(table_.turn(), record.warp, lane, 0, Note::kRead);
-        table_.CellOf(words[lane] + part) = users;
-      }
-    });
+    ForLanes(lanes & ~covered, [&](int lane) { Use(words[lane], record.size(), record.warp); });
     return covered;
+  }
+
+  // The warp has used the whole words of so many bytes from `first` on.
+  WARPSAN_HD void Use(uint32_t first, uint32_t bytes, uint32_t warp) {
+    for (uint32_t word = first; word < first + (bytes >> epoch_.word_log); ++word) {
+      // Other lanes may have the same word, so the cell is written whole.
+      WordUsers users = table_.CellOf(word);
+      users.Add(table_.turn(), warp, 0, 0, Note::kRead);
+      table_.CellOf(word) = users;
+    }
   }
 
   const Pass& pass_;
   const LaunchState& launch_;
   WordTable& table_;
+  EpochSpan epoch_;
 };
 
 }  // namespace warpsan

@@ -107,8 +107,6 @@ class FootprintReader {
   }
 
   WARPSAN_HD LineBytes ReadLine(int lane, uint32_t index, Site site) {
-    const Line line = pool_.At<Line>(lines_)[index];
-    const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
     LineBytes bytes = {};
     Fingerprint values[kLineBytes];  // By offset, where `bytes` has that of a store.
     const auto read = [&](const Witness& witness) {
@@ -118,13 +116,7 @@ class FootprintReader {
     };
     packed_.ForEach(page_ * kLinesPerChunk + index, read);
     scattered_.ForEach((page_ * kLinesPerChunk + index) * kLineBytes, kLineBytes, read);
-    for (uint32_t list = 0; list <= granules; ++list) {
-      Node node = list == granules ? line.wide : pool_.At<GranuleLists>(line.granules)->heads[list];
-      for (Witness witness{}; node != 0; node = witness.next) {
-        witness = *pool_.At<Witness>(node);
-        if (witness.lanes != 0) read(witness);
-      }
-    }
+    ForEachWitnessOfLine(pool_, pool_.At<Line>(lines_)[index], read);
     return bytes;
   }
 

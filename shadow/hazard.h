@@ -37,7 +37,7 @@ struct Hazard {
   WARPSAN_HD uint32_t sample() const {
     if (first_lanes == 0) return 0;
     return (first.thread >= kLanes ? 1 : 0) | (second.thread >= kLanes ? 2 : 0) |
-           (first.block + second.block) % 2 << 2;
+           (first.block + second.block) % 2 << 2 | (may_lack_signals ? 8 : 0);
   }
 
   AtomicWord key;  // Zero in an empty slot.
@@ -47,7 +47,8 @@ struct Hazard {
   HazardKind kind;
   Relation relation;
   bool shared;
-  HazardSide first;  // In the order of analysis, which between blocks says nothing about time.
+  bool may_lack_signals;  // Those of the first side, by ended_blocks.h.
+  HazardSide first;       // In the order of analysis, which between blocks says nothing about time.
   HazardSide second;
   // The rest is set only if the launch tracks signals.
   LaneMask first_lanes;  // Lanes of the first side's warp that made the same access as its thread.
@@ -95,6 +96,7 @@ struct HazardTable {
         slot.kind = hazard.kind;
         slot.relation = hazard.relation;
         slot.shared = hazard.shared;
+        slot.may_lack_signals = hazard.may_lack_signals;
         slot.first = hazard.first;
         slot.second = hazard.second;
         slot.first_lanes = hazard.first_lanes;

@@ -20,17 +20,26 @@ namespace warpsan {
 
 namespace keeping_internal {
 
-// Of the 32 positions from `first` on, those that are kept by lane, with or without `signals`.
-// Uniform.
-WARPSAN_HD LaneMask KeptByLane(const Pass& pass, uint32_t first, bool signals) {
+// Those of the 32 positions from `first` on that are kept in this way. Uniform.
+WARPSAN_HD LaneMask KeptBy(const Pass& pass, uint32_t first, Note::Keeping keeping) {
   return LanesWhere(kAllLanes, [&](int lane) {
     const uint32_t position = first + lane;
-    if (position >= pass.batch.claimed || pass.sieve.notes[position].keeping != Note::kByLane) {
+    if (position >= pass.batch.claimed || pass.sieve.notes[position].keeping != keeping) {
       return false;
     }
     pass.batch.ring.PrefetchPayload(pass.RecordAt(position));
-    return pass.LaunchAt(position)->protocols.track_signals == signals;
+    return true;
   });
+}
+
+// The lanes that were not packed go to the workers; or, if the block has ended, all to `planting`.
+WARPSAN_HD void LeaveUnpacked(Note& note, LaneMask left, Note::Keeping planting) {
+  if (note.age != Note::kEnded) {
+    note.lanes = left;
+    note.harmless = left == 0;
+  } else if (left != 0) {
+    note.keeping = planting;
+  }
 }
 
 }  // namespace keeping_internal
@@ -43,14 +52,13 @@ WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, ui
 // Runs for each sorted position.
 WARPSAN_HD void KeepRuns(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (note.keeping != Note::kByRun) return;
+  if (note.keeping != Note::kPackRuns && note.keeping != Note::kPlantRuns) return;
   LaunchState& launch = *pass.LaunchAt(position);
-  if (launch.protocols.track_signals) {
-    note.harmless = Planter(pass, launch, position).PlantRuns();
-  } else {
-    note.lanes = Packer(pass, launch, position).PackRuns();
-    note.harmless = note.lanes == 0;
+  if (note.keeping == Note::kPackRuns) {
+    const LaneMask left = Packer(pass, launch, position).PackRuns();
+    keeping_internal::LeaveUnpacked(note, left, Note::kPlantRuns);
   }
+  if (note.keeping == Note::kPlantRuns) note.harmless = Planter(pass, launch, position).PlantRuns();
 }
 
 // For the 32 positions from `first` on. Each lane of a record waits for memory, so they all go at
@@ -63,28 +71,27 @@ WARPSAN_HD void PackLanes(const Pass& pass, uint32_t first) {
     bool epoch_is_over;
   };
   PerLane<Load> loads;
-  LaneMask rest = keeping_internal::KeptByLane(pass, first, false);
+  LaneMask rest = keeping_internal::KeptBy(pass, first, Note::kPackLanes);
   ForLanes(rest, [&](int lane) {
     const uint32_t position = first + lane;
     LaunchState& launch = *pass.LaunchAt(position);
     loads[lane] = {pass.RecordAt(position), &launch, Packer(pass, launch, position).ShapeOfLanes(),
-                   pass.sieve.notes[position].age == Note::kPastEpoch};
+                   pass.sieve.notes[position].epoch_is_over()};
   });
   for (; rest != 0; rest = WithoutFirstLane(rest)) {
     const Load load = ValueOfLane(loads, FirstLane(rest));
     const LaneMask left = ScatteredLoads(pass.pool, pass.code, *load.launch)
                               .Add(pass.batch.ring, load.record, load.shape, load.epoch_is_over);
     Once([&] {
-      Note& note = pass.sieve.notes[first + FirstLane(rest)];
-      note.lanes = left;
-      note.harmless = left == 0;
+      keeping_internal::LeaveUnpacked(pass.sieve.notes[first + FirstLane(rest)], left,
+                                      Note::kPlantLanes);
     });
   }
 }
 
 // Likewise, if some launch tracks signals.
 WARPSAN_HD void PlantLanes(const Pass& pass, uint32_t first) {
-  for (LaneMask rest = keeping_internal::KeptByLane(pass, first, true); rest != 0;
+  for (LaneMask rest = keeping_internal::KeptBy(pass, first, Note::kPlantLanes); rest != 0;
        rest = WithoutFirstLane(rest)) {
     const uint32_t position = first + FirstLane(rest);
     const bool planted = Planter(pass, *pass.LaunchAt(position), position).PlantLanes();

@@ -95,6 +95,9 @@ struct LaunchState {
   // Elsewhere an access's site depends on its lane's stack.
   WARPSAN_HD bool IsInBody(CodeIndex code) const { return code - entry < body_instructions; }
 
+  // Once the sieve has counted its whole blocks.
+  WARPSAN_HD bool spans_batches() const { return whole_blocks != blocks; }
+
   // Set by the host.
   uint64_t serial;     // Unlike its tag, never used again.
   uint64_t first_key;  // Its blocks sort under the keys from here on.
@@ -126,7 +129,9 @@ struct LaunchState {
   uint32_t whole_blocks;  // Those whose records are all in it.
   uint32_t young_blocks;  // Those still running at its end, as deferral.h tells them apart.
   uint32_t old_blocks;
-  bool in_doubt;  // Some access is not known to be harmless.
+  bool may_conflict;  // Two of its global accesses in the batch may race.
+  bool in_doubt;      // Some access is not known to be harmless.
+  bool needs_workers;
 };
 
 // The launches that may still have records, in order of tag.

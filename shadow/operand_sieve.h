@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "shadow/async_operand.h"
-#include "shadow/atomics.h"
+#include "shadow/bit_set.h"
 #include "shadow/block_state.h"
 #include "shadow/cluster_shape.h"
 #include "shadow/lanes.h"
@@ -30,16 +30,16 @@ struct SharedLines {
     const uint64_t end = uint64_t{offset} + bytes;
     for (uint32_t line = offset / kLineBytes; line < kCount && line * uint64_t{kLineBytes} < end;
          ++line) {
-      if (!Has(line * kLineBytes)) AtomicSetBits(&words[line / 32], 1U << line % 32);
+      lines.Add(line);
     }
   }
 
   WARPSAN_HD bool Has(uint32_t offset) const {
     const uint32_t line = offset / kLineBytes;
-    return line >= kCount || (words[line / 32] >> line % 32 & 1) != 0;
+    return line >= kCount || lines.Has(line);
   }
 
-  uint32_t words[kCount / 32];
+  BitSet<kCount> lines;
 };
 
 class OperandSieve {
@@ -51,7 +51,8 @@ class OperandSieve {
   // `segment` is at its first record. Returns how many of its share it has cleared. Uniform.
   WARPSAN_HD uint32_t Run(const Segment& segment, Share share) {
     ForLanes(kAllLanes, [&](int lane) {
-      for (uint32_t i = lane; i < SharedLines::kCount / 32; i += kLanes) written_.words[i] = 0;
+      for (uint32_t i = lane; i < BitSet<SharedLines::kCount>::kWords; i += kLanes)
+        written_.lines.words[i] = 0;
     });
     const ClusterShape& cluster = launch_.cluster;
     const uint32_t first_block = cluster.FirstOf(cluster.NumberOf(segment.record().block));

@@ -38,8 +38,6 @@ class PackedWitnesses {
         shapes_(pool, launch),
         tree_(pool, launch.global.packed) {}
 
-  WARPSAN_HD static bool Holds(uint64_t line) { return line >> kLineBits == 0; }
-
   // Calls visit(witness) for each of the line's, until it returns false. Returns whether it came to
   // the end.
   template <typename Visitor>
@@ -62,6 +60,7 @@ class PackedWitnesses {
   // it is a store like one that is there: only a full witness can replace another.
   WARPSAN_HD bool Add(const RingView& ring, const Record& record, AccessStamp stamp,
                       const LineRun& run) const {
+    if (!Holds(run.line)) return false;
     const Shape shape = {stamp.code,
                          run.lanes,
                          stamp.time,
@@ -119,6 +118,8 @@ class PackedWitnesses {
   WARPSAN_HD static uint64_t ValuesKey(uint64_t line, uint32_t layer) {
     return uint64_t{2} << kTableShift | (line / kValueListsPerChunk * kLayers + layer);
   }
+
+  WARPSAN_HD static bool Holds(uint64_t line) { return line >> kLineBits == 0; }
 
   WARPSAN_HD static Node ValuesIn(Node chunk, uint64_t line) {
     return chunk + line % kValueListsPerChunk * kNodesPerValueList;

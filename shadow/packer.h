@@ -22,24 +22,24 @@
 
 namespace warpsan {
 
-// For one record, and run by one thread. Its launch tracks no signals.
+// For one record, and run by one thread.
 class Packer {
  public:
   WARPSAN_HD Packer(const Pass& pass, LaunchState& launch, uint32_t position)
       : pass_(pass),
         launch_(launch),
-        age_(pass.sieve.notes[position].age),
+        note_(pass.sieve.notes[position]),
         record_(pass.RecordAt(position)),
         code_(pass.code.Find(launch, record_.pc)),
         packed_(pass.pool, pass.code, launch),
         scattered_(pass.pool, pass.code, launch) {}
 
-  // To be asked of all records before any is packed.
+  // To be asked of all records before any is packed. Only the Planter chooses under signals.
   WARPSAN_HD Note::Keeping Choose() const {
     const Instruction& instruction = pass_.code.instructions[code_];
     const AccessType type = MakeAccessType(static_cast<Operation>(record_.operation),
                                            record_.size_log, instruction.traits);
-    if (age_ == Note::kUnknownAge || !launch_.IsInBody(code_) || !type.is_plain() ||
+    if (note_.age == Note::kUnknownAge || !launch_.IsInBody(code_) || !type.is_plain() ||
         instruction.used_bytes != 0 || !instruction.users.is_all()) {
       return Note::kNotKept;
     }
@@ -50,15 +50,15 @@ class Packer {
       runs.Add(run);
       repeats |= run.repeats_word;
       is_free = is_free && run.is_aligned && (runs.are_long() || type.is_load()) &&
-                PackedWitnesses::Holds(run.line) && !HasRival(run.line, type.is_store());
+                !HasRival(run.line, type.is_store());
     });
     if (!is_free) return Note::kNotKept;
-    if (runs.are_long()) return Note::kByRun;
+    if (runs.are_long()) return Note::kPackRuns;
     // While the epoch lasts, lanes that share a word do not cover each other.
-    return repeats && age_ != Note::kPastEpoch ? Note::kNotKept : Note::kByLane;
+    return repeats && !note_.epoch_is_over() ? Note::kNotKept : Note::kPackLanes;
   }
 
-  // For Note::kByRun. Returns the lanes that are left to the workers after all.
+  // For Note::kPackRuns. Returns the lanes that find no room.
   WARPSAN_HD LaneMask PackRuns() const {
     const AccessStamp stamp = Stamp();
     LaneMask left = 0;
@@ -68,13 +68,13 @@ class Packer {
     return left;
   }
 
-  // For Note::kByLane: what ScatteredLoads::Add needs.
+  // For Note::kPackLanes: what ScatteredLoads::Add needs.
   WARPSAN_HD uint32_t ShapeOfLanes() const { return scattered_.ShapeOf(record_, Stamp()); }
 
  private:
   WARPSAN_HD AccessStamp Stamp() const {
     // Time 0 is before every barrier. It is also what a block's clock says that is not open yet.
-    if (age_ == Note::kPastEpoch) return {code_, 0, true};
+    if (note_.epoch_is_over()) return {code_, 0, true};
     const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
     return {code_, pass_.pool.At<BlockState>(state)->clock.now(), false};
   }
@@ -89,7 +89,7 @@ class Packer {
 
   const Pass& pass_;
   LaunchState& launch_;
-  uint8_t age_;
+  Note note_;
   Record record_;
   CodeIndex code_;
   PackedWitnesses packed_;

@@ -90,6 +90,12 @@ struct SignalSegment {
   Node state;
 };
 
+// A launch keeps all its signals unless it has more of both; see ended_blocks.h.
+struct ShortLaunch {
+  uint32_t blocks;
+  uint32_t records;  // That were made while it ran.
+};
+
 struct Pass {
   WARPSAN_HD const Record& RecordAt(uint32_t sorted_position) const {
     return *batch.ring.RecordAt(batch.tail.record + order[sorted_position]);
@@ -139,6 +145,7 @@ struct Pass {
   // The rest is valid only if some launch tracks signals.
   bool tracks_signals;
   uint32_t max_signal_workers;
+  ShortLaunch short_launch;
   SignalSegment* signal_segments;  // In step with `segments`.
   SignalGate gate;
   SyncLog log;

@@ -1,6 +1,7 @@
 // Does for a launch with signals what the Packer does for others. Its witnesses need times of their
 // own, and later accesses have to replace them, or paths of signals would grow without end. So they
 // are ordinary ones. The gain is that all records add theirs at once, with no lock and no check.
+// Only those of ended_blocks.h may be packed instead.
 
 #ifndef WARPSAN_SHADOW_PLANTER_H_
 #define WARPSAN_SHADOW_PLANTER_H_
@@ -13,10 +14,12 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/line_runs.h"
+#include "shadow/packed_witnesses.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/record.h"
+#include "shadow/scattered_loads.h"
 #include "shadow/seedbed.h"
 #include "shadow/sieve_tables.h"
 #include "shadow/witness.h"
@@ -32,7 +35,8 @@ class Planter {
         pool_(pass.pool),
         launch_(launch),
         record_(pass.RecordAt(position)),
-        bed_(pass.pool, launch, position) {
+        bed_(pass.pool, launch, position),
+        has_ended_(pass.sieve.notes[position].age == Note::kEnded) {
     const CodeIndex code = pass.code.Find(launch, record_.pc);
     const Instruction& instruction = pass.code.instructions[code];
     const auto operation = static_cast<Operation>(record_.operation);
@@ -56,7 +60,8 @@ class Planter {
     // data that signals have handed on, whose path may otherwise outlast the SyncLog.
     const bool may_be_handed_on =
         own_.type.is_plain() && launch_.protocols.order_blocks && launch_.has_observed;
-    const bool by_lane = own_.type.is_load() && CountLanes(record_.lanes) > 1 && !may_be_handed_on;
+    const bool by_lane =
+        has_ended_ || (own_.type.is_load() && CountLanes(record_.lanes) > 1 && !may_be_handed_on);
     bool can = fits_;
     RunTally runs(record_);
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
@@ -64,16 +69,24 @@ class Planter {
       can = can && (runs.are_long() || by_lane) && run.is_aligned &&
             GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run);
     });
-    return !can ? Note::kNotKept : runs.are_long() ? Note::kByRun : Note::kByLane;
+    if (!can) return Note::kNotKept;
+    // Irregular stores would each need a shape of their own.
+    const bool is_regular = record_.form == static_cast<uint32_t>(AddressForm::kAffine);
+    // The workers of a pipeline read no packed witnesses.
+    const bool packs = has_ended_ && own_.type.is_plain() && !launch_.protocols.pipelined();
+    if (runs.are_long()) {
+      return packs && (own_.type.is_load() || is_regular) ? Note::kPackRuns : Note::kPlantRuns;
+    }
+    return packs && own_.type.is_load() ? Note::kPackLanes : Note::kPlantLanes;
   }
 
   // False if it is left to the workers after all. They will find what it has planted its own.
   WARPSAN_HD bool PlantRuns() const {
     bool planted = true;
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
-      Line* line = planted ? GlobalShadow::MakeLineAlone(pool_, launch_, run.line) : nullptr;
-      planted = line != nullptr && Plant(line->wide, run.lanes, run.origin, record_.size());
-      if (planted && !own_.type.is_load()) line->written = true;
+      Line* line = planted ? MakeLine(run.line) : nullptr;
+      planted =
+          line != nullptr && Plant(line->wide, WitnessOf(run.lanes, run.origin, record_.size()));
     });
     return planted;
   }
@@ -86,9 +99,15 @@ class Planter {
     const PerLane<LaneMask> groups = GroupBy(record_.lanes, address_of);
     return LanesWhere(Leaders(record_.lanes, groups), [&](int lane) {
              const uint64_t address = address_of(lane);
+             Witness witness = WitnessOf(groups[lane], static_cast<int>(address % kLineBytes), 0);
+             if (own_.type.is_store()) {
+               // Their values may differ.
+               if (CountLanes(groups[lane]) > 1) return true;
+               witness.data = pass_.batch.ring.FingerprintAt(record_, lane);
+               witness.listed_values = 0;
+             }
              Node* list = MakeGranuleList(address);
-             return list == nullptr ||
-                    !Plant(*list, groups[lane], static_cast<int>(address % kLineBytes), 0);
+             return list == nullptr || !Plant(*list, witness);
            }) == 0;
   }
 
@@ -100,17 +119,25 @@ class Planter {
 
   WARPSAN_HD bool HasRival(const LineRun& run) const {
     constexpr int kWordBytes = LineRun::kWordBytes;
-    const Line line = GlobalShadow::PeekLine(pool_, launch_, run.line);
-    if (own_.type.is_load() && !line.written) return false;
     const int start = FirstLane(run.words) * kWordBytes;
     const int end = (LastLane(run.words) + 1) * kWordBytes;
+    const auto is_no_rival = [&](const Witness& other) {
+      return !MayConflict(other.type, own_.type) || AreFlags(other.type, own_.type) ||
+             other.LanesOverlapping(start, end - start) == 0;
+    };
+    const bool writes = !own_.type.is_load();
+    const PackedWitnesses packed(pool_, pass_.code, launch_);
+    const ScatteredLoads scattered(pool_, pass_.code, launch_);
+    if ((packed.HasRival(run.line, writes) && !packed.ForEach(run.line, is_no_rival)) ||
+        (writes && !scattered.ForEach(run.line * kLineBytes, kLineBytes, is_no_rival))) {
+      return true;
+    }
+    const Line line = GlobalShadow::PeekLine(pool_, launch_, run.line);
+    if (!writes && !line.written) return false;
     const auto has_rival = [&](Node node) {
       for (Witness other{}; node != 0; node = other.next) {
         other = *pool_.At<Witness>(node);
-        if (MayConflict(other.type, own_.type) && !AreFlags(other.type, own_.type) &&
-            other.LanesOverlapping(start, end - start) != 0) {
-          return true;
-        }
+        if (!is_no_rival(other)) return true;
       }
       return false;
     };
@@ -123,19 +150,30 @@ class Planter {
   }
 
   // Null if the pool is empty.
+  WARPSAN_HD Line* MakeLine(uint64_t number) const {
+    Line* line = GlobalShadow::MakeLineAlone(pool_, launch_, number);
+    if (line != nullptr && !own_.type.is_load()) line->written = true;
+    return line;
+  }
+
+  // Likewise.
   WARPSAN_HD Node* MakeGranuleList(uint64_t address) const {
-    Line* line = GlobalShadow::MakeLineAlone(pool_, launch_, address / kLineBytes);
+    Line* line = MakeLine(address / kLineBytes);
     if (line == nullptr) return nullptr;
     const Node lists = pool_.InstallAlone(&line->granules, [&] { return bed_.TakeNode(); });
     if (lists == 0) return nullptr;
     return &pool_.At<GranuleLists>(lists)->heads[address % kLineBytes / kGranuleBytes];
   }
 
-  WARPSAN_HD bool Plant(Node& list, LaneMask lanes, int origin, uint32_t stride) const {
+  WARPSAN_HD Witness WitnessOf(LaneMask lanes, int origin, uint32_t stride) const {
     Witness witness = own_;
     witness.lanes = lanes;
     witness.origin = static_cast<int16_t>(origin);
     witness.stride = static_cast<uint8_t>(stride);
+    return witness;
+  }
+
+  WARPSAN_HD bool Plant(Node& list, Witness witness) const {
     witness.next = LoadFresh(&list);
     for (Node node = 0;;) {
       const Need need = Survey(witness);
@@ -165,7 +203,7 @@ class Planter {
           other.stride != own.stride || !has_addresses) {
         continue;
       }
-      if (!own.type.is_load()) return Need::kWorker;
+      if (own.type.is_store() || (!own.type.is_load() && !has_ended_)) return Need::kWorker;
       if (other.block != own.block) {
         blocks.Add(other.block);
         if (!launch_.protocols.order_blocks && blocks.size() >= 2) return Need::kNothing;
@@ -195,6 +233,7 @@ class Planter {
   LaunchState& launch_;
   Record record_;
   Seedbed bed_;
+  bool has_ended_;
   bool fits_;
   Witness own_{};  // But for what differs between its witnesses.
 };

@@ -79,7 +79,7 @@ class ScatteredLoads {
       }
       const Entry own = {record.block, shape, record.warp * uint32_t{kLanes} + lane,
                          static_cast<uint32_t>(address % kWidestSpan)};
-      return !AddLane(address, own, epoch_is_over);
+      return address >> kAddressBits != 0 || !AddLane(address, own, epoch_is_over);
     });
   }
 

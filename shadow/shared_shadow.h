@@ -94,6 +94,13 @@ class SharedShadow {
     return true;
   }
 
+  // For one thread, outside a cluster and while no worker runs.
+  WARPSAN_HD Line Peek(uint32_t number) const {
+    Line line;
+    Open(pool_.At<Line>(Page(number / kLinesPerChunk)) + number % kLinesPerChunk, line);
+    return line;
+  }
+
   // Whether what was read through the snapshot is consistent.
   WARPSAN_HD static bool IsUnchanged(const Line* /*line*/, const Line& /*snapshot*/) {
     return true;

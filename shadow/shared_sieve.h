@@ -45,29 +45,18 @@ class SharedSieve {
     });
     OpenOperations open(pass_.sieve.notes, launch, segment.position(), state != 0);
     async_sizes_ = {};
-    const bool mutes = launch.protocols.track_signals && !launch.protocols.pipelined();
     uint32_t tasks = 0;
     for (uint32_t start = segment.position();;) {
       open.StartEpoch(start);
-      const Epoch epoch = Survey(segment, start, open);
-      const bool is_known = (state == 0 || start != segment.position()) &&
-                            epoch.ending != Ending::kBatch && !epoch.Has(kOpaque) &&
-                            open.AreKnown();
-      const uint32_t uses = epoch.contents & Note::kWrite;
-      const bool is_plain = uses == 0 || (uses != Note::kWrite && open.first() == start);
+      Epoch epoch = Survey(segment, start, open);
+      epoch.past = start == segment.position() ? state : 0;
+      epoch.is_known = epoch.past == 0 && epoch.ending != Ending::kBatch && !epoch.Has(kOpaque) &&
+                       open.AreKnown();
+      epoch.is_plain = epoch.uses() == 0 || (epoch.uses() != Note::kWrite && open.first() == start);
       // The shares have to agree on this, so it must not depend on what any of them changes.
-      const bool is_task = !is_known || !is_plain || (mutes && uses != 0);
-      if (is_task && tasks++ % share.count == share.index) {
-        if (is_known && (is_plain || EpochReplay(pass_, table_, epoch).IsClean(launch, open))) {
-          if (mutes && epoch.Has(kActive)) MuteEpoch(pass_, launch, epoch, epoch.Has(kGlobal));
-        } else {
-          open.Doubt();
-          if (uses != 0) Doubt(epoch);
-          if (is_plain && uses != 0 && !launch.protocols.track_signals) {
-            EpochThinning(pass_, launch, table_).Run(epoch);
-          }
-        }
-      }
+      const bool is_task =
+          !epoch.is_known || !epoch.is_plain || (Mutes(launch) && epoch.uses() != 0);
+      if (is_task && tasks++ % share.count == share.index) Sift(launch, epoch, open);
       if (epoch.ending == Ending::kBatch) return {false, true, start};
       if (epoch.ending == Ending::kExit) {
         return {state == 0 && !segment.Holds(epoch.end), false, epoch.end};
@@ -90,10 +79,32 @@ class SharedSieve {
   // Its end is just past the record that ends it.
   struct Epoch : EpochSpan {
     WARPSAN_HD bool Has(Content content) const { return (contents & content) != 0; }
+    WARPSAN_HD uint32_t uses() const { return contents & Note::kWrite; }
 
     Ending ending;
     uint32_t contents;
+    Node past;      // The block's state, if an earlier batch had the epoch's start; or 0.
+    bool is_known;  // All that may race in it is at hand.
+    bool is_plain;  // Its accesses all read, or are all atomic.
   };
+
+  WARPSAN_HD static bool Mutes(const LaunchState& launch) {
+    return launch.protocols.track_signals && !launch.protocols.pipelined();
+  }
+
+  WARPSAN_HD void Sift(const LaunchState& launch, const Epoch& epoch, OpenOperations& open) {
+    if (epoch.is_known &&
+        (epoch.is_plain || EpochReplay(pass_, table_, epoch).IsClean(launch, open))) {
+      if (Mutes(launch) && epoch.Has(kActive)) MuteEpoch(pass_, launch, epoch, epoch.Has(kGlobal));
+      return;
+    }
+    open.Doubt();
+    if (epoch.uses() == 0) return;
+    Doubt(epoch);
+    if (epoch.is_plain && !launch.protocols.track_signals) {
+      EpochThinning(pass_, launch, table_, epoch).Run(epoch.uses(), epoch.past);
+    }
+  }
 
   WARPSAN_HD Epoch Survey(const Segment& segment, uint32_t start, OpenOperations& open) {
     PerLane<uint32_t> seen = async_sizes_;
@@ -145,9 +156,9 @@ class SharedSieve {
 
   WARPSAN_HD void Doubt(const Epoch& epoch) const {
     ForLanes(kAllLanes, [&](int lane) {
-      for (uint32_t position = epoch.start + lane; position < epoch.end; position += kLanes) {
+      epoch.ForShareOfLane(lane, [&](uint32_t position) {
         if (NoteAt(position).is_shared()) NoteAt(position).harmless = false;
-      }
+      });
     });
   }
 

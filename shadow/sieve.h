@@ -3,7 +3,8 @@
 // left to the workers, and so is nearly all of a launch with bulk copies or clusters.
 //
 // Each step runs for every sorted position or every segment, in parallel. They run in the order
-// below. Those of deferral.h follow ContestLines, and those of keeping.h SiftGlobal.
+// below. Those of deferral.h follow ClearLines, that of ended_blocks.h SiftShared, and those of
+// keeping.h SiftGlobal.
 
 #ifndef WARPSAN_SHADOW_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_H_
@@ -11,6 +12,7 @@
 #include <cstdint>
 
 #include "shadow/atomics.h"
+#include "shadow/ended_blocks.h"
 #include "shadow/global_sieve.h"
 #include "shadow/keeping.h"
 #include "shadow/lanes.h"
@@ -35,17 +37,6 @@ WARPSAN_HD LaunchState* SiftedLaunchAt(const Pass& pass, uint32_t position) {
   if (pass.keys[position] == pass.ignored_key || pass.status->too_many_open_blocks) return nullptr;
   LaunchState* launch = pass.LaunchAt(position);
   return launch->protocols.is_sifted() ? launch : nullptr;
-}
-
-// Any later batch could race with its global accesses, and a footprint is read from their
-// witnesses.
-WARPSAN_HD bool NeedsNoWitnesses(const LaunchState& launch) {
-  return launch.whole_blocks == launch.blocks && !launch.wants_footprint;
-}
-
-// A short launch is not worth the tables.
-WARPSAN_HD bool LeavesWitnesses(const LaunchState& launch) {
-  return launch.whole_blocks != launch.blocks;
 }
 
 // Gives their age to the records of the epoch that outlasts the batch, which `epoch` is at the
@@ -132,6 +123,15 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
   if (pass.sieve.notes[position].kind == Note::Kind::kGlobal) GlobalSieve(pass, position).Contest();
 }
 
+WARPSAN_HD void ClearLines(const Pass& pass, uint32_t position) {
+  Note& note = pass.sieve.notes[position];
+  if (note.kind != Note::Kind::kGlobal) return;
+  note.harmless = GlobalSieve(pass, position).IsHarmless();
+  if (note.harmless) return;
+  LaunchState& launch = *pass.LaunchAt(position);
+  if (!launch.may_conflict) launch.may_conflict = true;
+}
+
 // Runs for each share of each segment. Uniform.
 WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, SharedSieve& sieve,
                            Tally& whole_blocks) {
@@ -164,31 +164,33 @@ WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, Shar
   Once([&] { AtomicAdd(&pass.batch_status->sifted, cleared); });
 }
 
+// A later batch could race with any global access, and a footprint is read from their witnesses. A
+// launch that lies in one batch is not worth the tables for keeping them.
 WARPSAN_HD void SiftGlobal(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
-  if (note.harmless || note.deferred) return;
+  if (note.deferred || (note.harmless && note.kind != Note::Kind::kGlobal)) return;
   LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, position);
   if (launch == nullptr) return;
-  if (note.kind == Note::Kind::kGlobal && sieve_internal::NeedsNoWitnesses(*launch)) {
-    note.harmless = GlobalSieve(pass, position).IsHarmless();
-  } else if (note.kind == Note::Kind::kGlobal && sieve_internal::LeavesWitnesses(*launch)) {
-    const Note::Keeping keeping = ChooseKeeping(pass, *launch, position);
-    note.harmless = keeping != Note::kNotKept && GlobalSieve(pass, position).IsHarmless();
-    if (note.harmless) note.keeping = keeping;
+  if (note.harmless && launch->spans_batches()) {
+    note.keeping = ChooseKeeping(pass, *launch, position);
+    note.harmless = note.keeping != Note::kNotKept;
+  } else if (launch->wants_footprint) {
+    note.harmless = false;
   }
   if (!note.harmless && !launch->in_doubt) launch->in_doubt = true;
 }
 
-// Keeps the workers from a deferred block, and finishes one that has nothing left to check. Its
-// signals matter as long as any block has. Uniform.
+// Keeps the workers from a deferred block, and finishes one that has nothing left to check, unless
+// its signals may matter to another. Uniform.
 WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses, Tally& blocks) {
   const uint32_t start = pass.StartOf(index);
   if (pass.sieve.notes[start].deferred) return Once([&] { pass.Finish(index); });
   LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, start);
   if (launch == nullptr) return;
   const bool signals = launch->protocols.track_signals;
-  const bool signals_matter =
-      signals && (launch->in_doubt || launch->whole_blocks < launch->blocks);
+  const bool signals_matter = launch->spans_batches()
+                                  ? signals && !DropsSignalsOfEndedBlocks(pass, *launch)
+                                  : signals && launch->in_doubt;
   const Segment segment(pass, start);
   PerLane<uint32_t> left;
   PerLane<uint32_t> sifted;
@@ -202,7 +204,12 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses,
   accesses.Add(&pass.batch_status->sifted, SumOf(kAllLanes, sifted));
   const bool is_done =
       UnionOf(kAllLanes, left) == 0 && !signals_matter && pass.sieve.notes[start].opens_whole_block;
-  if (!is_done) return;
+  if (!is_done) {
+    Once([&] {
+      if (!launch->needs_workers) launch->needs_workers = true;
+    });
+    return;
+  }
   Once([&] {
     pass.Finish(index);
     if (!launch->started) launch->started = true;

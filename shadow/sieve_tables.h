@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "shadow/atomics.h"
+#include "shadow/bit_set.h"
 #include "shadow/lanes.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
@@ -52,15 +52,19 @@ struct alignas(8) Note {
     kPastEpoch,
     kAsAtStart,  // The block has not synchronized in this batch.
     kUnknownAge,
+    kEnded,  // Nothing; see ended_blocks.h.
   };
+  WARPSAN_HD bool epoch_is_over() const { return age == kPastEpoch || age == kEnded; }
 
   // Of a global access that is harmless: the witnesses that the sieve leaves of it.
-  enum Keeping : uint8_t { kNotKept, kByRun, kByLane };
+  enum Keeping : uint8_t { kNotKept, kPackRuns, kPackLanes, kPlantRuns, kPlantLanes };
 
   LaneMask lanes;  // In the end, unless there are signals, without those that were packed.
   // It is no access, or is one that nothing races with. One of shared memory starts so, and any
-  // share may doubt it, which is why this has a byte to itself.
-  bool harmless;
+  // share may doubt it, which is why nothing else in its byte changes meanwhile.
+  bool harmless : 1;
+  uint8_t keeping : 3;
+  uint8_t : 0;
   Kind kind : 4;
   uint8_t age : 2;
   bool inert : 1;    // Its instruction is, or it has been muted.
@@ -69,7 +73,6 @@ struct alignas(8) Note {
   uint8_t size_log : 3;  // Of a wait: how many groups it leaves.
   uint8_t use : 2;
   uint8_t rivals : 2;
-  uint8_t keeping : 2;
   bool opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
   bool deferred : 1;
 };
@@ -108,12 +111,8 @@ struct alignas(16) LineClaim {
 // stays in the cache, as the claims do not. It starts zeroed.
 class alignas(LineClaim) WrittenRegions {
  public:
-  WARPSAN_HD void Add(uint64_t line) {
-    if (!Has(line)) AtomicSetBits(&words_[RegionOf(line) / 32], 1U << RegionOf(line) % 32);
-  }
-  WARPSAN_HD bool Has(uint64_t line) const {
-    return (words_[RegionOf(line) / 32] >> RegionOf(line) % 32 & 1) != 0;
-  }
+  WARPSAN_HD void Add(uint64_t line) { regions_.Add(RegionOf(line)); }
+  WARPSAN_HD bool Has(uint64_t line) const { return regions_.Has(RegionOf(line)); }
 
  private:
   static constexpr uint32_t kRegions = 1 << 15;
@@ -121,7 +120,7 @@ class alignas(LineClaim) WrittenRegions {
 
   WARPSAN_HD static uint32_t RegionOf(uint64_t line) { return line / kLinesPerRegion % kRegions; }
 
-  uint32_t words_[kRegions / 32];
+  BitSet<kRegions> regions_;
 };
 
 struct SieveTables {

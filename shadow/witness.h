@@ -113,6 +113,19 @@ struct alignas(16) Witness {
 };
 static_assert(sizeof(Witness) == kNodeBytes);
 
+// Calls visit(witness) for all of a line that nobody is changing. Run by one thread.
+template <typename Visitor>
+WARPSAN_HD void ForEachWitnessOfLine(const Pool& pool, const Line& line, Visitor visit) {
+  const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
+  for (uint32_t list = 0; list <= granules; ++list) {
+    Node node = list == granules ? line.wide : pool.At<GranuleLists>(line.granules)->heads[list];
+    for (Witness witness{}; node != 0; node = witness.next) {
+      witness = *pool.At<Witness>(node);
+      if (witness.lanes != 0) visit(witness);
+    }
+  }
+}
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_SHADOW_WITNESS_H_

@@ -15,6 +15,12 @@ namespace warpsan {
 
 // An epoch's sorted positions. Its words are as wide as its narrowest access of shared memory.
 struct EpochSpan {
+  // Calls visit(position) in order, for those that fall to this lane.
+  template <typename Visitor>
+  WARPSAN_HD void ForShareOfLane(int lane, Visitor visit) const {
+    for (uint32_t position = start + lane; position < end; position += kLanes) visit(position);
+  }
+
   uint32_t start;
   uint32_t end;
   uint32_t word_log;
@@ -71,13 +77,16 @@ class WordTable {
 
   // Whether this turn is that of the aligned access which `lane` has at `word`.
   WARPSAN_HD bool AskFor(int lane, uint32_t word) {
+    if (Holds(word)) return true;
     if (word < first_word_) return false;
-    if (word < first_word_ + kWords) return true;
     // No access then straddles two turns.
     const uint32_t aligned = word - word % kMaxAccessBytes;
     if (aligned < next_word_[lane]) next_word_[lane] = aligned;
     return false;
   }
+
+  WARPSAN_HD uint32_t first_word() const { return first_word_; }
+  WARPSAN_HD bool Holds(uint32_t word) const { return word - first_word_ < kWords; }
 
   // A cell with any other turn is unused.
   WARPSAN_HD uint32_t turn() const { return turn_; }

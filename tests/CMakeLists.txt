@@ -38,13 +38,13 @@ add_library(test_engines STATIC
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 
 warpsan_add_test(engine_test
-  SOURCES engine/cluster_shape_test.cc engine/deferral_test.cc engine/fingerprint_test.cc
-          engine/footprint_test.cc engine/long_launches_test.cc engine/long_program_test.cc
-          engine/muting_test.cc engine/oracle_agreement_test.cc engine/packing_test.cc
-          engine/pipeline_agreement_test.cc engine/pipeline_test.cc engine/planting_test.cc
-          engine/pool_test.cc engine/protocol_test.cc engine/sieve_copies_test.cc
-          engine/sieve_products_test.cc engine/sieve_test.cc engine/signal_agreement_test.cc
-          engine/sites_test.cc engine/thinning_test.cc
+  SOURCES engine/cluster_shape_test.cc engine/deferral_test.cc engine/ended_blocks_test.cc
+          engine/fingerprint_test.cc engine/footprint_test.cc engine/long_launches_test.cc
+          engine/long_program_test.cc engine/muting_test.cc engine/oracle_agreement_test.cc
+          engine/packing_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
+          engine/planting_test.cc engine/pool_test.cc engine/protocol_test.cc
+          engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
+          engine/signal_agreement_test.cc engine/sites_test.cc engine/thinning_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(host_test

@@ -10,6 +10,7 @@
 
 #include "host/base/posix.h"
 #include "shadow/deferral.h"
+#include "shadow/ended_blocks.h"
 #include "shadow/keeping.h"
 #include "shadow/sieve.h"
 #include "shadow/signal_worker.h"
@@ -105,9 +106,8 @@ class CpuProcessor : public Processor {
     const auto run = [&](void (*step)(const Pass&, uint32_t), uint32_t count) {
       for (uint32_t i = 0; i < count; ++i) step(pass, i);
     };
-    for (const auto step : {NoteRecord, ClaimLines, ContestLines}) run(step, records);
+    for (const auto step : {NoteRecord, ClaimLines, ContestLines, ClearLines}) run(step, records);
     run(FindRunningBlock, segments);
-    run(DoubtSignals, records);
     run(DeferSegment, segments);
     run(MarkAnalysed, records);
     for (uint32_t i = 0; i < segments * kShares; ++i) {
@@ -116,6 +116,7 @@ class CpuProcessor : public Processor {
       SiftShared(pass, i / kShares, share, sieve, whole_blocks);
       if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
     }
+    run(MarkEndedBlock, segments);
     for (const auto step : {SiftGlobal, KeepRuns}) run(step, records);
     for (uint32_t first = 0; first < records; first += kLanes) {
       PackLanes(pass, first);

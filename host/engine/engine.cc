@@ -34,7 +34,7 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   for (LaunchState& launch : launches_) {
     launch.first_key = std::exchange(keys, keys + launch.blocks);
     launch.whole_blocks = launch.young_blocks = launch.old_blocks = 0;
-    launch.in_doubt = false;
+    launch.may_conflict = launch.in_doubt = launch.needs_workers = false;
     tracks_signals |= launch.protocols.track_signals;
   }
   WARPSAN_RETURN_IF_ERROR(

@@ -9,14 +9,19 @@ namespace {
 // Half a ring then has one for each signal worker of a large GPU.
 constexpr uint64_t kShortBlocksPerRing = 4096;
 
-bool SuitsEarlyDrain(const LaunchState& launch, uint64_t room, uint32_t capacity) {
-  const Protocols& protocols = launch.protocols;
-  if (!protocols.track_signals) return true;
-  return !protocols.order_blocks && !protocols.pipelined() &&
-         uint64_t{launch.finished_blocks} * capacity >= room * kShortBlocksPerRing;
-}
+// A smaller batch cuts more blocks, and each of those needs a worker.
+constexpr uint64_t kRoomPerWorkedRoom = 8;
 
 }  // namespace
+
+bool LongLaunches::SuitsEarlyDrain(const LaunchState& launch, const Split& split,
+                                   uint32_t capacity) {
+  const Protocols& protocols = launch.protocols;
+  if (!protocols.track_signals) return true;
+  if (protocols.order_blocks || protocols.pipelined()) return false;
+  return uint64_t{launch.finished_blocks} * capacity >= split.room * kShortBlocksPerRing ||
+         split.room >= split.worked_room * kRoomPerWorkedRoom;
+}
 
 bool LongLaunches::Includes(const LaunchState& launch) const {
   if (const auto split = splits_.find(launch.serial); split != splits_.end()) {
@@ -32,12 +37,14 @@ void LongLaunches::Learn(std::span<const LaunchState> launches, RingPosition fro
   const absl::flat_hash_map<uint64_t, Split> before = std::exchange(splits_, {});
   for (const LaunchState& launch : launches) {
     if (!launch.started) continue;
-    const auto split = before.find(launch.serial);
-    const uint64_t room = taken + (split != before.end() ? split->second.room : 0);
-    const bool suits = SuitsEarlyDrain(launch, room, capacity);
+    const auto found = before.find(launch.serial);
+    Split split = found != before.end() ? found->second : Split{};
+    split.room += taken;
+    if (launch.needs_workers) split.worked_room += taken;
+    split.suits_early_drain = SuitsEarlyDrain(launch, split, capacity);
     if (launch.finished_blocks < launch.blocks) {
-      splits_[launch.serial] = {room, suits};
-    } else if (room > capacity && suits) {
+      splits_[launch.serial] = split;
+    } else if (split.room > capacity && split.suits_early_drain) {
       blocks_by_kernel_[launch.entry] = launch.blocks;
     } else if (const auto known = blocks_by_kernel_.find(launch.entry);
                known != blocks_by_kernel_.end() && known->second <= launch.blocks) {

@@ -17,7 +17,7 @@ class LongLaunches {
  public:
   // Whether it is split between batches already, or its kernel's last launch of no more blocks was
   // too long. Signal workers take long over each block and need many in a batch, so a launch with
-  // signals is among them only if its blocks are short and independent.
+  // signals is among them only if its blocks are independent, and short or seldom left to them.
   bool Includes(const LaunchState& launch) const;
 
   // To be called after each pass, with where the tail of the ring was before it and is now.
@@ -26,9 +26,12 @@ class LongLaunches {
 
  private:
   struct Split {
-    uint64_t room;  // In the ring, that its batches took.
+    uint64_t room;         // In the ring, that its batches took.
+    uint64_t worked_room;  // Of those that left blocks to the workers.
     bool suits_early_drain;
   };
+
+  static bool SuitsEarlyDrain(const LaunchState& launch, const Split& split, uint32_t capacity);
 
   absl::flat_hash_map<uint64_t, Split> splits_;  // By serial.
   absl::flat_hash_map<CodeIndex, uint32_t> blocks_by_kernel_;

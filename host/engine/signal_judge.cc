@@ -13,6 +13,8 @@ constexpr uint64_t kStepsToStart = 16;  // What a suspect costs before any step.
 constexpr uint64_t kStepsKept = 1 << 20;
 constexpr int kDiagnosesPerPair = 32;
 constexpr size_t kEventsToCompare = 256;
+// A packed witness does not tell where a path would start.
+constexpr Time kPackedTime = 0;
 
 HazardKind KindOf(const SignalPath& path) {
   switch (path.worst()) {
@@ -174,8 +176,8 @@ void SignalJudge::DiagnoseAsync(JudgedHazard& hazard) {
 
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
   if (!IsError(hazard.kind) || hazard.kind >= HazardKind::kScopeTooNarrow ||
-      hazard.relation == Relation::kSameInstruction ||
-      ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
+      hazard.relation == Relation::kSameInstruction || hazard.first.time == kPackedTime ||
+      ++diagnoses_of_pair_[{hazard.sites(), hazard.may_lack_signals}] > kDiagnosesPerPair) {
     return;
   }
   if (hazard.first.type.is_async()) DiagnoseAsync(hazard);

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -77,7 +78,8 @@ class SignalJudge {
   uint64_t diagnosis_steps_left_ = limits_.steps_per_launch;
   absl::node_hash_map<Past, PathSearch> searches_;         // Of one block, during one Try.
   absl::flat_hash_map<uint64_t, uint64_t> spent_on_pair_;  // Since its first verdict.
-  absl::flat_hash_map<uint64_t, int> diagnoses_of_pair_;
+  // Hazards that may lack their signals must not use up the turns of the others.
+  absl::flat_hash_map<std::pair<uint64_t, bool>, int> diagnoses_of_pair_;
 };
 
 }  // namespace warpsan

@@ -63,7 +63,8 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
                            sizes.open_blocks},
            .hazards = {hazards, &control->pass.hazards, sizes.hazards},
            .footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
-                          sizes.first_footprint_bytes / sizeof(LineBytes)}};
+                          sizes.first_footprint_bytes / sizeof(LineBytes)},
+           .short_launch = sizes.short_launch};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }
 

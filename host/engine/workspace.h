@@ -30,6 +30,8 @@ struct WorkspaceSizes {
   uint32_t sync_events = 1 << 22;
   uint32_t releases = 1 << 21;
   uint32_t suspects = 1 << 18;
+
+  ShortLaunch short_launch = {.blocks = 1024, .records = 1 << 20};
 };
 
 struct PassResult {

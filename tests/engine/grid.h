@@ -27,6 +27,7 @@ class Grid {
     kObserve,
     kCount,       // An atomic of shared memory whose value is not used.
     kTakeTicket,  // One whose value is.
+    kAdd,         // An atomic of global memory.
   };
 
   explicit Grid(uint32_t blocks, Protocols protocols = {}) {
@@ -46,7 +47,8 @@ class Grid {
         {.operation = kAtomic,
          .shared = true,
          .traits = kStrong,
-         .roles = {.signals = true, .observes = true}}};
+         .roles = {.signals = true, .observes = true}},
+        {.operation = kAtomic, .traits = kStrong, .roles = {.signals = true}}};
   }
 
   // The lanes use the elements from `first` on. A store writes `salt` plus the element's index.
@@ -68,6 +70,12 @@ class Grid {
       event.values[lane] = event.operation == Operation::kStore ? salt + element : 0;
     });
     program_.records.push_back(event);
+    return *this;
+  }
+
+  // Of the latest access.
+  Grid& OnlyLanes(LaneMask lanes) {
+    program_.records.back().lanes = lanes;
     return *this;
   }
 

@@ -37,13 +37,15 @@ TEST_F(LongLaunchesTest, IncludeOneThatIsSplit) {
   EXPECT_TRUE(launches_.Includes(launch));
 }
 
-TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShort) {
-  const auto includes = [&](uint32_t blocks_in_batch, bool order_blocks) {
+TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShortOrCleared) {
+  const auto includes = [&](uint32_t blocks_in_batch, bool order_blocks,
+                            bool needs_workers = true) {
     constexpr uint32_t kLargeRing = 1 << 22;
     LaunchState launch = LaunchOf(0, 100'000);
     launch.protocols = {.track_signals = true, .order_blocks = order_blocks};
     launch.started = true;
     launch.finished_blocks = blocks_in_batch;
+    launch.needs_workers = needs_workers;
     LongLaunches launches;
     launches.Learn({&launch, 1}, {}, {kLargeRing, 0}, kLargeRing);
     return launches.Includes(launch);
@@ -51,6 +53,18 @@ TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShort) {
   EXPECT_TRUE(includes(8000, false));
   EXPECT_FALSE(includes(1000, false));
   EXPECT_FALSE(includes(8000, true));
+  EXPECT_TRUE(includes(1000, false, false));
+  EXPECT_FALSE(includes(1000, true, false));
+}
+
+TEST_F(LongLaunchesTest, LeaveOneWithSignalsOutUntilItSeldomNeedsWorkers) {
+  LaunchState launch = LaunchOf(0, 100);
+  launch.protocols.track_signals = launch.started = true;
+  for (int batch = 1; batch <= 8; ++batch) {
+    launch.needs_workers = batch == 2;
+    launches_.Learn({&launch, 1}, {}, {kCapacity, 0}, kCapacity);
+    EXPECT_EQ(launches_.Includes(launch), batch == 1 || batch == 8) << batch;
+  }
 }
 
 TEST_F(LongLaunchesTest, LearnAKernelWhoseRecordsOrPayloadDidNotFit) {

@@ -12,7 +12,10 @@ namespace {
 // Straddles a boundary of every level of the global shadow's tree.
 constexpr uint64_t kGlobalMiddle = uint64_t{3} << 45;
 constexpr uint64_t kSharedMiddle = 32 << 10;
-constexpr uint64_t kFlagsBelowMiddle = 16 << 10;
+constexpr uint32_t kMaxSharedData = 16 << 10;
+// Below all data.
+constexpr uint64_t kGlobalFlags = kGlobalMiddle - (uint64_t{1} << 32);
+constexpr uint64_t kSharedFlags = kSharedMiddle - kMaxSharedData;
 constexpr uint32_t kBarriersInUse = 6;  // After that of __syncthreads.
 
 using enum ProgramShape::Signals;
@@ -33,7 +36,7 @@ class Generator {
     for (uint32_t i = 1 + Below(2); i > 0; --i) AddLaunch();
     while (!blocks_.empty()) {
       // Blocks start roughly in order, a few at a time.
-      const uint32_t index = Below(std::min<size_t>(blocks_.size(), 40));
+      const uint32_t index = Below(std::min<size_t>(blocks_.size(), shape_.blocks_at_once));
       if (!Advance(blocks_[index])) blocks_.erase(blocks_.begin() + index);
     }
     return std::move(program_);
@@ -96,7 +99,7 @@ class Generator {
   // The first kBarriersInUse of them arrive at one each.
   void AddFlagInstructions() {
     using enum Operation;
-    shared_bytes_ = global_bytes_;
+    shared_bytes_ = std::min(global_bytes_, kMaxSharedData);
     sync_percent_ = Pick({5U, 20U, 40U});
     flags_ = 1 + Below(3);
     for (uint32_t i = 0; i < kBarriersInUse + 6; ++i) {
@@ -284,7 +287,7 @@ class Generator {
   }
 
   std::array<uint64_t, kLanes> FlagAddresses(bool shared) {
-    const uint64_t base = (shared ? kSharedMiddle : kGlobalMiddle) - kFlagsBelowMiddle;
+    const uint64_t base = shared ? kSharedFlags : kGlobalFlags;
     const uint32_t first = Below(flags_);
     const uint32_t stride = Percent(80) ? 0 : 1;
     std::array<uint64_t, kLanes> addresses{};

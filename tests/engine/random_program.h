@@ -28,6 +28,7 @@ struct ProgramShape {
   bool device_fences = true;  // Otherwise signals order no blocks, which may then be deferred.
   // Where a drain parts one from the next record of a warp, that warp counts as arrived.
   bool named_barriers = true;
+  uint32_t blocks_at_once = 40;
 };
 
 // Few threads, which have few words to meet at.
@@ -66,6 +67,19 @@ inline ProgramShape SparseShape(uint32_t seed) {
           .max_threads = 32U << seed % 3,
           .max_steps_per_block = 4U << seed % 4,
           .max_global_bytes = 4096U << seed % 11};
+}
+
+// Few of its blocks run at once, and they seldom meet within a batch.
+inline ProgramShape ShortBlocksShape(uint32_t seed, bool signals) {
+  return {.max_blocks = 30 + seed % 13,
+          .max_threads = 16U << seed % 3,
+          .max_steps_per_block = 3 + seed % 7,
+          .max_global_bytes = 4096U << seed % 11,
+          .dense = seed % 5 < 3,
+          .signals = signals ? ProgramShape::Signals::kPrompt : ProgramShape::Signals::kNone,
+          .device_fences = false,
+          .named_barriers = false,
+          .blocks_at_once = 1 + seed % 3};
 }
 
 Program RandomProgram(uint32_t seed, const ProgramShape& shape = {});

@@ -168,6 +168,27 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
   }
 }
 
+TEST_F(GpuEngine, AgreesWithTheCpuEngineOnEndedBlocks) {
+  WorkspaceSizes sizes = kSizes;
+  sizes.first_pool_bytes = 32 << 20;
+  sizes.short_launch = {};
+  uint32_t sifted_more = 0;
+  for (uint32_t seed = 1; seed <= 150; ++seed) {
+    SCOPED_TRACE(seed);
+    ProgramShape shape = ShortBlocksShape(seed, seed % 2 == 0);
+    shape.max_blocks *= 8;
+    shape.max_global_bytes *= 20;
+    Program program = RandomProgram(seed, shape);
+    for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
+    const EngineRun run = RunOnGpu(program, {.capacity = 1 << 9}, sizes);
+    const EngineRun whole = RunEngine(program, CpuWorkspace(), {.capacity = 1 << 15});
+    ASSERT_TRUE(run.complete(program));
+    ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, whole.verdicts()));
+    sifted_more += run.sifted > RunInBatches(program, {.capacity = 1 << 9}, 32).sifted ? 1 : 0;
+  }
+  EXPECT_GT(sifted_more, 10);
+}
+
 TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracleOnPipelines) {
   for (uint32_t seed = 1; seed <= 400; ++seed) {
     SCOPED_TRACE(seed);

@@ -77,6 +77,27 @@ class Read : public Workload {
   DeviceVector<uint32_t> sums_{kGridThreads};
 };
 
+// With an odd factor, it reads each word once.
+__global__ void SumScattered(const uint32_t* in, uint32_t count, uint32_t* sums) {
+  uint32_t sum = 0;
+  for (size_t i = GridThread(); i < count; i += kGridThreads) sum += in[i * 0x9E3779B1U % count];
+  sums[GridThread()] = sum;
+}
+
+class Gather : public Workload {
+ public:
+  void Reset() override { UntimedFill<<<kResidentBlocks, kThreads>>>(in_.get(), kWords); }
+  void Launch() override {
+    SumScattered<<<kResidentBlocks, kThreads>>>(in_.get(), kWords, sums_.get());
+  }
+  bool IsRight() const override { return HasSumOfFill(sums_, kWords); }
+
+ private:
+  static constexpr size_t kWords = size_t{1} << 28;
+  DeviceVector<uint32_t> in_{kWords};
+  DeviceVector<uint32_t> sums_{kGridThreads};
+};
+
 __global__ void WriteEach(uint32_t* out) { out[GridThread()] = Mix(GridThread()); }
 
 class Write : public Workload {
@@ -112,13 +133,14 @@ class Sort : public Workload {
 };
 
 int Main(const std::string& name) {
-  if (name != "read" && name != "write" && name != "sort") {
-    std::fputs("usage: huge_launches read|write|sort\n", stderr);
+  if (name != "read" && name != "gather" && name != "write" && name != "sort") {
+    std::fputs("usage: huge_launches read|gather|write|sort\n", stderr);
     return kBadUsage;
   }
   if (!HasGpu("huge_launches")) return kNoGpu;
   std::unique_ptr<Workload> workload;
   if (name == "read") workload = std::make_unique<Read>();
+  if (name == "gather") workload = std::make_unique<Gather>();
   if (name == "write") workload = std::make_unique<Write>();
   if (name == "sort") workload = std::make_unique<Sort>();
   const double milliseconds = TimeOneRun(*workload);

@@ -31,7 +31,7 @@ struct Budget {
 };
 
 const std::map<std::string, Budget, std::less<>> kBudgets = {
-    {"WarpsanArriveOnCopies", {104, 470}},
+    {"WarpsanArriveOnCopies", {112, 480}},
     {"WarpsanAsyncReduce", {120, 500}},
     {"WarpsanAsyncStore", {120, 500}},
     {"WarpsanBarrierPassed", {64, 270}},

@@ -17,6 +17,13 @@ inline void AssertAgreement(const Program& program, const EngineRun& run, const 
   for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
 }
 
+// The run is complete and clean, and the sieve has cleared just so many accesses.
+inline void ExpectCleared(const Program& program, const EngineRun& run, uint32_t accesses) {
+  EXPECT_TRUE(run.complete(program));
+  EXPECT_TRUE(run.hazards.empty());
+  EXPECT_EQ(run.sifted, accesses);
+}
+
 // For a pipelined launch. A stream that nothing uses changes no verdict, but keeps the sieve of
 // epochs away. With wgmma, `drains` has to cut the block too, or its operands are sifted.
 inline EngineRun RunUnsifted(Program program, const Drains& drains = {}) {

@@ -36,10 +36,7 @@ Grid Exchange(Protocols protocols, uint32_t overlap, uint32_t racy = 0) {
 TEST(Deferral, LeavesNoShortBlockToTheWorkers) {
   for (const Protocols& protocols : {Protocols{}, Protocols{.track_signals = true}}) {
     const Grid grid = Exchange(protocols, 10);
-    const EngineRun run = RunInBatches(grid.program(), kSmallBatches);
-    EXPECT_TRUE(run.complete(grid.program()));
-    EXPECT_TRUE(run.hazards.empty());
-    EXPECT_EQ(run.sifted, 5 * kBlocks);
+    ExpectCleared(grid.program(), RunInBatches(grid.program(), kSmallBatches), 5 * kBlocks);
   }
 }
 

@@ -24,9 +24,7 @@ const Drains kSmallBatches = {.capacity = 1 << 8, .footprints = false};
 
 EngineRun RunAsLong(const Program& program, const Drains& drains, ShortLaunch short_launch = {},
                     size_t pool_bytes = 4 << 20) {
-  WorkspaceSizes sizes = kTinyWorkspace;
-  sizes.first_pool_bytes = pool_bytes;
-  sizes.suspects = 1 << 14;
+  WorkspaceSizes sizes = SizesForBatches(pool_bytes);
   sizes.short_launch = short_launch;
   return RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes), drains);
 }
@@ -111,10 +109,7 @@ TEST(EndedBlocks, LeaveNothingToTheWorkers) {
     OneLane(grid, block, Grid::kSignal, kFlags + block + 1);
     OneLane(grid, block, Grid::kObserve, kFlags + block).Both(block, kExit);
   }
-  const EngineRun run = RunAsLong(grid.program(), kSmallBatches);
-  EXPECT_TRUE(run.complete(grid.program()));
-  EXPECT_TRUE(run.hazards.empty());
-  EXPECT_EQ(run.sifted, 3 * kBlocks);
+  ExpectCleared(grid.program(), RunAsLong(grid.program(), kSmallBatches), 3 * kBlocks);
 }
 
 TEST(EndedBlocks, AreNamedInARaceOfALaterBatch) {

@@ -173,11 +173,15 @@ EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace
   return run;
 }
 
-EngineRun RunInBatches(const Program& program, const Drains& drains, size_t pool_mib) {
+WorkspaceSizes SizesForBatches(size_t pool_bytes) {
   WorkspaceSizes sizes = kTinyWorkspace;
-  sizes.first_pool_bytes = pool_mib << 20;
+  sizes.first_pool_bytes = pool_bytes;
   sizes.suspects = 1 << 14;
-  return RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes), drains);
+  return sizes;
+}
+
+EngineRun RunInBatches(const Program& program, const Drains& drains, size_t pool_mib) {
+  return RunEngine(program, CpuWorkspace(size_t{1} << 30, SizesForBatches(pool_mib << 20)), drains);
 }
 
 }  // namespace warpsan

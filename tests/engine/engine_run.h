@@ -58,6 +58,9 @@ struct Drains {
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,
                     const Drains& drains = {}, const SearchLimits& limits = {});
 
+// As kTinyWorkspace, with room for the suspects of a launch that spans batches.
+WorkspaceSizes SizesForBatches(size_t pool_bytes);
+
 // With a pool that does not run out before the sieve has left its witnesses.
 EngineRun RunInBatches(const Program& program, const Drains& drains, size_t pool_mib = 1);
 

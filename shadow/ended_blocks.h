@@ -20,7 +20,8 @@ namespace warpsan {
 // In this batch, once SiftShared has run.
 WARPSAN_HD bool DropsSignalsOfEndedBlocks(const Pass& pass, const LaunchState& launch) {
   const uint64_t records = uint64_t{launch.batch_time} + pass.batch_status->sorted();
-  return launch.protocols.track_signals && !launch.protocols.order_blocks && !launch.may_conflict &&
+  return launch.protocols.track_signals && !launch.protocols.order_blocks &&
+         launch.spans_batches() && !launch.may_conflict &&
          launch.blocks > pass.short_launch.blocks && records > pass.short_launch.records;
 }
 
@@ -28,8 +29,7 @@ WARPSAN_HD bool DropsSignalsOfEndedBlocks(const Pass& pass, const LaunchState& l
 WARPSAN_HD void MarkEndedBlock(const Pass& pass, uint32_t index) {
   const Segment segment(pass, pass.StartOf(index));
   if (!segment.note().opens_whole_block) return;
-  const LaunchState& launch = *pass.LaunchAt(segment.position());
-  if (!launch.spans_batches() || !DropsSignalsOfEndedBlocks(pass, launch)) return;
+  if (!DropsSignalsOfEndedBlocks(pass, *pass.LaunchAt(segment.position()))) return;
   ForLanes(kAllLanes, [&](int lane) {
     segment.ForShareOfLane(lane, [](uint32_t /*position*/, Note& note) {
       if (note.kind == Note::Kind::kGlobal) note.age = Note::kEnded;

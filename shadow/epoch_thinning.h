@@ -56,19 +56,23 @@ class EpochThinning {
     ForLanes(kAllLanes, [&](int lane) {
       for (uint32_t line = first + lane; line <= last && shadow.Holds(uint64_t{line} * kLineBytes);
            line += kLanes) {
-        ForEachWitnessOfLine(pass_.pool, shadow.Peek(line), [&](const Witness& witness) {
-          const AccessType type = witness.type;
-          if (!IsTypical(type) || UseOfShared(type) != use || witness.data != AllBytes(type.size()))
-            return;
-          const LaneMask lanes = witness.stride == 0 ? LaneBit(0) : witness.lanes;
-          for (LaneMask rest = lanes; rest != 0; rest = WithoutFirstLane(rest)) {
-            const uint32_t word =
-                (line * kLineBytes + witness.OffsetOf(FirstLane(rest))) >> epoch_.word_log;
-            if (table_.Holds(word)) Use(word, type.size(), witness.warp);
-          }
-        });
+        ForEachWitnessOfLine(pass_.pool, shadow.Peek(line),
+                             [&](const Witness& witness) { RecallWitness(use, line, witness); });
       }
     });
+  }
+
+  WARPSAN_HD void RecallWitness(uint32_t use, uint32_t line, const Witness& witness) {
+    const AccessType type = witness.type;
+    if (!IsTypical(type) || UseOfShared(type) != use || witness.data != AllBytes(type.size())) {
+      return;
+    }
+    const LaneMask lanes = witness.stride == 0 ? LaneBit(0) : witness.lanes;
+    for (LaneMask rest = lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+      const uint32_t word =
+          (line * kLineBytes + witness.OffsetOf(FirstLane(rest))) >> epoch_.word_log;
+      if (table_.Holds(word)) Use(word, type.size(), witness.warp);
+    }
   }
 
   WARPSAN_HD void TakeTurn() {

@@ -37,8 +37,8 @@ WARPSAN_HD LineRun FirstRunOf(const RingView& ring, const Record& record, LaneMa
                  .is_dense = true,
                  .is_aligned = (offset & (size - 1)) == 0};
   // The commonest case needs no look at each lane.
-  if (record.form == static_cast<uint32_t>(AddressForm::kAffine) && record.stride == 1 &&
-      record.lanes == kAllLanes && size >= kWordBytes && run.is_aligned) {
+  if (record.is_affine() && record.stride == 1 && record.lanes == kAllLanes && size >= kWordBytes &&
+      run.is_aligned) {
     const uint32_t room = (kLineBytes - offset) >> record.size_log;
     const uint32_t left = kLanes - lane;
     const uint32_t count = room < left ? room : left;

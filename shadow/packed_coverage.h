@@ -11,6 +11,10 @@
 
 namespace warpsan {
 
+// Stands for any time in an epoch that is over, as it is before every barrier. It is also what a
+// block's clock says that is not open yet.
+inline constexpr Time kPastTime = 0;
+
 // What a record's access has besides the record.
 struct AccessStamp {
   CodeIndex code;

@@ -73,8 +73,7 @@ class Packer {
 
  private:
   WARPSAN_HD AccessStamp Stamp() const {
-    // Time 0 is before every barrier. It is also what a block's clock says that is not open yet.
-    if (note_.epoch_is_over()) return {code_, 0, true};
+    if (note_.epoch_is_over()) return {code_, kPastTime, true};
     const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
     return {code_, pass_.pool.At<BlockState>(state)->clock.now(), false};
   }

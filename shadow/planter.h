@@ -70,12 +70,12 @@ class Planter {
             GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run);
     });
     if (!can) return Note::kNotKept;
-    // Irregular stores would each need a shape of their own.
-    const bool is_regular = record_.form == static_cast<uint32_t>(AddressForm::kAffine);
     // The workers of a pipeline read no packed witnesses.
     const bool packs = has_ended_ && own_.type.is_plain() && !launch_.protocols.pipelined();
     if (runs.are_long()) {
-      return packs && (own_.type.is_load() || is_regular) ? Note::kPackRuns : Note::kPlantRuns;
+      // Irregular stores would each need a shape of their own.
+      return packs && (own_.type.is_load() || record_.is_affine()) ? Note::kPackRuns
+                                                                   : Note::kPlantRuns;
     }
     return packs && own_.type.is_load() ? Note::kPackLanes : Note::kPlantLanes;
   }

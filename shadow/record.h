@@ -136,9 +136,8 @@ struct alignas(16) Record {
     return static_cast<Operation>(operation) == Operation::kBarrier && barrier_index() == barrier;
   }
 
-  WARPSAN_HD bool may_repeat_address() const {
-    return form != static_cast<uint32_t>(AddressForm::kAffine) || stride == 0;
-  }
+  WARPSAN_HD bool is_affine() const { return form == static_cast<uint32_t>(AddressForm::kAffine); }
+  WARPSAN_HD bool may_repeat_address() const { return !is_affine() || stride == 0; }
 
   WARPSAN_HD uint32_t address_units() const { return 1U << form >> 1; }
   WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }

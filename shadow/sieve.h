@@ -188,9 +188,8 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses,
   LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, start);
   if (launch == nullptr) return;
   const bool signals = launch->protocols.track_signals;
-  const bool signals_matter = launch->spans_batches()
-                                  ? signals && !DropsSignalsOfEndedBlocks(pass, *launch)
-                                  : signals && launch->in_doubt;
+  const bool signals_matter = signals && (launch->spans_batches() || launch->in_doubt) &&
+                              !DropsSignalsOfEndedBlocks(pass, *launch);
   const Segment segment(pass, start);
   PerLane<uint32_t> left;
   PerLane<uint32_t> sifted;

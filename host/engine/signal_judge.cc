@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "shadow/packed_coverage.h"
+
 namespace warpsan {
 namespace {
 
@@ -13,8 +15,6 @@ constexpr uint64_t kStepsToStart = 16;  // What a suspect costs before any step.
 constexpr uint64_t kStepsKept = 1 << 20;
 constexpr int kDiagnosesPerPair = 32;
 constexpr size_t kEventsToCompare = 256;
-// A packed witness does not tell where a path would start.
-constexpr Time kPackedTime = 0;
 
 HazardKind KindOf(const SignalPath& path) {
   switch (path.worst()) {
@@ -175,8 +175,9 @@ void SignalJudge::DiagnoseAsync(JudgedHazard& hazard) {
 }
 
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
+  // A packed witness does not tell where a path would start.
   if (!IsError(hazard.kind) || hazard.kind >= HazardKind::kScopeTooNarrow ||
-      hazard.relation == Relation::kSameInstruction || hazard.first.time == kPackedTime ||
+      hazard.relation == Relation::kSameInstruction || hazard.first.time == kPastTime ||
       ++diagnoses_of_pair_[{hazard.sites(), hazard.may_lack_signals}] > kDiagnosesPerPair) {
     return;
   }

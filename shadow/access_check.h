@@ -155,7 +155,7 @@ class AccessCheck {
     if (witness.listed_values == 0) return witness.data == access_.values[lane];
     const Fingerprint* values =
         pool_.At<Fingerprint>(shadow_.Checked(witness.values, kNodesPerValueList));
-    return shadow_.Load(values + FirstLane(lanes)) == access_.values[lane];
+    return shadow_.Load(values + witness.ValueIndexOf(FirstLane(lanes))) == access_.values[lane];
   }
 
   // Reports the worst hazard between `lane` and the `unordered` lanes of a witness. If signals may

@@ -131,9 +131,10 @@ class FootprintReader {
       half |= AtomicWord{witness.BytesOf(FirstLane(rest))}
               << offset % kHalf / kGranuleBytes * kGranuleBytes;
       if (!witness.type.has_value()) continue;
-      const uint32_t value = witness.listed_values != 0
-                                 ? pool_.At<Fingerprint>(witness.values)[FirstLane(rest)]
-                                 : witness.data;
+      const uint32_t value =
+          witness.listed_values != 0
+              ? pool_.At<Fingerprint>(witness.values)[witness.ValueIndexOf(FirstLane(rest))]
+              : witness.data;
       // The values are all one just if the least of them has every bit that any has.
       if (value < least_value_[lane]) least_value_[lane] = value;
       value_bits_[lane] |= value;

@@ -2,8 +2,8 @@
 // The sieve adds them, and workers and footprints read them as they do any other.
 //
 // An entry names a shape and a warp. A line has an entry in each of a few layers, and a layer takes
-// memory only where the one below is in use. A store has its lanes' values besides. No entry is
-// ever replaced.
+// memory only where the one below is in use. A store has its lanes' values besides, in a list that
+// it shares with those of the line's other places. No entry is ever replaced.
 
 #ifndef WARPSAN_SHADOW_PACKED_WITNESSES_H_
 #define WARPSAN_SHADOW_PACKED_WITNESSES_H_
@@ -42,13 +42,13 @@ class PackedWitnesses {
   // the end.
   template <typename Visitor>
   WARPSAN_HD bool ForEach(uint64_t line, Visitor visit) const {
-    return ForEachEntry(
-        line, [&](uint32_t layer, Entry entry) { return visit(Unpack(line, layer, entry)); });
+    ValueLists lists;
+    return ForEachEntry(line, [&](Entry entry) { return visit(Unpack(line, entry, lists)); });
   }
 
   // Whether a store of the line, or else a load, could race with any.
   WARPSAN_HD bool HasRival(uint64_t line, bool of_store) const {
-    return !ForEachEntry(line, [&](uint32_t, Entry entry) { return !of_store && !entry.is_store; });
+    return !ForEachEntry(line, [&](Entry entry) { return !of_store && !entry.is_store; });
   }
 
   // Whether a chunk with kPageMark stands for the page.
@@ -71,21 +71,22 @@ class PackedWitnesses {
                        static_cast<Operation>(record.operation) == Operation::kStore,
                        record.block % (1U << kBlockBits), record.warp};
     LoadPeers peers(record.block, stamp.epoch_is_over);
+    ValueLists lists;
     for (uint32_t layer = 0; layer < kLayers && own.shape != 0; ++layer) {
       uint32_t* slot = MakeSlot(run.line, layer);
       if (slot == nullptr) return false;
       uint32_t found = *slot;
       if (found == 0) {
-        const Node values = own.is_store ? Make(ValuesKey(run.line, layer)) : 0;
+        const Node values = own.is_store ? Make(ValuesKey(run.line, lists.For(shape))) : 0;
         if (own.is_store && values == 0) return false;
         found = AtomicCompareAndSwap(slot, 0U, BitCast<uint32_t>(own));
-        if (found == 0 && own.is_store) {
-          *pool_.At<Fingerprints>(ValuesIn(values, run.line)) = ring.FingerprintsOf(record);
-        }
+        if (found == 0 && own.is_store)
+          StoreValues(ring, record, shape, ValuesIn(values, run.line));
         if (found == 0) return true;
       }
       const auto entry = BitCast<Entry>(found);
       const Shape other = entry.shape == own.shape ? shape : shapes_.At(entry.shape);
+      if (entry.is_store) lists.Add(other);
       if (!other.IsAlike(shape)) continue;
       if (own.is_store) return false;
       const bool is_repeated = entry.warp == own.warp && other.time == shape.time;
@@ -106,6 +107,24 @@ class PackedWitnesses {
     uint32_t warp : 5;
   };
 
+  // Numbers the lists of one line's stores, which are added in the order of their layers.
+  class ValueLists {
+   public:
+    WARPSAN_HD uint32_t For(const Shape& store) const {
+      return last_ + ((places_ & store.places()) != 0 ? 1 : 0);
+    }
+
+    WARPSAN_HD uint32_t Add(const Shape& store) {
+      const uint32_t list = For(store);
+      places_ = (list == last_ ? places_ : 0) | store.places();
+      return last_ = list;
+    }
+
+   private:
+    uint32_t last_ = 0;
+    LaneMask places_ = 0;  // That are taken in it.
+  };
+
   static constexpr uint32_t kValueListsPerChunk = kNodesPerChunk / kNodesPerValueList;
 
   // Its two tables share a tree with the shapes.
@@ -115,8 +134,8 @@ class PackedWitnesses {
   WARPSAN_HD static uint64_t EntriesKey(uint64_t line, uint32_t layer) {
     return uint64_t{1} << kTableShift | (line / kSlotsPerChunk * kLayers + layer);
   }
-  WARPSAN_HD static uint64_t ValuesKey(uint64_t line, uint32_t layer) {
-    return uint64_t{2} << kTableShift | (line / kValueListsPerChunk * kLayers + layer);
+  WARPSAN_HD static uint64_t ValuesKey(uint64_t line, uint32_t list) {
+    return uint64_t{2} << kTableShift | (line / kValueListsPerChunk * kLayers + list);
   }
 
   WARPSAN_HD static bool Holds(uint64_t line) { return line >> kLineBits == 0; }
@@ -142,6 +161,18 @@ class PackedWitnesses {
     return pool_.At<uint32_t>(chunk) + line % kSlotsPerChunk;
   }
 
+  WARPSAN_HD void StoreValues(const RingView& ring, const Record& record, const Shape& shape,
+                              Node list) const {
+    Fingerprints& values = *pool_.At<Fingerprints>(list);
+    if (shape.lanes == kAllLanes && shape.PlaceOf(0) == 0) {
+      values = ring.FingerprintsOf(record);
+      return;
+    }
+    for (LaneMask rest = shape.lanes; rest != 0; rest = WithoutFirstLane(rest)) {
+      values.of_lane[shape.PlaceOf(FirstLane(rest))] = ring.FingerprintAt(record, FirstLane(rest));
+    }
+  }
+
   // Not while any are added.
   template <typename Visitor>
   WARPSAN_HD bool ForEachEntry(uint64_t line, Visitor visit) const {
@@ -150,12 +181,12 @@ class PackedWitnesses {
       const uint32_t found =
           pool_.At<uint32_t>(tree_.Peek(EntriesKey(line, layer)))[line % kSlotsPerChunk];
       if (found == 0) break;
-      if (!visit(layer, BitCast<Entry>(found))) return false;
+      if (!visit(BitCast<Entry>(found))) return false;
     }
     return true;
   }
 
-  WARPSAN_HD Witness Unpack(uint64_t line, uint32_t layer, Entry entry) const {
+  WARPSAN_HD Witness Unpack(uint64_t line, Entry entry, ValueLists& lists) const {
     const Shape shape = shapes_.At(entry.shape);
     const AccessType type = MakeAccessType(entry.is_store ? Operation::kStore : Operation::kLoad,
                                            shape.size_log, code_.instructions[shape.code].traits);
@@ -163,13 +194,15 @@ class PackedWitnesses {
             .site = shape.code,
             .block = BlockOf(shape, entry),
             .time = shape.time,
-            .values = entry.is_store ? ValuesIn(tree_.Find(ValuesKey(line, layer)), line) : 0,
+            .values =
+                entry.is_store ? ValuesIn(tree_.Find(ValuesKey(line, lists.Add(shape))), line) : 0,
             .data = AllBytes(type.size()),
             .type = type,
             .origin = static_cast<int16_t>(shape.biased_origin - Shape::kOriginBias),
             .stride = static_cast<uint8_t>(type.size()),
             .warp = static_cast<uint8_t>(entry.warp),
-            .listed_values = static_cast<uint8_t>(entry.is_store)};
+            .listed_values = static_cast<uint8_t>(entry.is_store),
+            .values_by_place = 1};
   }
 
   const Pool& pool_;

@@ -28,6 +28,14 @@ struct alignas(16) Shape {
            size_log == other.size_log;
   }
 
+  // As Witness::ValueIndexOf gives it.
+  WARPSAN_HD uint32_t PlaceOf(int lane) const {
+    return ((biased_origin >> size_log) + lane) % kLanes;
+  }
+  WARPSAN_HD LaneMask places() const {
+    return lanes << PlaceOf(0) | lanes >> (kLanes - PlaceOf(0)) % kLanes;
+  }
+
   CodeIndex code;
   LaneMask lanes;
   Time time;

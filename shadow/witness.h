@@ -70,9 +70,15 @@ class Origin {
 
 //   bytes 0-3 next    4-7 lanes     8-11 site    12-15 block
 //       16-19 time  20-23 values   24-25 data    26-27 type
-//       28-31 origin:16 stride:8 warp:5 listed_values:1
+//       28-31 origin:16 stride:8 warp:5 listed_values:1 values_by_place:1
 struct alignas(16) Witness {
   WARPSAN_HD int OffsetOf(int lane) const { return origin + lane * stride; }
+
+  // Where the lane's fingerprint is in `values`.
+  WARPSAN_HD uint32_t ValueIndexOf(int lane) const {
+    return values_by_place != 0 ? (static_cast<uint32_t>(OffsetOf(lane)) >> type.size_log) % kLanes
+                                : lane;
+  }
 
   // The threads of its warp that made the access of some of its lanes.
   WARPSAN_HD LaneMask ThreadsOf(LaneMask some) const {
@@ -110,6 +116,7 @@ struct alignas(16) Witness {
   uint8_t stride;
   uint8_t warp : 5;
   uint8_t listed_values : 1;
+  uint8_t values_by_place : 1;  // In the line, and not by lane, so that others can share the list.
 };
 static_assert(sizeof(Witness) == kNodeBytes);
 

@@ -66,6 +66,41 @@ TEST(Packing, KeepsTheShadowSmall) {
   EXPECT_LT(ShadowPerByte(Sweep(Grid::kWrite, [](Grid&) {}), kThreads * 4), 0.6);
 }
 
+// Each warp writes two halves of lines, whose other halves are of other warps.
+Grid WriteHalves(const std::function<uint64_t(uint64_t warp, uint64_t lane)>& element_of) {
+  Grid grid(kBlocks + 1);
+  for (uint32_t block = 0; block < kBlocks; ++block) {
+    for (uint32_t warp = 0; warp < 2; ++warp) {
+      grid.Scatter(block, warp, Grid::kWrite,
+                   [&](uint64_t lane) { return element_of(uint64_t{block} * 2 + warp, lane); });
+    }
+    grid.Both(block, kExit);
+  }
+  return grid;
+}
+
+TEST(Packing, SharesAListOfValuesBetweenThePlacesOfALine) {
+  constexpr uint64_t kHalf = kLanes / 2;
+  constexpr uint64_t kBytes = uint64_t{kBlocks} * 2 * kLanes * 4;
+  const auto shifted = [](uint64_t warp, uint64_t lane) { return warp * kLanes + lane + kHalf; };
+  const auto tiled = [](uint64_t warp, uint64_t lane) {
+    return (warp / 2 * 2 + lane / kHalf) * kLanes + warp % 2 * kHalf + lane % kHalf;
+  };
+  for (const Grid& halves : {WriteHalves(shifted), WriteHalves(tiled)}) {
+    EXPECT_LT(ShadowPerByte(Grid(halves).Both(kBlocks, kExit), kBytes), 0.7);
+    for (const uint32_t salt : {0, 1}) {
+      Grid again = halves;
+      again.Access(kBlocks, 0, Grid::kWriteAgain, uint64_t{100} * kLanes, salt)
+          .Both(kBlocks, kExit);
+      const EngineRun run = RunInBatches(again.program(), kSmallBatches);
+      ASSERT_EQ(run.hazards.size(), 1);
+      EXPECT_EQ(run.hazards[0].count, kLanes);
+      EXPECT_EQ(run.hazards[0].kind,
+                salt == 0 ? HazardKind::kSameValue : HazardKind::kUnsynchronizedBlocks);
+    }
+  }
+}
+
 TEST(Packing, KeepsTheShadowSmallInBlocksThatOutlastManyBatches) {
   constexpr uint64_t kRuns = 1 << 17;
   Grid grid(2);

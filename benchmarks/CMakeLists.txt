@@ -25,7 +25,7 @@ warpsan_add_gpu_program(protocols
   OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(huge_launches
   SOURCES huge_launches.cu
-  HEADERS check_cuda.h device_vector.h measure.h workload.h
+  HEADERS check_cuda.h device_vector.h huge_kernels.cuh measure.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(trivial

@@ -7,29 +7,21 @@
 #include <cstdlib>
 #include <cub/device/device_radix_sort.cuh>
 #include <exception>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
 #include "benchmarks/check_cuda.h"
 #include "benchmarks/device_vector.h"
+#include "benchmarks/huge_kernels.cuh"
 #include "benchmarks/measure.h"
 #include "benchmarks/workload.h"
 
 namespace benchmarks {
 namespace {
 
-constexpr int kResidentBlocks = 1024;
-constexpr size_t kGridThreads = size_t{kResidentBlocks} * kThreads;
 constexpr size_t kGigabyte = 1'000'000'000;
-
-__device__ size_t GridThread() { return size_t{blockIdx.x} * kThreads + threadIdx.x; }
-
-// A permutation of the 32-bit numbers.
-__device__ uint32_t Mix(uint32_t value) {
-  value = (value ^ value >> 15) * 0x9E3779B1U;
-  value = (value ^ value >> 13) * 0x85EBCA6BU;
-  return value ^ value >> 16;
-}
 
 __global__ void UntimedFill(uint32_t* words, size_t count) {
   for (size_t i = GridThread(); i < count; i += kGridThreads) words[i] = Mix(i);
@@ -53,62 +45,39 @@ bool HasSumOfFill(const DeviceVector<uint32_t>& words, size_t filled, bool is_so
   return total.ToHost().front() == 0;
 }
 
-__global__ void SumAll(const uint4* in, size_t count, uint32_t* sums) {
-  uint32_t sum = 0;
-  for (size_t i = GridThread(); i < count; i += kGridThreads) {
-    const uint4 words = in[i];
-    sum += words.x + words.y + words.z + words.w;
-  }
-  sums[GridThread()] = sum;
-}
-
 class Read : public Workload {
  public:
+  using Kernel = void (*)(const uint4*, size_t, uint32_t*);
+
+  explicit Read(Kernel kernel) : kernel_(kernel) {}
   void Reset() override { UntimedFill<<<kResidentBlocks, kThreads>>>(in_.get(), kWords); }
   void Launch() override {
-    SumAll<<<kResidentBlocks, kThreads>>>(reinterpret_cast<uint4*>(in_.get()), kWords / 4,
-                                          sums_.get());
+    kernel_<<<kResidentBlocks, kThreads>>>(reinterpret_cast<uint4*>(in_.get()), kWords / 4,
+                                           sums_.get());
   }
   bool IsRight() const override { return HasSumOfFill(sums_, kWords); }
 
  private:
   static constexpr size_t kWords = 40 * kGigabyte / sizeof(uint32_t);
+  static_assert(kWords / 4 % kThreads == 0);
+  Kernel kernel_;
   DeviceVector<uint32_t> in_{kWords};
   DeviceVector<uint32_t> sums_{kGridThreads};
 };
-
-// With an odd factor, it reads each word once.
-__global__ void SumScattered(const uint32_t* in, uint32_t count, uint32_t* sums) {
-  uint32_t sum = 0;
-  for (size_t i = GridThread(); i < count; i += kGridThreads) sum += in[i * 0x9E3779B1U % count];
-  sums[GridThread()] = sum;
-}
-
-class Gather : public Workload {
- public:
-  void Reset() override { UntimedFill<<<kResidentBlocks, kThreads>>>(in_.get(), kWords); }
-  void Launch() override {
-    SumScattered<<<kResidentBlocks, kThreads>>>(in_.get(), kWords, sums_.get());
-  }
-  bool IsRight() const override { return HasSumOfFill(sums_, kWords); }
-
- private:
-  static constexpr size_t kWords = size_t{1} << 28;
-  DeviceVector<uint32_t> in_{kWords};
-  DeviceVector<uint32_t> sums_{kGridThreads};
-};
-
-__global__ void WriteEach(uint32_t* out) { out[GridThread()] = Mix(GridThread()); }
 
 class Write : public Workload {
  public:
+  using Kernel = void (*)(uint32_t*, size_t);
+
+  explicit Write(Kernel kernel) : kernel_(kernel) {}
   void Reset() override { out_.Zero(); }
-  void Launch() override { WriteEach<<<kWords / kThreads, kThreads>>>(out_.get()); }
+  void Launch() override { kernel_<<<kResidentBlocks, kThreads>>>(out_.get(), kWords); }
   bool IsRight() const override { return HasSumOfFill(out_, kWords); }
 
  private:
   static constexpr size_t kWords = 10 * kGigabyte / sizeof(uint32_t);
   static_assert(kWords % kThreads == 0);
+  Kernel kernel_;
   DeviceVector<uint32_t> out_{kWords};
 };
 
@@ -132,17 +101,31 @@ class Sort : public Workload {
   DeviceVector<char> scratch_{SortWith(nullptr, 0)};
 };
 
+using Maker = std::function<std::unique_ptr<Workload>()>;
+
+template <typename Kind, typename... Arguments>
+Maker MakerOf(Arguments... arguments) {
+  return [=] { return std::make_unique<Kind>(arguments...); };
+}
+
 int Main(const std::string& name) {
-  if (name != "read" && name != "gather" && name != "write" && name != "sort") {
-    std::fputs("usage: huge_launches read|gather|write|sort\n", stderr);
+  const std::map<std::string, Maker> makers = {{"read", MakerOf<Read>(SumAll<false>)},
+                                               {"read-scattered", MakerOf<Read>(SumScattered)},
+                                               {"read-stencil", MakerOf<Read>(SumStencil)},
+                                               {"read-fenced", MakerOf<Read>(SumAll<true>)},
+                                               {"read-copies", MakerOf<Read>(SumCopies)},
+                                               {"read-bulk", MakerOf<Read>(SumBulkCopies)},
+                                               {"write", MakerOf<Write>(WriteAll<false>)},
+                                               {"write-tiles", MakerOf<Write>(WriteTiles)},
+                                               {"write-fenced", MakerOf<Write>(WriteAll<true>)},
+                                               {"write-halves", MakerOf<Write>(WriteHalves)},
+                                               {"sort", MakerOf<Sort>()}};
+  if (!makers.contains(name)) {
+    std::fputs("usage: huge_launches RUN, which `huge --help` lists\n", stderr);
     return kBadUsage;
   }
   if (!HasGpu("huge_launches")) return kNoGpu;
-  std::unique_ptr<Workload> workload;
-  if (name == "read") workload = std::make_unique<Read>();
-  if (name == "gather") workload = std::make_unique<Gather>();
-  if (name == "write") workload = std::make_unique<Write>();
-  if (name == "sort") workload = std::make_unique<Sort>();
+  const std::unique_ptr<Workload> workload = makers.at(name)();
   const double milliseconds = TimeOneRun(*workload);
   if (!workload->IsRight()) {
     std::fputs("huge_launches: the result is wrong\n", stderr);

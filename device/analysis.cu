@@ -5,6 +5,7 @@
 #include <cub/device/device_radix_sort.cuh>
 
 #include "device/grid.cuh"
+#include "shadow/mark_review.h"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
 
@@ -57,6 +58,11 @@ __global__ void FootprintKernel(const __grid_constant__ Pass pass) {
   const uint32_t chunk = GridIndex() / kLanes;
   if (chunk >= pass.pool.chunks) return;
   ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
+}
+
+__global__ void MarkReviewKernel(const __grid_constant__ Pass pass) {
+  const uint32_t chunk = GridIndex() / kLanes;
+  if (chunk < pass.pool.chunks) ReviewMarks(pass, chunk);
 }
 
 template <typename Kernel>
@@ -127,6 +133,11 @@ cudaError_t EnqueueWorkers(const Pass& pass, WorkerCounts workers, cudaStream_t 
 
 cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream) {
   FootprintKernel<<<BlocksFor(pass.pool.chunks, kThreads / kLanes), kThreads, 0, stream>>>(pass);
+  return cudaGetLastError();
+}
+
+cudaError_t EnqueueMarkReview(const Pass& pass, cudaStream_t stream) {
+  MarkReviewKernel<<<BlocksFor(pass.pool.chunks, kThreads / kLanes), kThreads, 0, stream>>>(pass);
   return cudaGetLastError();
 }
 

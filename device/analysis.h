@@ -42,6 +42,7 @@ cudaError_t EnqueueSieve(const Pass& pass, cudaStream_t stream);
 
 cudaError_t EnqueueWorkers(const Pass& pass, WorkerCounts workers, cudaStream_t stream);
 cudaError_t EnqueueFootprints(const Pass& pass, cudaStream_t stream);
+cudaError_t EnqueueMarkReview(const Pass& pass, cudaStream_t stream);
 
 }  // namespace warpsan
 

@@ -119,6 +119,9 @@ class AccessCheck {
       const bool alike = Peers::IsAlike(access_, witness);
       const bool may_conflict = MayConflict(witness.type, access_.type);
       if (!alike && !may_conflict) return true;
+      if constexpr (!Shadow::kShared) {
+        if (may_conflict) shadow_.NoteOverwrite(witness);
+      }
       const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       if (lanes == 0) return true;
       const bool is_peer = alike && peers.Includes(access_, witness);
@@ -141,6 +144,7 @@ class AccessCheck {
   WARPSAN_HD bool SurveyPacked(int lane, bool counts) {
     const auto meet = [&](const Witness& witness) {
       if (!MayConflict(witness.type, access_.type)) return true;
+      shadow_.NoteOverwrite(witness);
       const LaneMask lanes = witness.LanesOverlapping(access_.OffsetOf(lane), access_.type.size());
       const LaneMask unordered = access_.Unordered(pool_, witness, lanes, lane);
       return unordered == 0 || Confront(lane, witness, unordered, HazardKind::kNone, counts);

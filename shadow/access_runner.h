@@ -14,6 +14,7 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/lifetime_check.h"
+#include "shadow/marker.h"
 #include "shadow/pass.h"
 #include "shadow/pipeline_order.h"
 #include "shadow/portable.h"
@@ -87,8 +88,8 @@ class AccessRunner {
       access.type.traits.after_observing = observed;
       const LaneMask alike = LanesWhere(rest & (observed ? observers : ~observers),
                                         [&](int lane) { return sites[lane] == access.site; });
-      const Outcome outcome =
-          access.shared ? Check(shared_, access, alike) : Check(global_, access, alike);
+      const Outcome outcome = access.shared ? Check(shared_, access, alike)
+                                            : Check(global_, access, Unmarked(access, alike, code));
       if (outcome != Outcome::kDone) return outcome;
       if (kPipelined && access.shared && place->clocks().ranks() > 1 &&
           !LifetimeCheck(pass_.hazards, launch_, *place).CheckAccess(access, alike)) {
@@ -104,6 +105,17 @@ class AccessRunner {
     if (threads.is_all()) return lanes;
     return LanesWhere(
         lanes, [&](int lane) { return threads.Contains(launch_.ThreadX(access.warp, lane)); });
+  }
+
+  // Marks what it may of a global access, and returns the other lanes.
+  WARPSAN_HD LaneMask Unmarked(const Access& access, LaneMask lanes, CodeIndex code) const {
+    const Marker marker(pass_, launch_);
+    const bool marks =
+        access.type.is_load() && LanesWhere(LaneBit(FirstLane(lanes)), [&](int lane) {
+                                   return marker.Takes(code, access.site, access.addresses[lane]);
+                                 }) != 0;
+    return marks ? marker.MarkLanes(lanes, [&](int lane) { return access.addresses[lane]; })
+                 : lanes;
   }
 
   template <typename Shadow>

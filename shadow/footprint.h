@@ -15,6 +15,7 @@
 #include "shadow/packed_witnesses.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
+#include "shadow/read_marks.h"
 #include "shadow/scattered_loads.h"
 #include "shadow/scramble.h"
 #include "shadow/witness.h"
@@ -34,6 +35,15 @@ struct alignas(16) LineBytes {
   AtomicWord high;
 };
 
+// Stands for the loads that left read marks. They read some bytes of each of its lines. It
+// sorts after all others.
+inline constexpr Site kMarkedSite = kNoCaller;
+
+// Any write conflicts with such a load, and it may be that of a flag.
+WARPSAN_HD AccessType TypeOfMarks() {
+  return MakeAccessType(Operation::kLoad, 0, InstructionTraits{.strength = Strength::kBlock});
+}
+
 // What one site of one launch touched of one page. `masks` LineBytes follow it: one for each of its
 // lines, or a single one for them all.
 struct alignas(16) PageUse {
@@ -51,6 +61,15 @@ struct alignas(16) PageUse {
 inline constexpr uint32_t kUnitsPerPageUse = sizeof(PageUse) / sizeof(LineBytes);
 
 struct FootprintList {
+  // Returns the unit at which its masks go, or 0 if the list is full. Run by one thread.
+  WARPSAN_HD AtomicWord Add(const PageUse& use) const {
+    const AtomicWord size = kUnitsPerPageUse + use.masks;
+    const AtomicWord start = AtomicAdd(count, size);
+    if (start + size > capacity) return 0;
+    *reinterpret_cast<PageUse*>(units + start) = use;
+    return start + kUnitsPerPageUse;
+  }
+
   LineBytes* units;
   AtomicWord* count;  // May pass the capacity, and then says how much is needed.
   uint64_t capacity;
@@ -167,14 +186,10 @@ class FootprintReader {
       others |= LanesWhere(lines, [&](int lane) { return !(bytes_[group][lane] == first); });
     }
     if (others == 0) use.masks = 1;
-    const AtomicWord units = kUnitsPerPageUse + use.masks;
-    const AtomicWord start = OnceForAll([&] { return AtomicAdd(list_.count, units); });
-    if (start + units > list_.capacity) return;
-    LineBytes* masks = list_.units + start + kUnitsPerPageUse;
-    Once([&] {
-      *reinterpret_cast<PageUse*>(list_.units + start) = use;
-      *masks = first;
-    });
+    const AtomicWord start = OnceForAll([&] { return list_.Add(use); });
+    if (start == 0) return;
+    LineBytes* masks = list_.units + start;
+    Once([&] { *masks = first; });
     for (uint32_t group = 0; group < kLineGroups && others != 0; ++group) {
       const LaneMask lines = use.lines[group];
       ForLanes(lines, [&](int lane) {
@@ -204,7 +219,7 @@ class FootprintReader {
 // Uniform.
 WARPSAN_HD void ReadFootprint(const Pool& pool, const CodeMap& code, const LaunchTable& launches,
                               const FootprintList& list, uint32_t chunk) {
-  if (pool.pages[chunk] == 0) return;
+  if (pool.pages[chunk] == 0 || (pool.pages[chunk] & ReadMarks::kPageMark) != 0) return;
   LaunchState& launch = *launches.Find(pool.owners[chunk].id());
   if (!launch.wants_footprint || launch.finished_blocks < launch.blocks) return;
   const PackedWitnesses packed(pool, code, launch);

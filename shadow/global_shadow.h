@@ -50,6 +50,13 @@ class GlobalShadow {
     return page != 0 ? pool.At<Line>(page)[line % kLinesPerChunk] : Line{};
   }
 
+  // Whether the line has had a witness that is no load. It may miss those that this step has added.
+  WARPSAN_HD static bool IsWritten(const Pool& pool, const CodeMap& code, LaunchState& launch,
+                                   uint64_t line) {
+    return PeekLine(pool, launch, line).written ||
+           PackedWitnesses(pool, code, launch).HasRival(line, false);
+  }
+
   // Null if the pool is empty. Run by one thread.
   WARPSAN_HD static Line* MakeLineAlone(const Pool& pool, LaunchState& launch, uint64_t line) {
     const uint64_t page = line / kLinesPerChunk;
@@ -81,6 +88,11 @@ class GlobalShadow {
 
   WARPSAN_HD PackedWitnesses packed() const { return {pool_, code_, launch_}; }
   WARPSAN_HD ScatteredLoads scattered() const { return {pool_, code_, launch_}; }
+
+  // A write has met that witness in its line.
+  WARPSAN_HD void NoteOverwrite(const Witness& witness) const {
+    if (witness.type.is_load()) launch_.in_place_loads.Add(witness.site);
+  }
 
   WARPSAN_HD Arena arena() const { return {pool_, owner(), cursor_}; }
 

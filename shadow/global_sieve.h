@@ -64,14 +64,20 @@ class GlobalSieve {
     });
   }
 
+  struct Finding {
+    bool is_harmless = true;
+    bool reads_written_line = false;
+  };
+
   // The third.
-  WARPSAN_HD bool IsHarmless() const {
-    bool harmless = true;
+  WARPSAN_HD Finding Judge() const {
+    Finding finding;
     ForEachRun([&](const LineRun& run) {
       const LineClaim* claim = Find(run);
-      harmless &= claim != nullptr && (claim->bits & kAllAlibis) != kAllAlibis;
+      finding.is_harmless &= claim != nullptr && (claim->bits & kAllAlibis) != kAllAlibis;
+      finding.reads_written_line |= is_load() && (claim == nullptr || claim->tag != 0);
     });
-    return harmless;
+    return finding;
   }
 
  private:
@@ -89,9 +95,7 @@ class GlobalSieve {
   static constexpr uint32_t kNeighbours = 8;  // Lines whose claims lie side by side.
 
   WARPSAN_HD Operation operation() const { return static_cast<Operation>(record_.operation); }
-  WARPSAN_HD bool is_load() const {
-    return operation() == Operation::kLoad || operation() == Operation::kCopyLoad;
-  }
+  WARPSAN_HD bool is_load() const { return IsLoad(operation()); }
 
   // Leaves out those that are sure to have no claim.
   template <typename Visitor>

@@ -1,5 +1,6 @@
 // The sieve's steps that leave witnesses of the global accesses which it has cleared, in a launch
-// that spans batches. They follow SiftGlobal, which has chosen each record's Note::Keeping.
+// that spans batches. They follow SiftGlobal, which has chosen each record's Note::Keeping. What
+// the Marker takes gets none, unless it fits in packed witnesses that cost next to nothing.
 
 #ifndef WARPSAN_SHADOW_KEEPING_H_
 #define WARPSAN_SHADOW_KEEPING_H_
@@ -8,6 +9,7 @@
 
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
+#include "shadow/marker.h"
 #include "shadow/packer.h"
 #include "shadow/pass.h"
 #include "shadow/planter.h"
@@ -42,6 +44,14 @@ WARPSAN_HD void LeaveUnpacked(Note& note, LaneMask left, Note::Keeping planting)
   }
 }
 
+// Whether the record now needs no witness. Uniform.
+WARPSAN_HD bool MarkLanes(const Pass& pass, LaunchState& launch, const Record& record) {
+  const Marker marker(pass, launch);
+  return OnceForAll([&] { return marker.Takes(record); }) &&
+         marker.MarkLanes(record.lanes,
+                          [&](int lane) { return pass.batch.ring.AddressOf(record, lane); }) == 0;
+}
+
 }  // namespace keeping_internal
 
 WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
@@ -54,11 +64,17 @@ WARPSAN_HD void KeepRuns(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.keeping != Note::kPackRuns && note.keeping != Note::kPlantRuns) return;
   LaunchState& launch = *pass.LaunchAt(position);
-  if (note.keeping == Note::kPackRuns) {
-    const LaneMask left = Packer(pass, launch, position).PackRuns();
+  const Record& record = pass.RecordAt(position);
+  const Marker marker(pass, launch);
+  const bool marks = marker.Takes(record);
+  LaneMask left = record.lanes;
+  if (note.keeping == Note::kPackRuns) left = Packer(pass, launch, position).PackRuns(marks);
+  if (marks && left != 0) left = marker.MarkRuns(record, left);
+  if (note.keeping == Note::kPackRuns)
     keeping_internal::LeaveUnpacked(note, left, Note::kPlantRuns);
+  if (note.keeping == Note::kPlantRuns && left != 0) {
+    note.harmless = Planter(pass, launch, position).PlantRuns();
   }
-  if (note.keeping == Note::kPlantRuns) note.harmless = Planter(pass, launch, position).PlantRuns();
 }
 
 // For the 32 positions from `first` on. Each lane of a record waits for memory, so they all go at
@@ -80,6 +96,7 @@ WARPSAN_HD void PackLanes(const Pass& pass, uint32_t first) {
   });
   for (; rest != 0; rest = WithoutFirstLane(rest)) {
     const Load load = ValueOfLane(loads, FirstLane(rest));
+    if (keeping_internal::MarkLanes(pass, *load.launch, load.record)) continue;
     const LaneMask left = ScatteredLoads(pass.pool, pass.code, *load.launch)
                               .Add(pass.batch.ring, load.record, load.shape, load.epoch_is_over);
     Once([&] {
@@ -94,7 +111,9 @@ WARPSAN_HD void PlantLanes(const Pass& pass, uint32_t first) {
   for (LaneMask rest = keeping_internal::KeptBy(pass, first, Note::kPlantLanes); rest != 0;
        rest = WithoutFirstLane(rest)) {
     const uint32_t position = first + FirstLane(rest);
-    const bool planted = Planter(pass, *pass.LaunchAt(position), position).PlantLanes();
+    LaunchState& launch = *pass.LaunchAt(position);
+    if (keeping_internal::MarkLanes(pass, launch, pass.RecordAt(position))) continue;
+    const bool planted = Planter(pass, launch, position).PlantLanes();
     Once([&] { pass.sieve.notes[position].harmless = planted; });
   }
 }

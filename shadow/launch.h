@@ -3,10 +3,12 @@
 #ifndef WARPSAN_SHADOW_LAUNCH_H_
 #define WARPSAN_SHADOW_LAUNCH_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "shadow/async_operand.h"
 #include "shadow/atomics.h"
+#include "shadow/bit_set.h"
 #include "shadow/cluster_shape.h"
 #include "shadow/instruction.h"
 #include "shadow/lanes.h"
@@ -84,7 +86,23 @@ struct GlobalShadowRoots {
   Node packed;
   Node scattered;
   Node planted;
+  Node marks;
   Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
+};
+
+// Sites or instructions. It may seem to have more than were added.
+class SiteFilter {
+ public:
+  WARPSAN_HD void Add(uint32_t site) { bits_.Add(site % kBits); }
+  WARPSAN_HD bool Has(uint32_t site) const { return bits_.Has(site % kBits); }
+  bool empty() const {
+    return std::ranges::all_of(bits_.words, [](uint32_t word) { return word == 0; });
+  }
+
+ private:
+  static constexpr uint32_t kBits = 1024;
+
+  BitSet<kBits> bits_;
 };
 
 struct LaunchState {
@@ -122,8 +140,10 @@ struct LaunchState {
   bool ran_unknown_code;
   bool clock_overflowed;
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.
+  bool wrote_marked_line;    // See mark_review.h.
   uint32_t finished_blocks;
   GlobalShadowRoots global;
+  SiteFilter in_place_loads;  // Those that have read a global line which it writes.
 
   // Set by the sieve, for one batch.
   uint32_t whole_blocks;  // Those whose records are all in it.

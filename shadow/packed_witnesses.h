@@ -57,9 +57,10 @@ class PackedWitnesses {
   }
 
   // Keeps a dense run of the record, unless those there cover it. False if there is no room, or if
-  // it is a store like one that is there: only a full witness can replace another.
+  // it is a store like one that is there: only a full witness can replace another. If it is
+  // `thrifty`, only the first layer may take more memory.
   WARPSAN_HD bool Add(const RingView& ring, const Record& record, AccessStamp stamp,
-                      const LineRun& run) const {
+                      const LineRun& run, bool thrifty) const {
     if (!Holds(run.line)) return false;
     const Shape shape = {stamp.code,
                          run.lanes,
@@ -73,7 +74,7 @@ class PackedWitnesses {
     LoadPeers peers(record.block, stamp.epoch_is_over);
     ValueLists lists;
     for (uint32_t layer = 0; layer < kLayers && own.shape != 0; ++layer) {
-      uint32_t* slot = MakeSlot(run.line, layer);
+      uint32_t* slot = SlotOf(run.line, layer, layer == 0 || !thrifty);
       if (slot == nullptr) return false;
       uint32_t found = *slot;
       if (found == 0) {
@@ -153,8 +154,10 @@ class PackedWitnesses {
     return tree_.MakeAlone(key, Owner::Launch(launch_.tag));
   }
 
-  WARPSAN_HD uint32_t* MakeSlot(uint64_t line, uint32_t layer) const {
-    const Node chunk = Make(EntriesKey(line, layer));
+  // Null if there is none.
+  WARPSAN_HD uint32_t* SlotOf(uint64_t line, uint32_t layer, bool may_make) const {
+    const uint64_t key = EntriesKey(line, layer);
+    const Node chunk = may_make ? Make(key) : tree_.Find(key);
     if (chunk == 0) return nullptr;
     uint64_t& page = pool_.pages[chunk / kNodesPerChunk];
     if (layer == 0 && page == 0) page = kPageMark | (line / kSlotsPerChunk * kPagesPerChunk + 1);

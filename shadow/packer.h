@@ -59,11 +59,11 @@ class Packer {
   }
 
   // For Note::kPackRuns. Returns the lanes that find no room.
-  WARPSAN_HD LaneMask PackRuns() const {
+  WARPSAN_HD LaneMask PackRuns(bool thrifty) const {
     const AccessStamp stamp = Stamp();
     LaneMask left = 0;
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
-      if (!packed_.Add(pass_.batch.ring, record_, stamp, run)) left |= run.lanes;
+      if (!packed_.Add(pass_.batch.ring, record_, stamp, run, thrifty)) left |= run.lanes;
     });
     return left;
   }

@@ -7,6 +7,7 @@
 //   3. Any number of workers at once: those of worker.h, and then, if a launch tracks signals,
 //      those of signal_worker.h.
 //   4. If a launch wants its footprint: ReadFootprint for every chunk.
+//   5. If a launch has finished with read marks: ReviewMarks for every chunk.
 //
 // A pass that stalls for lack of room is followed by another over the rest of the same batch.
 
@@ -96,6 +97,12 @@ struct ShortLaunch {
   uint32_t records;  // That were made while it ran.
 };
 
+// Loads may be marked once so many chunks are in use; see marker.h.
+struct ReadAllowance {
+  uint32_t chunks;
+  uint32_t least_regions;  // Megabytes that their instruction has read in since. Not 0.
+};
+
 struct Pass {
   WARPSAN_HD const Record& RecordAt(uint32_t sorted_position) const {
     return *batch.ring.RecordAt(batch.tail.record + order[sorted_position]);
@@ -141,6 +148,7 @@ struct Pass {
   OpenBlocks open_blocks;
   HazardTable hazards;
   FootprintList footprints;
+  ReadAllowance read_allowance;
 
   // The rest is valid only if some launch tracks signals.
   bool tracks_signals;

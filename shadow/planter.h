@@ -121,11 +121,12 @@ class Planter {
     constexpr int kWordBytes = LineRun::kWordBytes;
     const int start = FirstLane(run.words) * kWordBytes;
     const int end = (LastLane(run.words) + 1) * kWordBytes;
+    const bool writes = !own_.type.is_load();
     const auto is_no_rival = [&](const Witness& other) {
+      if (writes && other.type.is_load()) launch_.in_place_loads.Add(other.site);
       return !MayConflict(other.type, own_.type) || AreFlags(other.type, own_.type) ||
              other.LanesOverlapping(start, end - start) == 0;
     };
-    const bool writes = !own_.type.is_load();
     const PackedWitnesses packed(pool_, pass_.code, launch_);
     const ScatteredLoads scattered(pool_, pass_.code, launch_);
     if ((packed.HasRival(run.line, writes) && !packed.ForEach(run.line, is_no_rival)) ||

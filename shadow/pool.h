@@ -44,6 +44,11 @@ class Owner {
 };
 
 struct FreeChunks {
+  // Of a pool with so many.
+  WARPSAN_HD uint32_t InUseOf(uint32_t chunks) const {
+    return taken < listed ? chunks - listed + taken : chunks;
+  }
+
   uint32_t listed;
   uint32_t taken;
 };

@@ -47,6 +47,9 @@ enum class Operation : uint8_t {
 inline constexpr uint32_t kMbarrierBytes = 8;
 
 WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }
+WARPSAN_HD constexpr bool IsLoad(Operation operation) {
+  return operation == Operation::kLoad || operation == Operation::kCopyLoad;
+}
 WARPSAN_HD constexpr bool HasAddresses(Operation operation) {
   return IsAccess(operation) ||
          (operation >= Operation::kCopyLoad && operation <= Operation::kMbarrierWait);

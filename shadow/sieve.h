@@ -126,10 +126,14 @@ WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
 WARPSAN_HD void ClearLines(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.kind != Note::Kind::kGlobal) return;
-  note.harmless = GlobalSieve(pass, position).IsHarmless();
-  if (note.harmless) return;
+  const GlobalSieve::Finding finding = GlobalSieve(pass, position).Judge();
+  note.harmless = finding.is_harmless;
+  if (finding.is_harmless && !finding.reads_written_line) return;
   LaunchState& launch = *pass.LaunchAt(position);
-  if (!launch.may_conflict) launch.may_conflict = true;
+  if (!finding.is_harmless && !launch.may_conflict) launch.may_conflict = true;
+  if (finding.reads_written_line) {
+    launch.in_place_loads.Add(pass.code.Find(launch, pass.RecordAt(position).pc));
+  }
 }
 
 // Runs for each share of each segment. Uniform.

@@ -40,7 +40,8 @@ target_link_libraries(test_engines PUBLIC warpsan_engine)
 warpsan_add_test(engine_test
   SOURCES engine/cluster_shape_test.cc engine/deferral_test.cc engine/ended_blocks_test.cc
           engine/fingerprint_test.cc engine/footprint_test.cc engine/long_launches_test.cc
-          engine/long_program_test.cc engine/muting_test.cc engine/oracle_agreement_test.cc
+          engine/long_program_test.cc engine/marking_test.cc engine/muting_test.cc
+          engine/oracle_agreement_test.cc
           engine/packing_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
           engine/planting_test.cc engine/pool_test.cc engine/protocol_test.cc
           engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
@@ -59,7 +60,7 @@ warpsan_add_test(cli_test
   LIBRARIES test_support)
 
 warpsan_add_test(recording_test
-  SOURCES host/recording_fuzz_test.cc
+  SOURCES host/marked_replay_test.cc host/recording_fuzz_test.cc
   LIBRARIES test_engines test_support warpsan_output warpsan_recording)
 
 warpsan_add_test(inspect_test

@@ -174,15 +174,40 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& site,
+                                                         const Kernel& kernel) {
+  const AccessPlace*& place = places_[site.site];
+  if (place == nullptr) {
+    WARPSAN_ASSIGN_OR_RETURN(AccessPlace described, catalog_.PlaceOf(site.site, site.type, kernel));
+    place = process_.order.AddPlace(std::move(described));
+  }
+  return place;
+}
+
+// An instruction leaves witnesses before it leaves marks, so it is among the `others`.
+absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type, const Kernel& kernel,
+                                                              const Footprint& others) {
+  const bool is_early = std::ranges::any_of(others, [](const Touched& other) {
+    return other.place->type.is_load() && other.place->precedes_dependency_wait;
+  });
+  const AccessPlace*& place = vague_places_[{kernel.entry, is_early}];
+  if (place == nullptr) {
+    WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(kernel.entry));
+    place = process_.order.AddPlace({.type = type,
+                                     .precedes_dependency_wait = is_early,
+                                     .observes = true,
+                                     .path = *path,
+                                     .is_vague = true});
+  }
+  return place;
+}
+
 absl::StatusOr<Footprint> ContextCheck::TakeFootprint(EndedLaunch& end, const Kernel& kernel) {
   Footprint footprint;
   for (SiteFootprint& site : std::exchange(end.footprint, {})) {
-    const AccessPlace*& place = places_[site.site];
-    if (place == nullptr) {
-      WARPSAN_ASSIGN_OR_RETURN(AccessPlace described,
-                               catalog_.PlaceOf(site.site, site.type, kernel));
-      place = process_.order.AddPlace(std::move(described));
-    }
+    WARPSAN_ASSIGN_OR_RETURN(const AccessPlace* place,
+                             site.site == kMarkedSite ? PlaceOfMarks(site.type, kernel, footprint)
+                                                      : PlaceOf(site, kernel));
     footprint.push_back({place, std::move(site.pages)});
   }
   return footprint;
@@ -201,6 +226,8 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
     if (end.how == How::kNoRecords) gaps = {Gap::kNoRecords};
     if (end.how == How::kCutShort) gaps.insert(Gap::kCutShort);
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
+    // Such a write is a sign of a race, unless the launch is known to overwrite what it reads.
+    if (end.wrote_marked_line) gaps.insert(end.works_in_place ? Gap::kReadShadow : Gap::kLateWrite);
     if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.clock_overflowed) gaps.insert(Gap::kTooLong);
     if (end.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);

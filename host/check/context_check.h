@@ -60,6 +60,9 @@ class ContextCheck {
   absl::Status Add(const JudgedHazard& hazard);
   absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
   ReportedMemory DescribeGlobal(uint64_t address, const OpenLaunch& launch);
+  absl::StatusOr<const AccessPlace*> PlaceOf(const SiteFootprint& site, const Kernel& kernel);
+  absl::StatusOr<const AccessPlace*> PlaceOfMarks(AccessType type, const Kernel& kernel,
+                                                  const Footprint& others);
   absl::StatusOr<Footprint> TakeFootprint(EndedLaunch& end, const Kernel& kernel);
   void Conclude(std::vector<EndedLaunch>& ended);
 
@@ -68,6 +71,8 @@ class ContextCheck {
   ProcessState& process_;
   Findings& findings_;
   absl::flat_hash_map<Site, const AccessPlace*> places_;
+  // For read marks: by the kernel's entry, and by whether they may precede its dependency wait.
+  absl::flat_hash_map<std::pair<CodeIndex, bool>, const AccessPlace*> vague_places_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;

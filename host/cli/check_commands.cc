@@ -84,7 +84,8 @@ absl::StatusOr<int> Execute(const ReplayOptions& options) {
                            Reporter::Create(options.report, {options.recording}));
   const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
   const absl::StatusOr<int> program_status =
-      Replay(*reader, options.memory_limit.value_or(half_of_memory), reporter->findings());
+      Replay(*reader, options.memory_limit.value_or(half_of_memory), reporter->findings(),
+             {.read_shadow_bytes = options.read_shadow_bytes});
   if (!program_status.ok()) {
     const absl::Status& error = program_status.status();
     reporter->findings().AddFailure(

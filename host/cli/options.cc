@@ -84,6 +84,11 @@ void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, siz
   AddValue(app, name, "SIZE", take, help);
 }
 
+void AddReadShadow(CLI::App& app, std::optional<size_t>& target) {
+  AddSize(app, "--read-shadow", target, 0, "0",
+          "Past this much shadow, only mark read-only data (default: 512M)");
+}
+
 void AddOutputs(CLI::App& app, ReportOptions& options) {
   const auto add = [&](const char* name, OutputFormat format, const char* help) {
     AddOutput(
@@ -167,6 +172,7 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
           "GPU memory to use at most, such as 4G (default: a quarter)");
   AddSize(*app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
           "Size of each context's record buffer (default: up to 384M)");
+  AddReadShadow(*app, options.memory.read_shadow_bytes);
   AddRacecheckOptions(*app, options.selection);
   return app;
 }
@@ -176,6 +182,7 @@ std::unique_ptr<CLI::App> MakeApp(ReplayOptions& options) {
   AddCheckOptions(*app, options.report);
   AddSize(*app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
           "Memory for each recorded context (default: half of this machine's)");
+  AddReadShadow(*app, options.read_shadow_bytes);
   app->add_option("FILE", options.recording, "A file that --record wrote")
       ->required()
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)

@@ -50,6 +50,7 @@ struct RunOptions {
 struct ReplayOptions {
   ReportOptions report;
   std::optional<size_t> memory_limit;
+  std::optional<size_t> read_shadow_bytes;
   std::filesystem::path recording;
 };
 

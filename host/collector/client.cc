@@ -157,8 +157,10 @@ absl::Status Client::Attach(const protocol::Message& message) {
                                                             request.signals_address));
   WARPSAN_ASSIGN_OR_RETURN(const UniqueFd handle, context.ring->buffer().Export());
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Processor> processor, MakeGpuProcessor(*gpu, capacity));
-  WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Workspace> workspace,
-                           Workspace::Create(std::move(processor), {}));
+  WARPSAN_ASSIGN_OR_RETURN(
+      std::unique_ptr<Workspace> workspace,
+      Workspace::Create(std::move(processor),
+                        {.read_shadow_bytes = services_.gpus.options().read_shadow_bytes}));
   spdlog::debug("context {} has a ring of {} records", request.context, capacity);
   const Reply reply = {.ok = feed_.StartContext(request.context, std::move(workspace)),
                        .value = context.ring->buffer().size()};

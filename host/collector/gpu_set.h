@@ -22,11 +22,14 @@ inline constexpr size_t kMinBufferBytes = size_t{96} << 10;
 struct MemoryOptions {
   std::optional<size_t> limit;         // For each GPU.
   std::optional<size_t> buffer_bytes;  // For each context's ring.
+  std::optional<size_t> read_shadow_bytes;
 };
 
 class GpuSet {
  public:
   explicit GpuSet(const MemoryOptions& options) : options_(options) {}
+
+  const MemoryOptions& options() const { return options_; }
 
   // Also makes it current. A failure is remembered.
   absl::StatusOr<Gpu*> Open(const protocol::Uuid& uuid);

@@ -12,6 +12,7 @@
 #include "shadow/deferral.h"
 #include "shadow/ended_blocks.h"
 #include "shadow/keeping.h"
+#include "shadow/mark_review.h"
 #include "shadow/sieve.h"
 #include "shadow/signal_worker.h"
 #include "shadow/worker.h"
@@ -138,6 +139,11 @@ class CpuProcessor : public Processor {
     for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) {
       ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
     }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReviewAllMarks(const Pass& pass) override {
+    for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) ReviewMarks(pass, chunk);
     return absl::OkStatus();
   }
 

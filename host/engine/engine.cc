@@ -20,6 +20,7 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
     if (end.has_value()) {
       ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.ran_unknown_code,
                        launch.clock_overflowed, launch.barriers_overflowed,
+                       launch.wrote_marked_line, !launch.in_place_loads.empty(),
                        launch.wants_footprint});
     }
     return end.has_value();
@@ -79,7 +80,7 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
 // take far more time and room.
 absl::Status Engine::KeepRoomToPack(FreeChunks chunks) {
   const auto packs = [](const LaunchState& launch) {
-    return (launch.global.packed | launch.global.planted) != 0;
+    return (launch.global.packed | launch.global.planted | launch.global.marks) != 0;
   };
   const size_t wanted = 3 * size_t{chunks.taken};
   if (wanted <= chunks.listed || std::ranges::none_of(launches_, packs)) return absl::OkStatus();

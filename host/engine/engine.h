@@ -32,6 +32,8 @@ struct EndedLaunch {
   bool ran_unknown_code;
   bool clock_overflowed;
   bool barriers_overflowed;
+  bool wrote_marked_line;
+  bool works_in_place;          // It wrote a line whose reads were checked too.
   bool lost_footprint = false;  // It was wanted, but did not fit or the launch did not finish.
   std::vector<SiteFootprint> footprint;
 };

@@ -49,6 +49,7 @@ class Processor {
 
   virtual absl::Status RunWorkers(const Pass& pass) = 0;
   virtual absl::Status ReadFootprints(const Pass& pass) = 0;
+  virtual absl::Status ReviewAllMarks(const Pass& pass) = 0;
 };
 
 }  // namespace warpsan

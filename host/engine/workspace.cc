@@ -17,6 +17,13 @@ constexpr size_t kMaxTableReserve = size_t{64} << 20;
 constexpr size_t kSignalShare = 4;
 constexpr uint32_t kMinSuspects = 1 << 12;
 
+// Unless that is more than half of what the pool may grow to.
+constexpr size_t kDefaultReadShadowBytes = size_t{512} << 20;
+
+bool HasFinishedWithMarks(const LaunchState& launch) {
+  return launch.global.marks != 0 && launch.finished_blocks >= launch.blocks;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Processor> processor,
@@ -45,6 +52,9 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   WARPSAN_ASSIGN_OR_RETURN(pool_.buffer, processor_->Reserve(max_pool_bytes_ + kChunkBytes));
 
   auto* control = control_.As<Control>();
+  const size_t read_shadow = std::min(
+      sizes.read_shadow_bytes.value_or(std::min(kDefaultReadShadowBytes, max_pool_bytes_ / 2)),
+      max_pool_bytes_);
   auto* hazards = hash_tables_.As<Hazard>();
   auto* sites = reinterpret_cast<AtomicWord*>(hazards + sizes.hazards);
   pass_ = {.batch_status = &control->batch,
@@ -64,6 +74,8 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
            .hazards = {hazards, &control->pass.hazards, sizes.hazards},
            .footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
                           sizes.first_footprint_bytes / sizeof(LineBytes)},
+           .read_allowance = {static_cast<uint32_t>(read_shadow / kChunkBytes),
+                              sizes.least_marked_regions},
            .short_launch = sizes.short_launch};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }
@@ -198,14 +210,22 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   if (std::ranges::any_of(launches, &LaunchState::wants_footprint)) {
     WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
   }
-  WARPSAN_RETURN_IF_ERROR(processor_->Read(image.data(), control_.As<char>(), image.size()));
+  const auto read_back = [&] {
+    const absl::Status status = processor_->Read(image.data(), control_.As<char>(), image.size());
+    std::memcpy(&control, image.data(), sizeof(Control));
+    std::copy(image.begin() + sizeof(Control), image.end(), launch_bytes.begin());
+    return status;
+  };
+  WARPSAN_RETURN_IF_ERROR(read_back());
+  const bool has_marks = std::ranges::any_of(launches, HasFinishedWithMarks);
+  if (has_marks) {
+    WARPSAN_RETURN_IF_ERROR(processor_->ReviewAllMarks(pass_));
+    WARPSAN_RETURN_IF_ERROR(read_back());
+  }
 
-  std::memcpy(&control, image.data(), sizeof(Control));
-  std::copy(image.begin() + sizeof(Control), image.end(), launch_bytes.begin());
   batch_status_ = control.batch;
   log_length_ = control.log_length;
-  const FreeChunks free = control.pass.free_chunks;
-  const size_t used = pass_.pool.chunks - free.listed + std::min(free.taken, free.listed);
+  const size_t used = control.pass.free_chunks.InUseOf(pass_.pool.chunks);
   PassResult result = {control.pass, control.batch, control.log_length, used * kChunkBytes};
   if (control.pass.suspects != 0) {
     const SuspectList& list = pass_.hazards.suspects;
@@ -216,11 +236,13 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   if (control.pass.hazards != 0) {
     WARPSAN_ASSIGN_OR_RETURN(result.hazards, TakeHazards());
   }
-  WARPSAN_ASSIGN_OR_RETURN(result.footprints, TakeFootprints(control.pass.footprint_units));
+  WARPSAN_ASSIGN_OR_RETURN(result.footprints,
+                           TakeFootprints(control.pass.footprint_units, has_marks));
   return result;
 }
 
-absl::StatusOr<std::optional<Footprints>> Workspace::TakeFootprints(uint64_t units) {
+absl::StatusOr<std::optional<Footprints>> Workspace::TakeFootprints(uint64_t units,
+                                                                    bool has_marks) {
   if (units == 0) return Footprints();
   FootprintList& list = pass_.footprints;
   const size_t bytes = units * sizeof(LineBytes);
@@ -232,6 +254,7 @@ absl::StatusOr<std::optional<Footprints>> Workspace::TakeFootprints(uint64_t uni
     list.capacity = units;
     WARPSAN_RETURN_IF_ERROR(processor_->Zero(list.count, sizeof(*list.count)));
     WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
+    if (has_marks) WARPSAN_RETURN_IF_ERROR(processor_->ReviewAllMarks(pass_));
   }
   std::vector<LineBytes> copy(units);
   WARPSAN_RETURN_IF_ERROR(processor_->Read(copy.data(), list.units, bytes));

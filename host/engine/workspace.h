@@ -32,6 +32,10 @@ struct WorkspaceSizes {
   uint32_t suspects = 1 << 18;
 
   ShortLaunch short_launch = {.blocks = 1024, .records = 1 << 20};
+
+  // The two parts of a ReadAllowance. By default, the first suits the memory that there is.
+  std::optional<size_t> read_shadow_bytes;
+  uint32_t least_marked_regions = 16;
 };
 
 struct PassResult {
@@ -106,7 +110,7 @@ class Workspace {
   template <typename T>
   absl::StatusOr<uint32_t> Append(Table& table, std::span<const T> elements);
   absl::StatusOr<std::vector<Hazard>> TakeHazards();
-  absl::StatusOr<std::optional<Footprints>> TakeFootprints(uint64_t units);
+  absl::StatusOr<std::optional<Footprints>> TakeFootprints(uint64_t units, bool has_marks);
 
   std::unique_ptr<Processor> processor_;
   WorkspaceSizes sizes_;

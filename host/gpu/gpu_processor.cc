@@ -60,6 +60,10 @@ class GpuProcessor : public Processor {
     return WARPSAN_CUDA(EnqueueFootprints, pass, gpu_.stream());
   }
 
+  absl::Status ReviewAllMarks(const Pass& pass) override {
+    return WARPSAN_CUDA(EnqueueMarkReview, pass, gpu_.stream());
+  }
+
  private:
   Gpu& gpu_;
   std::unique_ptr<DeviceBuffer> batch_memory_;

@@ -20,6 +20,7 @@ struct AccessPlace {
   bool precedes_dependency_wait = false;
   bool observes = false;  // A strong read whose value is kept.
   CallPath path;          // Empty for a host call.
+  bool is_vague = false;  // It stands for loads of a kernel, which read only some of its bytes.
 };
 
 struct Touched {

@@ -112,8 +112,9 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
   // The bytes of a merged entry may be those of the part that is ordered.
-  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp)) {
-    if (!FailsRun(conflict.kind)) return;
+  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp) || side.place->is_vague ||
+      entry.place->is_vague) {
+    if (!FailsRun(conflict.kind) && conflict.kind != HazardKind::kUndecided) return;
     conflict.kind = HazardKind::kUndecided;
   }
   if (found_.contains(KeyOf(conflict))) return;

@@ -59,6 +59,8 @@ enum class Gap : uint8_t {
   kUndecided,
   kCutShort,
   kMemoryLimit,
+  kReadShadow,
+  kLateWrite,
   kTooLong,
   kFiltered,
   kConditionalNode,

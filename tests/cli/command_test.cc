@@ -76,6 +76,7 @@ TEST(Command, BadUsageIsNamedAndRunsNothing) {
       {{"--error-exitcode", "256"}, "--error-exitcode"},
       {{"--memory-limit", "much"}, "--memory-limit"},
       {{"--memory-limit", "-1"}, "--memory-limit"},
+      {{"--read-shadow", "much"}, "--read-shadow"},
       {{"--memory-limit", "1M"}, "the least is 64M"},
       {{"--buffer-size", "1K"}, "the least is 96K"},
       {{"--source-root", unwritable}, unwritable},

@@ -58,6 +58,17 @@ bool HasItsValue(const TouchedPage& page, const PageTruth& truth) {
   return page.value.has_value() ? truth.values.contains(*page.value) : truth.values.size() != 1;
 }
 
+// The whole lines of the page's loads.
+PageBytes LinesRead(const Truth& truth, uint64_t page) {
+  PageBytes::Dense lines;
+  for (const auto& [key, use] : truth) {
+    for (uint32_t line = 0; line < kLinesPerChunk && key.second == page && !use.writes; ++line) {
+      if (use.bytes.lines[line].any()) lines.Add(line * kLineBytes, (line + 1) * kLineBytes);
+    }
+  }
+  return PageBytes(lines);
+}
+
 void Compare(const Program& program, const EndedLaunch& launch, bool crowded, std::ostream& out) {
   const auto complain = [&](Truth::key_type key, const char* what) {
     out << "launch " << launch.tag << " site " << key.first << " page " << key.second << ": "
@@ -70,9 +81,15 @@ void Compare(const Program& program, const EndedLaunch& launch, bool crowded, st
   };
   Truth truth = TruthOf(program, launch.tag);
   std::map<Truth::key_type, PageBytes> found;
+  std::map<uint64_t, PageBytes> marked;
   for (const SiteFootprint& site : launch.footprint) {
     for (const TouchedPage& page : site.pages) {
       const Truth::key_type key = {site.site, page.page};
+      if (site.site == kMarkedSite) {
+        if (!Includes(LinesRead(truth, page.page), page.bytes)) complain(key, "has too many lines");
+        marked[page.page] = page.bytes;
+        continue;
+      }
       const PageTruth& expected = truth[key];
       if (!Includes(PageBytes(expected.bytes), page.bytes)) complain(key, "has too many bytes");
       if (site.type.is_load() == expected.writes) complain(key, "has the wrong type");
@@ -82,7 +99,9 @@ void Compare(const Program& program, const EndedLaunch& launch, bool crowded, st
   }
   if (launch.forgot_accesses) return;
   for (const auto& [key, page] : truth) {
-    if (!Includes(found[kin_of(key)], PageBytes(page.bytes))) complain(key, "lacks bytes");
+    PageBytes bytes(page.bytes);
+    if (!page.writes) bytes.Remove(marked[key.second]);
+    if (!Includes(found[kin_of(key)], bytes)) complain(key, "lacks bytes");
   }
 }
 

@@ -7,6 +7,7 @@
 #include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/footprint_oracle.h"
+#include "tests/engine/marking.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
@@ -109,6 +110,25 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
     ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts());
     ASSERT_EQ(FootprintDifferences(program, run, {.crowded = true}), "");
   }
+}
+
+TEST_F(GpuEngine, LosesNoRaceUnsaidToReadMarks) {
+  WorkspaceSizes sizes = MarkingAtOnce(kSizes);
+  sizes.first_pool_bytes = 4 << 20;
+  uint32_t harmless = 0;
+  for (uint32_t seed = 1; seed <= 400; ++seed) {
+    SCOPED_TRACE(seed);
+    Program program = RandomProgram(seed, seed % 13 < 6 ? DenseShape(seed) : SparseShape(seed));
+    const Oracle oracle(program);
+    for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = seed % 17 < 6;
+    const EngineRun run = RunOnGpu(program, {.seed = seed, .capacity = kMinRingCapacity}, sizes);
+    ASSERT_TRUE(run.complete(program));
+    for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));
+    ASSERT_EQ(FootprintDifferences(program, run), "");
+    ASSERT_TRUE(run.verdicts() == oracle.verdicts() || WroteMarkedLine(run));
+    harmless += HasMarks(run) && !WroteMarkedLine(run) ? 1 : 0;
+  }
+  EXPECT_GT(harmless, 10);
 }
 
 // What the sieve cannot leave a witness of is not sifted out, so neither pool may run short.

@@ -72,6 +72,31 @@ TEST_F(GpuProgram, TheShadowGrowsUpToTheLimitAndThenTheRunFails) {
   EXPECT_EQ(tight.status, 125);
 }
 
+TEST_F(GpuProgram, ReadsPastTheReadShadowAreCheckedUnlessTheirDataIsOverwritten) {
+  const auto check = [](const char* form, const char* read_shadow) {
+    return CheckProgram("late_write", form, {"--buffer-size", "48M", "--read-shadow", read_shadow});
+  };
+  const CheckedRun roomy = check("racy", "8G");
+  EXPECT_EQ(roomy.Races(), RacesOf("late_write")) << roomy.err;
+  EXPECT_THAT(roomy.Gaps(), IsEmpty());
+  const CheckedRun overwritten = check("racy", "16M");
+  EXPECT_THAT(overwritten.Gaps(), ElementsAre("late-write")) << overwritten.err;
+  EXPECT_EQ(overwritten.status, 125);
+  const CheckedRun read_only =
+      CheckProgram("late_write", "fixed", {"--memory-limit", "768M", "--require-complete"});
+  EXPECT_EQ(read_only.status, 0) << read_only.err;
+}
+
+TEST_F(GpuProgram, OverwritingMarkedDataAfterAGridSyncIsCheckedInPartAndDoesNotFail) {
+  EXPECT_EQ(CheckProgram("overwrite_after_sync", "racy").Races(), RacesOf("overwrite_after_sync"));
+  const CheckedRun exact = CheckProgram("overwrite_after_sync", "fixed", {"--require-complete"});
+  EXPECT_EQ(exact.status, 0) << exact.err;
+  const CheckedRun marked = CheckProgram("overwrite_after_sync", "fixed",
+                                         {"--buffer-size", "1536K", "--read-shadow", "1M"});
+  EXPECT_THAT(marked.Gaps(), ElementsAre("read-shadow")) << marked.err;
+  EXPECT_EQ(marked.status, 0);
+}
+
 TEST_F(GpuProgram, TheLeastMemoryLimitIsEnoughForASmallProgram) {
   const CheckedRun run = CheckProgram("runtime_calls", "fixed", {"--memory-limit", "64M"});
   EXPECT_EQ(run.status, 0) << run.err;

@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "shadow/fingerprint.h"
+#include "shadow/footprint.h"
 #include "tests/order/order_fixture.h"
 
 namespace warpsan {
@@ -26,6 +29,19 @@ TEST_F(Rules, StoresOfOneValueAreOnlyNoted) {
   Run(b, Fill(7));
   Memset(NewStream(), kData, 4, 7);
   EXPECT_THAT(End(), ElementsAre(kSameValue));
+}
+
+TEST(VaguePlace, LeavesAnyWriteUndecided) {
+  constexpr InstructionTraits kLoop = {.strength = Strength::kDevice, .in_cas_loop = true};
+  for (const auto& [operation, traits] :
+       {std::pair(Operation::kStore, InstructionTraits()), std::pair(Operation::kAtomic, kLoop)}) {
+    TwoStreams run;
+    const AccessPlace* marks =
+        run.order().AddPlace({.type = TypeOfMarks(), .observes = true, .is_vague = true});
+    run.Run(run.a, {{{marks, TwoStreams::kData, kLineBytes}}});
+    run.Run(run.b, {{{run.Place(operation, traits), TwoStreams::kData}}});
+    EXPECT_THAT(run.End(), ElementsAre(kUndecided));
+  }
 }
 
 TEST_F(Rules, StoresOfTwoValuesRace) {

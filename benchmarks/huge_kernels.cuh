@@ -31,17 +31,16 @@ namespace {
 __device__ uint32_t Sum(uint4 words) { return words.x + words.y + words.z + words.w; }
 
 __device__ uint32_t tickets = 0;
+__device__ uint32_t handed_over = 0;
 
 // The last block to end reads what the first has written, as in a reduction.
-__device__ void HandOver(const uint32_t* first, uint32_t* copy) {
+__device__ void HandOver(const uint32_t* first) {
   __threadfence();
   __syncthreads();
   if (threadIdx.x != 0 || atomicInc(&tickets, gridDim.x - 1) != gridDim.x - 1) return;
   __threadfence();
-  *copy = *first;
+  handed_over = *first;
 }
-
-__device__ uint32_t handed_over = 0;
 
 // Each of these has kResidentBlocks, and leaves the sum of `count` vectors in parts.
 
@@ -50,7 +49,7 @@ __global__ void SumAll(const uint4* in, size_t count, uint32_t* sums) {
   uint32_t sum = 0;
   for (size_t i = GridThread(); i < count; i += kGridThreads) sum += Sum(in[i]);
   sums[GridThread()] = sum;
-  if constexpr (kFences) HandOver(sums, &handed_over);
+  if constexpr (kFences) HandOver(sums);
 }
 
 // The step has no factor in common with a power of ten, so it reads each word once.
@@ -72,31 +71,41 @@ __global__ void SumStencil(const uint4* in, size_t count, uint32_t* sums) {
   sums[GridThread()] = sum;
 }
 
-__global__ void SumCopies(const uint4* in, size_t count, uint32_t* sums) {
-  __shared__ uint4 tile[kThreads];
+constexpr int kTileVectors = 5 * kThreads;
+
+__device__ uint32_t SumOwn(const uint4* tile) {
   uint32_t sum = 0;
-  for (size_t i = GridThread(); i < count; i += kGridThreads) {
-    __pipeline_memcpy_async(&tile[threadIdx.x], &in[i], sizeof(uint4));
+  for (uint32_t i = threadIdx.x; i < kTileVectors; i += kThreads) sum += Sum(tile[i]);
+  return sum;
+}
+
+__global__ void SumCopies(const uint4* in, size_t count, uint32_t* sums) {
+  __shared__ uint4 tile[kTileVectors];
+  uint32_t sum = 0;
+  for (size_t t = blockIdx.x; t < count / kTileVectors; t += kResidentBlocks) {
+    __syncthreads();
+    for (uint32_t i = threadIdx.x; i < kTileVectors; i += kThreads) {
+      __pipeline_memcpy_async(&tile[i], &in[t * kTileVectors + i], sizeof(uint4));
+    }
     __pipeline_commit();
     __pipeline_wait_prior(0);
-    sum += Sum(tile[threadIdx.x]);
-    __syncthreads();
+    sum += SumOwn(tile);
   }
   sums[GridThread()] = sum;
 }
 
 __global__ void SumBulkCopies(const uint4* in, size_t count, uint32_t* sums) {
-  __shared__ uint4 tile[kThreads];
+  __shared__ uint4 tile[kTileVectors];
 #pragma nv_diag_suppress static_var_with_dynamic_init
   __shared__ cuda::barrier<cuda::thread_scope_block> full;
   if (threadIdx.x == 0) init(&full, kThreads);
   uint32_t sum = 0;
-  for (size_t i = size_t{blockIdx.x} * kThreads; i < count; i += kGridThreads) {
+  for (size_t t = blockIdx.x; t < count / kTileVectors; t += kResidentBlocks) {
     __syncthreads();
-    cuda::memcpy_async(cooperative_groups::this_thread_block(), tile, &in[i],
+    cuda::memcpy_async(cooperative_groups::this_thread_block(), tile, &in[t * kTileVectors],
                        cuda::aligned_size_t<sizeof(uint4)>(sizeof(tile)), full);
     full.arrive_and_wait();
-    sum += Sum(tile[threadIdx.x]);
+    sum += SumOwn(tile);
   }
   sums[GridThread()] = sum;
 }
@@ -106,7 +115,7 @@ __global__ void SumBulkCopies(const uint4* in, size_t count, uint32_t* sums) {
 template <bool kFences>
 __global__ void WriteAll(uint32_t* out, size_t count) {
   for (size_t i = GridThread(); i < count; i += kGridThreads) out[i] = Mix(i);
-  if constexpr (kFences) HandOver(out, &handed_over);
+  if constexpr (kFences) HandOver(out);
 }
 
 // A warp writes half of each of two lines, as in a block of 16 x 16 threads.

@@ -59,7 +59,7 @@ class Read : public Workload {
 
  private:
   static constexpr size_t kWords = 40 * kGigabyte / sizeof(uint32_t);
-  static_assert(kWords / 4 % kThreads == 0);
+  static_assert(kWords / 4 % kTileVectors == 0);
   Kernel kernel_;
   DeviceVector<uint32_t> in_{kWords};
   DeviceVector<uint32_t> sums_{kGridThreads};

@@ -54,7 +54,7 @@ class GlobalShadow {
   WARPSAN_HD static bool IsWritten(const Pool& pool, const CodeMap& code, LaunchState& launch,
                                    uint64_t line) {
     return PeekLine(pool, launch, line).written ||
-           PackedWitnesses(pool, code, launch).HasRival(line, false);
+           PackedWitnesses(pool, code, launch).HasStore(line);
   }
 
   // Null if the pool is empty. Run by one thread.

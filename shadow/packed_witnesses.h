@@ -46,9 +46,8 @@ class PackedWitnesses {
     return ForEachEntry(line, [&](Entry entry) { return visit(Unpack(line, entry, lists)); });
   }
 
-  // Whether a store of the line, or else a load, could race with any.
-  WARPSAN_HD bool HasRival(uint64_t line, bool of_store) const {
-    return !ForEachEntry(line, [&](Entry entry) { return !of_store && !entry.is_store; });
+  WARPSAN_HD bool HasStore(uint64_t line) const {
+    return !ForEachEntry(line, [](Entry entry) { return !entry.is_store; });
   }
 
   // Whether a chunk with kPageMark stands for the page.

@@ -17,6 +17,7 @@
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
+#include "shadow/rivals.h"
 #include "shadow/scattered_loads.h"
 #include "shadow/sieve_tables.h"
 
@@ -50,7 +51,7 @@ class Packer {
       runs.Add(run);
       repeats |= run.repeats_word;
       is_free = is_free && run.is_aligned && (runs.are_long() || type.is_load()) &&
-                !HasRival(run.line, type.is_store());
+                GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(pass_, launch_, type, run);
     });
     if (!is_free) return Note::kNotKept;
     if (runs.are_long()) return Note::kPackRuns;
@@ -76,14 +77,6 @@ class Packer {
     if (note_.epoch_is_over()) return {code_, kPastTime, true};
     const Node state = pass_.open_blocks.Find(launch_.tag, record_.block);
     return {code_, pass_.pool.At<BlockState>(state)->clock.now(), false};
-  }
-
-  WARPSAN_HD bool HasRival(uint64_t number, bool of_store) const {
-    const Line line = GlobalShadow::PeekLine(pass_.pool, launch_, number);
-    return (of_store ? (line.wide | line.granules) != 0 : line.written) ||
-           packed_.HasRival(number, of_store) ||
-           (of_store && !scattered_.ForEach(number * kLineBytes, kLineBytes,
-                                            [](const Witness& /*load*/) { return false; }));
   }
 
   const Pass& pass_;

@@ -14,12 +14,11 @@
 #include "shadow/lanes.h"
 #include "shadow/launch.h"
 #include "shadow/line_runs.h"
-#include "shadow/packed_witnesses.h"
 #include "shadow/pass.h"
 #include "shadow/portable.h"
 #include "shadow/race_rule.h"
 #include "shadow/record.h"
-#include "shadow/scattered_loads.h"
+#include "shadow/rivals.h"
 #include "shadow/seedbed.h"
 #include "shadow/sieve_tables.h"
 #include "shadow/witness.h"
@@ -67,7 +66,7 @@ class Planter {
     ForEachLineRun(pass_.batch.ring, record_, [&](const LineRun& run) {
       runs.Add(run);
       can = can && (runs.are_long() || by_lane) && run.is_aligned &&
-            GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(run);
+            GlobalShadow::Holds(run.line * kLineBytes) && !HasRival(pass_, launch_, own_.type, run);
     });
     if (!can) return Note::kNotKept;
     // The workers of a pipeline read no packed witnesses.
@@ -116,39 +115,6 @@ class Planter {
   static constexpr uint32_t kLongestList = 64;
 
   enum class Need : uint8_t { kNothing, kWitness, kWorker };
-
-  WARPSAN_HD bool HasRival(const LineRun& run) const {
-    constexpr int kWordBytes = LineRun::kWordBytes;
-    const int start = FirstLane(run.words) * kWordBytes;
-    const int end = (LastLane(run.words) + 1) * kWordBytes;
-    const bool writes = !own_.type.is_load();
-    const auto is_no_rival = [&](const Witness& other) {
-      if (writes && other.type.is_load()) launch_.in_place_loads.Add(other.site);
-      return !MayConflict(other.type, own_.type) || AreFlags(other.type, own_.type) ||
-             other.LanesOverlapping(start, end - start) == 0;
-    };
-    const PackedWitnesses packed(pool_, pass_.code, launch_);
-    const ScatteredLoads scattered(pool_, pass_.code, launch_);
-    if ((packed.HasRival(run.line, writes) && !packed.ForEach(run.line, is_no_rival)) ||
-        (writes && !scattered.ForEach(run.line * kLineBytes, kLineBytes, is_no_rival))) {
-      return true;
-    }
-    const Line line = GlobalShadow::PeekLine(pool_, launch_, run.line);
-    if (!writes && !line.written) return false;
-    const auto has_rival = [&](Node node) {
-      for (Witness other{}; node != 0; node = other.next) {
-        other = *pool_.At<Witness>(node);
-        if (!is_no_rival(other)) return true;
-      }
-      return false;
-    };
-    const Node* heads = pool_.At<GranuleLists>(line.granules)->heads;
-    for (int granule = start >> kGranuleLog; line.granules != 0 && granule << kGranuleLog < end;
-         ++granule) {
-      if (has_rival(heads[granule])) return true;
-    }
-    return has_rival(line.wide);
-  }
 
   // Null if the pool is empty.
   WARPSAN_HD Line* MakeLine(uint64_t number) const {

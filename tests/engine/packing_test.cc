@@ -101,6 +101,17 @@ TEST(Packing, SharesAListOfValuesBetweenThePlacesOfALine) {
   }
 }
 
+TEST(Packing, TakesHalvesOfALineThatAreBatchesApart) {
+  constexpr uint64_t kLines = 1 << 15;
+  Grid grid(1);
+  for (uint32_t warp = 0; warp < 2; ++warp) {
+    for (uint64_t line = 0; line < kLines; ++line) {
+      grid.Access(0, warp, Grid::kWrite, line * kLanes).OnlyLanes(0xFFFFU << 16 * warp);
+    }
+  }
+  EXPECT_LT(ShadowPerByte(grid.Both(0, kExit), kLines * kLineBytes), 0.7);
+}
+
 TEST(Packing, KeepsTheShadowSmallInBlocksThatOutlastManyBatches) {
   constexpr uint64_t kRuns = 1 << 17;
   Grid grid(2);

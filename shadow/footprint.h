@@ -35,8 +35,8 @@ struct alignas(16) LineBytes {
   AtomicWord high;
 };
 
-// Stands for the loads that left read marks. They read some bytes of each of its lines. It
-// sorts after all others.
+// Stands for the loads that left read marks. They read some bytes of each of its lines. It sorts
+// after all others.
 inline constexpr Site kMarkedSite = kNoCaller;
 
 // Any write conflicts with such a load, and it may be that of a flag.

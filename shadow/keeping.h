@@ -67,11 +67,10 @@ WARPSAN_HD void KeepRuns(const Pass& pass, uint32_t position) {
   const Record& record = pass.RecordAt(position);
   const Marker marker(pass, launch);
   const bool marks = marker.Takes(record);
-  LaneMask left = record.lanes;
-  if (note.keeping == Note::kPackRuns) left = Packer(pass, launch, position).PackRuns(marks);
+  const bool packs = note.keeping == Note::kPackRuns;
+  LaneMask left = packs ? Packer(pass, launch, position).PackRuns(marks) : record.lanes;
   if (marks && left != 0) left = marker.MarkRuns(record, left);
-  if (note.keeping == Note::kPackRuns)
-    keeping_internal::LeaveUnpacked(note, left, Note::kPlantRuns);
+  if (packs) keeping_internal::LeaveUnpacked(note, left, Note::kPlantRuns);
   if (note.keeping == Note::kPlantRuns && left != 0) {
     note.harmless = Planter(pass, launch, position).PlantRuns();
   }

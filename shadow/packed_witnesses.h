@@ -80,8 +80,9 @@ class PackedWitnesses {
         const Node values = own.is_store ? Make(ValuesKey(run.line, lists.For(shape))) : 0;
         if (own.is_store && values == 0) return false;
         found = AtomicCompareAndSwap(slot, 0U, BitCast<uint32_t>(own));
-        if (found == 0 && own.is_store)
+        if (found == 0 && own.is_store) {
           StoreValues(ring, record, shape, ValuesIn(values, run.line));
+        }
         if (found == 0) return true;
       }
       const auto entry = BitCast<Entry>(found);

@@ -95,9 +95,11 @@ __global__ void SumCopies(const uint4* in, size_t count, uint32_t* sums) {
 }
 
 __global__ void SumBulkCopies(const uint4* in, size_t count, uint32_t* sums) {
+  using Barrier = cuda::barrier<cuda::thread_scope_block>;
   __shared__ uint4 tile[kTileVectors];
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ cuda::barrier<cuda::thread_scope_block> full;
+  // A shared variable cannot have a constructor.
+  alignas(Barrier) __shared__ std::byte storage[sizeof(Barrier)];
+  auto& full = *reinterpret_cast<Barrier*>(storage);
   if (threadIdx.x == 0) init(&full, kThreads);
   uint32_t sum = 0;
   for (size_t t = blockIdx.x; t < count / kTileVectors; t += kResidentBlocks) {

@@ -53,7 +53,8 @@ class BlockAnalysis {
   // Applies at once the segment's records from the current one on, at most `limit`, for as long as
   // they change nothing but the clock of a warp. Returns how many. A cluster has none of those.
   WARPSAN_HD int ApplyIdle(const Segment& segment, int limit) {
-    if (!MayBeIdle(segment.note())) return 0;
+    if (!MayBeIdle(segment.note()) || !pass_.optimizations.Has(Optimization::kIdleRecords))
+      return 0;
     PerLane<Note> notes;
     LaneMask busy = LanesWhere(kAllLanes, [&](int lane) {
       if (lane < limit) notes[lane] = segment.note(lane);

@@ -25,7 +25,8 @@ WARPSAN_HD void FindRunningBlock(const Pass& pass, uint32_t index) {
   if (!pass.batch.is_interrupted || pass.status->too_many_open_blocks) return;
   const Segment segment(pass, pass.StartOf(index));
   LaunchState& launch = *pass.LaunchAt(segment.position());
-  if (!launch.protocols.allows_deferral()) return;
+  if (!launch.protocols.allows_deferral() || !pass.optimizations.Has(Optimization::kDeferral))
+    return;
   PerLane<uint32_t> exits;
   ForLanes(kAllLanes, [&](int lane) {
     segment.ForShareOfLane(lane, [&](uint32_t /*position*/, const Note& note) {

@@ -20,8 +20,9 @@ namespace warpsan {
 // In this batch, once SiftShared has run.
 WARPSAN_HD bool DropsSignalsOfEndedBlocks(const Pass& pass, const LaunchState& launch) {
   const uint64_t records = uint64_t{launch.batch_time} + pass.batch_status->sorted();
-  return launch.protocols.track_signals && !launch.protocols.order_blocks &&
-         launch.spans_batches() && !launch.may_conflict &&
+  return pass.optimizations.Has(Optimization::kEndedBlocks) &&
+         pass.optimizations.Has(Optimization::kBlockRetiring) && launch.protocols.track_signals &&
+         !launch.protocols.order_blocks && launch.spans_batches() && !launch.may_conflict &&
          launch.blocks > pass.short_launch.blocks && records > pass.short_launch.records;
 }
 

@@ -55,8 +55,13 @@ WARPSAN_HD bool MarkLanes(const Pass& pass, LaunchState& launch, const Record& r
 }  // namespace keeping_internal
 
 WARPSAN_HD Note::Keeping ChooseKeeping(const Pass& pass, LaunchState& launch, uint32_t position) {
-  return launch.protocols.track_signals ? Planter(pass, launch, position).Choose()
-                                        : Packer(pass, launch, position).Choose();
+  const Note::Keeping keeping = launch.protocols.track_signals
+                                    ? Planter(pass, launch, position).Choose()
+                                    : Packer(pass, launch, position).Choose();
+  const Optimization needed = launch.protocols.track_signals ? Optimization::kPlanting
+                              : keeping == Note::kPackRuns   ? Optimization::kPacking
+                                                             : Optimization::kScatteredLoads;
+  return pass.optimizations.Has(needed) ? keeping : Note::kNotKept;
 }
 
 // Runs for each sorted position.

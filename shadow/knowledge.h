@@ -48,7 +48,8 @@ class Knowledge {
 
   // Of the witness's `lanes`, those that are not sure to be released to `lane`.
   WARPSAN_HD LaneMask Unreleased(const Witness& witness, LaneMask lanes, int lane) const {
-    if (!MayFollow(witness)) return lanes;
+    if (!MayFollow(witness) || !launch_.optimizations.Has(Optimization::kReleaseCache))
+      return lanes;
     const bool far = witness.block != block_.block;
     if (own().seen[lane].exists() && (!far || own().seen_acquired[lane])) {
       lanes = UnreleasedOn(own().seen[lane], own().seen_at[lane], witness, lanes);

@@ -12,6 +12,7 @@
 #include "shadow/cluster_shape.h"
 #include "shadow/instruction.h"
 #include "shadow/lanes.h"
+#include "shadow/optimizations.h"
 #include "shadow/pool.h"
 #include "shadow/portable.h"
 #include "shadow/record.h"
@@ -69,12 +70,13 @@ struct Protocols {
     return (has_mma() || (streams & StreamBit(Stream::kCopies)) != 0) && (streams & others) == 0 &&
            !attached_copies;
   }
-  WARPSAN_HD bool is_sifted() const { return !pipelined() || has_only_groups(); }
+  WARPSAN_HD bool is_sifted() const { return !pipelined() || (sifts_groups && has_only_groups()); }
   // Blocks that order each other have to be analysed in that order.
   WARPSAN_HD bool allows_deferral() const { return is_sifted() && !order_blocks; }
 
   uint16_t streams = 0;          // The StreamBit of each that its clocks keep.
   bool attached_copies = false;  // Copies complete on its mbarriers.
+  bool sifts_groups = true;
 };
 
 // The most warps that may analyse at once.
@@ -133,6 +135,7 @@ struct LaunchState {
   uint32_t batch_time;  // If it tracks signals, the time of the batch's first record.
   bool forget_global;   // The roots were cleared to make room: free what hung from them.
   bool wants_footprint;
+  Optimizations optimizations;
 
   // Set by the analysis.
   bool started;

@@ -58,7 +58,7 @@ class Marker {
     const Pool& pool = pass_.pool;
     const uint32_t allowed = pass_.read_allowance.chunks;
     // The first test spares most passes a read that cannot be cached.
-    return pool.chunks > allowed &&
+    return pool.chunks > allowed && pass_.optimizations.Has(Optimization::kReadMarks) &&
            FreeChunks{pool.counts->listed, LoadFresh(&pool.counts->taken)}.InUseOf(pool.chunks) >=
                allowed;
   }

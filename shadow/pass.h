@@ -149,6 +149,7 @@ struct Pass {
   HazardTable hazards;
   FootprintList footprints;
   ReadAllowance read_allowance;
+  Optimizations optimizations;
 
   // The rest is valid only if some launch tracks signals.
   bool tracks_signals;
@@ -205,7 +206,8 @@ WARPSAN_HD void FindHole(const Pass& pass, uint32_t index) {
 WARPSAN_HD void FindLastLaunch(const Pass& pass, uint32_t index) {
   const Batch& batch = pass.batch;
   const uint32_t length = pass.batch_status->length;
-  if (!batch.is_interrupted || index >= length) return;
+  if (!batch.is_interrupted || index >= length || !pass.optimizations.Has(Optimization::kHoldBack))
+    return;
   const auto launch_at = [&](uint32_t i) {
     return batch.ring.RecordAt(batch.tail.record + i)->launch;
   };

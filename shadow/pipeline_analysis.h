@@ -300,7 +300,9 @@ class PipelineAnalysis {
       const Spread spread = {Operation::kLoad, Via::kMma,      true,          {},
                              kAllLanes,        code_,          operand.first, operand.end,
                              operand.start,    &operand.layout};
-      const Outcome outcome = i == 0 ? CheckSpread(spread) : CheckCommonOperand(spread);
+      const Outcome outcome = i == 0 || !pass_.optimizations.Has(Optimization::kOperandMemo)
+                                  ? CheckSpread(spread)
+                                  : CheckCommonOperand(spread);
       if (outcome != Outcome::kDone) return outcome;
     }
     events_.IssueMma(transfer.commits);

@@ -51,7 +51,7 @@ class SharedSieve {
       Epoch epoch = Survey(segment, start, open);
       epoch.past = start == segment.position() ? state : 0;
       epoch.is_known = epoch.past == 0 && epoch.ending != Ending::kBatch && !epoch.Has(kOpaque) &&
-                       open.AreKnown();
+                       open.AreKnown() && pass_.optimizations.Has(Optimization::kSharedSieve);
       epoch.is_plain = epoch.uses() == 0 || (epoch.uses() != Note::kWrite && open.first() == start);
       // The shares have to agree on this, so it must not depend on what any of them changes.
       const bool is_task =
@@ -89,7 +89,8 @@ class SharedSieve {
   };
 
   WARPSAN_HD static bool Mutes(const LaunchState& launch) {
-    return launch.protocols.track_signals && !launch.protocols.pipelined();
+    return launch.protocols.track_signals && !launch.protocols.pipelined() &&
+           launch.optimizations.Has(Optimization::kMuting);
   }
 
   WARPSAN_HD void Sift(const LaunchState& launch, const Epoch& epoch, OpenOperations& open) {
@@ -101,7 +102,8 @@ class SharedSieve {
     open.Doubt();
     if (epoch.uses() == 0) return;
     Doubt(epoch);
-    if (epoch.is_plain && !launch.protocols.track_signals) {
+    if (epoch.is_plain && !launch.protocols.track_signals &&
+        launch.optimizations.Has(Optimization::kThinning)) {
       EpochThinning(pass_, launch, table_, epoch).Run(epoch.uses(), epoch.past);
     }
   }

@@ -116,17 +116,21 @@ WARPSAN_HD void NoteRecord(const Pass& pass, uint32_t position) {
 }
 
 WARPSAN_HD void ClaimLines(const Pass& pass, uint32_t position) {
+  if (!pass.optimizations.Has(Optimization::kGlobalSieve)) return;
   if (pass.sieve.notes[position].kind == Note::Kind::kGlobal) GlobalSieve(pass, position).Claim();
 }
 
 WARPSAN_HD void ContestLines(const Pass& pass, uint32_t position) {
+  if (!pass.optimizations.Has(Optimization::kGlobalSieve)) return;
   if (pass.sieve.notes[position].kind == Note::Kind::kGlobal) GlobalSieve(pass, position).Contest();
 }
 
 WARPSAN_HD void ClearLines(const Pass& pass, uint32_t position) {
   Note& note = pass.sieve.notes[position];
   if (note.kind != Note::Kind::kGlobal) return;
-  const GlobalSieve::Finding finding = GlobalSieve(pass, position).Judge();
+  const GlobalSieve::Finding finding = pass.optimizations.Has(Optimization::kGlobalSieve)
+                                           ? GlobalSieve(pass, position).Judge()
+                                           : GlobalSieve::Finding{false};
   note.harmless = finding.is_harmless;
   if (finding.is_harmless && !finding.reads_written_line) return;
   LaunchState& launch = *pass.LaunchAt(position);
@@ -160,8 +164,8 @@ WARPSAN_HD void SiftShared(const Pass& pass, uint32_t index, Share share, Shared
 WARPSAN_HD void SiftOperands(const Pass& pass, uint32_t index, Share share, SharedLines& scratch) {
   const Segment segment(pass, pass.StartOf(index));
   const LaunchState& launch = *pass.LaunchAt(segment.position());
-  if (!launch.protocols.has_mma() || launch.protocols.is_sifted() ||
-      pass.status->too_many_open_blocks) {
+  if (!pass.optimizations.Has(Optimization::kOperandSieve) || !launch.protocols.has_mma() ||
+      launch.protocols.is_sifted() || pass.status->too_many_open_blocks) {
     return;
   }
   const uint32_t cleared = OperandSieve(pass, launch, scratch).Run(segment, share);
@@ -192,7 +196,9 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses,
   LaunchState* launch = sieve_internal::SiftedLaunchAt(pass, start);
   if (launch == nullptr) return;
   const bool signals = launch->protocols.track_signals;
-  const bool signals_matter = signals && (launch->spans_batches() || launch->in_doubt) &&
+  const bool signals_matter = signals &&
+                              (!pass.optimizations.Has(Optimization::kBlockRetiring) ||
+                               launch->spans_batches() || launch->in_doubt) &&
                               !DropsSignalsOfEndedBlocks(pass, *launch);
   const Segment segment(pass, start);
   PerLane<uint32_t> left;
@@ -205,8 +211,9 @@ WARPSAN_HD void RetireSegment(const Pass& pass, uint32_t index, Tally& accesses,
     });
   });
   accesses.Add(&pass.batch_status->sifted, SumOf(kAllLanes, sifted));
-  const bool is_done =
-      UnionOf(kAllLanes, left) == 0 && !signals_matter && pass.sieve.notes[start].opens_whole_block;
+  const bool is_done = pass.optimizations.Has(Optimization::kBlockRetiring) &&
+                       UnionOf(kAllLanes, left) == 0 && !signals_matter &&
+                       pass.sieve.notes[start].opens_whole_block;
   if (!is_done) {
     Once([&] {
       if (!launch->needs_workers) launch->needs_workers = true;

@@ -100,8 +100,10 @@ absl::Status ContextCheck::Begin(const Launched& event) {
 }
 
 absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
-  engine_.WantFootprints(
-      [&](uint32_t tag) { return process_.order.NeedsFootprint(launches_.at(tag).moment); });
+  const bool skips = engine_.workspace().optimizations().Has(Optimization::kFootprintSkipping);
+  engine_.WantFootprints([&](uint32_t tag) {
+    return !skips || process_.order.NeedsFootprint(launches_.at(tag).moment);
+  });
   WARPSAN_ASSIGN_OR_RETURN(Analysis analysis, engine_.Analyze(batch));
   // The table's order is arbitrary. This one makes the first report of a pair its earliest
   // launch's.

@@ -83,9 +83,9 @@ absl::StatusOr<int> Execute(const ReplayOptions& options) {
   WARPSAN_ASSIGN_OR_RETURN(const auto reporter,
                            Reporter::Create(options.report, {options.recording}));
   const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
-  const absl::StatusOr<int> program_status =
-      Replay(*reader, options.memory_limit.value_or(half_of_memory), reporter->findings(),
-             {.read_shadow_bytes = options.read_shadow_bytes});
+  const absl::StatusOr<int> program_status = Replay(
+      *reader, options.memory_limit.value_or(half_of_memory), reporter->findings(),
+      {.read_shadow_bytes = options.read_shadow_bytes, .optimizations = options.optimizations});
   if (!program_status.ok()) {
     const absl::Status& error = program_status.status();
     reporter->findings().AddFailure(

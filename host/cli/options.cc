@@ -6,6 +6,7 @@
 #include <iostream>
 #include <utility>
 
+#include "absl/strings/str_split.h"
 #include "host/base/text.h"
 #include "host/cli/arguments.h"
 #include "host/cli/completion.h"
@@ -87,6 +88,30 @@ void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, siz
 void AddReadShadow(CLI::App& app, std::optional<size_t>& target) {
   AddSize(app, "--read-shadow", target, 0, "0",
           "Past this much shadow, only mark read-only data (default: 512M)");
+}
+
+// These are for warpsan's own developers, so --help leaves them out.
+void AddSwitches(CLI::App& app, Optimizations& target) {
+  const auto disable = [&target](const std::string& list) {
+    for (const std::string& name : std::vector<std::string>(absl::StrSplit(list, ','))) {
+      const auto* found = std::ranges::find(kOptimizationNames, name);
+      if (name == "all") {
+        target = Optimizations::None();
+      } else if (found != std::end(kOptimizationNames)) {
+        target.Disable(static_cast<Optimization>(found - kOptimizationNames));
+      } else {
+        return absl::InvalidArgumentError("'" + name + "' is not among --list-optimizations");
+      }
+    }
+    return absl::OkStatus();
+  };
+  AddValue(app, "--disable", "NAMES", disable, "")->group("");
+  app.add_flag_callback("--list-optimizations",
+                        [] {
+                          for (const char* name : kOptimizationNames) std::cout << name << '\n';
+                          throw CLI::Success();
+                        })
+      ->group("");
 }
 
 void AddOutputs(CLI::App& app, ReportOptions& options) {
@@ -173,6 +198,7 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
   AddSize(*app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
           "Size of each context's record buffer (default: up to 384M)");
   AddReadShadow(*app, options.memory.read_shadow_bytes);
+  AddSwitches(*app, options.memory.optimizations);
   AddRacecheckOptions(*app, options.selection);
   return app;
 }
@@ -183,6 +209,7 @@ std::unique_ptr<CLI::App> MakeApp(ReplayOptions& options) {
   AddSize(*app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
           "Memory for each recorded context (default: half of this machine's)");
   AddReadShadow(*app, options.read_shadow_bytes);
+  AddSwitches(*app, options.optimizations);
   app->add_option("FILE", options.recording, "A file that --record wrote")
       ->required()
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)

@@ -51,6 +51,7 @@ struct ReplayOptions {
   ReportOptions report;
   std::optional<size_t> memory_limit;
   std::optional<size_t> read_shadow_bytes;
+  Optimizations optimizations;
   std::filesystem::path recording;
 };
 

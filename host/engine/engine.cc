@@ -9,6 +9,8 @@ using How = EndedLaunch::How;
 
 void Engine::Begin(LaunchState launch) {
   launch.serial = next_serial_++;
+  launch.optimizations = workspace_->optimizations();
+  launch.protocols.sifts_groups = launch.optimizations.Has(Optimization::kGroupSieve);
   wants_early_drain_ |= long_launches_.Includes(launch);
   launches_.insert(std::ranges::upper_bound(launches_, launch.tag, {}, &LaunchState::tag), launch);
 }

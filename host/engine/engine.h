@@ -57,7 +57,9 @@ class Engine {
   size_t open_launches() const { return launches_.size(); }
 
   // Whether some open launch is among the LongLaunches.
-  bool wants_early_drain() const { return wants_early_drain_; }
+  bool wants_early_drain() const {
+    return wants_early_drain_ && workspace_->optimizations().Has(Optimization::kEarlyDrain);
+  }
 
   // `launch` has the host's fields set, but for serial, first_key and batch_time. No open launch
   // has its tag.

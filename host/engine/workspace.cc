@@ -76,6 +76,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
                           sizes.first_footprint_bytes / sizeof(LineBytes)},
            .read_allowance = {static_cast<uint32_t>(read_shadow / kChunkBytes),
                               sizes.least_marked_regions},
+           .optimizations = sizes.optimizations,
            .short_launch = sizes.short_launch};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }

@@ -36,6 +36,7 @@ struct WorkspaceSizes {
   // The two parts of a ReadAllowance. By default, the first suits the memory that there is.
   std::optional<size_t> read_shadow_bytes;
   uint32_t least_marked_regions = 16;
+  Optimizations optimizations;
 };
 
 struct PassResult {
@@ -53,6 +54,8 @@ class Workspace {
  public:
   static absl::StatusOr<std::unique_ptr<Workspace>> Create(std::unique_ptr<Processor> processor,
                                                            const WorkspaceSizes& sizes);
+
+  Optimizations optimizations() const { return sizes_.optimizations; }
 
   // Each returns the index of the first element that it added.
   absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);

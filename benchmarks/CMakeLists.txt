@@ -5,6 +5,12 @@ set(output ${PROJECT_BINARY_DIR}/benchmarks)
 warpsan_add_gpu_program(workloads
   SOURCES
     main.cc
+    irregular/byte_counters.cu
+    irregular/float_atomics.cu
+    irregular/hash.cu
+    irregular/neighbours.cu
+    irregular/one_thread.cu
+    irregular/sync_each.cu
     kernels/gather.cu
     kernels/gemm.cu
     kernels/histogram.cu
@@ -15,22 +21,22 @@ warpsan_add_gpu_program(workloads
     kernels/small_launches.cu
     kernels/stencil.cu
     kernels/transpose.cu
-  HEADERS check_cuda.h device_vector.h random_values.h workload.h
+  HEADERS check_cuda.h device_vector.h gpu_turn.h irregular/scramble.cuh random_values.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(protocols
   SOURCES protocols/grid_sync.cu protocols/last_block.cu protocols/lock.cu protocols/main.cc
-  HEADERS check_cuda.h device_vector.h protocols/protocol.h random_values.h workload.h
+  HEADERS check_cuda.h device_vector.h gpu_turn.h protocols/protocol.h random_values.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(huge_launches
   SOURCES huge_launches.cu
-  HEADERS check_cuda.h device_vector.h huge_kernels.cuh measure.h workload.h
+  HEADERS check_cuda.h device_vector.h gpu_turn.h huge_kernels.cuh measure.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 warpsan_add_gpu_program(trivial
   SOURCES trivial.cu
-  HEADERS check_cuda.h device_vector.h measure.h workload.h
+  HEADERS check_cuda.h device_vector.h gpu_turn.h measure.h workload.h
   ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
   OPTIONS -O3 -lineinfo)
 set_target_properties(huge_launches protocols trivial workloads PROPERTIES
@@ -48,11 +54,14 @@ set_target_properties(empty_callbacks PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${output}
   SKIP_BUILD_RPATH ON)
 
-set(scripts common.sh filters frameworks.py huge memory run scaling sizes startup verdicts)
-foreach(script ${scripts})
+set(scripts common.sh filters frameworks.py huge memory run scaling sizes startup switches verdicts)
+set(modules llama.py switches_main.py switches_measure.py switches_process.py switches_tables.py
+  torch_models.py torch_operators.py torch_workload.py)
+foreach(script ${scripts} ${modules})
   configure_file(${script} ${output}/${script} COPYONLY)
 endforeach()
 
 install(TARGETS huge_launches protocols trivial workloads empty_callbacks
   DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
+install(FILES ${modules} DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS ${scripts} DESTINATION benchmarks COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "benchmarks/check_cuda.h"
+#include "benchmarks/gpu_turn.h"
 
 namespace benchmarks {
 
@@ -15,26 +16,35 @@ class DeviceVector {
  public:
   // All elements are zero.
   explicit DeviceVector(size_t size) : size_(size) {
+    const GpuTurn turn;
     CHECK_CUDA(cudaMalloc(&data_, bytes()));
     Zero();
   }
 
   explicit DeviceVector(const std::vector<T>& values) : size_(values.size()) {
+    const GpuTurn turn;
     CHECK_CUDA(cudaMalloc(&data_, bytes()));
     CHECK_CUDA(cudaMemcpy(data_, values.data(), bytes(), cudaMemcpyHostToDevice));
   }
 
   DeviceVector(const DeviceVector&) = delete;
   DeviceVector& operator=(const DeviceVector&) = delete;
-  ~DeviceVector() { CHECK_CUDA(cudaFree(data_)); }
+  ~DeviceVector() {
+    const GpuTurn turn;
+    CHECK_CUDA(cudaFree(data_));
+  }
 
   T* get() const { return data_; }
   size_t bytes() const { return size_ * sizeof(T); }
 
-  void Zero() { CHECK_CUDA(cudaMemset(data_, 0, bytes())); }
+  void Zero() {
+    const GpuTurn turn;
+    CHECK_CUDA(cudaMemset(data_, 0, bytes()));
+  }
 
   std::vector<T> ToHost() const {
     std::vector<T> values(size_);
+    const GpuTurn turn;
     CHECK_CUDA(cudaMemcpy(values.data(), data_, bytes(), cudaMemcpyDeviceToHost));
     return values;
   }

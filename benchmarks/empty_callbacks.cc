@@ -1,14 +1,14 @@
-// A library for CUDA_INJECTION64_PATH that puts the callbacks of empty_patches.cu before every
-// access, barrier, cp.async, mbarrier operation and wgmma.
+// A library for CUDA_INJECTION64_PATH that puts the callbacks of empty_patches.cu wherever warpsan
+// puts its own. It gives launches no callback data, as that would add a cost on the host.
 
 #include <sanitizer.h>
 
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <set>
-#include <utility>
+
+#include "host/inject/patch_points.h"
 
 #define CHECK_SANITIZER(call) CheckSanitizer((call), #call)
 
@@ -16,16 +16,6 @@ extern "C" const unsigned char kEmptyPatches[];
 
 namespace benchmarks {
 namespace {
-
-constexpr auto kPatches = std::to_array<std::pair<Sanitizer_InstructionId, const char*>>({
-    {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "IgnoreAccess"},
-    {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "IgnoreAccess"},
-    {SANITIZER_INSTRUCTION_BARRIER, "IgnoreBarrier"},
-    {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "IgnoreMatrix"},
-    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "IgnoreCopy"},
-    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "IgnoreMbarrier"},
-    {SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "IgnoreMma"},
-});
 
 // An unpatched run would pass for a very fast one, so a failure ends the process.
 void CheckSanitizer(SanitizerResult result, const char* call) {
@@ -45,7 +35,7 @@ class Patcher {
       // The driver ignores a library that it cannot load, so `run` looks for this line.
       std::fputs("empty_callbacks: patches loaded\n", stderr);
     }
-    for (const auto& [instruction, function] : kPatches) {
+    for (const auto& [instruction, function] : warpsan::kPatchPoints) {
       CHECK_SANITIZER(sanitizerPatchInstructions(instruction, module, function));
     }
     CHECK_SANITIZER(sanitizerPatchModule(module));

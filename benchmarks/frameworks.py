@@ -2,145 +2,61 @@
 """Times workloads on PyTorch and Triton, and prints what `workloads` would."""
 
 import argparse
-import statistics
+import importlib
 import sys
-import time
-from collections.abc import Callable
-
-import torch
-import triton
-import triton.language as tl
-from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 NO_GPU = 77
-SIDE = 1024
-HUGE_SIDE = 8192
 
-# What launches one run and returns its result; and that result by the CPU.
-Workload = tuple[Callable[[], torch.Tensor], torch.Tensor]
-
-
-def cublas(dtype: torch.dtype, side: int = SIDE) -> Workload:
-    left, right = torch.randn(2, side, side).to(dtype)
-    a, b = left.cuda(), right.cuda()
-    return lambda: a @ b, left.float() @ right.float()
+# Each name is that of a function which makes the workload, in torch_operators.py or, for
+# MODELS, in torch_models.py.
+DEFAULT = ("cublas_fp16", "cublas_fp32", "attention", "triton_matmul", "training_step")
+MODELS = ("llama_step", "resnet_step", "generation")
+# These run once, with no warm-up.
+HUGE = ("huge_cublas", "huge_triton")
 
 
-def attention() -> Workload:
-    inputs = torch.randn(3, 2, 8, 512, 64).half()
-    query, key, value = inputs.cuda()
+def time_workloads(names: list[str], runs: int, brief: bool) -> None:
+    # Importing PyTorch takes seconds, which listing the names should not.
+    import torch
+    import torch_workload
 
-    def run() -> torch.Tensor:
-        with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-            return functional.scaled_dot_product_attention(query, key, value)
-
-    return run, functional.scaled_dot_product_attention(*inputs.float())
-
-
-@triton.jit
-def multiply(
-    a: tl.tensor, b: tl.tensor, c: tl.tensor, side: tl.constexpr, tile: tl.constexpr
-) -> None:
-    rows = tl.program_id(0) * tile + tl.arange(0, tile)[:, None]
-    columns = tl.program_id(1) * tile + tl.arange(0, tile)[None, :]
-    total = tl.zeros((tile, tile), dtype=tl.float32)
-    for start in range(0, side, 64):
-        steps = start + tl.arange(0, 64)
-        left = tl.load(a + rows * side + steps[None, :])
-        total = tl.dot(left, tl.load(b + steps[:, None] * side + columns), total)
-    tl.store(c + rows * side + columns, total.to(tl.float16))
-
-
-def triton_matmul(side: int = SIDE) -> Workload:
-    tile = 128
-    left, right = torch.randn(2, side, side).half()
-    a, b = left.cuda(), right.cuda()
-    c = torch.empty_like(a)
-
-    def run() -> torch.Tensor:
-        grid = (side // tile, side // tile)
-        multiply[grid](a, b, c, side, tile, num_warps=8, num_stages=3)
-        return c
-
-    return run, left.float() @ right.float()
-
-
-def training_step() -> Workload:
-    words, width = 512, 256
-    model = torch.nn.Sequential(
-        torch.nn.Embedding(words, width),
-        torch.nn.TransformerEncoderLayer(
-            width, 4, 4 * width, dropout=0.0, batch_first=True
-        ),
-        torch.nn.Linear(width, words),
-    )
-    text = torch.randint(words, (8, 256))
-    expected = model(text).detach()
-    model, text = model.cuda(), text.cuda()
-    # With no rate of learning, every step computes the same.
-    optimizer = torch.optim.AdamW(model.parameters(), lr=0.0)
-
-    def run() -> torch.Tensor:
-        optimizer.zero_grad()
-        with torch.autocast("cuda", dtype=torch.bfloat16):
-            scores = model(text)
-            loss = functional.cross_entropy(scores.flatten(0, 1), text.flatten())
-        loss.backward()
-        optimizer.step()
-        return scores.detach()
-
-    return run, expected
-
-
-WORKLOADS: dict[str, Callable[[], Workload]] = {
-    "cublas_fp16": lambda: cublas(torch.float16),
-    "cublas_fp32": lambda: cublas(torch.float32),
-    "attention": attention,
-    "triton_matmul": triton_matmul,
-    "training_step": training_step,
-}
-
-# These run only by name, and once.
-HUGE_WORKLOADS: dict[str, Callable[[], Workload]] = {
-    "huge_cublas": lambda: cublas(torch.float16, HUGE_SIDE),
-    "huge_triton": lambda: triton_matmul(HUGE_SIDE),
-}
-
-ALL_WORKLOADS = {**WORKLOADS, **HUGE_WORKLOADS}
-
-
-def median_milliseconds(name: str, runs: int) -> float:
-    torch.manual_seed(0)
-    run, expected = ALL_WORKLOADS[name]()
-    times = []
-    # The first run loads and patches the modules.
-    for _ in range(1 if name in HUGE_WORKLOADS else 1 + runs):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        result = run()
-        torch.cuda.synchronize()
-        times.append(1e3 * (time.perf_counter() - start))
-    if not (result.cpu().float() - expected).norm() < 0.03 * expected.norm():
-        sys.exit(f"frameworks: {name} computed a wrong result")
-    return statistics.median(times[-runs:])
+    if not torch.cuda.is_available():
+        sys.exit(NO_GPU)
+    for name in names:
+        module = "torch_models" if name in MODELS else "torch_operators"
+        make = getattr(importlib.import_module(module), name)
+        torch.manual_seed(0)
+        milliseconds = torch_workload.measure(
+            make(), 1 if name in HUGE else runs, warm_up=name not in HUGE, brief=brief
+        )
+        if milliseconds is None:
+            sys.exit(f"frameworks: {name} computed a wrong result")
+        # In one write, as a tool may print to the same pipe.
+        sys.stdout.write(f"{name} {milliseconds:.4f}\n")
+        sys.stdout.flush()
+    # Destroying the context uses the GPU too.
+    torch_workload.take_turn()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME")
-    parser.add_argument("--runs", type=int, default=3, choices=range(1, 100))
-    parser.add_argument("--list", action="store_true")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME")
+    add("--runs", type=int, default=3, choices=range(1, 100), metavar="N")
+    add(
+        "--brief",
+        action="store_true",
+        help="warm the models up with a tiny input, and repeat no run that is slow",
+    )
+    add("--list", action="store_true", help="print those that run by default")
+    add("--list-models", action="store_true", help="print the whole models")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(ALL_WORKLOADS):
+    if unknown := set(options.names) - {*DEFAULT, *MODELS, *HUGE}:
         parser.error(f"no workload {', '.join(sorted(unknown))}")
-    if options.list:
-        print("\n".join(WORKLOADS))
-    elif not torch.cuda.is_available():
-        sys.exit(NO_GPU)
+    if options.list or options.list_models:
+        print("\n".join(DEFAULT if options.list else MODELS))
     else:
-        for name in options.names or WORKLOADS:
-            print(f"{name} {median_milliseconds(name, options.runs):.4f}", flush=True)
+        time_workloads(options.names or list(DEFAULT), options.runs, options.brief)
 
 
 if __name__ == "__main__":

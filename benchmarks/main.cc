@@ -1,4 +1,4 @@
-// Times the workloads of kernels/.
+// Times the workloads of kernels/ and irregular/.
 
 #include <algorithm>
 #include <charconv>
@@ -6,11 +6,13 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "benchmarks/check_cuda.h"
+#include "benchmarks/gpu_turn.h"
 #include "benchmarks/measure.h"
 #include "benchmarks/workload.h"
 
@@ -18,11 +20,12 @@ namespace benchmarks {
 namespace {
 
 constexpr char kUsage[] = R"(usage: workloads [--runs N] [--scale N] [NAME...]
-       workloads --list | --device | --help
+       workloads --list | --list-irregular | --device | --help
 
-Runs each named workload, or all of them, once to warm up and N times (default 3) under the clock.
-Prints NAME MEDIAN_MS for each. --scale multiplies their sizes.
---list prints the names, and --device the GPU's.
+Runs each named workload, once to warm up and N times (default 3) under the clock. Prints
+NAME MEDIAN_MS for each. --scale multiplies their sizes.
+--list prints the workloads that run by default. --list-irregular prints those that run only by
+name, and have one size. --device prints the GPU's name.
 Exits with 1 if a result is wrong, and with 77 if there is no GPU.
 )";
 
@@ -40,6 +43,24 @@ constexpr Entry kEntries[] = {
     {"gather", MakeGather},        {"scan", MakeScan},
     {"radix_sort", MakeRadixSort}, {"small_launches", MakeSmallLaunches},
 };
+
+template <std::unique_ptr<Workload> (*kMake)()>
+std::unique_ptr<Workload> OfOneSize(int /*scale*/) {
+  return kMake();
+}
+
+constexpr Entry kIrregularEntries[] = {
+    {"byte_counters", OfOneSize<MakeByteCounters>},  {"float_atomics", OfOneSize<MakeFloatAtomics>},
+    {"one_thread", OfOneSize<MakeOneThread>},        {"hash", OfOneSize<MakeHash>},
+    {"hash_with_race", OfOneSize<MakeHashWithRace>}, {"neighbours", OfOneSize<MakeNeighbours>},
+    {"sync_each", OfOneSize<MakeSyncEach>},
+};
+
+// Null if there is none.
+const Entry* Find(std::span<const Entry> entries, std::string_view name) {
+  const auto entry = std::ranges::find(entries, name, &Entry::name);
+  return entry == entries.end() ? nullptr : &*entry;
+}
 
 struct Options {
   int runs = 3;
@@ -63,8 +84,9 @@ std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
       }
       continue;
     }
-    const Entry* entry = std::ranges::find(kEntries, arguments[i], &Entry::name);
-    if (entry == std::end(kEntries)) {
+    const Entry* entry = Find(kEntries, arguments[i]);
+    if (entry == nullptr) entry = Find(kIrregularEntries, arguments[i]);
+    if (entry == nullptr) {
       std::fprintf(stderr, "workloads: '%s' is no option or workload\n%s",
                    std::string(arguments[i]).c_str(), kUsage);
       return std::nullopt;
@@ -72,7 +94,18 @@ std::optional<Options> Parse(const std::vector<std::string_view>& arguments) {
     options.entries.push_back(*entry);
   }
   if (options.entries.empty()) options.entries.assign(std::begin(kEntries), std::end(kEntries));
+  for (const Entry& entry : options.entries) {
+    if (options.scale != 1 && Find(kIrregularEntries, entry.name) != nullptr) {
+      std::fprintf(stderr, "workloads: %s has one size; leave out --scale\n", entry.name);
+      return std::nullopt;
+    }
+  }
   return options;
+}
+
+int PrintNames(std::span<const Entry> entries) {
+  for (const Entry& entry : entries) std::puts(entry.name);
+  return EXIT_SUCCESS;
 }
 
 int PrintDevice() {
@@ -84,6 +117,7 @@ int PrintDevice() {
 }
 
 double MedianMilliseconds(Workload& workload, int runs) {
+  const GpuTurn turn(GpuTurn::kTiming);
   TimeOneRun(workload);  // Loading and patching the module are paid once, so they are left out.
   std::vector<double> times(runs);
   for (double& time : times) time = TimeOneRun(workload);
@@ -97,10 +131,8 @@ int Main(const std::vector<std::string_view>& arguments) {
     std::fputs(kUsage, stdout);
     return EXIT_SUCCESS;
   }
-  if (only == "--list") {
-    for (const Entry& entry : kEntries) std::puts(entry.name);
-    return EXIT_SUCCESS;
-  }
+  if (only == "--list") return PrintNames(kEntries);
+  if (only == "--list-irregular") return PrintNames(kIrregularEntries);
   if (only == "--device") return PrintDevice();
 
   const std::optional<Options> options = Parse(arguments);
@@ -116,6 +148,7 @@ int Main(const std::vector<std::string_view>& arguments) {
     std::printf("%s %.4f\n", entry.name, milliseconds);
     std::fflush(stdout);
   }
+  GpuTurn::TakeUntilExit();
   return EXIT_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-// A program that a benchmark times. The race-free ones here each have their own file in kernels/.
+// A program that a benchmark times. Those here each have a file in kernels/ or irregular/.
 
 #ifndef WARPSAN_BENCHMARKS_WORKLOAD_H_
 #define WARPSAN_BENCHMARKS_WORKLOAD_H_
@@ -19,7 +19,7 @@ class Workload {
   // Undoes the last run. Not timed.
   virtual void Reset() = 0;
 
-  // Submits one run's kernels and does not wait for them.
+  // Submits one run's kernels and need not wait for them.
   virtual void Launch() = 0;
 
   // Compares the last run's output with one that the host computes.
@@ -37,6 +37,15 @@ std::unique_ptr<Workload> MakeGather(int scale);
 std::unique_ptr<Workload> MakeScan(int scale);
 std::unique_ptr<Workload> MakeRadixSort(int scale);
 std::unique_ptr<Workload> MakeSmallLaunches(int scale);
+
+// The irregular kinds have one size. Only hash_with_race has a race.
+std::unique_ptr<Workload> MakeByteCounters();
+std::unique_ptr<Workload> MakeFloatAtomics();
+std::unique_ptr<Workload> MakeOneThread();
+std::unique_ptr<Workload> MakeHash();
+std::unique_ptr<Workload> MakeHashWithRace();
+std::unique_ptr<Workload> MakeNeighbours();
+std::unique_ptr<Workload> MakeSyncEach();
 
 }  // namespace benchmarks
 

@@ -2,9 +2,11 @@ cmake_minimum_required(VERSION 3.25)
 project(warpsan VERSION 0.1.0 DESCRIPTION "A race detector for CUDA programs" LANGUAGES CXX)
 
 option(WARPSAN_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(WARPSAN_SANITIZE "Build the CPU code with ASan, UBSan and assertions" OFF)
 option(WARPSAN_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Architectures)
 include(Toolchain)
 include(Dependencies)
 include(DeviceImages)

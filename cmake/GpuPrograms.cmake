@@ -3,6 +3,19 @@
 
 include_guard(GLOBAL)
 
+# Builds all programs that only the GPU tests and the benchmarks run.
+if(WARPSAN_BUILD_GPU_PROGRAMS)
+  add_custom_target(gpu_programs ALL)
+else()
+  add_custom_target(gpu_programs)
+endif()
+
+# Leaves the targets out of the default build, unless that includes gpu_programs.
+function(warpsan_needs_gpu)
+  set_target_properties(${ARGN} PROPERTIES EXCLUDE_FROM_ALL ON WARPSAN_UNSANITIZED ON)
+  add_dependencies(gpu_programs ${ARGN})
+endfunction()
+
 # Turns a list in the form of CMAKE_CUDA_ARCHITECTURES into nvcc's options.
 function(warpsan_architecture_flags result)
   set(flags)
@@ -67,6 +80,7 @@ function(warpsan_add_gpu_program target)
   add_executable(${target} ${inputs})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PRIVATE CUDA::cudart_static)
+  warpsan_needs_gpu(${target})
 endfunction()
 
 # Puts a program into the bundle of GPU tests. It is never stripped, as reports name its host lines.

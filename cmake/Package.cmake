@@ -10,5 +10,5 @@ install(DIRECTORY ${package_directory} DESTINATION lib/cmake COMPONENT warpsan)
 
 install(FILES host/cli/completion_loader.bash
   DESTINATION share/bash-completion/completions RENAME warpsan COMPONENT warpsan)
-install(FILES README.md DESTINATION share/doc/warpsan COMPONENT warpsan)
+install(FILES CHANGELOG.md README.md DESTINATION share/doc/warpsan COMPONENT warpsan)
 install(DIRECTORY docs DESTINATION share/doc/warpsan COMPONENT warpsan)

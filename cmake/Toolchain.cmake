@@ -4,10 +4,6 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-# One image for each major version: a cubin also runs on the later minor versions of its own.
-set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 110-real 120-real
-    CACHE STRING "GPUs that the analysis kernels are built for")
-
 find_package(CUDAToolkit 13.0 REQUIRED)
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
@@ -34,6 +30,16 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
 if(WARPSAN_WERROR)
   set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+endif()
+
+# A target can opt out through the property WARPSAN_UNSANITIZED. Code that is loaded into another
+# program has to.
+if(WARPSAN_SANITIZE)
+  set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:WARPSAN_UNSANITIZED>>>")
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,${sanitized}>:${sanitizers}>")
+  add_link_options("$<${sanitized}:${sanitizers};-static-libasan;-static-libubsan>")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS -DWARPSAN_ASSERTIONS")
 endif()
 
 # The binaries run on hosts whose C++ runtime may be older than this machine's.

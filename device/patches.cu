@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include "device/record_writer.cuh"
-#include "shadow/cluster_shape.h"
-#include "shadow/fingerprint.h"
-#include "shadow/record.h"
+#include "shadow/trace/cluster_shape.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/value_hash.h"
 
 namespace warpsan {
 namespace {
@@ -40,11 +40,10 @@ __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool sh
   const uint32_t part = min(1U << (32 - __clz(static_cast<int>(size) - 1)), kMaxAccessBytes);
 #pragma unroll 1
   for (uint32_t offset = 0; offset < size; offset += part) {
-    const Fingerprint fingerprint =
-        operation == Operation::kStore
-            ? FingerprintOf(static_cast<const char*>(value) + offset, part)
-            : 0;
-    writer.WriteAccess(operation, shared, pc, address + offset, part, fingerprint);
+    const ValueHash value_hash = operation == Operation::kStore
+                                     ? HashValue(static_cast<const char*>(value) + offset, part)
+                                     : 0;
+    writer.WriteAccess(operation, shared, pc, address + offset, part, value_hash);
 #if __CUDA_ARCH__ < 1000
     break;
 #endif
@@ -53,7 +52,7 @@ __device__ __forceinline__ SanitizerPatchResult RecordAccess(void* data, bool sh
 }
 
 // The API does not give what stmatrix stores, so each instruction has a value of its own.
-__device__ __forceinline__ Fingerprint FingerprintOfUnknownValue(uint64_t pc) {
+__device__ __forceinline__ ValueHash HashOfUnknownValue(uint64_t pc) {
   constexpr uint32_t kFarFromCommonValues = 0xA5C3;
   return kFarFromCommonValues + CompactPc(pc);
 }
@@ -146,7 +145,7 @@ WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/
     RecordWriter(data, rows)
         .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
                      OffsetOfAddress(address), kMaxAccessBytes,
-                     writes ? FingerprintOfUnknownValue(pc) : 0);
+                     writes ? HashOfUnknownValue(pc) : 0);
   }
   __syncwarp(active);
   return SANITIZER_PATCH_SUCCESS;
@@ -201,7 +200,7 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanCopy(void* data, 
   const uint32_t words[] = {static_cast<uint32_t>(distance), static_cast<uint32_t>(distance >> 32)};
   RecordWriter(data, active)
       .WriteAccess(Operation::kCopyStore, true, pc, OffsetOfAddress(destination), size,
-                   FingerprintOf(words, sizeof(words)));
+                   HashValue(words, sizeof(words)));
   return SANITIZER_PATCH_SUCCESS;
 }
 

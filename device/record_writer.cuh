@@ -12,8 +12,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include "shadow/record.h"
-#include "shadow/ring.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 
@@ -41,7 +41,7 @@ class RecordWriter {
     if (Claim(0, position)) Commit(record, position);
   }
 
-  // `data` is each lane's fingerprint if the operation has values, and otherwise the same for all.
+  // `data` is each lane's value hash if the operation has values, and otherwise the same for all.
   __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
                                               uint64_t address, uint32_t size,
                                               uint32_t data) const {
@@ -59,7 +59,7 @@ class RecordWriter {
     const RingView ring = view();
     ring.ListAddress(record, position.payload, ThisLane(), address);
     if (record.listed_values != 0) {
-      *ring.Payload<Fingerprint>(position.payload + record.address_units(), ThisLane()) = data;
+      *ring.Payload<ValueHash>(position.payload + record.address_units(), ThisLane()) = data;
     }
     CommitAfterPayload(record, position);
   }

@@ -21,8 +21,8 @@ warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
   SOURCES cpu_processor.cc engine.cc host_ring.cc long_launches.cc page_bytes.cc path_search.cc
-          signal_judge.cc signal_review.cc site_footprint.cc sync_graph.cc warp_event.cc
-          workspace.cc
+          signal_judge.cc signal_review.cc site_footprint.cc switches.cc sync_graph.cc
+          warp_event.cc workspace.cc
   LIBRARIES warpsan_base)
 warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
@@ -79,6 +79,8 @@ target_link_libraries(warpsan_inject PRIVATE
 target_link_options(warpsan_inject PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
 add_dependencies(warpsan warpsan_inject)
+set_target_properties(warpsan_driver warpsan_inject warpsan_protocol warpsan_stack_capture
+  PROPERTIES WARPSAN_UNSANITIZED ON)
 
 # Lets the build tree work with a toolkit that lacks the Sanitizer API. It is not installed.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -13,6 +13,19 @@ fail() {
 
 have() { command -v -- "$1" >/dev/null; }
 
+# build_in FOLDER TARGET... builds there. $options are CMake's, for a folder that is new,
+# which treats warnings as errors if WARPSAN_WERROR is set.
+build_in() {
+  local folder=$1
+  shift
+  scripts/setup
+  [[ -f $folder/build.ninja || -f $folder/Makefile ]] ||
+    cmake -S . -B "$folder" -G Ninja -DCUDAToolkit_ROOT="$(find_toolkit)" "${options[@]}" \
+      ${WARPSAN_WERROR:+-DWARPSAN_WERROR=ON}
+  cmake --build "$folder" --parallel "$(nproc)" --target "$@"
+}
+options=()
+
 # Prints the root of the CUDA toolkit.
 find_toolkit() {
   local nvcc

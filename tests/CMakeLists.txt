@@ -34,18 +34,20 @@ add_library(test_engines STATIC
   engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/oracle.cc
   engine/pipeline_causality.cc engine/pipeline_oracle.cc engine/pipeline_program.cc
   engine/pipeline_schedule.cc engine/pipeline_writer.cc engine/random_copy_loop.cc
-  engine/random_long_epoch.cc engine/random_pipeline.cc engine/random_program.cc)
+  engine/random_pipeline.cc engine/random_program.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
+# The oracles are not under test, and take most of the time of the tests that use them.
+set_target_properties(test_engines PROPERTIES WARPSAN_UNSANITIZED ON)
+target_compile_options(test_engines PRIVATE -O3 -U_GLIBCXX_ASSERTIONS)
 
 warpsan_add_test(engine_test
-  SOURCES engine/cluster_shape_test.cc engine/deferral_test.cc engine/ended_blocks_test.cc
-          engine/fingerprint_test.cc engine/footprint_test.cc engine/long_launches_test.cc
+  SOURCES engine/cluster_shape_test.cc engine/deferral_test.cc engine/footprint_test.cc
+          engine/insertion_signals_test.cc engine/insertion_test.cc engine/long_launches_test.cc
           engine/long_program_test.cc engine/marking_test.cc engine/muting_test.cc
-          engine/oracle_agreement_test.cc
-          engine/packing_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
-          engine/planting_test.cc engine/pool_test.cc engine/protocol_test.cc
-          engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
-          engine/signal_agreement_test.cc engine/sites_test.cc engine/thinning_test.cc
+          engine/oracle_agreement_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
+          engine/pool_test.cc engine/protocol_test.cc engine/sieve_copies_test.cc
+          engine/sieve_products_test.cc engine/sieve_test.cc engine/signal_agreement_test.cc
+          engine/sites_test.cc engine/switches_test.cc engine/value_hash_test.cc
   LIBRARIES test_engines)
 
 warpsan_add_test(host_test
@@ -55,9 +57,13 @@ warpsan_add_test(host_test
   LIBRARIES test_engines test_support warpsan_collector warpsan_output)
 
 warpsan_add_test(cli_test
-  SOURCES cli/command_test.cc cli/diagnosis_test.cc cli/faults_test.cc cli/nightly_test.cc
-          cli/operations_test.cc cli/racecheck_test.cc cli/replay_test.cc cli/terminal_test.cc
+  SOURCES cli/command_test.cc cli/compatibility_test.cc cli/diagnosis_test.cc cli/faults_test.cc
+          cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/replay_test.cc
+          cli/switches_test.cc cli/terminal_test.cc
   LIBRARIES test_support)
+
+add_test(NAME Recordings.AreOfTheCasesAndTheRecorderAsTheyAre
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/recording-sources --check)
 
 warpsan_add_test(recording_test
   SOURCES host/marked_replay_test.cc host/recording_fuzz_test.cc
@@ -79,7 +85,8 @@ warpsan_add_test(gpu_test
           gpu/selection_test.cc gpu/streams_test.cc
   LIBRARIES test_engines test_support warpsan_gpu
   ALONE GpuAlone.*)
-add_dependencies(gpu_test cases_debug cases_optimized example_merge_spmv example_reduce
-  example_stencil libraries many_launches programs programs_per_thread programs_without_lines protocols)
+if(WARPSAN_BUILD_GPU_PROGRAMS)
+  add_dependencies(gpu_test gpu_programs)
+endif()
 install(TARGETS gpu_test DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 install(PROGRAMS gpu/run DESTINATION . RENAME run-tests COMPONENT gpu-tests EXCLUDE_FROM_ALL)

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/check/call_path.h"
-#include "host/cubin/widened_loads.h"
+#include "host/cubin/infer/widened_loads.h"
 
 namespace warpsan {
 

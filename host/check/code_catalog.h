@@ -26,7 +26,7 @@ struct Kernel {
   int architecture;
   CodeFeatures features;
   KernelTraits traits;
-  CodeIndex entry = 0;
+  CodeIndex entry{};
   uint32_t body_instructions;  // As in LaunchState.
   uint32_t first_range;
   uint32_t range_count;

@@ -35,6 +35,7 @@ void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
       .launch = {process},
       .count = conflict.count};
   if (conflict.kind == HazardKind::kUndecided) {
+    if (conflict.is_of_marks) findings.NoteLoss();
     return findings.AddUndecided(Findings::KeyOf(report));
   }
   report.memory.allocated_at = stacks.Find(report.memory.stack);

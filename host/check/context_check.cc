@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "host/check/launch_gaps.h"
-#include "host/cubin/cubin.h"
+#include "host/cubin/elf/cubin.h"
 
 namespace warpsan {
 namespace {
@@ -45,7 +45,9 @@ ContextCheck::ContextCheck(std::unique_ptr<Workspace> workspace, ProcessState& p
       findings_(process.findings) {}
 
 absl::Status ContextCheck::AddKernel(Module& module, const KernelLoaded& event) {
+  engine_.workspace().StartTimer();
   WARPSAN_ASSIGN_OR_RETURN(Kernel kernel, catalog_.Add(module, event));
+  Lap("read-code");
   kernels_[event.kernel] = std::make_shared<const Kernel>(std::move(kernel));
   return absl::OkStatus();
 }
@@ -112,6 +114,7 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   });
   for (const JudgedHazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
   Conclude(analysis.ended);
+  Lap("reports");
   // The records of a launch that was given up keep coming, and are accounted for with it.
   if (analysis.strays != 0 && !abandoned_a_launch_ && !process_.skipped_a_node) {
     findings_.AddFailure("some records belong to no running block of a known launch");
@@ -139,6 +142,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   Findings::Key key = Findings::KeyOf(*first, *second);
   if (hazard.kind == HazardKind::kUndecided) {
     launch.gaps.insert(Gap::kUndecided);
+    if (hazard.hit_limit) launch.gaps.insert(Gap::kSearchLimit);
     findings_.AddUndecided(std::move(key));
     return absl::OkStatus();
   }
@@ -186,17 +190,15 @@ absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& si
   return place;
 }
 
-// An instruction leaves witnesses before it leaves marks, so it is among the `others`.
-absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type, const Kernel& kernel,
-                                                              const Footprint& others) {
-  const bool is_early = std::ranges::any_of(others, [](const Touched& other) {
-    return other.place->type.is_load() && other.place->precedes_dependency_wait;
-  });
-  const AccessPlace*& place = vague_places_[{kernel.entry, is_early}];
+// Marks do not tell which loads left them, so those may precede the kernel's dependency wait.
+absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type,
+                                                              const Kernel& kernel) {
+  const AccessPlace*& place = vague_places_[kernel.entry];
   if (place == nullptr) {
-    WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(kernel.entry));
+    WARPSAN_ASSIGN_OR_RETURN(const CallPath* path,
+                             catalog_.PathOf(SiteWithoutCaller(kernel.entry)));
     place = process_.order.AddPlace({.type = type,
-                                     .precedes_dependency_wait = is_early,
+                                     .precedes_dependency_wait = true,
                                      .observes = true,
                                      .path = *path,
                                      .is_vague = true});
@@ -207,9 +209,9 @@ absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type, c
 absl::StatusOr<Footprint> ContextCheck::TakeFootprint(EndedLaunch& end, const Kernel& kernel) {
   Footprint footprint;
   for (SiteFootprint& site : std::exchange(end.footprint, {})) {
-    WARPSAN_ASSIGN_OR_RETURN(const AccessPlace* place,
-                             site.site == kMarkedSite ? PlaceOfMarks(site.type, kernel, footprint)
-                                                      : PlaceOf(site, kernel));
+    WARPSAN_ASSIGN_OR_RETURN(const AccessPlace* place, site.site == kMarkedSite
+                                                           ? PlaceOfMarks(site.type, kernel)
+                                                           : PlaceOf(site, kernel));
     footprint.push_back({place, std::move(site.pages)});
   }
   return footprint;

@@ -37,6 +37,9 @@ class ContextCheck {
   // Accounts for the launches that are still open.
   void End();
 
+  // Ends a step of the StepTimers that has followed Analyze.
+  void Lap(const char* step) { engine_.workspace().Lap(step); }
+
   size_t open_launches() const { return launches_.size(); }
   bool wants_early_drain() const { return engine_.wants_early_drain(); }
   std::optional<HostMoment> OldestOpenLaunch() const;
@@ -61,8 +64,7 @@ class ContextCheck {
   absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
   ReportedMemory DescribeGlobal(uint64_t address, const OpenLaunch& launch);
   absl::StatusOr<const AccessPlace*> PlaceOf(const SiteFootprint& site, const Kernel& kernel);
-  absl::StatusOr<const AccessPlace*> PlaceOfMarks(AccessType type, const Kernel& kernel,
-                                                  const Footprint& others);
+  absl::StatusOr<const AccessPlace*> PlaceOfMarks(AccessType type, const Kernel& kernel);
   absl::StatusOr<Footprint> TakeFootprint(EndedLaunch& end, const Kernel& kernel);
   void Conclude(std::vector<EndedLaunch>& ended);
 
@@ -71,8 +73,8 @@ class ContextCheck {
   ProcessState& process_;
   Findings& findings_;
   absl::flat_hash_map<Site, const AccessPlace*> places_;
-  // For read marks: by the kernel's entry, and by whether they may precede its dependency wait.
-  absl::flat_hash_map<std::pair<CodeIndex, bool>, const AccessPlace*> vague_places_;
+  // For read marks, by the kernel's entry.
+  absl::flat_hash_map<CodeIndex, const AccessPlace*> vague_places_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;

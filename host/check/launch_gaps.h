@@ -6,10 +6,10 @@
 #include <optional>
 #include <set>
 
-#include "host/cubin/code_scan.h"
+#include "host/cubin/infer/code_scan.h"
 #include "host/events/events.h"
 #include "host/report/vocabulary.h"
-#include "shadow/launch.h"
+#include "shadow/trace/protocols.h"
 
 namespace warpsan {
 

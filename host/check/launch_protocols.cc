@@ -2,23 +2,23 @@
 
 #include <algorithm>
 
-#include "shadow/stream.h"
+#include "shadow/trace/clock_rows.h"
 
 namespace warpsan {
 namespace {
 
-uint16_t StreamsOf(const CodeFeatures& code, const Launched& launch) {
-  using enum Stream;
-  uint32_t streams = 0;
-  if (code.mbarrier || code.async_store || code.tensor_copy) streams |= StreamBit(kAccesses);
-  if (code.cluster || launch.cluster.volume() > 1) streams |= StreamBit(kReleased);
-  if (code.async_copy) streams |= StreamBit(kCopies);
-  if (code.bulk_copy) streams |= StreamBit(kBulkReads) | StreamBit(kBulkWrites);
-  if (code.async_mma) streams |= StreamBit(kMma) | StreamBit(kOperandLoads);
+uint16_t RowsOf(const CodeFeatures& code, const Launched& launch) {
+  using enum ClockRow;
+  uint32_t rows = 0;
+  if (code.mbarrier || code.async_store || code.tensor_copy) rows |= RowBit(kAccesses);
+  if (code.cluster || launch.cluster.volume() > 1) rows |= RowBit(kReleased);
+  if (code.async_copy) rows |= RowBit(kCopies);
+  if (code.bulk_copy) rows |= RowBit(kBulkReads) | RowBit(kBulkWrites);
+  if (code.async_mma) rows |= RowBit(kMma) | RowBit(kOperandLoads);
   if (code.bulk_copy || code.tensor_copy || code.async_mma) {
-    streams |= StreamBit(kFencedHere) | StreamBit(kFenced);
+    rows |= RowBit(kFencedHere) | RowBit(kFenced);
   }
-  return streams == 0 ? 0 : streams | StreamBit(kAccesses);
+  return rows == 0 ? 0 : rows | RowBit(kAccesses);
 }
 
 }  // namespace
@@ -31,13 +31,13 @@ Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
   const bool has_fence = code.block_fence || code.device_fence;
   // A wait with no fence orders nothing, but a report should say that a fence is all it lacks.
   const bool has_flags = code.signals && (code.waits || (code.observes && has_fence));
-  const uint16_t streams = StreamsOf(code, launch);
-  return {.track_signals = has_flags || named_barriers || streams != 0,
-          .order_warps = (has_flags && has_fence) || (named_barriers && streams == 0),
+  const uint16_t rows = RowsOf(code, launch);
+  return {.track_signals = has_flags || named_barriers || rows != 0,
+          .order_warps = (has_flags && has_fence) || (named_barriers && rows == 0),
           .order_blocks = has_flags && code.device_fence,
           .named_barriers = named_barriers,
           .arrival_barriers = code.arrival_barriers,
-          .streams = streams,
+          .rows = rows,
           .attached_copies = code.bulk_copy || code.async_store || code.tensor_copy};
 }
 

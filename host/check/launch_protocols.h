@@ -3,9 +3,9 @@
 #ifndef WARPSAN_HOST_CHECK_LAUNCH_PROTOCOLS_H_
 #define WARPSAN_HOST_CHECK_LAUNCH_PROTOCOLS_H_
 
-#include "host/cubin/code_scan.h"
+#include "host/cubin/infer/code_scan.h"
 #include "host/events/events.h"
-#include "shadow/launch.h"
+#include "shadow/trace/protocols.h"
 
 namespace warpsan {
 

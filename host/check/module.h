@@ -11,10 +11,10 @@
 
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
-#include "host/cubin/code_scan.h"
-#include "host/cubin/cubin.h"
-#include "host/cubin/dependency_waits.h"
-#include "host/cubin/line_table.h"
+#include "host/cubin/elf/cubin.h"
+#include "host/cubin/elf/line_table.h"
+#include "host/cubin/infer/code_scan.h"
+#include "host/cubin/infer/dependency_waits.h"
 #include "host/report/report.h"
 
 namespace warpsan {

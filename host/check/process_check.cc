@@ -81,7 +81,7 @@ absl::Status ProcessCheck::On(const LaunchSkipped& event) {
         launch.queue, state_.order.Launch(std::move(operation), event.queue, false, state_.now));
     state_.order.Finish(state_.now, Footprint());
   }
-  state_.skipped_a_node |= event.queue.kind == Party::Kind::kNode;
+  state_.skipped_a_node |= event.queue.kind == SyncObject::Kind::kNode;
   state_.findings.AddLaunch(event.name, {event.reason}, launch);
   return absl::OkStatus();
 }
@@ -122,7 +122,10 @@ absl::Status ProcessCheck::On(const CheckFailed& event) {
 absl::StatusOr<Analysis> ProcessCheck::Analyze(uint64_t context, const Batch& batch) {
   WARPSAN_ASSIGN_OR_RETURN(ContextCheck* const check, FindContext(context));
   absl::StatusOr<Analysis> analysis = check->Analyze(batch);
-  if (analysis.ok() && !analysis->ended.empty()) Compare();
+  if (analysis.ok() && !analysis->ended.empty()) {
+    Compare();
+    check->Lap("compare-operations");
+  }
   return analysis;
 }
 
@@ -133,6 +136,7 @@ void ProcessCheck::Compare(bool last) {
     ReportConflict(conflict, state_.process, state_.stacks, state_.findings);
   }
   state_.findings.AddUncompared(result.uncompared);
+  if (result.hit_limit) state_.findings.NoteLoss();
   HostMoment oldest = state_.order.OldestMoment().value_or(state_.now);
   for (const auto& [id, context] : contexts_) {
     oldest = std::min(oldest, context->OldestOpenLaunch().value_or(oldest));

@@ -1,6 +1,7 @@
 #include "host/cli/check_commands.h"
 
 #include <spdlog/spdlog.h>
+#include <iostream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -10,6 +11,7 @@
 #include "host/cli/reporter.h"
 #include "host/collector/collector.h"
 #include "host/collector/process_feed.h"
+#include "host/engine/switches.h"
 #include "host/recording/replay.h"
 
 namespace warpsan {
@@ -26,6 +28,22 @@ absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
   }
   return variables;
 }
+
+// The switches of one command. Its timers are printed when it ends.
+class CommandSwitches {
+ public:
+  explicit CommandSwitches(const DeveloperOptions& options)
+      : switches_{options.optimizations, options.timers ? &timers_ : nullptr} {}
+  CommandSwitches(const CommandSwitches&) = delete;
+  CommandSwitches& operator=(const CommandSwitches&) = delete;
+  ~CommandSwitches() { timers_.Print(std::cerr); }
+
+  const Switches& get() const { return switches_; }
+
+ private:
+  StepTimers timers_;
+  Switches switches_;
+};
 
 }  // namespace
 
@@ -69,11 +87,12 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
     return absl::IsNotFound(status) ? kExitNotFound : kExitCannotExecute;
   }
 
+  const CommandSwitches switches(options.developer);
   GpuSet gpus(options.memory);
   ProgressLine progress(options.report.progress);
-  const int program_status =
-      Collect(command, **rendezvous,
-              {gpus, findings, reporter->printer(), progress, options.selection, recording->get()});
+  const int program_status = Collect(command, **rendezvous,
+                                     {gpus, findings, reporter->printer(), progress,
+                                      options.selection, switches.get(), recording->get()});
   ProgressLine::Hide();
   return finish(program_status);
 }
@@ -82,10 +101,11 @@ absl::StatusOr<int> Execute(const ReplayOptions& options) {
   WARPSAN_ASSIGN_OR_RETURN(const auto reader, RecordingReader::Open(options.recording));
   WARPSAN_ASSIGN_OR_RETURN(const auto reporter,
                            Reporter::Create(options.report, {options.recording}));
+  const CommandSwitches switches(options.developer);
   const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
-  const absl::StatusOr<int> program_status = Replay(
-      *reader, options.memory_limit.value_or(half_of_memory), reporter->findings(),
-      {.read_shadow_bytes = options.read_shadow_bytes, .optimizations = options.optimizations});
+  const absl::StatusOr<int> program_status =
+      Replay(*reader, options.memory_limit.value_or(half_of_memory), reporter->findings(),
+             {.read_shadow_bytes = options.read_shadow_bytes}, switches.get());
   if (!program_status.ok()) {
     const absl::Status& error = program_status.status();
     reporter->findings().AddFailure(

@@ -87,12 +87,13 @@ void AddSize(CLI::App& app, const char* name, std::optional<size_t>& target, siz
 
 void AddReadShadow(CLI::App& app, std::optional<size_t>& target) {
   AddSize(app, "--read-shadow", target, 0, "0",
-          "Past this much shadow, only mark read-only data (default: 512M)");
+          "Past this much shadow, only mark reads (default: near the memory limit)");
 }
 
 // These are for warpsan's own developers, so --help leaves them out.
-void AddSwitches(CLI::App& app, Optimizations& target) {
-  const auto disable = [&target](const std::string& list) {
+void AddSwitches(CLI::App& app, DeveloperOptions& options) {
+  app.add_flag("--timers", options.timers)->group("");
+  const auto disable = [&target = options.optimizations](const std::string& list) {
     for (const std::string& name : std::vector<std::string>(absl::StrSplit(list, ','))) {
       const auto* found = std::ranges::find(kOptimizationNames, name);
       if (name == "all") {
@@ -198,7 +199,7 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
   AddSize(*app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
           "Size of each context's record buffer (default: up to 384M)");
   AddReadShadow(*app, options.memory.read_shadow_bytes);
-  AddSwitches(*app, options.memory.optimizations);
+  AddSwitches(*app, options.developer);
   AddRacecheckOptions(*app, options.selection);
   return app;
 }
@@ -209,7 +210,7 @@ std::unique_ptr<CLI::App> MakeApp(ReplayOptions& options) {
   AddSize(*app, "--memory-limit", options.memory_limit, kMinMemoryLimit, "64M",
           "Memory for each recorded context (default: half of this machine's)");
   AddReadShadow(*app, options.read_shadow_bytes);
-  AddSwitches(*app, options.optimizations);
+  AddSwitches(*app, options.developer);
   app->add_option("FILE", options.recording, "A file that --record wrote")
       ->required()
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)

@@ -15,6 +15,7 @@
 #include "host/collector/selection.h"
 #include "host/report/exit_status.h"
 #include "host/report/printer.h"
+#include "shadow/trace/optimizations.h"
 
 namespace warpsan {
 
@@ -38,10 +39,17 @@ struct ReportOptions {
   std::vector<std::string> ignored;  // Options of racecheck that the user may miss the effect of.
 };
 
+// These are outside --help.
+struct DeveloperOptions {
+  Optimizations optimizations;
+  bool timers = false;
+};
+
 struct RunOptions {
   ReportOptions report;
   MemoryOptions memory;
   Selection selection;
+  DeveloperOptions developer;
   std::optional<std::chrono::duration<double>> timeout;
   std::optional<std::filesystem::path> record;
   std::vector<std::string> command;  // Not empty.
@@ -51,7 +59,7 @@ struct ReplayOptions {
   ReportOptions report;
   std::optional<size_t> memory_limit;
   std::optional<size_t> read_shadow_bytes;
-  Optimizations optimizations;
+  DeveloperOptions developer;
   std::filesystem::path recording;
 };
 

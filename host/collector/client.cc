@@ -160,8 +160,8 @@ absl::Status Client::Attach(const protocol::Message& message) {
   WARPSAN_ASSIGN_OR_RETURN(
       std::unique_ptr<Workspace> workspace,
       Workspace::Create(std::move(processor),
-                        {.read_shadow_bytes = services_.gpus.options().read_shadow_bytes,
-                         .optimizations = services_.gpus.options().optimizations}));
+                        {.read_shadow_bytes = services_.gpus.options().read_shadow_bytes},
+                        services_.switches));
   spdlog::debug("context {} has a ring of {} records", request.context, capacity);
   const Reply reply = {.ok = feed_.StartContext(request.context, std::move(workspace)),
                        .value = context.ring->buffer().size()};

@@ -27,6 +27,7 @@ struct CollectorServices {
   Printer& printer;
   ProgressLine& progress;
   const Selection& selection;
+  Switches switches;
   RecordingWriter* recording;  // May be null.
 };
 

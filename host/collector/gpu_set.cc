@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "shadow/ring.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 namespace {

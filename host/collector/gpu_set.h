@@ -12,7 +12,6 @@
 #include "host/base/status.h"
 #include "host/gpu/gpu.h"
 #include "host/protocol/messages.h"
-#include "shadow/optimizations.h"
 
 namespace warpsan {
 
@@ -24,7 +23,6 @@ struct MemoryOptions {
   std::optional<size_t> limit;         // For each GPU.
   std::optional<size_t> buffer_bytes;  // For each context's ring.
   std::optional<size_t> read_shadow_bytes;
-  Optimizations optimizations;
 };
 
 class GpuSet {

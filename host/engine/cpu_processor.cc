@@ -3,19 +3,22 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <numeric>
 #include <vector>
 
 #include "host/base/posix.h"
-#include "shadow/deferral.h"
-#include "shadow/ended_blocks.h"
-#include "shadow/keeping.h"
-#include "shadow/mark_review.h"
-#include "shadow/sieve.h"
-#include "shadow/signal_worker.h"
-#include "shadow/worker.h"
+#include "shadow/run/pass.h"
+#include "shadow/run/segmentation.h"
+#include "shadow/run/steps.h"
+#include "shadow/run/sweep.h"
+#include "shadow/run/worker.h"
+#include "shadow/sieve/record_summary.h"
+#include "shadow/sieve/sieve_view.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/plan.h"
+#include "shadow/witness/footprint.h"
+#include "shadow/witness/mark_review.h"
 
 namespace warpsan {
 namespace {
@@ -45,6 +48,73 @@ class HostBuffer : public Buffer {
   size_t size_ = 0;
 };
 
+// What a batch needs besides the workspace's tables.
+struct BatchMemory {
+  std::vector<uint64_t> keys;
+  std::vector<uint32_t> indices;
+  std::vector<RecordSummary> summaries;
+  WrittenRegions written{};
+  std::vector<LineClaim> claims;
+};
+
+// The executor of shadow/run/steps.h for the CPU: a loop for each step.
+class CpuExecutor {
+ public:
+  CpuExecutor(Pass& pass, BatchMemory& memory, const StepListener& listener)
+      : pass_(pass), memory_(memory), listener_(listener) {}
+
+  template <auto kStep>
+  void ForRecords(const char* name, uint32_t stride = 1) {
+    for (uint32_t i = 0; i < pass_.batch.claimed; i += stride) RunStep<kStep>(pass_, i);
+    listener_(name);
+  }
+
+  template <auto kStep>
+  void ForWarpsOfRecords(const char* name) {
+    ForRecords<kStep>(name, kLanes);
+  }
+
+  template <typename Step>
+  void ForSegments(const char* name) {
+    const SieveView view = pass_.sieve_view();
+    Step step(view);
+    for (uint32_t i = 0; i < pass_.batch.status->segments; ++i) step(i);
+    listener_(name);
+  }
+
+  template <typename Step>
+  void ForShares(const char* name) {
+    // One would do, but more keep the CPU a check on what the GPU does.
+    constexpr uint32_t kShares = 2;
+    const SieveView view = pass_.sieve_view();
+    typename Step::Scratch scratch;
+    Step step(view, scratch);
+    for (uint32_t i = 0; i < pass_.batch.status->segments * kShares; ++i) {
+      step(i / kShares, Share{i % kShares, kShares});
+    }
+    listener_(name);
+  }
+
+  void Sort(const char* name) {
+    std::vector<uint64_t> unsorted(pass_.batch.claimed);
+    for (uint32_t i = 0; i < unsorted.size(); ++i) unsorted[i] = SortKey(pass_, i);
+    const auto key_of = [&](uint32_t index) { return unsorted[index]; };
+    memory_.indices.resize(unsorted.size());
+    std::iota(memory_.indices.begin(), memory_.indices.end(), 0);
+    std::ranges::stable_sort(memory_.indices, {}, key_of);
+    memory_.keys.resize(unsorted.size());
+    std::ranges::transform(memory_.indices, memory_.keys.begin(), key_of);
+    pass_.batch.keys = memory_.keys.data();
+    pass_.batch.indices = memory_.indices.data();
+    listener_(name);
+  }
+
+ private:
+  Pass& pass_;
+  BatchMemory& memory_;
+  const StepListener& listener_;
+};
+
 class CpuProcessor : public Processor {
  public:
   explicit CpuProcessor(size_t memory_limit) : available_(memory_limit) {}
@@ -72,93 +142,46 @@ class CpuProcessor : public Processor {
     return absl::OkStatus();
   }
 
+  absl::Status Wait() override { return absl::OkStatus(); }
+
   absl::Status Sweep(const Pass& pass) override {
     for (uint32_t first = 0; first < pass.pool.chunks; first += kLanes) SweepChunks(pass, first);
     return absl::OkStatus();
   }
 
-  absl::Status Segment(Pass& pass) override {
-    const uint32_t records = pass.batch.claimed;
-    for (uint32_t i = 0; i < records; ++i) FindHole(pass, i);
-    for (uint32_t i = 0; i < records; ++i) FindLastLaunch(pass, i);
-    std::vector<uint64_t> unsorted(records);
-    for (uint32_t i = 0; i < records; ++i) unsorted[i] = SortKey(pass, i);
-
-    order_.resize(records);
-    std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [&](uint32_t index) { return unsorted[index]; });
-    keys_.resize(records);
-    std::ranges::transform(order_, keys_.begin(), [&](uint32_t index) { return unsorted[index]; });
-    pass.keys = keys_.data();
-    pass.order = order_.data();
-
-    for (uint32_t i = 0; i < records; ++i) FindSegment(pass, i);
+  absl::Status Prepare(Pass& pass, const StepListener& listener) override {
+    const uint32_t claims = SieveTables::ClaimsFor(pass.batch.claimed, pass.batch.ring.capacity());
+    batch_.summaries.resize(pass.batch.claimed);
+    batch_.claims.assign(claims, {});
+    batch_.written = {};
+    pass.sieve = {batch_.summaries.data(), &batch_.written, batch_.claims.data(), claims};
+    CpuExecutor executor(pass, batch_, listener);
+    PrepareBatch(pass, executor);
     return absl::OkStatus();
   }
 
-  absl::Status Sift(Pass& pass) override {
-    const uint32_t records = pass.batch.claimed;
-    const uint32_t segments = pass.batch_status->segments;
-    notes_.resize(records);
-    claims_.assign(SieveTables::ClaimsFor(records, pass.batch.ring.capacity()), {});
-    written_ = {};
-    pass.sieve = {notes_.data(), &written_, claims_.data(), static_cast<uint32_t>(claims_.size())};
-    SharedSieve sieve(pass, words_.data());
-    const auto run = [&](void (*step)(const Pass&, uint32_t), uint32_t count) {
-      for (uint32_t i = 0; i < count; ++i) step(pass, i);
-    };
-    for (const auto step : {NoteRecord, ClaimLines, ContestLines, ClearLines}) run(step, records);
-    run(FindRunningBlock, segments);
-    run(DeferSegment, segments);
-    run(MarkAnalysed, records);
-    for (uint32_t i = 0; i < segments * kShares; ++i) {
-      const Share share = {i % kShares, kShares};
-      Tally whole_blocks;
-      SiftShared(pass, i / kShares, share, sieve, whole_blocks);
-      if (pass.tracks_signals) SiftOperands(pass, i / kShares, share, lines_);
-    }
-    run(MarkEndedBlock, segments);
-    for (const auto step : {SiftGlobal, KeepRuns}) run(step, records);
-    for (uint32_t first = 0; first < records; first += kLanes) {
-      PackLanes(pass, first);
-      if (pass.tracks_signals) PlantLanes(pass, first);
-    }
-    Tally accesses;
-    Tally blocks;
-    for (uint32_t i = 0; i < segments; ++i) RetireSegment(pass, i, accesses, blocks);
-    return absl::OkStatus();
-  }
-
-  absl::Status RunWorkers(const Pass& pass) override {
-    RunWorker(pass, 0);
-    if (pass.tracks_signals) SignalWorker(pass, 0, 1).Run();
+  absl::Status RunWorkers(const Pass& pass, Variant variant) override {
+    WithVariant(variant, [&]<Variant kVariant>() { RunWorker<kVariant>(pass, 0, 1); });
     return absl::OkStatus();
   }
 
   absl::Status ReadFootprints(const Pass& pass) override {
     for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) {
-      ReadFootprint(pass.pool, pass.code, pass.launches, pass.footprints, chunk);
+      ReadFootprint(pass.pool, pass.launches, pass.footprints, chunk);
     }
     return absl::OkStatus();
   }
 
   absl::Status ReviewAllMarks(const Pass& pass) override {
-    for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) ReviewMarks(pass, chunk);
+    for (uint32_t chunk = 0; chunk < pass.pool.chunks; ++chunk) {
+      ReviewMarks(pass.pool, pass.launches, pass.footprints, chunk);
+    }
     return absl::OkStatus();
   }
 
  private:
-  // One would do, but more keep the CPU a check on what the GPU does.
-  static constexpr uint32_t kShares = 2;
-
   size_t available_;
-  std::vector<uint64_t> keys_;
-  std::vector<uint32_t> order_;
-  std::vector<Note> notes_;
-  WrittenRegions written_{};
-  std::vector<LineClaim> claims_;
-  std::array<WordUsers, WordTable::kWords> words_{};
-  SharedLines lines_{};
+  BatchMemory batch_;
 };
 
 }  // namespace

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <optional>
 
+#include "shadow/rule/hazard.h"
+#include "shadow/trace/plan.h"
+
 namespace warpsan {
 
 using How = EndedLaunch::How;
 
-void Engine::Begin(LaunchState launch) {
+void Engine::Begin(const LaunchDescription& description) {
+  LaunchState launch = {description};
+  launch.plan = Plan::For(launch.protocols, workspace_->optimizations());
   launch.serial = next_serial_++;
-  launch.optimizations = workspace_->optimizations();
-  launch.protocols.sifts_groups = launch.optimizations.Has(Optimization::kGroupSieve);
   wants_early_drain_ |= long_launches_.Includes(launch);
   launches_.insert(std::ranges::upper_bound(launches_, launch.tag, {}, &LaunchState::tag), launch);
 }
@@ -20,10 +23,10 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
   std::erase_if(launches_, [&](const LaunchState& launch) {
     const std::optional<How> end = how(launch);
     if (end.has_value()) {
-      ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.ran_unknown_code,
-                       launch.clock_overflowed, launch.barriers_overflowed,
-                       launch.wrote_marked_line, !launch.in_place_loads.empty(),
-                       launch.wants_footprint});
+      ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0,
+                       launch.progress.ran_unknown_code, launch.progress.clock_overflowed,
+                       launch.progress.barriers_overflowed, launch.progress.wrote_marked_line,
+                       launch.progress.works_in_place, launch.in_batch.wants_footprint});
     }
     return end.has_value();
   });
@@ -32,16 +35,8 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
 absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
   Analysis analysis = {.end = batch.tail};
   if (batch.claimed == 0) return analysis;
-  uint64_t keys = 0;
-  bool tracks_signals = false;
-  for (LaunchState& launch : launches_) {
-    launch.first_key = std::exchange(keys, keys + launch.blocks);
-    launch.whole_blocks = launch.young_blocks = launch.old_blocks = 0;
-    launch.may_conflict = launch.in_doubt = launch.needs_workers = false;
-    tracks_signals |= launch.protocols.track_signals;
-  }
-  WARPSAN_RETURN_IF_ERROR(
-      workspace_->StartBatch(batch, std::max<uint64_t>(keys, 1), tracks_signals));
+  workspace_->StartTimer();
+  WARPSAN_RETURN_IF_ERROR(workspace_->StartBatch(batch, launches_));
   review_.StartBatch(launches_, batch.claimed);
   just_forgot_ = false;
 
@@ -55,11 +50,12 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
     analysis.strays = result.batch.strays;
     for (const Hazard& hazard : result.hazards) analysis.hazards.push_back({hazard});
     WARPSAN_RETURN_IF_ERROR(review_.ReviewPass(launches_, result, analysis.hazards));
-    for (LaunchState& launch : launches_) launch.forget_global = false;
+    workspace_->Lap("path-search");
+    for (LaunchState& launch : launches_) launch.in_batch.forget_global = false;
 
     const size_t ended_before = analysis.ended.size();
     EndIf(analysis.ended, [](const LaunchState& launch) {
-      return launch.finished_blocks >= launch.blocks ? std::optional(How::kFinished) : std::nullopt;
+      return launch.has_finished() ? std::optional(How::kFinished) : std::nullopt;
     });
     for (size_t i = ended_before; i < analysis.ended.size() && result.footprints.has_value(); ++i) {
       analysis.ended[i].lost_footprint = false;
@@ -67,12 +63,15 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
     }
     const PassStatus& status = result.pass;
     if (!status.stalled && !status.too_many_open_blocks) {
-      WARPSAN_RETURN_IF_ERROR(KeepRoomToPack(status.free_chunks));
+      WARPSAN_RETURN_IF_ERROR(KeepRoomToInsert(status.free_chunks));
+      workspace_->Lap("make-room");
       break;
     }
     WARPSAN_RETURN_IF_ERROR(MakeRoom(status, analysis.ended.size() > ended_before, analysis));
+    workspace_->Lap("make-room");
   }
   WARPSAN_RETURN_IF_ERROR(review_.EndBatch(launches_, analysis.records, analysis.hazards));
+  workspace_->Lap("diagnosis");
   wants_early_drain_ = std::ranges::any_of(
       launches_, [this](const LaunchState& launch) { return long_launches_.Includes(launch); });
   return analysis;
@@ -80,12 +79,12 @@ absl::StatusOr<Analysis> Engine::Analyze(const Batch& batch) {
 
 // The sieve cannot wait for the pool to grow. It would leave the accesses to the workers, which
 // take far more time and room.
-absl::Status Engine::KeepRoomToPack(FreeChunks chunks) {
-  const auto packs = [](const LaunchState& launch) {
-    return (launch.global.packed | launch.global.planted | launch.global.marks) != 0;
+absl::Status Engine::KeepRoomToInsert(FreeChunks chunks) {
+  const auto inserts = [](const LaunchState& launch) {
+    return (launch.progress.global.inserted | launch.progress.global.marks) != 0;
   };
   const size_t wanted = 3 * size_t{chunks.taken};
-  if (wanted <= chunks.listed || std::ranges::none_of(launches_, packs)) return absl::OkStatus();
+  if (wanted <= chunks.listed || std::ranges::none_of(launches_, inserts)) return absl::OkStatus();
   return workspace_->GrowPool(wanted * kChunkBytes).status();
 }
 
@@ -109,9 +108,9 @@ bool Engine::ForgetGlobalShadows() {
   bool forgot = false;
   for (LaunchState& launch : launches_) {
     // If the last remedy was this one, and no record has been analysed since, it did not help.
-    if ((launch.global.lines | launch.global.packed) == 0 || just_forgot_) continue;
-    launch.global = {};
-    launch.forget_global = forgot = true;
+    if (launch.progress.global.lines == 0 || just_forgot_) continue;
+    launch.progress.global = {};
+    launch.in_batch.forget_global = forgot = true;
     forgetful_.insert(launch.tag);
   }
   just_forgot_ = forgot;
@@ -119,16 +118,17 @@ bool Engine::ForgetGlobalShadows() {
 }
 
 void Engine::Abandon(Analysis& analysis) {
-  const bool any_started = std::ranges::any_of(launches_, &LaunchState::started);
+  const bool any_started = std::ranges::any_of(
+      launches_, [](const LaunchState& launch) { return launch.progress.started; });
   EndIf(analysis.ended, [&](const LaunchState& launch) {
-    return launch.started || !any_started ? std::optional(How::kAbandoned) : std::nullopt;
+    return launch.progress.started || !any_started ? std::optional(How::kAbandoned) : std::nullopt;
   });
 }
 
 std::vector<EndedLaunch> Engine::EndAll() {
   std::vector<EndedLaunch> ended;
   EndIf(ended, [](const LaunchState& launch) {
-    return std::optional(launch.started ? How::kCutShort : How::kNoRecords);
+    return std::optional(launch.progress.started ? How::kCutShort : How::kNoRecords);
   });
   return ended;
 }

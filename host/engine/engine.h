@@ -14,7 +14,11 @@
 #include "host/engine/long_launches.h"
 #include "host/engine/signal_review.h"
 #include "host/engine/workspace.h"
-#include "shadow/pass.h"
+#include "shadow/run/pass.h"
+#include "shadow/simt/pool.h"
+#include "shadow/trace/batch.h"
+#include "shadow/trace/launch.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 
@@ -57,18 +61,15 @@ class Engine {
   size_t open_launches() const { return launches_.size(); }
 
   // Whether some open launch is among the LongLaunches.
-  bool wants_early_drain() const {
-    return wants_early_drain_ && workspace_->optimizations().Has(Optimization::kEarlyDrain);
-  }
+  bool wants_early_drain() const { return wants_early_drain_; }
 
-  // `launch` has the host's fields set, but for serial, first_key and batch_time. No open launch
-  // has its tag.
-  void Begin(LaunchState launch);
+  // No open launch has its tag. This sets its plan and its serial.
+  void Begin(const LaunchDescription& description);
 
   // Says by its tag whether each open launch is to end with its footprint.
   template <typename Predicate>
   void WantFootprints(Predicate wanted) {
-    for (LaunchState& launch : launches_) launch.wants_footprint = wanted(launch.tag);
+    for (LaunchState& launch : launches_) launch.in_batch.wants_footprint = wanted(launch.tag);
   }
 
   // Analyses the batch up to its first hole at most. Every launch with a record in it must have
@@ -80,7 +81,7 @@ class Engine {
 
  private:
   absl::Status MakeRoom(const PassStatus& status, bool launches_ended, Analysis& analysis);
-  absl::Status KeepRoomToPack(FreeChunks chunks);
+  absl::Status KeepRoomToInsert(FreeChunks chunks);
   bool ForgetGlobalShadows();
   void Abandon(Analysis& analysis);
 

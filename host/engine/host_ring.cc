@@ -2,6 +2,10 @@
 
 #include <bit>
 
+#include "shadow/simt/atomics.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/record.h"
+
 namespace warpsan {
 namespace {
 
@@ -72,7 +76,7 @@ bool HostRing::Append(const WarpEvent& event) {
   ForLanes(event.lanes, [&](int lane) {
     ring.ListAddress(record, position.payload, lane, event.addresses[lane]);
     if (record.listed_values != 0 && HasValues(event.operation)) {
-      *ring.Payload<Fingerprint>(position.payload + record.address_units(), lane) =
+      *ring.Payload<ValueHash>(position.payload + record.address_units(), lane) =
           event.values[lane];
     }
   });

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "host/engine/warp_event.h"
-#include "shadow/pass.h"
-#include "shadow/ring.h"
+#include "shadow/trace/batch.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 

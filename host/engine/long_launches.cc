@@ -3,24 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "shadow/trace/optimizations.h"
+
 namespace warpsan {
 namespace {
 
 // Half a ring then has one for each signal worker of a large GPU.
 constexpr uint64_t kShortBlocksPerRing = 4096;
 
-// A smaller batch cuts more blocks, and each of those needs a worker.
-constexpr uint64_t kRoomPerWorkedRoom = 8;
-
 }  // namespace
 
 bool LongLaunches::SuitsEarlyDrain(const LaunchState& launch, const Split& split,
                                    uint32_t capacity) {
-  const Protocols& protocols = launch.protocols;
-  if (!protocols.track_signals) return true;
-  if (protocols.order_blocks || protocols.pipelined()) return false;
-  return uint64_t{launch.finished_blocks} * capacity >= split.room * kShortBlocksPerRing ||
-         split.room >= split.worked_room * kRoomPerWorkedRoom;
+  if (!launch.plan.Uses(Optimization::kEarlyDrain)) return false;
+  if (!launch.plan.follows_signals()) return true;
+  return uint64_t{launch.progress.finished_blocks} * capacity >= split.room * kShortBlocksPerRing;
 }
 
 bool LongLaunches::Includes(const LaunchState& launch) const {
@@ -36,13 +33,12 @@ void LongLaunches::Learn(std::span<const LaunchState> launches, RingPosition fro
   const uint32_t taken = std::max(to.record - from.record, to.payload - from.payload);
   const absl::flat_hash_map<uint64_t, Split> before = std::exchange(splits_, {});
   for (const LaunchState& launch : launches) {
-    if (!launch.started) continue;
+    if (!launch.progress.started) continue;
     const auto found = before.find(launch.serial);
     Split split = found != before.end() ? found->second : Split{};
     split.room += taken;
-    if (launch.needs_workers) split.worked_room += taken;
     split.suits_early_drain = SuitsEarlyDrain(launch, split, capacity);
-    if (launch.finished_blocks < launch.blocks) {
+    if (!launch.has_finished()) {
       splits_[launch.serial] = split;
     } else if (split.room > capacity && split.suits_early_drain) {
       blocks_by_kernel_[launch.entry] = launch.blocks;

@@ -8,8 +8,9 @@
 #include <span>
 
 #include "absl/container/flat_hash_map.h"
-#include "shadow/launch.h"
-#include "shadow/ring.h"
+#include "shadow/trace/instruction.h"
+#include "shadow/trace/launch.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 
@@ -17,7 +18,7 @@ class LongLaunches {
  public:
   // Whether it is split between batches already, or its kernel's last launch of no more blocks was
   // too long. Signal workers take long over each block and need many in a batch, so a launch with
-  // signals is among them only if its blocks are independent, and short or seldom left to them.
+  // signals is among them only if its blocks are independent and short.
   bool Includes(const LaunchState& launch) const;
 
   // To be called after each pass, with where the tail of the ring was before it and is now.
@@ -26,8 +27,7 @@ class LongLaunches {
 
  private:
   struct Split {
-    uint64_t room;         // In the ring, that its batches took.
-    uint64_t worked_room;  // Of those that left blocks to the workers.
+    uint64_t room;  // In the ring, that its batches took.
     bool suits_early_drain;
   };
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "absl/numeric/int128.h"
+#include "shadow/trace/record.h"
 
 namespace warpsan {
 namespace {

@@ -11,7 +11,9 @@
 #include <span>
 
 #include "absl/container/inlined_vector.h"
-#include "shadow/footprint.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/witness/footprint.h"
+#include "shadow/witness/witness.h"
 
 namespace warpsan {
 

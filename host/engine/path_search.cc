@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
-#include "shadow/pipeline_order.h"
+#include "shadow/order/pipeline/pipeline_order.h"
+#include "shadow/order/signals/release_cache.h"
+#include "shadow/trace/clock_rows.h"
+#include "shadow/trace/unrecorded_step.h"
 
 namespace warpsan {
 namespace {
@@ -203,8 +206,8 @@ void PathSearch::PassFence(const SyncEvent& fence, LaneMask lanes, Tail tail) {
 void PathSearch::Listen(const SyncEvent& observation, Tail tail) {
   const Channel channel = observation.channel;
   const ChannelKey near = {channel.granule(), HomeOf(channel, observation.block)};
-  const Moment moment =
-      channel.tells_completions() ? MomentOfAccess(observation.site) : MomentOf(observation);
+  const Moment moment = channel.tells_completions() ? MomentOfAccess(observation.completed_until)
+                                                    : MomentOf(observation);
   if (!channel.is_barrier()) {
     if (tail.needs == Release::kNone && (tail.path.flaws & ~flaw::kLockStep) == 0) {
       const Listener sighting = {moment, channel.bytes(), {tail.path}};
@@ -260,11 +263,11 @@ void PathSearch::HopBack(const SyncEvent& signal, uint32_t block_key) {
       tail.path.Add(flaw::kNarrowScope, tail.next_hop);
     }
     ReachBefore(signal, signal.lanes, tail);
-    if (signal.kind == SyncKind::kArrive && signal.site != 0) {
+    if (signal.kind == SyncKind::kArrive && signal.completed_until != 0) {
       const Channel copies =
-          Channel::Completions(signal.block - block_key, signal.warp, Stream::kCopies);
+          Channel::Completions(signal.block - block_key, signal.warp, ClockRow::kCopies);
       AddIfBetter(listeners_[{copies.granule(), block_key}],
-                  Listener{MomentOfAccess(signal.site), copies.bytes(), tail});
+                  Listener{MomentOfAccess(signal.completed_until), copies.bytes(), tail});
     }
   }
 }
@@ -306,11 +309,11 @@ std::optional<SignalPath> PathSearch::Best(const HazardSide& start, Channel byte
 
 std::optional<SignalPath> PathSearch::BestFromCompletion(const HazardSide& start) const {
   const uint32_t first = graph_.cluster().FirstOf(start.block);
-  const Stream stream = StreamOf(start.type);
+  const ClockRow row = RowOf(start.type);
   const Channel channel =
       start.type.is_attached()
           ? Channel::Mbarrier(start.origin.rank(), start.origin.slot())
-          : Channel::Completions(start.block - first, KeeperOf(stream, WarpOf(start)), stream);
+          : Channel::Completions(start.block - first, KeeperOf(row, WarpOf(start)), row);
   std::optional<SignalPath> best;
   const auto found = listeners_.find({channel.granule(), first});
   if (found == listeners_.end()) return best;

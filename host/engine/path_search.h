@@ -16,7 +16,12 @@
 #include "absl/container/inlined_vector.h"
 #include "host/engine/signal_path.h"
 #include "host/engine/sync_graph.h"
-#include "shadow/hazard.h"
+#include "shadow/order/channel.h"
+#include "shadow/order/signals/sync_log.h"
+#include "shadow/rule/flaws.h"
+#include "shadow/rule/hazard.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/time.h"
 
 namespace warpsan {
 

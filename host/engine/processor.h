@@ -1,15 +1,17 @@
 // Where the analysis runs: a GPU, or the CPU. A processor has memory and runs the steps of
-// shadow/pass.h. Everything else is the Engine's, and so is the same on both.
+// shadow/run/steps.h. Everything else is the Engine's, and so is the same on both.
 
 #ifndef WARPSAN_HOST_ENGINE_PROCESSOR_H_
 #define WARPSAN_HOST_ENGINE_PROCESSOR_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "host/base/status.h"
-#include "shadow/pass.h"
+#include "shadow/run/pass.h"
+#include "shadow/trace/plan.h"
 
 namespace warpsan {
 
@@ -24,7 +26,10 @@ class Buffer {
   virtual absl::Status Grow(size_t bytes) = 0;
 };
 
-// Operations take effect in order, and may still be under way until a Read returns.
+// Gets the name of each step, once that is under way.
+using StepListener = std::function<void(const char*)>;
+
+// Operations take effect in order, and may still be under way until a Read or a Wait returns.
 class Processor {
  public:
   virtual ~Processor() = default;
@@ -38,16 +43,14 @@ class Processor {
   virtual absl::Status Write(void* target, const void* source, size_t bytes) = 0;
   virtual absl::Status Read(void* target, const void* source, size_t bytes) = 0;
   virtual absl::Status Zero(void* target, size_t bytes) = 0;
+  virtual absl::Status Wait() = 0;
 
   virtual absl::Status Sweep(const Pass& pass) = 0;
 
-  // Sets pass.keys and pass.order, which stay valid until the next call.
-  virtual absl::Status Segment(Pass& pass) = 0;
-
-  // Likewise sets pass.sieve.
-  virtual absl::Status Sift(Pass& pass) = 0;
-
-  virtual absl::Status RunWorkers(const Pass& pass) = 0;
+  // Runs PrepareBatch. It sets pass.sieve and the batch's keys and indices, which stay valid until
+  // the next call.
+  virtual absl::Status Prepare(Pass& pass, const StepListener& listener) = 0;
+  virtual absl::Status RunWorkers(const Pass& pass, Variant variant) = 0;
   virtual absl::Status ReadFootprints(const Pass& pass) = 0;
   virtual absl::Status ReviewAllMarks(const Pass& pass) = 0;
 };

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "shadow/packed_coverage.h"
+#include "shadow/order/channel.h"
+#include "shadow/rule/access_type.h"
+#include "shadow/rule/kinds.h"
+#include "shadow/simt/atomics.h"
+#include "shadow/trace/record.h"
 
 namespace warpsan {
 namespace {
@@ -16,25 +20,6 @@ constexpr uint64_t kStepsKept = 1 << 20;
 constexpr int kDiagnosesPerPair = 32;
 constexpr size_t kEventsToCompare = 256;
 
-HazardKind KindOf(const SignalPath& path) {
-  switch (path.worst()) {
-    case flaw::kThroughOutside:
-      return HazardKind::kUndecided;
-    case flaw::kNoAcquire:
-      return HazardKind::kMissingAcquire;
-    case flaw::kLockStep:
-      return HazardKind::kMissingWarpSync;
-    case flaw::kNarrowScope:
-      return HazardKind::kScopeTooNarrow;
-    case flaw::kNoRelease:
-      return HazardKind::kMissingRelease;
-    case flaw::kUnsharedAcquire:
-      return HazardKind::kUnsharedAcquire;
-    default:
-      return HazardKind::kEarlySignal;
-  }
-}
-
 std::optional<WeakLink> LinkOf(const SignalPath& path) {
   const auto end = [](const SyncEvent& event) {
     const auto thread = static_cast<uint16_t>(event.warp * kLanes + FirstLane(event.lanes));
@@ -43,6 +28,13 @@ std::optional<WeakLink> LinkOf(const SignalPath& path) {
   const auto [signal, observation] = path.weakest;
   if (signal == nullptr) return std::nullopt;
   return WeakLink{end(*signal), end(*observation)};
+}
+
+// Whether the kind already says what is missing, so that no path of signals could say more.
+bool NamesItsCause(HazardKind kind) {
+  using enum HazardKind;
+  return kind == kScopeTooNarrow || kind == kMissingWait || kind == kPeerNotStarted ||
+         kind == kPeerExited;
 }
 
 bool IsFlawless(const PathSearch::Answer& answer) {
@@ -65,7 +57,7 @@ void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& haz
   uint32_t block = 0;
   uint64_t steps_in_searches = 0;
   for (const Hazard& suspect : suspects) {
-    if (HasConvicted(suspect)) continue;
+    if (IsKnownRace(suspect)) continue;
     if (suspect.second.block != block || steps_in_searches > kStepsKept) {
       block = suspect.second.block;
       searches_.clear();
@@ -84,12 +76,13 @@ void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& haz
       hazards.push_back(*hazard);
     } else {
       hazards[place->second].count += hazard->count;
+      hazards[place->second].hit_limit |= hazard->hit_limit;
     }
   }
   searches_.clear();
 }
 
-bool SignalJudge::HasConvicted(const Hazard& hazard) const {
+bool SignalJudge::IsKnownRace(const Hazard& hazard) const {
   const auto found = spent_on_pair_.find(hazard.sites());
   return found != spent_on_pair_.end() && found->second >= limits_.steps_per_pair;
 }
@@ -105,13 +98,17 @@ std::optional<JudgedHazard> SignalJudge::Try(const Hazard& suspect) {
         (IsOfWarp(suspect.first) || IsOfWarp(suspect.second))) {
       continue;
     }
-    if (!answer.certain || (answer.path && KindOf(*answer.path) == HazardKind::kUndecided)) {
+    if (!answer.certain ||
+        (answer.path && KindOfFlaws(answer.path->flaws) == HazardKind::kUndecided)) {
       hazard.kind = HazardKind::kUndecided;
+      hazard.hit_limit = !answer.certain;
     } else if (answer.path.has_value() && IsError(hazard.kind)) {
-      hazard.kind = KindOf(*answer.path);
+      hazard.kind = KindOfFlaws(answer.path->flaws);
       hazard.link = LinkOf(*answer.path);
     }
-    if (!worst.has_value() || hazard.kind > worst->kind) worst = hazard;
+    if (!worst.has_value() ||
+        std::tie(hazard.kind, hazard.hit_limit) > std::tie(worst->kind, worst->hit_limit))
+      worst = hazard;
     if (hazard.kind == suspect.kind) break;
   }
   return worst;
@@ -148,7 +145,7 @@ SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) co
   for (size_t i = 0; i < kEventsToCompare && in_epoch() && events.back()->warp != warp; ++i) {
     events = events.first(events.size() - 1);
   }
-  if (!in_epoch()) return {nullptr, view.block, 0, 0, 0, -1, tolerated};
+  if (!in_epoch()) return {nullptr, view.block, kNever, kNever, 0, -1, tolerated};
   const int thread = events.back()->time < view.warp ? static_cast<int>(warp) * kLanes : end.thread;
   return {events.back(), view.block, view.warp, view.partner_time,
           view.partners, thread,     tolerated};
@@ -175,10 +172,9 @@ void SignalJudge::DiagnoseAsync(JudgedHazard& hazard) {
 }
 
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
-  // A packed witness does not tell where a path would start.
-  if (!IsError(hazard.kind) || hazard.kind >= HazardKind::kScopeTooNarrow ||
-      hazard.relation == Relation::kSameInstruction || hazard.first.time == kPastTime ||
-      ++diagnoses_of_pair_[{hazard.sites(), hazard.may_lack_signals}] > kDiagnosesPerPair) {
+  if (!IsError(hazard.kind) || NamesItsCause(hazard.kind) ||
+      hazard.relation == Relation::kSameInstruction ||
+      ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
     return;
   }
   if (hazard.first.type.is_async()) DiagnoseAsync(hazard);
@@ -190,7 +186,8 @@ void SignalJudge::Diagnose(JudgedHazard& hazard) {
   const auto find = [&](const HazardSide& start, const HazardSide& end, const View& view) {
     PathSearch search(graph_, end, view, {tolerated});
     const std::optional<SignalPath> path = Ask(search, hazard, start, diagnosis_steps_left_).path;
-    return path.has_value() && IsError(KindOf(*path)) && LinkOf(*path) && path->flaws != 0
+    return path.has_value() && IsError(KindOfFlaws(path->flaws)) && LinkOf(*path) &&
+                   path->flaws != 0
                ? path
                : std::nullopt;
   };
@@ -206,7 +203,7 @@ void SignalJudge::Diagnose(JudgedHazard& hazard) {
     path = reverse;
   }
   if (!path.has_value()) return;
-  hazard.kind = KindOf(*path);
+  hazard.kind = KindOfFlaws(path->flaws);
   hazard.link = LinkOf(*path);
 }
 

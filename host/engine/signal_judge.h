@@ -15,7 +15,13 @@
 #include "absl/container/node_hash_map.h"
 #include "host/engine/path_search.h"
 #include "host/engine/sync_graph.h"
-#include "shadow/hazard.h"
+#include "shadow/order/signals/sync_log.h"
+#include "shadow/rule/flaws.h"
+#include "shadow/rule/hazard.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/cluster_shape.h"
+#include "shadow/trace/sites.h"
+#include "shadow/trace/time.h"
 
 namespace warpsan {
 
@@ -33,6 +39,7 @@ struct WeakLink {
 struct JudgedHazard : Hazard {
   // If there is one, `first` is the access that was meant to come first.
   std::optional<WeakLink> link;
+  bool hit_limit = false;  // It is undecided because the log or the search was too short.
 };
 
 // A step looks at one event. A suspect that needs more is undecided.
@@ -56,7 +63,7 @@ class SignalJudge {
   void Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& hazards);
 
   // Whether further suspects between the hazard's sites would be passed over.
-  bool HasConvicted(const Hazard& hazard) const;
+  bool IsKnownRace(const Hazard& hazard) const;
 
   // Gives an error the kind of what its best path lacks, if it has one.
   void Diagnose(JudgedHazard& hazard);
@@ -78,8 +85,7 @@ class SignalJudge {
   uint64_t diagnosis_steps_left_ = limits_.steps_per_launch;
   absl::node_hash_map<Past, PathSearch> searches_;         // Of one block, during one Try.
   absl::flat_hash_map<uint64_t, uint64_t> spent_on_pair_;  // Since its first verdict.
-  // Hazards that may lack their signals must not use up the turns of the others.
-  absl::flat_hash_map<std::pair<uint64_t, bool>, int> diagnoses_of_pair_;
+  absl::flat_hash_map<uint64_t, int> diagnoses_of_pair_;
 };
 
 }  // namespace warpsan

@@ -1,25 +1,27 @@
 #include "host/engine/signal_review.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "shadow/order/signals/sync_log.h"
+#include "shadow/rule/hazard.h"
+#include "shadow/rule/kinds.h"
 
 namespace warpsan {
 namespace {
 
 // What a record infers has the time before its own, and time 0 stands for never.
-constexpr Time kFirstTime = 2;
-constexpr Time kLastTime = std::numeric_limits<Time>::max() - 1;
+constexpr Time kFirstTime{2};
+constexpr Time kLastTime = kEndOfTime - 1;
 
 }  // namespace
 
 void SignalReview::StartBatch(std::span<LaunchState> launches, uint32_t claimed) {
   for (LaunchState& launch : launches) {
-    if (!launch.protocols.track_signals) continue;
-    if (!started_.contains(launch.tag)) launch.batch_time = kFirstTime;
-    launch.clock_overflowed |= claimed > kLastTime - launch.batch_time;
+    if (!launch.plan.follows_signals()) continue;
+    if (!started_.contains(launch.tag)) launch.progress.batch_time = kFirstTime;
+    launch.progress.clock_overflowed |= claimed > kLastTime - launch.progress.batch_time;
   }
 }
 
@@ -27,11 +29,11 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
                                       std::vector<JudgedHazard>& hazards) {
   const uint64_t oldest_kept = OldestKept(result.log_length);
   for (const LaunchState& state : launches) {
-    if (!state.protocols.track_signals || !state.started) continue;
+    if (!state.plan.follows_signals() || !state.progress.started) continue;
     Launch& launch =
         started_.try_emplace(state.tag, Launch{state.serial, state.cluster, length_}).first->second;
     if (result.log_length == length_) continue;
-    launch.marks.push_back({result.log_length, state.batch_time + result.batch.sorted()});
+    launch.marks.push_back({result.log_length, state.progress.batch_time + result.batch.sorted()});
     while (launch.unread < oldest_kept) {
       launch.lost_until = std::max(launch.lost_until, launch.marks.front().time);
       launch.unread = std::min(oldest_kept, launch.marks.front().length);
@@ -43,7 +45,7 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
 
   WARPSAN_RETURN_IF_ERROR(ReadLog());
   std::ranges::sort(result.suspects, {}, &Hazard::launch);
-  absl::flat_hash_set<uint64_t> convictions;
+  absl::flat_hash_set<uint64_t> known_races;
   for (std::span<Hazard> rest = result.suspects; !rest.empty();) {
     const uint32_t tag = rest.front().launch;
     const std::span suspects(rest.begin(),
@@ -52,12 +54,12 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
     const Launch& launch = started_.at(tag);
     launch.judge->Try(suspects, hazards);
     for (const Hazard& suspect : suspects) {
-      if (launch.judge->HasConvicted(suspect)) {
-        convictions.insert(SuspectList::PairKey(launch.serial, suspect));
+      if (launch.judge->IsKnownRace(suspect)) {
+        known_races.insert(SuspectList::PairKey(launch.serial, suspect));
       }
     }
   }
-  for (const uint64_t key : convictions) WARPSAN_RETURN_IF_ERROR(workspace_.Convict(key));
+  for (const uint64_t key : known_races) WARPSAN_RETURN_IF_ERROR(workspace_.AddKnownRace(key));
   return absl::OkStatus();
 }
 
@@ -100,7 +102,8 @@ absl::Status SignalReview::EndBatch(std::span<LaunchState> launches, uint32_t re
     return !std::ranges::binary_search(launches, entry.first, {}, &LaunchState::tag);
   });
   for (LaunchState& launch : launches) {
-    if (started_.contains(launch.tag) && !launch.clock_overflowed) launch.batch_time += records;
+    if (started_.contains(launch.tag) && !launch.progress.clock_overflowed)
+      launch.progress.batch_time = launch.progress.batch_time + records;
   }
   return absl::OkStatus();
 }

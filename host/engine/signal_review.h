@@ -14,6 +14,9 @@
 #include "host/base/status.h"
 #include "host/engine/signal_judge.h"
 #include "host/engine/workspace.h"
+#include "shadow/trace/cluster_shape.h"
+#include "shadow/trace/launch.h"
+#include "shadow/trace/time.h"
 
 namespace warpsan {
 
@@ -45,7 +48,7 @@ class SignalReview {
     ClusterShape cluster;
     uint64_t unread;  // Where its events that the judge lacks may start in the log.
     std::deque<Mark> marks;
-    Time lost_until = 0;
+    Time lost_until = kNever;
     std::unique_ptr<SignalJudge> judge;
   };
 

@@ -10,8 +10,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "host/engine/page_bytes.h"
-#include "shadow/race_rule.h"
-#include "shadow/sites.h"
+#include "shadow/rule/access_type.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/sites.h"
+#include "shadow/witness/footprint.h"
 
 namespace warpsan {
 
@@ -24,12 +26,12 @@ struct TouchedPage {
 
   uint64_t page = 0;  // Its address divided by kShadowPageBytes.
   PageBytes bytes;
-  std::optional<Fingerprint> value;  // If it stored only one.
-  std::optional<uint32_t> digest;    // Of values and addresses, if each address got only one.
+  std::optional<ValueHash> value;  // If it stored only one.
+  std::optional<uint32_t> digest;  // Of values and addresses, if each address got only one.
 };
 
 struct SiteFootprint {
-  Site site = 0;
+  Site site{};
   AccessType type{};
   std::vector<TouchedPage> pages;  // In order.
 };

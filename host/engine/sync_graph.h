@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "shadow/cluster_shape.h"
-#include "shadow/sync_log.h"
+#include "shadow/order/channel.h"
+#include "shadow/order/signals/sync_log.h"
+#include "shadow/trace/cluster_shape.h"
+#include "shadow/trace/time.h"
 
 namespace warpsan {
 
@@ -74,7 +76,7 @@ class SyncGraph {
 
   size_t capacity_;
   ClusterShape cluster_;
-  Time complete_from_ = 0;
+  Time complete_from_ = kNever;
   std::deque<SyncEvent> events_;
   absl::flat_hash_map<uint32_t, List> blocks_;
   absl::flat_hash_map<uint64_t, Granule> granules_;

@@ -21,7 +21,7 @@ WarpEvent Unpack(const RingView& ring, uint32_t ticket) {
   event.size = record.size();
   ForLanes(record.lanes, [&](int lane) {
     event.addresses[lane] = ring.AddressOf(record, lane);
-    if (is_store) event.values[lane] = ring.FingerprintAt(record, lane);
+    if (is_store) event.values[lane] = ring.ValueHashAt(record, lane);
   });
   return event;
 }

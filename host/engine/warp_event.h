@@ -6,8 +6,9 @@
 #include <array>
 #include <cstdint>
 
-#include "shadow/record.h"
-#include "shadow/ring.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 
@@ -27,7 +28,7 @@ struct WarpEvent {
   bool shared = false;
   uint32_t size = 0;
   std::array<uint64_t, kLanes> addresses{};
-  std::array<Fingerprint, kLanes> values{};
+  std::array<ValueHash, kLanes> values{};
   Transfer transfer{};
 };
 

@@ -1,7 +1,15 @@
 #include "host/engine/workspace.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+
+#include "shadow/order/block_state.h"
+#include "shadow/order/signals/release_cache.h"
+#include "shadow/simt/pool.h"
+#include "shadow/trace/plan.h"
+#include "shadow/trace/segment.h"
+#include "shadow/witness/footprint.h"
 
 namespace warpsan {
 namespace {
@@ -17,29 +25,30 @@ constexpr size_t kMaxTableReserve = size_t{64} << 20;
 constexpr size_t kSignalShare = 4;
 constexpr uint32_t kMinSuspects = 1 << 12;
 
-// Unless that is more than half of what the pool may grow to.
-constexpr size_t kDefaultReadShadowBytes = size_t{512} << 20;
+// Of the memory that the pool can have, this share is kept from loads, for what cannot be marked.
+constexpr size_t kShareForWrites = 4;
 
 bool HasFinishedWithMarks(const LaunchState& launch) {
-  return launch.global.marks != 0 && launch.finished_blocks >= launch.blocks;
+  return launch.progress.global.marks != 0 && launch.has_finished();
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Processor> processor,
-                                                             const WorkspaceSizes& sizes) {
-  std::unique_ptr<Workspace> workspace(new Workspace(std::move(processor), sizes));
+                                                             const WorkspaceSizes& sizes,
+                                                             const Switches& switches) {
+  std::unique_ptr<Workspace> workspace(new Workspace(std::move(processor), sizes, switches));
   WARPSAN_RETURN_IF_ERROR(workspace->ReserveTables(sizes));
   return workspace;
 }
 
 absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
-  for (Table* table : {&control_, &instructions_, &ranges_, &segments_, &hash_tables_, &owners_,
+  for (Table* table : {&control_, &instructions_, &ranges_, &tasks_, &hash_tables_, &owners_,
                        &free_list_, &pages_, &footprints_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
     WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
   }
-  for (Table* table : {&steps_, &operands_, &signal_tables_, &signal_segments_}) {
+  for (Table* table : {&steps_, &operands_, &signal_tables_, &gate_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
   }
   WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
@@ -52,40 +61,34 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   WARPSAN_ASSIGN_OR_RETURN(pool_.buffer, processor_->Reserve(max_pool_bytes_ + kChunkBytes));
 
   auto* control = control_.As<Control>();
-  const size_t read_shadow = std::min(
-      sizes.read_shadow_bytes.value_or(std::min(kDefaultReadShadowBytes, max_pool_bytes_ / 2)),
-      max_pool_bytes_);
   auto* hazards = hash_tables_.As<Hazard>();
   auto* sites = reinterpret_cast<AtomicWord*>(hazards + sizes.hazards);
-  pass_ = {.batch_status = &control->batch,
-           .status = &control->pass,
-           .segments = segments_.As<uint32_t>(),
-           .pool = {.memory = pool_.As<char>(),
-                    .owners = owners_.As<Owner>(),
-                    .pages = pages_.As<uint64_t>(),
-                    .free_list = free_list_.As<uint32_t>(),
-                    .counts = &control->pass.free_chunks},
-           .launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)},
-           .code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(),
-                    steps_.As<SilentStep>(), operands_.As<AsyncOperand>()},
-           .sites = {sites, sizes.called_sites},
-           .open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
-                           sizes.open_blocks},
-           .hazards = {hazards, &control->pass.hazards, sizes.hazards},
-           .footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
-                          sizes.first_footprint_bytes / sizeof(LineBytes)},
-           .read_allowance = {static_cast<uint32_t>(read_shadow / kChunkBytes),
-                              sizes.least_marked_regions},
-           .optimizations = sizes.optimizations,
-           .short_launch = sizes.short_launch};
+  pass_.plan.optimizations = switches_.optimizations;
+  pass_.status = &control->pass;
+  pass_.batch.status = &control->batch;
+  pass_.tasks = tasks_.As<SegmentTask>();
+  pass_.launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)};
+  pass_.code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(),
+                steps_.As<UnrecordedStep>(), operands_.As<AsyncOperand>()};
+  pass_.sites = {sites, sizes.called_sites};
+  pass_.pool = {.memory = pool_.As<char>(),
+                .owners = owners_.As<Owner>(),
+                .pages = pages_.As<uint64_t>(),
+                .free_list = free_list_.As<uint32_t>(),
+                .counts = &control->pass.free_chunks};
+  pass_.open_blocks = {reinterpret_cast<OpenBlocks::Slot*>(sites + sizes.called_sites),
+                       sizes.open_blocks};
+  pass_.hazards = {hazards, &control->pass.hazards, sizes.hazards};
+  pass_.footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
+                      sizes.first_footprint_bytes / sizeof(LineBytes)};
   return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
 }
 
 absl::Status Workspace::AddSignalTables() {
-  constexpr size_t kConvictionBytes = SuspectList::kConvictions * sizeof(uint64_t);
+  constexpr size_t kKnownRaceBytes = SuspectList::kKnownRaces * sizeof(uint64_t);
   const auto bytes_of = [](const WorkspaceSizes& sizes) {
     return sizes.releases * sizeof(ReleaseCache::Slot) + sizes.sync_events * sizeof(SyncEvent) +
-           sizes.suspects * sizeof(Hazard) + kConvictionBytes;
+           sizes.suspects * sizeof(Hazard) + kKnownRaceBytes;
   };
   WorkspaceSizes sizes = sizes_;
   const size_t share = processor_->AvailableBytes() / kSignalShare;
@@ -100,10 +103,10 @@ absl::Status Workspace::AddSignalTables() {
   auto* releases = signal_tables_.As<ReleaseCache::Slot>();
   auto* events = reinterpret_cast<SyncEvent*>(releases + sizes.releases);
   auto* suspects = reinterpret_cast<Hazard*>(events + sizes.sync_events);
-  convictions_ = reinterpret_cast<uint64_t*>(suspects + sizes.suspects);
-  pass_.releases = {releases, sizes.releases};
-  pass_.log = {events, &control->log_length, sizes.sync_events};
-  pass_.hazards.suspects = {suspects, &control->pass.suspects, sizes.suspects, convictions_};
+  known_races_ = reinterpret_cast<uint64_t*>(suspects + sizes.suspects);
+  pass_.signals.releases = {releases, sizes.releases};
+  pass_.signals.log = {events, &control->log_length, sizes.sync_events};
+  pass_.hazards.suspects = {suspects, &control->pass.suspects, sizes.suspects, known_races_};
   return absl::OkStatus();
 }
 
@@ -114,7 +117,16 @@ absl::Status Workspace::GrowPoolTo(size_t bytes) {
   WARPSAN_RETURN_IF_ERROR(free_list_.buffer->Grow(chunks * sizeof(uint32_t)));
   WARPSAN_RETURN_IF_ERROR(pool_.buffer->Grow(size_t{chunks} * kChunkBytes));
   pass_.pool.chunks = chunks;
+  SetNearlyFull();
   return absl::OkStatus();
+}
+
+// What the pool can have changes as the application takes and frees memory.
+void Workspace::SetNearlyFull() {
+  const size_t most = std::min(
+      max_pool_bytes_, size_t{pass_.pool.chunks} * kChunkBytes + processor_->AvailableBytes());
+  const size_t bytes = sizes_.read_shadow_bytes.value_or(most - most / kShareForWrites);
+  pass_.pool.nearly_full = std::min(bytes, max_pool_bytes_) / kChunkBytes;
 }
 
 absl::StatusOr<bool> Workspace::GrowPool(size_t wanted_bytes) {
@@ -128,12 +140,13 @@ absl::StatusOr<bool> Workspace::GrowPool(size_t wanted_bytes) {
     if (status.ok()) return true;
     if (!absl::IsResourceExhausted(status)) return status;
   }
+  SetNearlyFull();
   return false;
 }
 
 bool Workspace::UseFewerWorkers() {
-  if (!pass_.tracks_signals || pass_.max_signal_workers == 1) return false;
-  pass_.max_signal_workers = std::max(pass_.max_signal_workers / 8, 1U);
+  if (!pass_.plan.follows_signals() || pass_.plan.max_signal_workers == 1) return false;
+  pass_.plan.max_signal_workers = std::max(pass_.plan.max_signal_workers / 8, 1U);
   return true;
 }
 
@@ -148,14 +161,15 @@ absl::StatusOr<uint32_t> Workspace::Append(Table& table, std::span<const T> elem
 }
 
 absl::StatusOr<CodeIndex> Workspace::AddInstructions(std::span<const Instruction> instructions) {
-  return Append(instructions_, instructions);
+  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first, Append(instructions_, instructions));
+  return CodeIndex{first};
 }
 
 absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges) {
   return Append(ranges_, ranges);
 }
 
-absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const SilentStep> steps) {
+absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const UnrecordedStep> steps) {
   if (steps.empty()) return steps_.count;
   return Append(steps_, steps);
 }
@@ -165,52 +179,83 @@ absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> op
   return Append(operands_, operands);
 }
 
-absl::Status Workspace::StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals) {
-  pass_.batch = batch;
-  pass_.ignored_key = key_limit;
-  batch_status_ = {
+void Workspace::StartTimer() const {
+  if (switches_.timers != nullptr) switches_.timers->Start();
+}
+
+void Workspace::Lap(const char* step) const {
+  if (switches_.timers == nullptr) return;
+  processor_->Wait().IgnoreError();  // The next call reports it too.
+  switches_.timers->Lap(step);
+}
+
+absl::Status Workspace::StartBatch(const Batch& batch, std::span<LaunchState> launches) {
+  uint64_t keys = 0;
+  pass_.plan.variants = 0;
+  pass_.plan.max_signal_workers = kMaxWorkers;
+  for (LaunchState& launch : launches) {
+    launch.in_batch = {.first_key = std::exchange(keys, keys + launch.blocks),
+                       .wants_footprint = launch.in_batch.wants_footprint};
+    pass_.plan.variants |= 1U << static_cast<int>(launch.plan.variant);
+  }
+  static_cast<Batch&>(pass_.batch) = batch;
+  pass_.batch.ignored_key = std::max<uint64_t>(keys, 1);
+  control_copy_.batch = {
       .length = batch.claimed, .last_launch = batch.claimed, .first_deferred = batch.claimed};
+  control_copy_.fronts = {};
   batch_is_new_ = true;
+  if (pass_.pool.chunks > pass_.pool.nearly_full) SetNearlyFull();
+
   const size_t records = batch.ring.capacity();
-  pass_.tracks_signals = tracks_signals;
-  pass_.max_signal_workers = kMaxWorkers;
-  if (tracks_signals) {
-    WARPSAN_RETURN_IF_ERROR(
-        signal_segments_.buffer->Grow(records * (sizeof(SignalSegment) + 1) + SignalGate::kStride));
-    pass_.signal_segments = signal_segments_.As<SignalSegment>();
-    pass_.gate = {reinterpret_cast<uint8_t*>(pass_.signal_segments + records),
-                  &pass_.batch_status->settled};
+  if (pass_.plan.follows_signals()) {
+    WARPSAN_RETURN_IF_ERROR(gate_.buffer->Grow(records + SignalGate::kStride));
+    pass_.signals.gate = {gate_.As<uint8_t>(), &control_.As<Control>()->fronts};
     // The gate must find nothing pending just past the batch.
     WARPSAN_RETURN_IF_ERROR(
-        processor_->Zero(pass_.gate.pending + batch.claimed, SignalGate::kStride));
-    if (convictions_ == nullptr) WARPSAN_RETURN_IF_ERROR(AddSignalTables());
+        processor_->Zero(gate_.As<uint8_t>() + batch.claimed, SignalGate::kStride));
+    if (known_races_ == nullptr) WARPSAN_RETURN_IF_ERROR(AddSignalTables());
   }
-  pass_.analysed = reinterpret_cast<bool*>(pass_.segments + records);
-  return segments_.buffer->Grow(records * (sizeof(uint32_t) + sizeof(bool)));
+  pass_.batch.analysed = reinterpret_cast<bool*>(pass_.tasks + records);
+  return tasks_.buffer->Grow(records * (sizeof(SegmentTask) + sizeof(bool)));
+}
+
+// Nothing here waits, unless it is timed: a pause would hand a shared GPU back to the application.
+absl::Status Workspace::RunSteps(bool wants_footprints) {
+  constexpr std::array kWorkerSteps = {"barrier-workers", "signal-workers", "pipeline-workers"};
+  const OpenBlocks& open = pass_.open_blocks;
+  WARPSAN_RETURN_IF_ERROR(processor_->Zero(open.slots, open.capacity * sizeof(OpenBlocks::Slot)));
+  WARPSAN_RETURN_IF_ERROR(processor_->Sweep(pass_));
+  Lap("sweep");
+  if (std::exchange(batch_is_new_, false)) {
+    WARPSAN_RETURN_IF_ERROR(processor_->Prepare(pass_, [this](const char* step) { Lap(step); }));
+  }
+  for (const Variant variant : kVariants) {
+    if (!pass_.plan.Has(variant)) continue;
+    WARPSAN_RETURN_IF_ERROR(processor_->RunWorkers(pass_, variant));
+    Lap(kWorkerSteps.at(static_cast<size_t>(variant)));
+  }
+  if (wants_footprints) {
+    WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
+    Lap("footprints");
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   const std::span<std::byte> launch_bytes = std::as_writable_bytes(launches);
-  Control control = {.batch = batch_status_, .log_length = log_length_};
+  Control& control = control_copy_;
+  control.pass = {};
   std::vector<std::byte> image(sizeof(Control) + launch_bytes.size());
   std::memcpy(image.data(), &control, sizeof(Control));
   std::ranges::copy(launch_bytes, image.begin() + sizeof(Control));
   WARPSAN_RETURN_IF_ERROR(control_.buffer->Grow(image.size()));
   WARPSAN_RETURN_IF_ERROR(processor_->Write(control_.As<char>(), image.data(), image.size()));
   pass_.launches.count = launches.size();
+  Lap("upload");
 
-  // Nothing here waits until the Read: a pause would hand a shared GPU back to the application.
-  const OpenBlocks& open = pass_.open_blocks;
-  WARPSAN_RETURN_IF_ERROR(processor_->Zero(open.slots, open.capacity * sizeof(OpenBlocks::Slot)));
-  WARPSAN_RETURN_IF_ERROR(processor_->Sweep(pass_));
-  if (std::exchange(batch_is_new_, false)) {
-    WARPSAN_RETURN_IF_ERROR(processor_->Segment(pass_));
-    WARPSAN_RETURN_IF_ERROR(processor_->Sift(pass_));
-  }
-  WARPSAN_RETURN_IF_ERROR(processor_->RunWorkers(pass_));
-  if (std::ranges::any_of(launches, &LaunchState::wants_footprint)) {
-    WARPSAN_RETURN_IF_ERROR(processor_->ReadFootprints(pass_));
-  }
+  WARPSAN_RETURN_IF_ERROR(RunSteps(std::ranges::any_of(
+      launches, [](const LaunchState& launch) { return launch.in_batch.wants_footprint; })));
+
   const auto read_back = [&] {
     const absl::Status status = processor_->Read(image.data(), control_.As<char>(), image.size());
     std::memcpy(&control, image.data(), sizeof(Control));
@@ -222,10 +267,9 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   if (has_marks) {
     WARPSAN_RETURN_IF_ERROR(processor_->ReviewAllMarks(pass_));
     WARPSAN_RETURN_IF_ERROR(read_back());
+    Lap("read-marks");
   }
 
-  batch_status_ = control.batch;
-  log_length_ = control.log_length;
   const size_t used = control.pass.free_chunks.InUseOf(pass_.pool.chunks);
   PassResult result = {control.pass, control.batch, control.log_length, used * kChunkBytes};
   if (control.pass.suspects != 0) {
@@ -239,6 +283,7 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   }
   WARPSAN_ASSIGN_OR_RETURN(result.footprints,
                            TakeFootprints(control.pass.footprint_units, has_marks));
+  Lap("download");
   return result;
 }
 
@@ -272,7 +317,7 @@ absl::StatusOr<std::vector<Hazard>> Workspace::TakeHazards() {
 }
 
 absl::StatusOr<CalledSite> Workspace::Split(Site site) {
-  if (!HasCaller(site)) return CalledSite{kNoCaller, site};
+  if (!HasCaller(site)) return CalledSite{kNoCaller, static_cast<CodeIndex>(site)};
   AtomicWord word = 0;
   WARPSAN_RETURN_IF_ERROR(
       processor_->Read(&word, pass_.sites.slots + SlotOfSite(site), sizeof(word)));
@@ -284,15 +329,15 @@ absl::StatusOr<std::vector<SyncEvent>> Workspace::ReadLog(uint64_t first, uint64
   for (size_t done = 0; done < events.size();) {
     const size_t slot = (first + done) % log_capacity();
     const size_t count = std::min(events.size() - done, log_capacity() - slot);
-    WARPSAN_RETURN_IF_ERROR(
-        processor_->Read(&events[done], pass_.log.events + slot, count * sizeof(SyncEvent)));
+    WARPSAN_RETURN_IF_ERROR(processor_->Read(&events[done], pass_.signals.log.events + slot,
+                                             count * sizeof(SyncEvent)));
     done += count;
   }
   return events;
 }
 
-absl::Status Workspace::Convict(uint64_t key) {
-  return processor_->Write(convictions_ + key % SuspectList::kConvictions, &key, sizeof(key));
+absl::Status Workspace::AddKnownRace(uint64_t key) {
+  return processor_->Write(known_races_ + key % SuspectList::kKnownRaces, &key, sizeof(key));
 }
 
 }  // namespace warpsan

@@ -13,7 +13,20 @@
 #include "host/base/status.h"
 #include "host/engine/processor.h"
 #include "host/engine/site_footprint.h"
-#include "shadow/pass.h"
+#include "host/engine/switches.h"
+#include "shadow/order/signals/signal_gate.h"
+#include "shadow/order/signals/sync_log.h"
+#include "shadow/rule/hazard.h"
+#include "shadow/run/pass.h"
+#include "shadow/simt/atomics.h"
+#include "shadow/trace/async_operand.h"
+#include "shadow/trace/batch.h"
+#include "shadow/trace/code_map.h"
+#include "shadow/trace/instruction.h"
+#include "shadow/trace/launch.h"
+#include "shadow/trace/optimizations.h"
+#include "shadow/trace/sites.h"
+#include "shadow/trace/unrecorded_step.h"
 
 namespace warpsan {
 
@@ -31,12 +44,8 @@ struct WorkspaceSizes {
   uint32_t releases = 1 << 21;
   uint32_t suspects = 1 << 18;
 
-  ShortLaunch short_launch = {.blocks = 1024, .records = 1 << 20};
-
-  // The two parts of a ReadAllowance. By default, the first suits the memory that there is.
+  // Loads are only marked past this much shadow. By default that is most of what there can be.
   std::optional<size_t> read_shadow_bytes;
-  uint32_t least_marked_regions = 16;
-  Optimizations optimizations;
 };
 
 struct PassResult {
@@ -53,18 +62,23 @@ struct PassResult {
 class Workspace {
  public:
   static absl::StatusOr<std::unique_ptr<Workspace>> Create(std::unique_ptr<Processor> processor,
-                                                           const WorkspaceSizes& sizes);
+                                                           const WorkspaceSizes& sizes,
+                                                           const Switches& switches = {});
 
-  Optimizations optimizations() const { return sizes_.optimizations; }
+  Optimizations optimizations() const { return switches_.optimizations; }
+
+  // These do nothing unless there are StepTimers.
+  void StartTimer() const;
+  void Lap(const char* step) const;
 
   // Each returns the index of the first element that it added.
   absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
-  absl::StatusOr<uint32_t> AddSteps(std::span<const SilentStep> steps);
+  absl::StatusOr<uint32_t> AddSteps(std::span<const UnrecordedStep> steps);
   absl::StatusOr<uint32_t> AddOperands(std::span<const AsyncOperand> operands);
 
-  // The next pass starts on `batch`, which is not empty. Keys of blocks lie below `key_limit`.
-  absl::Status StartBatch(const Batch& batch, uint64_t key_limit, bool tracks_signals);
+  // The next pass starts on `batch`, which is not empty. It makes `launches` ready for it.
+  absl::Status StartBatch(const Batch& batch, std::span<LaunchState> launches);
 
   // `launches`, in order of tag, are updated in place.
   absl::StatusOr<PassResult> RunPass(std::span<LaunchState> launches);
@@ -81,16 +95,17 @@ class Workspace {
 
   // The events from `first` up to `end`, which are among the latest log_capacity().
   absl::StatusOr<std::vector<SyncEvent>> ReadLog(uint64_t first, uint64_t end);
-  uint32_t log_capacity() const { return pass_.log.capacity; }
+  uint32_t log_capacity() const { return pass_.signals.log.capacity; }
 
   // Later passes may drop the suspects with this SuspectList::PairKey.
-  absl::Status Convict(uint64_t key);
+  absl::Status AddKnownRace(uint64_t key);
 
  private:
   // What goes to the processor and back in each pass, followed by the launches.
   struct alignas(LaunchState) Control {
     PassStatus pass;
     BatchStatus batch;
+    SignalGate::Fronts fronts;
     AtomicWord log_length;
   };
 
@@ -104,12 +119,15 @@ class Workspace {
     uint32_t count = 0;
   };
 
-  Workspace(std::unique_ptr<Processor> processor, const WorkspaceSizes& sizes)
-      : processor_(std::move(processor)), sizes_(sizes) {}
+  Workspace(std::unique_ptr<Processor> processor, const WorkspaceSizes& sizes,
+            const Switches& switches)
+      : processor_(std::move(processor)), sizes_(sizes), switches_(switches) {}
 
   absl::Status ReserveTables(const WorkspaceSizes& sizes);
   absl::Status AddSignalTables();
   absl::Status GrowPoolTo(size_t bytes);
+  void SetNearlyFull();
+  absl::Status RunSteps(bool wants_footprints);
   template <typename T>
   absl::StatusOr<uint32_t> Append(Table& table, std::span<const T> elements);
   absl::StatusOr<std::vector<Hazard>> TakeHazards();
@@ -117,13 +135,13 @@ class Workspace {
 
   std::unique_ptr<Processor> processor_;
   WorkspaceSizes sizes_;
-  Table control_, instructions_, ranges_, segments_, hash_tables_, pool_, owners_, free_list_;
-  Table steps_, operands_, signal_tables_, signal_segments_, pages_, footprints_;
-  uint64_t* convictions_ = nullptr;
-  AtomicWord log_length_ = 0;
+  Switches switches_;
+  Table control_, instructions_, ranges_, tasks_, hash_tables_, pool_, owners_, free_list_;
+  Table steps_, operands_, signal_tables_, gate_, pages_, footprints_;
+  uint64_t* known_races_ = nullptr;
   size_t max_pool_bytes_ = 0;
   Pass pass_{};
-  BatchStatus batch_status_{};
+  Control control_copy_{};  // As the last pass left it.
   bool batch_is_new_ = false;
 };
 

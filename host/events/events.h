@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "host/base/dim3.h"
+#include "host/events/enums.h"
 #include "host/events/steps.h"
-#include "host/report/vocabulary.h"
 #include "host/stacks/host_stack.h"
 
 namespace warpsan {
@@ -57,7 +57,7 @@ struct Launched {
   Dim3 block;
   Dim3 cluster;
   uint32_t tag_offset = 0;  // Its records have the LaunchTag of this plus its number.
-  Party queue;              // Without one, it is not compared with other operations.
+  SyncObject queue;         // Without one, it is not compared with other operations.
   uint64_t stack = 0;
   bool programmatic = false;  // It may overlap the kernel before it in its stream.
 };
@@ -69,7 +69,7 @@ struct LaunchSkipped {
   uint64_t number = 0;
   Dim3 grid;
   Dim3 block;
-  Party queue;
+  SyncObject queue;
 };
 
 struct Allocated {
@@ -77,13 +77,13 @@ struct Allocated {
   uint64_t size = 0;
   MemoryKind kind = MemoryKind::kUnknown;
   std::string name;  // Of a variable, mangled.
-  Party queue;       // If it is stream-ordered.
+  SyncObject queue;  // If it is stream-ordered.
   uint64_t stack = 0;
 };
 
 struct Freed {
   uint64_t address = 0;
-  Party queue;  // If it is stream-ordered.
+  SyncObject queue;  // If it is stream-ordered.
   uint64_t stack = 0;
 };
 

@@ -7,12 +7,12 @@
 #include <cstdint>
 #include <variant>
 
-#include "host/report/vocabulary.h"
+#include "host/events/enums.h"
 
 namespace warpsan {
 
 // Something that has a past: the operations that are sure to be complete before it goes on.
-struct Party {
+struct SyncObject {
   enum class Kind : uint8_t {
     kNobody,
     kHost,  // All of its threads, as what orders those cannot be seen.
@@ -24,13 +24,15 @@ struct Party {
     kHostFunction,  // It may or may not wake other host threads, or wait for them.
   };
 
-  static constexpr Party Host() { return {Kind::kHost}; }
-  static constexpr Party HostFunction() { return {Kind::kHostFunction}; }
-  static constexpr Party Everything() { return {Kind::kEverything}; }
-  static constexpr Party Stream(uint64_t id) { return {Kind::kStream, id}; }
-  static constexpr Party Node(uint64_t graph, uint32_t node) { return {Kind::kNode, graph, node}; }
-  static constexpr Party Event(uint64_t id) { return {Kind::kEvent, id}; }
-  static constexpr Party Context(uint64_t id) { return {Kind::kContext, id}; }
+  static constexpr SyncObject Host() { return {Kind::kHost}; }
+  static constexpr SyncObject HostFunction() { return {Kind::kHostFunction}; }
+  static constexpr SyncObject Everything() { return {Kind::kEverything}; }
+  static constexpr SyncObject Stream(uint64_t id) { return {Kind::kStream, id}; }
+  static constexpr SyncObject Node(uint64_t graph, uint32_t node) {
+    return {Kind::kNode, graph, node};
+  }
+  static constexpr SyncObject Event(uint64_t id) { return {Kind::kEvent, id}; }
+  static constexpr SyncObject Context(uint64_t id) { return {Kind::kContext, id}; }
 
   bool exists() const { return kind != Kind::kNobody; }
 
@@ -48,18 +50,18 @@ struct StreamCreated {
 
 // `later` waits for the past of `earlier`. An event forgets what it had recorded before.
 struct Ordered {
-  Party earlier;
-  Party later;
+  SyncObject earlier;
+  SyncObject later;
 };
 
 // A host thread is about to wait for the past of `earlier`. That orders nothing yet.
 struct WaitBegan {
-  Party earlier;
+  SyncObject earlier;
 };
 
 // A stream, an event, a context with its streams, or any node with its whole graph.
 struct Destroyed {
-  Party party;
+  SyncObject object;
 };
 
 // A graph is told of once, when it is instantiated, with its child graphs spliced in. Its nodes
@@ -100,7 +102,7 @@ struct Region {
 
 // A copy, a memset, a write-value or a wait-value.
 struct Transferred {
-  Party queue;  // A stream or a node.
+  SyncObject queue;  // A stream or a node.
   uint64_t stack = 0;
   OperationKind kind = OperationKind::kCopy;
   Region source;

@@ -13,7 +13,7 @@
 #include "host/engine/host_ring.h"
 #include "host/gpu/device_buffer.h"
 #include "host/gpu/gpu.h"
-#include "shadow/pass.h"
+#include "shadow/trace/batch.h"
 
 namespace warpsan {
 

@@ -54,12 +54,25 @@ absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const cudaUUID_t& uuid,
   WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(cudaDeviceSetLimit, cudaLimitStackSize, 256));
   WARPSAN_RETURN_IF_ERROR(
       WARPSAN_CUDA(cudaStreamCreateWithFlags, &gpu->stream_, cudaStreamNonBlocking));
-  WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(GetResidentWorkers, gpu->resident_workers_));
+  WARPSAN_RETURN_IF_ERROR(gpu->CountResidentWorkers());
   size_t free = 0;
   size_t total = 0;
   WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(cudaMemGetInfo, &free, &total));
   gpu->budget_ = memory_limit.value_or(total / kDefaultShareOfMemory);
   return gpu;
+}
+
+absl::Status Gpu::CountResidentWorkers() {
+  int processors = 0;
+  WARPSAN_RETURN_IF_ERROR(
+      WARPSAN_CUDA(cudaDeviceGetAttribute, &processors, cudaDevAttrMultiProcessorCount, ordinal_));
+  for (const Variant variant : kVariants) {
+    WARPSAN_RETURN_IF_ERROR(WithVariant(variant, [&]<Variant kVariant>() {
+      return WARPSAN_CUDA(WorkerKernel<kVariant>::CountResident, processors,
+                          resident_workers_.at(static_cast<size_t>(kVariant)));
+    }));
+  }
+  return absl::OkStatus();
 }
 
 Gpu::~Gpu() {

@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_GPU_GPU_H_
 #define WARPSAN_HOST_GPU_GPU_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,7 +27,9 @@ class Gpu {
 
   int ordinal() const { return ordinal_; }
   cudaStream_t stream() const { return stream_; }
-  WorkerCounts resident_workers() const { return resident_workers_; }
+  uint32_t resident_workers(Variant variant) const {
+    return resident_workers_.at(static_cast<size_t>(variant));
+  }
 
   // What the limit still allows, or what the GPU has free if that is less.
   size_t AvailableBytes() const;
@@ -42,9 +45,11 @@ class Gpu {
  private:
   explicit Gpu(int ordinal) : ordinal_(ordinal) {}
 
+  absl::Status CountResidentWorkers();
+
   int ordinal_;
   cudaStream_t stream_ = nullptr;
-  WorkerCounts resident_workers_ = {};
+  std::array<uint32_t, kVariants.size()> resident_workers_ = {};
   size_t budget_ = 0;
 };
 

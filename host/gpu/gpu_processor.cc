@@ -33,27 +33,27 @@ class GpuProcessor : public Processor {
 
   absl::Status Zero(void* target, size_t bytes) override { return gpu_.Zero(target, bytes); }
 
+  absl::Status Wait() override { return gpu_.Wait(); }
+
   absl::Status Sweep(const Pass& pass) override {
     return WARPSAN_CUDA(EnqueueSweep, pass, gpu_.stream());
   }
 
-  absl::Status Segment(Pass& pass) override {
-    return WARPSAN_CUDA(EnqueueSegmentation, pass, sort_space_, gpu_.stream());
-  }
-
-  absl::Status Sift(Pass& pass) override {
+  absl::Status Prepare(Pass& pass, const StepListener& listener) override {
     pass.sieve = sieve_;
     pass.sieve.claim_count = SieveTables::ClaimsFor(pass.batch.claimed, pass.batch.ring.capacity());
     WARPSAN_RETURN_IF_ERROR(
         Zero(sieve_.written, sizeof(WrittenRegions) + pass.sieve.claim_count * sizeof(LineClaim)));
-    return WARPSAN_CUDA(EnqueueSieve, pass, gpu_.stream());
+    return WARPSAN_CUDA(EnqueuePreparation, pass, sort_space_, gpu_.stream(), listener);
   }
 
-  absl::Status RunWorkers(const Pass& pass) override {
-    const uint32_t most = std::max(pass.pool.chunks / kChunksPerWorker, 1U);
-    const WorkerCounts resident = gpu_.resident_workers();
-    const WorkerCounts workers = {std::min(most, resident.plain), std::min(most, resident.signal)};
-    return WARPSAN_CUDA(EnqueueWorkers, pass, workers, gpu_.stream());
+  absl::Status RunWorkers(const Pass& pass, Variant variant) override {
+    const uint32_t workers =
+        std::min({std::max(pass.pool.chunks / kChunksPerWorker, 1U), gpu_.resident_workers(variant),
+                  variant == Variant::kBarriers ? kMaxWorkers : pass.plan.max_signal_workers});
+    return WithVariant(variant, [&]<Variant kVariant>() {
+      return WARPSAN_CUDA(WorkerKernel<kVariant>::Enqueue, pass, workers, gpu_.stream());
+    });
   }
 
   absl::Status ReadFootprints(const Pass& pass) override {
@@ -79,19 +79,19 @@ absl::StatusOr<std::unique_ptr<Processor>> MakeGpuProcessor(Gpu& gpu, uint32_t m
   const size_t count = max_records;
   const uint32_t claim_count = SieveTables::ClaimsFor(max_records, max_records);
   const size_t bytes = sizeof(WrittenRegions) + claim_count * sizeof(LineClaim) +
-                       count * (sizeof(Note) + 2 * (sizeof(uint64_t) + sizeof(uint32_t))) +
+                       count * (sizeof(RecordSummary) + 2 * (sizeof(uint64_t) + sizeof(uint32_t))) +
                        scratch_bytes;
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> memory, DeviceBuffer::Reserve(gpu, bytes));
   WARPSAN_RETURN_IF_ERROR(memory->Grow(bytes));
   auto* written = reinterpret_cast<WrittenRegions*>(memory->data());
   auto* claims = reinterpret_cast<LineClaim*>(written + 1);
-  auto* notes = reinterpret_cast<Note*>(claims + claim_count);
-  auto* keys = reinterpret_cast<uint64_t*>(notes + count);
-  auto* order = reinterpret_cast<uint32_t*>(keys + 2 * count);
+  auto* summaries = reinterpret_cast<RecordSummary*>(claims + claim_count);
+  auto* keys = reinterpret_cast<uint64_t*>(summaries + count);
+  auto* indices = reinterpret_cast<uint32_t*>(keys + 2 * count);
   const SortSpace space = {
-      {keys, keys + count}, {order, order + count}, order + 2 * count, scratch_bytes};
+      {keys, keys + count}, {indices, indices + count}, indices + 2 * count, scratch_bytes};
   return std::make_unique<GpuProcessor>(gpu, std::move(memory), space,
-                                        SieveTables{notes, written, claims, claim_count});
+                                        SieveTables{summaries, written, claims, claim_count});
 }
 
 }  // namespace warpsan

@@ -13,7 +13,7 @@
 
 #include "host/base/posix.h"
 #include "host/protocol/channel.h"
-#include "shadow/ring.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 

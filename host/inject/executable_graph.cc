@@ -52,7 +52,8 @@ std::optional<ExecutableGraph::Visit> ExecutableGraph::VisitOf(size_t position,
                                                                CUgraphNodeType type) const {
   if (position >= calls_.size() || calls_[position].type != type) return std::nullopt;
   const Call& call = calls_[position];
-  return Visit{call.in_body ? nullptr : &nodes_[call.node], Party::Node(id_, ranks_[call.node])};
+  return Visit{call.in_body ? nullptr : &nodes_[call.node],
+               SyncObject::Node(id_, ranks_[call.node])};
 }
 
 ShapeNode* ExecutableGraph::Find(CUgraphNode handle) {

@@ -27,7 +27,7 @@ class ExecutableGraph {
 
   struct Visit {
     const ShapeNode* node;  // Null in the body of a conditional node, which is then the `queue`.
-    Party queue;
+    SyncObject queue;
   };
 
   // `upload` holds the callbacks of one.

@@ -37,12 +37,12 @@ struct GraphHooks::Graph {
 struct GraphHooks::Replay {
   Graph* graph = nullptr;  // Null if there is no launch.
   bool has_edges = false;  // False once its nodes cannot be told apart.
-  Party stream;
+  SyncObject stream;
   uint64_t stack = 0;
   uint32_t first_tag = 0;
   size_t position = 0;
   bool records = false;  // Some node so far does.
-  Party queue;           // Of the latest node.
+  SyncObject queue;      // Of the latest node.
 };
 
 thread_local GraphHooks::Replay GraphHooks::replay_;
@@ -147,7 +147,7 @@ void GraphHooks::Instantiated() {
   if (data.graphExec == nullptr) return;
   const uint64_t id = IdOf(data.graphExec);
   // A reset destroys graphs without a callback.
-  log_.Tell(Destroyed{Party::Node(id, 0)});
+  log_.Tell(Destroyed{SyncObject::Node(id, 0)});
   // It stays like this if a step below fails.
   const auto graph = std::make_shared<Graph>(Graph{{id, {}, {}}, {}, Gap::kToolFailed});
   {
@@ -168,7 +168,7 @@ void GraphHooks::OnCallback(Sanitizer_CallbackId id, const void* data) {
     created = As<Sanitizer_GraphExecData>(data);
   } else if (id == SANITIZER_CBID_GRAPHS_GRAPHEXEC_DESTROYING) {
     const CUgraphExec graph = As<Sanitizer_GraphExecData>(data).graphExec;
-    log_.Tell(Destroyed{Party::Node(IdOf(graph), 0)});
+    log_.Tell(Destroyed{SyncObject::Node(IdOf(graph), 0)});
     const std::scoped_lock lock(mutex_);
     graphs_.erase(graph);
   } else if (id == SANITIZER_CBID_GRAPHS_LAUNCH_BEGIN) {
@@ -217,7 +217,7 @@ void GraphHooks::OnNode(const Sanitizer_GraphNodeLaunchData& data) {
   if (!visit.has_value()) {
     // Without its edges, it counts as following everything, and as not compared.
     replay_.has_edges = false;
-    log_.Tell(Ordered{Party::Everything(), replay_.queue});
+    log_.Tell(Ordered{SyncObject::Everything(), replay_.queue});
     Issue({.hidden = true});
   }
   const ShapeNode* node = visit.has_value() ? visit->node : nullptr;
@@ -263,19 +263,19 @@ void GraphHooks::OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const Sha
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
       return log_.Tell(Freed{data.memFreeAddress, replay_.queue, replay_.stack});
     case CU_GRAPH_NODE_TYPE_HOST:
-      log_.Tell(Ordered{replay_.queue, Party::HostFunction()});
-      return log_.Tell(Ordered{Party::HostFunction(), replay_.queue});
+      log_.Tell(Ordered{replay_.queue, SyncObject::HostFunction()});
+      return log_.Tell(Ordered{SyncObject::HostFunction(), replay_.queue});
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
       if (node != nullptr && node->values.has_value()) {
         for (const Transferred& transfer : *node->values) Issue(transfer);
         return;
       }
       // It may wait for anything, and signal to anyone.
-      log_.Tell(Ordered{Party::Everything(), replay_.queue});
-      log_.Tell(Ordered{replay_.queue, Party::Host()});
+      log_.Tell(Ordered{SyncObject::Everything(), replay_.queue});
+      log_.Tell(Ordered{replay_.queue, SyncObject::Host()});
       return Issue({.hidden = true});
     case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
-      return log_.Tell(Ordered{Party::Everything(), replay_.queue});
+      return log_.Tell(Ordered{SyncObject::Everything(), replay_.queue});
     default:
       return;
   }
@@ -289,7 +289,7 @@ void GraphHooks::Issue(Transferred transfer) {
 }
 
 void GraphHooks::EventRecorded(CUevent event) {
-  if (replay_.queue.exists()) log_.Tell(Ordered{replay_.queue, Party::Event(IdOf(event))});
+  if (replay_.queue.exists()) log_.Tell(Ordered{replay_.queue, SyncObject::Event(IdOf(event))});
 }
 
 void GraphHooks::EventAwaited(CUevent event) {

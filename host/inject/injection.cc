@@ -61,7 +61,7 @@ void OnContextDestroyed(CUcontext context) {
 // all releases.
 void OnResource(Sanitizer_CallbackId id, const void* data) {
   const auto wait_for = [](CUcontext context) {
-    parts->log.Tell(Ordered{Party::Context(IdOf(context)), Party::Host()});
+    parts->log.Tell(Ordered{SyncObject::Context(IdOf(context)), SyncObject::Host()});
   };
   switch (id) {
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:

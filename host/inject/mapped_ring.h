@@ -11,7 +11,7 @@
 #include "host/base/posix.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
-#include "shadow/ring.h"
+#include "shadow/trace/ring.h"
 
 namespace warpsan {
 

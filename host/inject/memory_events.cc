@@ -24,10 +24,10 @@ void MemoryEvents::OnResource(Sanitizer_CallbackId id, const void* data) {
     // These two wait for the GPU.
     case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE:
       if (memory.context != nullptr)
-        log_.Tell(Ordered{Party::Context(IdOf(memory.context)), Party::Host()});
+        log_.Tell(Ordered{SyncObject::Context(IdOf(memory.context)), SyncObject::Host()});
       return Released(memory.address);
     case SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE:
-      log_.Tell(Ordered{Party::Everything(), Party::Host()});
+      log_.Tell(Ordered{SyncObject::Everything(), SyncObject::Host()});
       return Released(memory.address);
     default:
       return Allocated(memory, MemoryKind::kPool);
@@ -43,13 +43,13 @@ void MemoryEvents::OnExternal(Sanitizer_CallbackId id, const Sanitizer_ExternalM
 }
 
 void MemoryEvents::Allocated(const Sanitizer_ResourceMemoryData& memory, MemoryKind kind,
-                             Party queue) {
+                             SyncObject queue) {
   if ((memory.flags & SANITIZER_MEMORY_FLAG_MANAGED) != 0) kind = MemoryKind::kManaged;
   log_.Tell(protocol::Allocate{memory.address, memory.size, kind, queue, log_.Stack()});
   Own(memory.address, memory.context);
 }
 
-void MemoryEvents::Released(uint64_t address, Party queue) {
+void MemoryEvents::Released(uint64_t address, SyncObject queue) {
   log_.Tell(Freed{address, queue, queue.exists() ? log_.Stack() : 0});
   Own(address, nullptr);
 }

@@ -26,8 +26,9 @@ class MemoryEvents {
   void OwnerDestroyed(const void* owner);
 
  private:
-  void Allocated(const Sanitizer_ResourceMemoryData& memory, MemoryKind kind, Party queue = {});
-  void Released(uint64_t address, Party queue = {});
+  void Allocated(const Sanitizer_ResourceMemoryData& memory, MemoryKind kind,
+                 SyncObject queue = {});
+  void Released(uint64_t address, SyncObject queue = {});
   void Own(uint64_t address, const void* owner);
 
   StepLog& log_;

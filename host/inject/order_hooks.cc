@@ -9,13 +9,13 @@ namespace {
 
 thread_local CUcontext last_stream_context = nullptr;
 
-Party EventOf(const void* handle) { return Party::Event(IdOf(handle)); }
+SyncObject EventOf(const void* handle) { return SyncObject::Event(IdOf(handle)); }
 
 // Serves as an event of its own, which the host waits for when its stream gets there.
 struct Notice {
   static void CUDA_CB Deliver(void* data) {
     const std::unique_ptr<Notice> notice(static_cast<Notice*>(data));
-    notice->log.Tell(Ordered{EventOf(data), Party::Host()});
+    notice->log.Tell(Ordered{EventOf(data), SyncObject::Host()});
     notice->log.Tell(Destroyed{EventOf(data)});
   }
 
@@ -62,12 +62,12 @@ void OrderHooks::HookStreams(CallHooks& hooks) {
 // Such work touches nothing that is checked, but in the legacy stream it orders the others.
 void OrderHooks::HookOtherWork(CallHooks& hooks) {
   const auto hook = [&]<typename Arguments>(CallHooks::Ids ids, CUstream Arguments::*stream,
-                                            Party awaited) {
+                                            SyncObject awaited) {
     hooks.OnSuccess(ids, [=, this](const DriverCall& call) {
       Wait(call.Resolve(call.As<Arguments>().*stream), awaited);
     });
   };
-  const Party nothing = EventOf(nullptr);
+  const SyncObject nothing = EventOf(nullptr);
   hook({WARPSAN_ASYNC_IDS(cuMemPrefetchAsync)}, &cuMemPrefetchAsync_params::hStream, nothing);
   hook({WARPSAN_ASYNC_IDS(cuMemPrefetchAsync_v2)}, &cuMemPrefetchAsync_v2_params::hStream, nothing);
   hook({WARPSAN_ASYNC_IDS(cuStreamAttachMemAsync)}, &cuStreamAttachMemAsync_params::hStream,
@@ -79,9 +79,9 @@ void OrderHooks::HookOtherWork(CallHooks& hooks) {
        &cuSignalExternalSemaphoresAsync_params::stream, nothing);
   // These wait for another API, which may have waited for any stream.
   hook({WARPSAN_ASYNC_IDS(cuGraphicsMapResources)}, &cuGraphicsMapResources_params::hStream,
-       Party::Everything());
+       SyncObject::Everything());
   hook({WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)},
-       &cuWaitExternalSemaphoresAsync_params::stream, Party::Everything());
+       &cuWaitExternalSemaphoresAsync_params::stream, SyncObject::Everything());
 }
 
 void OrderHooks::HookEvents(CallHooks& hooks) {
@@ -126,11 +126,11 @@ void OrderHooks::HookContexts(CallHooks& hooks) {
   });
   hooks.OnSuccess({WARPSAN_ID(cuCtxRecordEvent)}, [this](const DriverCall& call) {
     const auto& [context, event] = call.As<cuCtxRecordEvent_params>();
-    log_.Tell(Ordered{Party::Context(IdOf(context)), EventOf(event)});
+    log_.Tell(Ordered{SyncObject::Context(IdOf(context)), EventOf(event)});
   });
   hooks.OnSuccess({WARPSAN_ID(cuCtxWaitEvent)}, [this](const DriverCall& call) {
     const auto& [context, event] = call.As<cuCtxWaitEvent_params>();
-    log_.Tell(Ordered{AwaitedBy(event), Party::Context(IdOf(context))});
+    log_.Tell(Ordered{AwaitedBy(event), SyncObject::Context(IdOf(context))});
   });
   hooks.OnSuccess({WARPSAN_ID(cuGreenCtxRecordEvent)}, [this](const DriverCall& call) {
     const auto& [green, event] = call.As<cuGreenCtxRecordEvent_params>();
@@ -165,13 +165,13 @@ void OrderHooks::HookHostWaits(CallHooks& hooks) {
                   [=, this](const DriverCall& call) { WaitOnHost(stream(call)); });
   // Allocators make these calls all the time, so they do not wait for reports.
   hooks.OnSuccess({WARPSAN_ID(cuEventQuery)}, [this](const DriverCall& call) {
-    log_.Tell(Ordered{AwaitedBy(call.As<cuEventQuery_params>().hEvent), Party::Host()});
+    log_.Tell(Ordered{AwaitedBy(call.As<cuEventQuery_params>().hEvent), SyncObject::Host()});
   });
   hooks.OnSuccess({WARPSAN_ID(cuEventElapsedTime), WARPSAN_ID(cuEventElapsedTime_v2)},
                   [this](const DriverCall& call) {
                     const auto& [time, start, end] = call.As<cuEventElapsedTime_params>();
-                    log_.Tell(Ordered{EventOf(start), Party::Host()});
-                    log_.Tell(Ordered{EventOf(end), Party::Host()});
+                    log_.Tell(Ordered{EventOf(start), SyncObject::Host()});
+                    log_.Tell(Ordered{EventOf(end), SyncObject::Host()});
                   });
 }
 
@@ -181,13 +181,13 @@ CUcontext OrderHooks::ContextOf(CUgreenCtx green) const {
   return context;
 }
 
-Party OrderHooks::GreenContext(CUgreenCtx green) const {
-  return Party::Context(IdOf(ContextOf(green)));
+SyncObject OrderHooks::GreenContext(CUgreenCtx green) const {
+  return SyncObject::Context(IdOf(ContextOf(green)));
 }
 
-Party OrderHooks::AwaitedBy(CUevent event) {
+SyncObject OrderHooks::AwaitedBy(CUevent event) {
   const std::scoped_lock lock(mutex_);
-  return foreign_events_.contains(event) ? Party::Everything() : EventOf(event);
+  return foreign_events_.contains(event) ? SyncObject::Everything() : EventOf(event);
 }
 
 void OrderHooks::EventDestroyed(CUevent event) {
@@ -200,18 +200,18 @@ void OrderHooks::Record(CUstream stream, CUevent event) {
   if (!streams_.IsCapturing(stream)) log_.Tell(Ordered{streams_.StreamOf(stream), EventOf(event)});
 }
 
-void OrderHooks::Wait(CUstream stream, Party earlier) {
+void OrderHooks::Wait(CUstream stream, SyncObject earlier) {
   if (!streams_.IsCapturing(stream)) log_.Tell(Ordered{earlier, streams_.StreamOf(stream)});
 }
 
-void OrderHooks::WaitOnHost(Party earlier) {
-  log_.Tell(Ordered{earlier, Party::Host()});
+void OrderHooks::WaitOnHost(SyncObject earlier) {
+  log_.Tell(Ordered{earlier, SyncObject::Host()});
   log_.Flush();
 }
 
 // The driver does not say whether the wait for a green context is one for its primary context.
-Party OrderHooks::WholeContext(CUcontext context) {
-  return Party::Context(
+SyncObject OrderHooks::WholeContext(CUcontext context) {
+  return SyncObject::Context(
       IdOf(streams_.RootOf(context != nullptr ? context : streams_.CurrentContext())));
 }
 
@@ -219,12 +219,12 @@ Party OrderHooks::WholeContext(CUcontext context) {
 void OrderHooks::EnqueuingHostFunction(CUstream stream) {
   if (streams_.IsCapturing(stream)) return;
   auto* notice = new Notice{log_};
-  const Party queue = streams_.StreamOf(stream);
+  const SyncObject queue = streams_.StreamOf(stream);
   log_.Tell(Ordered{queue, EventOf(notice)});
   if (api_.cuLaunchHostFunc(stream, Notice::Deliver, notice) != CUDA_SUCCESS) {
     Notice::Deliver(notice);
   }
-  log_.Tell(Ordered{Party::HostFunction(), queue});
+  log_.Tell(Ordered{SyncObject::HostFunction(), queue});
 }
 
 }  // namespace warpsan

@@ -23,7 +23,7 @@ class OrderHooks {
   void EventDestroyed(CUevent event);
 
   // What a wait for the event waits for.
-  Party AwaitedBy(CUevent event);
+  SyncObject AwaitedBy(CUevent event);
 
  private:
   void HookStreams(CallHooks& hooks);
@@ -32,12 +32,12 @@ class OrderHooks {
   void HookContexts(CallHooks& hooks);
   void HookHostWaits(CallHooks& hooks);
 
-  Party GreenContext(CUgreenCtx green) const;
+  SyncObject GreenContext(CUgreenCtx green) const;
   CUcontext ContextOf(CUgreenCtx green) const;
   void Record(CUstream stream, CUevent event);
-  void Wait(CUstream stream, Party earlier);
-  void WaitOnHost(Party earlier);
-  Party WholeContext(CUcontext context);  // Null for the current one.
+  void Wait(CUstream stream, SyncObject earlier);
+  void WaitOnHost(SyncObject earlier);
+  SyncObject WholeContext(CUcontext context);  // Null for the current one.
   void EnqueuingHostFunction(CUstream stream);
 
   const CudaApi api_;

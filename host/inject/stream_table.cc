@@ -27,7 +27,7 @@ void StreamTable::ForgetIf(Predicate predicate) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(streams_, [&](const auto& entry) {
     if (!predicate(entry.first, entry.second)) return false;
-    log_.Tell(Destroyed{Party::Stream(entry.second.id)});
+    log_.Tell(Destroyed{SyncObject::Stream(entry.second.id)});
     return true;
   });
 }
@@ -39,15 +39,15 @@ void StreamTable::ThreadEnded(void* thread) {
   ended->table->ForgetIf([&](const Key& key, const Stream&) { return key.second == thread; });
 }
 
-Party StreamTable::Find(Key key, CUcontext context, StreamKind kind) {
+SyncObject StreamTable::Find(Key key, CUcontext context, StreamKind kind) {
   const CUcontext root = RootOf(context);
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = streams_.try_emplace(key, Stream{last_stream_ + 1, context});
   if (is_new) log_.Tell(StreamCreated{++last_stream_, kind, IdOf(context), IdOf(root)});
-  return Party::Stream(entry->second.id);
+  return SyncObject::Stream(entry->second.id);
 }
 
-Party StreamTable::StreamOf(CUstream stream) {
+SyncObject StreamTable::StreamOf(CUstream stream) {
   const CUcontext context = CurrentContext();
   if (stream == CU_STREAM_LEGACY) return Find({context, nullptr}, context, StreamKind::kLegacy);
   if (stream == CU_STREAM_PER_THREAD) {
@@ -56,7 +56,7 @@ Party StreamTable::StreamOf(CUstream stream) {
   return Find({nullptr, stream}, context, StreamKind::kBlocking);
 }
 
-Party StreamTable::StreamOf(CUstream stream, Sanitizer_StreamHandle handle) {
+SyncObject StreamTable::StreamOf(CUstream stream, Sanitizer_StreamHandle handle) {
   if (stream != nullptr) return StreamOf(stream);
   Sanitizer_StreamHandle legacy = nullptr;
   WARPSAN_CALL(api_, sanitizerGetStreamHandle, CurrentContext(), CU_STREAM_LEGACY, &legacy);
@@ -78,7 +78,7 @@ void StreamTable::AddStream(CUstream stream, CUcontext context, bool non_blockin
 void StreamTable::RemoveStream(CUstream stream) {
   const std::scoped_lock lock(mutex_);
   if (const auto node = streams_.extract({nullptr, stream})) {
-    log_.Tell(Destroyed{Party::Stream(node.mapped().id)});
+    log_.Tell(Destroyed{SyncObject::Stream(node.mapped().id)});
   }
 }
 
@@ -89,7 +89,7 @@ void StreamTable::GreenContextCreated(CUcontext green, CUcontext root) {
 
 void StreamTable::ContextDestroyed(CUcontext context) {
   ForgetIf([&](const Key&, const Stream& stream) { return stream.context == context; });
-  log_.Tell(Destroyed{Party::Context(IdOf(context))});
+  log_.Tell(Destroyed{SyncObject::Context(IdOf(context))});
   const std::scoped_lock lock(mutex_);
   roots_.erase(context);
 }

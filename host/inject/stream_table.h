@@ -21,9 +21,9 @@ class StreamTable {
   StreamTable(const CudaApi& api, StepLog& log);
 
   // `stream` is not null.
-  Party StreamOf(CUstream stream);
+  SyncObject StreamOf(CUstream stream);
   // As the Sanitizer API names it, which gives null for both default streams.
-  Party StreamOf(CUstream stream, Sanitizer_StreamHandle handle);
+  SyncObject StreamOf(CUstream stream, Sanitizer_StreamHandle handle);
 
   // Work that is captured does not run. This calls the driver.
   bool IsCapturing(CUstream stream) const;
@@ -54,7 +54,7 @@ class StreamTable {
 
   const Thread* ThisThread();
   static void ThreadEnded(void* thread);
-  Party Find(Key key, CUcontext context, StreamKind kind);
+  SyncObject Find(Key key, CUcontext context, StreamKind kind);
   template <typename Predicate>
   void ForgetIf(Predicate predicate);
 

@@ -28,7 +28,7 @@ namespace warpsan {
 class Tracker {
  public:
   struct Issue {
-    Party queue;
+    SyncObject queue;
     uint64_t stack = 0;
     uint32_t tag = 0;
     bool programmatic = false;

@@ -184,13 +184,13 @@ void TransferHooks::Setting(const Sanitizer_MemsetData& data) {
   Issue(TransferOf(data), streams_.StreamOf(data.stream, data.hStream));
 }
 
-void TransferHooks::Issue(Transferred transfer, Party queue) {
+void TransferHooks::Issue(Transferred transfer, SyncObject queue) {
   const bool between_contexts = std::exchange(serializes, false);
   transfer.queue = queue;
   transfer.stack = log_.Stack();
-  if (between_contexts) log_.Tell(Ordered{Party::Everything(), queue});
+  if (between_contexts) log_.Tell(Ordered{SyncObject::Everything(), queue});
   log_.Tell(transfer);
-  if (between_contexts) log_.Tell(Ordered{queue, Party::Host()});
+  if (between_contexts) log_.Tell(Ordered{queue, SyncObject::Host()});
 }
 
 void TransferHooks::IssueAsync(const Transferred& transfer, CUstream stream) {

@@ -27,7 +27,7 @@ class TransferHooks {
   void HookValues(CallHooks& hooks);
   static void Replace(CallHooks& hooks, CallHooks::Ids ids, const CallHooks::Handler& handler);
 
-  void Issue(Transferred transfer, Party queue);
+  void Issue(Transferred transfer, SyncObject queue);
   void IssueAsync(const Transferred& transfer, CUstream stream);
   void IssueSync(Transferred transfer, const DriverCall& call);
 

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "host/base/text.h"
-#include "host/cubin/elf_file.h"
+#include "host/cubin/elf/elf_file.h"
 
 namespace warpsan {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "host/cubin/control_flow.h"
-#include "host/cubin/data_flow.h"
-#include "host/cubin/sync_instructions.h"
+#include "host/cubin/flow/control_flow.h"
+#include "host/cubin/flow/data_flow.h"
+#include "host/cubin/infer/sync_instructions.h"
 
 namespace warpsan {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdint>
 #include <map>
 
-#include "host/cubin/code_scan.h"
-#include "host/cubin/cubin.h"
-#include "host/cubin/machine_instruction.h"
-#include "shadow/instruction.h"
+#include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/elf/cubin.h"
+#include "host/cubin/infer/code_scan.h"
+#include "shadow/trace/instruction.h"
 
 namespace warpsan {
 

@@ -3,7 +3,7 @@
 #ifndef WARPSAN_HOST_INSPECT_NAMES_H_
 #define WARPSAN_HOST_INSPECT_NAMES_H_
 
-#include "host/cubin/machine_instruction.h"
+#include "host/cubin/decode/machine_instruction.h"
 #include "host/report/vocabulary.h"
 
 namespace warpsan {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "host/base/bytes.h"
-#include "host/cubin/attributes.h"
+#include "host/cubin/elf/attributes.h"
 
 namespace warpsan {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
-#include "host/cubin/cubin.h"
+#include "host/cubin/elf/cubin.h"
 
 namespace warpsan {
 

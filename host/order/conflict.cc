@@ -1,4 +1,5 @@
 #include "host/order/conflict.h"
+#include "shadow/rule/classify.h"
 
 namespace warpsan {
 
@@ -15,8 +16,8 @@ HazardKind MissingOrder(const IssuedOperation& earlier, const IssuedOperation& l
 
 HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& later,
                          bool same_value) {
-  const HazardKind kind = Judge(earlier.place->type, later.place->type, Relation::kOtherBlock,
-                                same_value, UnmodelledSync::kNone);
+  const HazardKind kind = Classify(earlier.place->type, later.place->type, Relation::kOtherBlock,
+                                   same_value, UnmodelledSync::kNone);
   if (!FailsRun(kind)) return kind;
   const IssuedOperation& first = *earlier.operation;
   const IssuedOperation& second = *later.operation;

@@ -23,6 +23,7 @@ struct Conflict {
   HazardKind kind = HazardKind::kNone;
   ReportedMemory memory;
   uint64_t count = 1;
+  bool is_of_marks = false;  // It is undecided, as one side left only read marks.
 };
 
 // What would have to order the two: one of the kinds from kMissingDependencyWait on.

@@ -45,6 +45,7 @@ OverlapCheck::Result OverlapCheck::Advance(const OrderClock& host, bool last) {
 
 void OverlapCheck::Process(Backlog::Item item) {
   if (item.lost) {
+    result_.hit_limit = true;
     ++result_.uncompared;
     if (item.operation->traits.signals) flags_.NoteLostSignaller(*item.operation);
     return;
@@ -71,6 +72,7 @@ void OverlapCheck::Process(Backlog::Item item) {
   if (history_.bytes() > max_history_bytes_) {
     history_.Forget();
     flags_.NoteLostWaits();
+    result_.hit_limit = true;
     result_.uncompared += std::exchange(operations_in_history_, 0);
   }
   ++operations_in_history_;
@@ -112,8 +114,8 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
   // The bytes of a merged entry may be those of the part that is ordered.
-  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp) || side.place->is_vague ||
-      entry.place->is_vague) {
+  const bool is_vague = side.place->is_vague || entry.place->is_vague;
+  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp) || is_vague) {
     if (!FailsRun(conflict.kind) && conflict.kind != HazardKind::kUndecided) return;
     conflict.kind = HazardKind::kUndecided;
   }
@@ -129,6 +131,7 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap && FailsRun(conflict.kind)) {
     conflict.kind = HazardKind::kUndecided;
   }
+  conflict.is_of_marks = is_vague;
   if (found_.insert(KeyOf(conflict)).second) Hold(std::move(conflict));
 }
 

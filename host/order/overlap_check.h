@@ -26,6 +26,7 @@ class OverlapCheck {
   struct Result {
     std::vector<Conflict> conflicts;  // Of any kind above kNone.
     uint64_t uncompared = 0;          // Operations whose races may have been missed.
+    bool hit_limit = false;           // For want of room, some launch was not compared exactly.
   };
 
   // `allocations` outlives the check.

@@ -31,10 +31,10 @@ absl::Status ProgramOrder::BeginWait(const WaitBegan& step) {
 }
 
 absl::Status ProgramOrder::Order(const Ordered& step, HostMoment now) {
-  if (step.later.kind == Party::Kind::kHostFunction) {
+  if (step.later.kind == SyncObject::Kind::kHostFunction) {
     WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(step.earlier));
     overlaps_.flags().NoteSignalToHost(past);
-  } else if (step.earlier.kind == Party::Kind::kHostFunction) {
+  } else if (step.earlier.kind == SyncObject::Kind::kHostFunction) {
     WARPSAN_ASSIGN_OR_RETURN(const Position function, streams_.Issue(step.later, now));
     overlaps_.flags().NoteWait(function.stamp, true);
   } else {
@@ -43,7 +43,7 @@ absl::Status ProgramOrder::Order(const Ordered& step, HostMoment now) {
   return absl::OkStatus();
 }
 
-absl::Status ProgramOrder::HandOver(Handovers& handovers, Party queue, uint64_t address,
+absl::Status ProgramOrder::HandOver(Handovers& handovers, SyncObject queue, uint64_t address,
                                     uint64_t size) {
   WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(queue));
   handovers.Leave(address, size, past, *streams_.host());
@@ -62,15 +62,16 @@ absl::Status ProgramOrder::Transfer(const Transferred& transfer, HostMoment now)
   if (transfer.kind == OperationKind::kWriteValue) {
     return HandOver(written_values_, transfer.queue, transfer.destination.address, transfer.width);
   }
-  return effects.blocks_host ? streams_.On(Ordered{transfer.queue, Party::Host()})
+  return effects.blocks_host ? streams_.On(Ordered{transfer.queue, SyncObject::Host()})
                              : absl::OkStatus();
 }
 
-absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, HostMoment now) {
+absl::Status ProgramOrder::Allocate(const Allocation& allocation, SyncObject queue,
+                                    HostMoment now) {
   allocations_.Add(allocation, now);
   if (!queue.exists()) return absl::OkStatus();
   // The driver gives a stream freed memory only once that free is ordered before it.
-  if (queue.kind == Party::Kind::kStream) {
+  if (queue.kind == SyncObject::Kind::kStream) {
     WARPSAN_RETURN_IF_ERROR(
         streams_.Wait(queue, freed_.PastOf(allocation.address, allocation.size)));
   }
@@ -78,7 +79,8 @@ absl::Status ProgramOrder::Allocate(const Allocation& allocation, Party queue, H
                        Box{{allocation.address}, allocation.size});
 }
 
-absl::Status ProgramOrder::Free(uint64_t address, Party queue, uint64_t stack, HostMoment now) {
+absl::Status ProgramOrder::Free(uint64_t address, SyncObject queue, uint64_t stack,
+                                HostMoment now) {
   const uint64_t size = allocations_.Remove(address, now);
   if (!queue.exists()) return absl::OkStatus();
   WARPSAN_RETURN_IF_ERROR(
@@ -96,7 +98,7 @@ const AccessPlace* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack,
   return &calls_.try_emplace({kind, stack, writes}, place).first->second;
 }
 
-absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64_t stack,
+absl::Status ProgramOrder::IssueHostCall(OperationKind kind, SyncObject queue, uint64_t stack,
                                          HostMoment now, const std::optional<Box>& read,
                                          const std::optional<Box>& written) {
   IssuedOperation operation;
@@ -111,14 +113,15 @@ absl::Status ProgramOrder::IssueHostCall(OperationKind kind, Party queue, uint64
   return Issue(std::move(operation), std::move(item), queue, {}, now).status();
 }
 
-absl::StatusOr<ReportedQueue> ProgramOrder::Launch(IssuedOperation launch, Party queue,
+absl::StatusOr<ReportedQueue> ProgramOrder::Launch(IssuedOperation launch, SyncObject queue,
                                                    bool programmatic, HostMoment now) {
   const Overlap overlap = {true, programmatic, launch.traits.triggers_before_wait};
   return Issue(std::move(launch), {}, queue, overlap, now);
 }
 
 absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Backlog::Item item,
-                                                  Party queue, Overlap overlap, HostMoment now) {
+                                                  SyncObject queue, Overlap overlap,
+                                                  HostMoment now) {
   const OrderClock issued = streams_.issued();
   WARPSAN_ASSIGN_OR_RETURN(static_cast<Position&>(operation), streams_.Issue(queue, now, overlap));
   if (!operation.past_at_start().Knows(spared_)) {
@@ -150,7 +153,9 @@ void ProgramOrder::Finish(HostMoment launch, std::optional<Footprint> footprint)
 
 OverlapCheck::Result ProgramOrder::Advance(bool last) {
   OverlapCheck::Result result = overlaps_.Advance(*streams_.host(), last);
-  result.uncompared += std::exchange(uncompared_, 0) + streams_.TakeOperationsPastLimit();
+  const uint64_t past_limit = streams_.TakeOperationsPastLimit();
+  result.uncompared += std::exchange(uncompared_, 0) + past_limit;
+  result.hit_limit |= past_limit != 0;
   return result;
 }
 

@@ -35,12 +35,12 @@ class ProgramOrder {
   absl::Status Apply(const HostStep& step, HostMoment now);
 
   // These are operations of `queue`, if that exists.
-  absl::Status Allocate(const Allocation& allocation, Party queue, HostMoment now);
-  absl::Status Free(uint64_t address, Party queue, uint64_t stack, HostMoment now);
+  absl::Status Allocate(const Allocation& allocation, SyncObject queue, HostMoment now);
+  absl::Status Free(uint64_t address, SyncObject queue, uint64_t stack, HostMoment now);
 
   // `launch` lacks its Position. It holds up the comparison of what follows it until it is
   // finished.
-  absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, Party queue, bool programmatic,
+  absl::StatusOr<ReportedQueue> Launch(IssuedOperation launch, SyncObject queue, bool programmatic,
                                        HostMoment now);
   // While the host waits for a program's only timeline, nothing but another thread's work can be
   // unordered with that. So its footprints are not needed, and such work counts as not compared.
@@ -61,11 +61,11 @@ class ProgramOrder {
   absl::Status BeginWait(const WaitBegan& step);
   absl::Status Order(const Ordered& step, HostMoment now);
   absl::Status Transfer(const Transferred& transfer, HostMoment now);
-  absl::Status IssueHostCall(OperationKind kind, Party queue, uint64_t stack, HostMoment now,
+  absl::Status IssueHostCall(OperationKind kind, SyncObject queue, uint64_t stack, HostMoment now,
                              const std::optional<Box>& read, const std::optional<Box>& written);
-  absl::StatusOr<ReportedQueue> Issue(IssuedOperation operation, Backlog::Item item, Party queue,
-                                      Overlap overlap, HostMoment now);
-  absl::Status HandOver(Handovers& handovers, Party queue, uint64_t address, uint64_t size);
+  absl::StatusOr<ReportedQueue> Issue(IssuedOperation operation, Backlog::Item item,
+                                      SyncObject queue, Overlap overlap, HostMoment now);
+  absl::Status HandOver(Handovers& handovers, SyncObject queue, uint64_t address, uint64_t size);
   const AccessPlace* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes);
 
   AllocationMap allocations_;

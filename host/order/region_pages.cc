@@ -11,7 +11,7 @@ constexpr double kMaxRows = 1ULL << 24;
 
 class PageList {
  public:
-  explicit PageList(std::optional<Fingerprint> value) : value_(value) {}
+  explicit PageList(std::optional<ValueHash> value) : value_(value) {}
 
   // Rows come in the order of their addresses.
   void AddRow(uint64_t address, uint64_t bytes) {
@@ -43,7 +43,7 @@ class PageList {
     open_.reset();
   }
 
-  std::optional<Fingerprint> value_;
+  std::optional<ValueHash> value_;
   uint64_t page_ = 0;
   std::optional<PageBytes::Dense> open_;
   std::vector<TouchedPage> pages_;

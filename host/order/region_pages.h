@@ -17,7 +17,7 @@ struct Box {
   uint64_t width = 0;
   uint64_t height = 1;
   uint64_t depth = 1;
-  std::optional<Fingerprint> value;  // If it is filled with one.
+  std::optional<ValueHash> value;  // If it is filled with one.
 };
 
 // Nothing if it spans more than 32 GiB, or has more than 16 million rows with gaps between.

@@ -4,7 +4,7 @@
 
 namespace warpsan {
 
-using Kind = Party::Kind;
+using Kind = SyncObject::Kind;
 
 absl::Status StreamOrder::On(const StreamCreated& step) {
   Stream& stream = streams_[step.stream];
@@ -27,16 +27,16 @@ absl::Status StreamOrder::On(const Ordered& step) {
 }
 
 absl::Status StreamOrder::On(const Destroyed& step) {
-  const auto [kind, id, node] = step.party;
+  const auto [kind, id, node] = step.object;
   if (kind == Kind::kStream) streams_.erase(id);
   if (kind == Kind::kEvent) events_.erase(id);
   if (kind == Kind::kNode) graphs_.erase(id);
   if (kind != Kind::kContext) return absl::OkStatus();
   // None of its work outlives it.
-  WARPSAN_RETURN_IF_ERROR(Wait(Party::Host(), contexts_[id].all));
+  WARPSAN_RETURN_IF_ERROR(Wait(SyncObject::Host(), contexts_[id].all));
   contexts_.erase(id);
   absl::erase_if(streams_, [&](const auto& stream) {
-    return stream.second.identity.context == step.party.id;
+    return stream.second.identity.context == step.object.id;
   });
   return absl::OkStatus();
 }
@@ -54,14 +54,14 @@ absl::Status StreamOrder::On(const EdgeAdded& step) {
 
 absl::Status StreamOrder::On(const ReplayBegan& step) {
   WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
-  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(Party::Stream(step.stream)));
+  WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(SyncObject::Stream(step.stream)));
   graph->Begin(step.stream, past);
   return absl::OkStatus();
 }
 
 absl::Status StreamOrder::On(const ReplayEnded& step) {
   WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(step.graph));
-  return Wait(Party::Stream(graph->stream()), graph->End());
+  return Wait(SyncObject::Stream(graph->stream()), graph->End());
 }
 
 absl::StatusOr<GraphOrder*> StreamOrder::FindGraph(uint64_t id) {
@@ -70,13 +70,13 @@ absl::StatusOr<GraphOrder*> StreamOrder::FindGraph(uint64_t id) {
   return &found->second;
 }
 
-absl::StatusOr<Queue*> StreamOrder::Enter(Party party) {
-  if (party.kind == Kind::kNode) {
-    WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(party.id));
-    return graph->Reach(party.node);
+absl::StatusOr<Queue*> StreamOrder::Enter(SyncObject object) {
+  if (object.kind == Kind::kNode) {
+    WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(object.id));
+    return graph->Reach(object.node);
   }
-  const auto found = streams_.find(party.id);
-  if (party.kind != Kind::kStream || found == streams_.end()) {
+  const auto found = streams_.find(object.id);
+  if (object.kind != Kind::kStream || found == streams_.end()) {
     return absl::NotFoundError("an event names an unknown stream");
   }
   Stream& stream = found->second;
@@ -90,9 +90,9 @@ absl::StatusOr<Queue*> StreamOrder::Enter(Party party) {
   return &stream;
 }
 
-void StreamOrder::Leave(Party party) {
-  if (party.kind != Kind::kStream) return;
-  const Stream& stream = streams_.at(party.id);
+void StreamOrder::Leave(SyncObject object) {
+  if (object.kind != Kind::kStream) return;
+  const Stream& stream = streams_.at(object.id);
   Context& context = contexts_[stream.identity.context];
   context.all.Learn(stream.past);
   contexts_[stream.identity.root_context].all.Learn(stream.past);
@@ -101,27 +101,27 @@ void StreamOrder::Leave(Party party) {
       .Learn(stream.past);
 }
 
-absl::StatusOr<OrderClock> StreamOrder::PastOf(Party party) {
-  if (party.kind == Kind::kEverything) return issued_;
-  if (party.kind == Kind::kContext) return contexts_[party.id].all;
-  if (party.kind == Kind::kEvent) {
-    const auto found = events_.find(party.id);
+absl::StatusOr<OrderClock> StreamOrder::PastOf(SyncObject object) {
+  if (object.kind == Kind::kEverything) return issued_;
+  if (object.kind == Kind::kContext) return contexts_[object.id].all;
+  if (object.kind == Kind::kEvent) {
+    const auto found = events_.find(object.id);
     return found != events_.end() ? found->second : OrderClock();
   }
-  WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(party));
+  WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(object));
   return queue->past;
 }
 
-absl::Status StreamOrder::Wait(Party party, const OrderClock& past) {
-  if (party.kind == Kind::kEvent) {
-    events_[party.id] = past;
-  } else if (party.kind == Kind::kContext) {
-    contexts_[party.id].awaited.Learn(past);
-    contexts_[party.id].all.Learn(past);
-  } else if (party.kind != Kind::kHost) {
-    WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(party));
+absl::Status StreamOrder::Wait(SyncObject object, const OrderClock& past) {
+  if (object.kind == Kind::kEvent) {
+    events_[object.id] = past;
+  } else if (object.kind == Kind::kContext) {
+    contexts_[object.id].awaited.Learn(past);
+    contexts_[object.id].all.Learn(past);
+  } else if (object.kind != Kind::kHost) {
+    WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(object));
     queue->Learn(past);
-    Leave(party);
+    Leave(object);
   } else if (!host_->Knows(past)) {
     auto host = std::make_shared<OrderClock>(*host_);
     host->Learn(past);
@@ -145,14 +145,14 @@ uint32_t StreamOrder::ChooseTimeline(Queue& queue) {
   return oldest;
 }
 
-ReportedQueue StreamOrder::Describe(Party party) const {
+ReportedQueue StreamOrder::Describe(SyncObject object) const {
   ReportedQueue queue;
-  if (party.kind == Kind::kNode) {
-    const GraphOrder& graph = graphs_.at(party.id);
-    queue.node = graph.Describe(party.node);
-    party.id = graph.stream();
+  if (object.kind == Kind::kNode) {
+    const GraphOrder& graph = graphs_.at(object.id);
+    queue.node = graph.Describe(object.node);
+    object.id = graph.stream();
   }
-  if (const auto stream = streams_.find(party.id); stream != streams_.end()) {
+  if (const auto stream = streams_.find(object.id); stream != streams_.end()) {
     queue.stream_kind = stream->second.identity.kind;
     queue.stream = stream->second.number;
     queue.context = stream->second.context_number;
@@ -160,11 +160,11 @@ ReportedQueue StreamOrder::Describe(Party party) const {
   return queue;
 }
 
-absl::StatusOr<Position> StreamOrder::Issue(Party party, HostMoment moment, Overlap overlap) {
-  WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(party));
+absl::StatusOr<Position> StreamOrder::Issue(SyncObject object, HostMoment moment, Overlap overlap) {
+  WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(object));
   queue->timeline = ChooseTimeline(*queue);
-  Position position = {{queue->timeline, moment}, queue->past, std::nullopt, Describe(party)};
-  if (overlap.is_kernel && (overlap.programmatic || party.kind == Kind::kNode)) {
+  Position position = {{queue->timeline, moment}, queue->past, std::nullopt, Describe(object)};
+  if (overlap.is_kernel && (overlap.programmatic || object.kind == Kind::kNode)) {
     position.early_past = queue->early_past;
   }
   if (!overlap.is_kernel) {
@@ -174,7 +174,7 @@ absl::StatusOr<Position> StreamOrder::Issue(Party party, HostMoment moment, Over
   }
   queue->past.Learn(position.stamp);
   issued_.Learn(position.stamp);
-  Leave(party);
+  Leave(object);
   return position;
 }
 

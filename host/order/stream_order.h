@@ -39,10 +39,10 @@ class StreamOrder {
   absl::Status On(const ReplayBegan& step);
   absl::Status On(const ReplayEnded& step);
 
-  absl::StatusOr<Position> Issue(Party queue, HostMoment moment, Overlap overlap = {});
+  absl::StatusOr<Position> Issue(SyncObject queue, HostMoment moment, Overlap overlap = {});
 
-  absl::StatusOr<OrderClock> PastOf(Party party);
-  absl::Status Wait(Party party, const OrderClock& past);
+  absl::StatusOr<OrderClock> PastOf(SyncObject object);
+  absl::Status Wait(SyncObject object, const OrderClock& past);
 
   // A new object whenever the host has learnt something.
   const std::shared_ptr<const OrderClock>& host() const { return host_; }
@@ -65,12 +65,12 @@ class StreamOrder {
   };
 
   // Applies what is implied by any use of the stream or node.
-  absl::StatusOr<Queue*> Enter(Party party);
+  absl::StatusOr<Queue*> Enter(SyncObject object);
   // Passes its past on to those that wait for it implicitly.
-  void Leave(Party party);
+  void Leave(SyncObject object);
   absl::StatusOr<GraphOrder*> FindGraph(uint64_t id);
   uint32_t ChooseTimeline(Queue& queue);
-  ReportedQueue Describe(Party party) const;
+  ReportedQueue Describe(SyncObject object) const;
 
   std::shared_ptr<const OrderClock> host_ = std::make_shared<OrderClock>();
   OrderClock issued_;  // The last operation of each timeline.

@@ -1,6 +1,6 @@
 #include "host/order/transfer_rules.h"
 
-#include "shadow/fingerprint.h"
+#include "shadow/trace/value_hash.h"
 
 namespace warpsan {
 namespace {
@@ -31,13 +31,13 @@ TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allo
   const End source = end_of(transfer.source);
   End destination = end_of(transfer.destination);
   if (transfer.kind == OperationKind::kMemset && destination.box.has_value()) {
-    destination.box->value = FingerprintOf(&transfer.pattern, sizeof(transfer.pattern));
+    destination.box->value = HashValue(&transfer.pattern, sizeof(transfer.pattern));
   }
   // Within device memory, even cudaMemcpy and cudaMemset return at once.
   const bool blocks = transfer.synchronous
                           ? source.host_can_read() || destination.host_can_read()
                           : destination.pageable || (source.on_host() && destination.on_host());
-  return {source.box, destination.box, blocks && transfer.queue.kind == Party::Kind::kStream};
+  return {source.box, destination.box, blocks && transfer.queue.kind == SyncObject::Kind::kStream};
 }
 
 }  // namespace warpsan

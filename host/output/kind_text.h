@@ -3,7 +3,7 @@
 #ifndef WARPSAN_HOST_OUTPUT_KIND_TEXT_H_
 #define WARPSAN_HOST_OUTPUT_KIND_TEXT_H_
 
-#include "shadow/race_rule.h"
+#include "shadow/rule/kinds.h"
 
 namespace warpsan {
 

@@ -12,8 +12,8 @@
 #include <cstdint>
 
 #include "host/base/dim3.h"
+#include "host/events/enums.h"
 #include "host/events/events.h"
-#include "host/report/vocabulary.h"
 
 namespace warpsan::protocol {
 
@@ -157,7 +157,7 @@ struct Skip {
   uint64_t number;
   Dim3 grid;
   Dim3 block;
-  Party queue;
+  SyncObject queue;
 };
 
 // Tail: a variable's name.
@@ -166,7 +166,7 @@ struct Allocate {
   uint64_t address;
   uint64_t size;
   MemoryKind kind;
-  Party queue;
+  SyncObject queue;
   uint64_t stack;
 };
 

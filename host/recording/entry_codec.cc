@@ -7,6 +7,7 @@
 
 #include "host/recording/cbor_shape.h"
 #include "host/recording/entry_fields.h"
+#include "host/report/vocabulary.h"
 
 namespace warpsan {
 namespace {
@@ -49,7 +50,7 @@ class Writer {
   static Json Convert(MemoryKind kind) { return NameOf(kind); }
   static Json Convert(StreamKind kind) { return NameOf(kind); }
   static Json Convert(OperationKind kind) { return NameOf(kind); }
-  static Json Convert(Party::Kind kind) { return kPartyKinds.at(static_cast<size_t>(kind)); }
+  static Json Convert(SyncObject::Kind kind) { return kPartyKinds.at(static_cast<size_t>(kind)); }
   template <typename Part>
   static Json Convert(const std::vector<Part>& parts) {
     Json array = Json::array();
@@ -128,8 +129,8 @@ class Reader {
   static void Convert(const Json& json, OperationKind& kind) {
     kind = OperationKindNamed(json.get<std::string>()).value();
   }
-  static void Convert(const Json& json, Party::Kind& kind) {
-    kind = Named<Party::Kind>(kPartyKinds, json.get<std::string>()).value();
+  static void Convert(const Json& json, SyncObject::Kind& kind) {
+    kind = Named<SyncObject::Kind>(kPartyKinds, json.get<std::string>()).value();
   }
   template <typename Part>
   static void Convert(const Json& json, std::vector<Part>& parts) {

@@ -77,7 +77,7 @@ void Describe(Archive& archive, WaitBegan& e) {
 }
 template <typename Archive>
 void Describe(Archive& archive, Destroyed& e) {
-  archive.Type("destroyed").Field("party", e.party);
+  archive.Type("destroyed").Field("party", e.object);
 }
 template <typename Archive>
 void Describe(Archive& archive, NodeAdded& e) {
@@ -141,7 +141,7 @@ void DescribePart(Archive& archive, HostFrame& e) {
   archive.Field("file", e.file).Field("line", e.line).Field("inlined", e.inlined);
 }
 template <typename Archive>
-void DescribePart(Archive& archive, Party& e) {
+void DescribePart(Archive& archive, SyncObject& e) {
   archive.Field("kind", e.kind).Field("id", e.id).Field("node", e.node);
 }
 template <typename Archive>
@@ -150,10 +150,10 @@ void DescribePart(Archive& archive, Region& e) {
   archive.Field("on_device", e.on_device).Field("on_host", e.on_host);
 }
 
-// By Party::Kind.
+// By SyncObject::Kind.
 inline constexpr auto kPartyKinds = std::to_array<std::string_view>(
     {"nobody", "host", "stream", "node", "event", "context", "everything", "host-function"});
-static_assert(kPartyKinds.size() == static_cast<size_t>(Party::Kind::kHostFunction) + 1);
+static_assert(kPartyKinds.size() == static_cast<size_t>(SyncObject::Kind::kHostFunction) + 1);
 
 }  // namespace warpsan
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include "shadow/block_clock.h"
+#include "shadow/trace/record.h"
 
 namespace warpsan {
 namespace {

@@ -15,8 +15,9 @@ constexpr size_t kFirstPoolBytes = size_t{4} << 20;
 
 class Replayer {
  public:
-  Replayer(size_t memory_limit, const WorkspaceSizes& sizes, Findings& findings)
-      : memory_limit_(memory_limit), sizes_(sizes), findings_(findings) {}
+  Replayer(size_t memory_limit, const WorkspaceSizes& sizes, const Switches& switches,
+           Findings& findings)
+      : memory_limit_(memory_limit), sizes_(sizes), switches_(switches), findings_(findings) {}
   ~Replayer() {
     for (auto& [source, process] : processes_) process.End();
   }
@@ -32,7 +33,7 @@ class Replayer {
  private:
   ProcessCheck& ProcessOf(const Entry& entry) {
     const auto make_workspace = [this](uint64_t /*context*/) {
-      return Workspace::Create(MakeCpuProcessor(memory_limit_), sizes_);
+      return Workspace::Create(MakeCpuProcessor(memory_limit_), sizes_, switches_);
     };
     return processes_.try_emplace(entry.source, entry.process, make_workspace, findings_)
         .first->second;
@@ -53,6 +54,7 @@ class Replayer {
 
   size_t memory_limit_;
   WorkspaceSizes sizes_;
+  Switches switches_;
   Findings& findings_;
   HostRing ring_{kRingCapacity};  // Empty between runs, so all contexts share it.
   std::map<uint64_t, ProcessCheck> processes_;
@@ -61,9 +63,9 @@ class Replayer {
 }  // namespace
 
 absl::StatusOr<int> Replay(RecordingReader& reader, size_t memory_limit, Findings& findings,
-                           WorkspaceSizes sizes) {
+                           WorkspaceSizes sizes, const Switches& switches) {
   sizes.first_pool_bytes = kFirstPoolBytes;
-  return Replayer(memory_limit, sizes, findings).Run(reader);
+  return Replayer(memory_limit, sizes, switches, findings).Run(reader);
 }
 
 }  // namespace warpsan

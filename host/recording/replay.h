@@ -16,7 +16,7 @@ namespace warpsan {
 // The engine of each context may use `memory_limit` bytes. Its pool starts small, whatever `sizes`
 // say.
 absl::StatusOr<int> Replay(RecordingReader& reader, size_t memory_limit, Findings& findings,
-                           WorkspaceSizes sizes = {});
+                           WorkspaceSizes sizes = {}, const Switches& switches = {});
 
 }  // namespace warpsan
 

@@ -195,7 +195,7 @@ Summary Findings::Summarize() const {
     };
     const bool in_part = std::ranges::all_of(gaps, LeavesAPartChecked);
     (in_part ? summary.checked_in_part : summary.not_checked) += launches;
-    summary.lost_records |= has(GapEffect::kLostRecords) || has(GapEffect::kFailed);
+    summary.lost_records |= has(GapEffect::kHitLimit) || has(GapEffect::kFailed);
     summary.incomplete.push_back({kernel, gaps, in_part, launches});
   }
   return summary;

@@ -53,6 +53,8 @@ class Findings {
       std::function<void(const std::string& kernel, const std::set<Gap>&, const ReportedLaunch&)>;
   void ListenToLaunches(LaunchListener listener) { listener_ = std::move(listener); }
 
+  // A limit has kept races between operations from being found, which fails the run.
+  void NoteLoss() { only_counted_.lost_records = true; }
   void AddUncompared(uint64_t operations) { uncompared_ += operations; }
   void AddUncheckedProcess() { ++only_counted_.unchecked_processes; }
 

@@ -13,7 +13,8 @@
 #include "host/base/dim3.h"
 #include "host/report/operation.h"
 #include "host/report/vocabulary.h"
-#include "shadow/race_rule.h"
+#include "shadow/rule/access_type.h"
+#include "shadow/rule/kinds.h"
 
 namespace warpsan {
 

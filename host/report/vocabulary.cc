@@ -10,7 +10,7 @@ using enum GapEffect;
 
 constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kMbarriers, "mbarriers", kInPart, "its mbarriers cannot be followed"},
-    {Gap::kManyMbarriers, "many-mbarriers", kInPart,
+    {Gap::kManyMbarriers, "many-mbarriers", kHitLimit,
      "a block has more than 127 mbarriers, so some are not told apart"},
     {Gap::kDeviceHeap, "device-heap", kInPart, "reuse of memory by device malloc is not modelled"},
     {Gap::kTensorCopies, "tensor-copies", kInPart,
@@ -26,14 +26,17 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kUnknownCode, "unknown-code", kInPart, "it ran code from outside its module"},
     {Gap::kUndecided, "undecided", kInPart,
      "it has conflicting accesses that may or may not be a race"},
+    {Gap::kSearchLimit, "search-limit", kHitLimit,
+     "the search for what orders some of its accesses reached a limit"},
     {Gap::kCutShort, "cut-short", kInPart, "it faulted, or was still running at the end"},
-    {Gap::kMemoryLimit, "memory-limit", kLostRecords,
+    {Gap::kMemoryLimit, "memory-limit", kHitLimit,
      "its shadow did not fit in the memory that --memory-limit and the GPU allow"},
-    {Gap::kReadShadow, "read-shadow", kInPart,
-     "it overwrote data whose reads did not fit in --read-shadow"},
-    {Gap::kLateWrite, "late-write", kLostRecords,
-     "it wrote to data that it otherwise only reads, and whose reads did not fit in --read-shadow"},
-    {Gap::kTooLong, "too-long", kLostRecords, "it outlasted the 32-bit clock of the analysis"},
+    {Gap::kReadShadow, "read-shadow", kHitLimit,
+     "it overwrote data whose reads did not fit in --memory-limit or --read-shadow"},
+    {Gap::kLateWrite, "late-write", kHitLimit,
+     "it wrote to data that it otherwise only reads, and whose reads did not fit in --memory-limit "
+     "or --read-shadow"},
+    {Gap::kTooLong, "too-long", kHitLimit, "it outlasted the 32-bit clock of the analysis"},
     {Gap::kFiltered, "filtered", kNotChecked, "an option left it out"},
     {Gap::kConditionalNode, "conditional-node", kNotChecked,
      "the body of a graph's conditional node is not checked"},
@@ -41,7 +44,7 @@ constexpr auto kGaps = std::to_array<GapInfo>({
      "a graph that makes or takes launches from the device is not checked"},
     {Gap::kDeviceLaunch, "device-launch", kNotChecked,
      "kernels that launch other kernels are not checked"},
-    {Gap::kTooManyBlocks, "too-many-blocks", kNotChecked,
+    {Gap::kTooManyBlocks, "too-many-blocks", kFailed,
      "its grid has more than 4,294,967,295 blocks"},
     {Gap::kNoRecords, "no-records", kNotChecked, "it left no record, so it may not have started"},
     {Gap::kToolFailed, "tool-failed", kFailed, "the check failed"},
@@ -92,56 +95,7 @@ std::string_view NameOf(Relation relation) { return kRelations.at(static_cast<si
 
 std::string_view NameOf(Strength strength) { return kStrengths.at(static_cast<size_t>(strength)); }
 
-std::string_view NameOf(HazardKind kind) {
-  switch (kind) {
-    case HazardKind::kNone:
-    case HazardKind::kUndecided:
-      break;
-    case HazardKind::kSameValue:
-      return "same-value";
-    case HazardKind::kUnorderedVolatile:
-      return "unordered-volatile";
-    case HazardKind::kMissingWarpSync:
-      return "missing-warp-sync";
-    case HazardKind::kPlainReadVsAtomic:
-    case HazardKind::kPlainWriteVsAtomic:
-      return "plain-vs-atomic";
-    case HazardKind::kConflictingLanes:
-      return "conflicting-lanes";
-    case HazardKind::kMissingAcquire:
-      return "missing-acquire";
-    case HazardKind::kMissingRelease:
-      return "missing-release";
-    case HazardKind::kEarlySignal:
-      return "early-signal";
-    case HazardKind::kMissingBarrier:
-    case HazardKind::kUnsharedAcquire:
-      return "missing-barrier";
-    case HazardKind::kUnsynchronizedBlocks:
-      return "unsynchronized-blocks";
-    case HazardKind::kScopeTooNarrow:
-      return "scope-too-narrow";
-    case HazardKind::kMissingProxyFence:
-      return "missing-proxy-fence";
-    case HazardKind::kMissingWait:
-      return "missing-wait";
-    case HazardKind::kPeerNotStarted:
-      return "peer-not-started";
-    case HazardKind::kPeerExited:
-      return "peer-exited";
-    case HazardKind::kMissingDependencyWait:
-      return "missing-dependency-wait";
-    case HazardKind::kMissingGraphEdge:
-      return "missing-graph-edge";
-    case HazardKind::kUnorderedStreams:
-      return "unordered-streams";
-    case HazardKind::kUnorderedAllocation:
-      return "unordered-allocation";
-    case HazardKind::kUnorderedFree:
-      return "unordered-free";
-  }
-  return "undecided";
-}
+std::string_view NameOf(HazardKind kind) { return InfoOf(kind).name; }
 
 std::string_view NameOf(MemoryKind kind) { return kMemoryKinds.at(static_cast<size_t>(kind)); }
 
@@ -187,16 +141,11 @@ std::optional<Strength> StrengthNamed(std::string_view name) {
 std::optional<Via> ViaNamed(std::string_view name) { return Named<Via>(kVias, name); }
 
 std::optional<HazardKind> HazardKindNamed(std::string_view name) {
-  for (auto number = static_cast<int>(HazardKind::kSameValue);
-       number <= static_cast<int>(HazardKind::kUnorderedFree); ++number) {
+  for (auto number = static_cast<int>(kFirstKindOfRace);
+       number <= static_cast<int>(kLastKindOfRace); ++number) {
     if (const auto kind = static_cast<HazardKind>(number); NameOf(kind) == name) return kind;
   }
   return std::nullopt;
-}
-
-Level LevelOf(HazardKind kind) {
-  if (!FailsRun(kind)) return Level::kInfo;
-  return IsError(kind) ? Level::kError : Level::kWarning;
 }
 
 }  // namespace warpsan

@@ -9,71 +9,18 @@
 #include <span>
 #include <string_view>
 
-#include "shadow/race_rule.h"
+#include "host/events/enums.h"
+#include "shadow/rule/access_type.h"
+#include "shadow/rule/kinds.h"
 
 namespace warpsan {
-
-enum class Level : uint8_t { kInfo, kWarning, kError };
 
 // Only a new report is shown, and counts against the run. A known one is in the baseline.
 enum class Standing : uint8_t { kNew, kKnown, kSuppressed };
 
-enum class MemoryKind : uint8_t {
-  kUnknown,
-  kShared,
-  kDevice,
-  kPool,
-  kManaged,
-  kPinned,
-  kVirtual,
-  kExternal,
-  kVariable
-};
-
-enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
-
-// What a stream or a graph's node does. An allocation or a free is a stream-ordered one.
-enum class OperationKind : uint8_t {
-  kKernel,
-  kCopy,
-  kMemset,
-  kWriteValue,
-  kWaitValue,
-  kAllocation,
-  kFree
-};
-
-// Why a launch was not checked in full.
-enum class Gap : uint8_t {
-  kMbarriers,
-  kManyMbarriers,
-  kDeviceHeap,
-  kTensorCopies,
-  kMmaLayout,
-  kTensorMemory,
-  kBulkFill,
-  kLaunchControl,
-  kSurfaces,
-  kUnknownArchitecture,
-  kUnknownCode,
-  kUndecided,
-  kCutShort,
-  kMemoryLimit,
-  kReadShadow,
-  kLateWrite,
-  kTooLong,
-  kFiltered,
-  kConditionalNode,
-  kDeviceGraph,
-  kDeviceLaunch,
-  kTooManyBlocks,
-  kNoRecords,
-  kToolFailed,
-};
-
 enum class GapEffect : uint8_t {
   kInPart,
-  kLostRecords,  // Checked in part, and the run fails.
+  kHitLimit,  // Checked in part for want of room or time, and the run fails.
   kNotChecked,
   kFailed,  // Not checked, and the run fails.
 };
@@ -117,9 +64,6 @@ std::optional<Strength> StrengthNamed(std::string_view name);
 // Where several share a name, these give the first.
 std::optional<Via> ViaNamed(std::string_view name);
 std::optional<HazardKind> HazardKindNamed(std::string_view name);
-
-// For a kind above kUndecided.
-Level LevelOf(HazardKind kind);
 
 }  // namespace warpsan
 

@@ -1,15 +1,5 @@
 include(GpuPrograms)
 
-# By default this machine's first GPU, or else Hopper.
-execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-  OUTPUT_VARIABLE capability ERROR_QUIET)
-set(architecture 90a)
-if(capability MATCHES "^([0-9]+)\\.([0-9])" AND NOT capability MATCHES "^9\\.0")
-  set(architecture ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
-endif()
-set(WARPSAN_TEST_ARCHITECTURES ${architecture}
-    CACHE STRING "GPUs that the tests and benchmarks are built for")
-
 file(GLOB cases CONFIGURE_DEPENDS *.cu)
 file(GLOB headers CONFIGURE_DEPENDS *.h *.cuh)
 

@@ -1,4 +1,4 @@
-#include "host/cubin/cubin.h"
+#include "host/cubin/elf/cubin.h"
 
 #include <elf.h>
 #include <gmock/gmock.h>

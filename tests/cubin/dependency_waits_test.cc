@@ -1,6 +1,6 @@
 // Which accesses and triggers precede a kernel's dependency wait.
 
-#include "host/cubin/dependency_waits.h"
+#include "host/cubin/infer/dependency_waits.h"
 
 #include <gtest/gtest.h>
 
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
-#include "host/cubin/line_table.h"
+#include "host/cubin/elf/line_table.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {

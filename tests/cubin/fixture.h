@@ -11,10 +11,10 @@
 #include <string_view>
 #include <vector>
 
-#include "host/cubin/code_scan.h"
-#include "host/cubin/cubin.h"
-#include "host/cubin/dependency_waits.h"
-#include "host/cubin/machine_instruction.h"
+#include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/elf/cubin.h"
+#include "host/cubin/infer/code_scan.h"
+#include "host/cubin/infer/dependency_waits.h"
 #include "tests/support/process.h"
 
 namespace warpsan {

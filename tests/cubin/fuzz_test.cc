@@ -5,8 +5,8 @@
 #include <span>
 
 #include "host/base/kernel_name.h"
-#include "host/cubin/line_table.h"
-#include "host/cubin/widened_loads.h"
+#include "host/cubin/elf/line_table.h"
+#include "host/cubin/infer/widened_loads.h"
 #include "tests/cubin/fixture.h"
 #include "tests/support/mutate.h"
 

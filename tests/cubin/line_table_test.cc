@@ -1,4 +1,4 @@
-#include "host/cubin/line_table.h"
+#include "host/cubin/elf/line_table.h"
 
 #include <gmock/gmock.h>
 

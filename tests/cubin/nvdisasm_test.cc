@@ -15,8 +15,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "host/cubin/line_table.h"
-#include "host/cubin/operands.h"
+#include "host/cubin/decode/operands.h"
+#include "host/cubin/elf/line_table.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {

@@ -1,10 +1,10 @@
-// The silent steps and the waits of asynchronous copies.
+// The unrecorded steps and the waits of asynchronous copies.
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "shadow/lanes.h"
+#include "shadow/simt/lanes.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {
@@ -30,7 +30,7 @@ class PipelinesTest : public CubinTest {
 
   static int Commits(const char* kernel) {
     Effects effects;
-    for (const SilentStep& step : ScanFunction(cubin(), Function(kernel)).steps) {
+    for (const UnrecordedStep& step : ScanFunction(cubin(), Function(kernel)).steps) {
       effects.Add(step.effects);
     }
     return effects.commits;

@@ -1,8 +1,8 @@
-// The silent steps between a kernel's accesses, and the roles of those accesses.
+// The unrecorded steps between a kernel's accesses, and the roles of those accesses.
 
 #include <gtest/gtest.h>
 
-#include "shadow/lanes.h"
+#include "shadow/simt/lanes.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {
@@ -22,7 +22,7 @@ class SignalsTest : public CubinTest {
     };
     Effects effects;
     ForLanes(steps_of(from).ahead & steps_of(to).behind, [&](int bit) {
-      const SilentStep& step = scan.steps.at(bit);
+      const UnrecordedStep& step = scan.steps.at(bit);
       if (step.threads.Contains(thread) && step.blocks.Contains(block)) effects.Add(step.effects);
     });
     return effects;

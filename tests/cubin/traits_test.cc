@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "host/cubin/ptx_strengths.h"
-#include "host/cubin/widened_loads.h"
+#include "host/cubin/elf/ptx_strengths.h"
+#include "host/cubin/infer/widened_loads.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {

@@ -11,12 +11,12 @@
 
 #include "host/base/bytes.h"
 #include "host/base/mapped_file.h"
-#include "host/cubin/attributes.h"
-#include "host/cubin/cubin.h"
-#include "host/cubin/machine_instruction.h"
+#include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/elf/attributes.h"
+#include "host/cubin/elf/cubin.h"
 #include "host/inspect/fatbin.h"
 #include "host/inspect/resources.h"
-#include "shadow/instruction.h"
+#include "shadow/trace/instruction.h"
 
 namespace warpsan {
 namespace {

@@ -24,11 +24,10 @@ inline void ExpectCleared(const Program& program, const EngineRun& run, uint32_t
   EXPECT_EQ(run.sifted, accesses);
 }
 
-// For a pipelined launch. A stream that nothing uses changes no verdict, but keeps the sieve of
-// epochs away. With wgmma, `drains` has to cut the block too, or its operands are sifted.
-inline EngineRun RunUnsifted(Program program, const Drains& drains = {}) {
-  program.launches.front().protocols.streams |= StreamBit(Stream::kBulkReads);
-  EngineRun run = RunEngine(program, CpuWorkspace(), drains);
+// In the reference mode.
+inline EngineRun RunUnsifted(const Program& program, const Drains& drains = {}) {
+  EngineRun run = RunEngine(
+      program, CpuWorkspace(size_t{1} << 30, kTinyWorkspace, Optimizations::None()), drains);
   EXPECT_EQ(run.sifted, 0);
   return run;
 }

@@ -1,4 +1,4 @@
-#include "shadow/cluster_shape.h"
+#include "shadow/trace/cluster_shape.h"
 
 #include <gtest/gtest.h>
 

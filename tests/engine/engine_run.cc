@@ -34,7 +34,7 @@ void ForEachSuccession(const Program& program, Visitor visit) {
 // barrier that includes an arrival, unless the launch is pipelined: its instructions say so
 // themselves.
 std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
-  std::vector<SilentStep> steps = {{{.arrivals = AllBytes(kNamedBarriers)}}};
+  std::vector<UnrecordedStep> steps = {{{.arrivals = AllBytes(kNamedBarriers)}}};
   const Protocols& protocols = program.launches.front().protocols;
   StepMask all_before = protocols.pipelined() ? 0 : 1;
   StepMask all_after = 0;
@@ -128,8 +128,9 @@ bool EngineRun::complete(const Program& program) const {
          });
 }
 
-std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit, const WorkspaceSizes& sizes) {
-  return Workspace::Create(MakeCpuProcessor(memory_limit), sizes).value();
+std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit, const WorkspaceSizes& sizes,
+                                        Optimizations optimizations) {
+  return Workspace::Create(MakeCpuProcessor(memory_limit), sizes, {optimizations}).value();
 }
 
 EngineRun RunEngine(const Program& program, std::unique_ptr<Workspace> workspace,

@@ -38,7 +38,8 @@ inline constexpr WorkspaceSizes kTinyWorkspace = {.first_pool_bytes = 16 << 10,
                                                   .suspects = 1 << 12};
 
 std::unique_ptr<Workspace> CpuWorkspace(size_t memory_limit = size_t{1} << 30,
-                                        const WorkspaceSizes& sizes = kTinyWorkspace);
+                                        const WorkspaceSizes& sizes = kTinyWorkspace,
+                                        Optimizations optimizations = {});
 
 inline constexpr uint32_t kMinRingCapacity = 1U << 6;
 

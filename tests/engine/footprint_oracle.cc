@@ -12,10 +12,10 @@ namespace {
 
 struct PageTruth {
   PageBytes::Dense bytes;
-  std::set<Fingerprint> values;
+  std::set<ValueHash> values;
   bool writes = false;
 };
-using Truth = std::map<std::pair<Site, uint64_t>, PageTruth>;  // By site and page.
+using Truth = std::map<std::pair<uint32_t, uint64_t>, PageTruth>;  // By site and page.
 
 Truth TruthOf(const Program& program, uint32_t launch) {
   Truth truth;

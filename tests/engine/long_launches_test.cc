@@ -7,8 +7,8 @@ namespace {
 
 constexpr uint32_t kCapacity = 1 << 10;
 
-LaunchState LaunchOf(CodeIndex kernel, uint32_t blocks) {
-  return {.blocks = blocks, .entry = kernel};
+LaunchState LaunchOf(uint32_t kernel, uint32_t blocks) {
+  return {{.blocks = blocks, .entry = CodeIndex{kernel}}};
 }
 
 class LongLaunchesTest : public testing::Test {
@@ -16,9 +16,9 @@ class LongLaunchesTest : public testing::Test {
   // Runs the launch in batches that each move the tail so far.
   void Run(LaunchState launch, uint32_t batches, RingPosition step) {
     launch.serial = ++serial_;
-    launch.started = true;
+    launch.progress.started = true;
     for (; batches > 0; --batches) {
-      if (batches == 1) launch.finished_blocks = launch.blocks;
+      if (batches == 1) launch.progress.finished_blocks = launch.blocks;
       launches_.Learn({&launch, 1}, {}, step, kCapacity);
     }
   }
@@ -32,20 +32,18 @@ class LongLaunchesTest : public testing::Test {
 TEST_F(LongLaunchesTest, IncludeOneThatIsSplit) {
   LaunchState launch = LaunchOf(0, 100);
   EXPECT_FALSE(launches_.Includes(launch));
-  launch.started = true;
+  launch.progress.started = true;
   launches_.Learn({&launch, 1}, {}, {kCapacity, 0}, kCapacity);
   EXPECT_TRUE(launches_.Includes(launch));
 }
 
-TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShortOrCleared) {
-  const auto includes = [&](uint32_t blocks_in_batch, bool order_blocks,
-                            bool needs_workers = true) {
+TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShort) {
+  const auto includes = [&](uint32_t blocks_in_batch, bool order_blocks) {
     constexpr uint32_t kLargeRing = 1 << 22;
     LaunchState launch = LaunchOf(0, 100'000);
-    launch.protocols = {.track_signals = true, .order_blocks = order_blocks};
-    launch.started = true;
-    launch.finished_blocks = blocks_in_batch;
-    launch.needs_workers = needs_workers;
+    launch.plan = Plan::For({.track_signals = true, .order_blocks = order_blocks}, {});
+    launch.progress.started = true;
+    launch.progress.finished_blocks = blocks_in_batch;
     LongLaunches launches;
     launches.Learn({&launch, 1}, {}, {kLargeRing, 0}, kLargeRing);
     return launches.Includes(launch);
@@ -53,18 +51,6 @@ TEST_F(LongLaunchesTest, IncludeOneWithSignalsOnlyIfItsBlocksAreShortOrCleared) 
   EXPECT_TRUE(includes(8000, false));
   EXPECT_FALSE(includes(1000, false));
   EXPECT_FALSE(includes(8000, true));
-  EXPECT_TRUE(includes(1000, false, false));
-  EXPECT_FALSE(includes(1000, true, false));
-}
-
-TEST_F(LongLaunchesTest, LeaveOneWithSignalsOutUntilItSeldomNeedsWorkers) {
-  LaunchState launch = LaunchOf(0, 100);
-  launch.protocols.track_signals = launch.started = true;
-  for (int batch = 1; batch <= 8; ++batch) {
-    launch.needs_workers = batch == 2;
-    launches_.Learn({&launch, 1}, {}, {kCapacity, 0}, kCapacity);
-    EXPECT_EQ(launches_.Includes(launch), batch == 1 || batch == 8) << batch;
-  }
 }
 
 TEST_F(LongLaunchesTest, LearnAKernelWhoseRecordsOrPayloadDidNotFit) {

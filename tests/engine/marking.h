@@ -1,4 +1,4 @@
-// Runs in which loads are marked from the second of each instruction on.
+// Runs in which loads are marked from the start.
 
 #ifndef WARPSAN_TESTS_ENGINE_MARKING_H_
 #define WARPSAN_TESTS_ENGINE_MARKING_H_
@@ -11,7 +11,6 @@ namespace warpsan {
 
 inline WorkspaceSizes MarkingAtOnce(WorkspaceSizes sizes) {
   sizes.read_shadow_bytes = 0;
-  sizes.least_marked_regions = 1;
   return sizes;
 }
 

@@ -32,7 +32,7 @@ TEST(Marking, LosesNoRaceOfARandomProgramUnsaid) {
     SCOPED_TRACE(seed);
     Program program = RandomProgram(seed, seed % 13 < 6 ? DenseShape(seed) : SparseShape(seed));
     const Oracle oracle(program);
-    // With no signal in its code, tracking them changes only the kind of witness.
+    // With no signal in its code, tracking them changes only the workers and the times.
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = seed % 17 < 6;
     const EngineRun run = RunMarking(program, {.seed = seed, .capacity = kMinRingCapacity},
                                      seed % 19 < 4 ? 4 * kChunkBytes : kMebibyte);
@@ -98,8 +98,8 @@ void Stencil(Grid& grid, uint32_t block, uint32_t warp, uint64_t run) {
   }
 }
 
-EngineRun RunAllowing(const Grid& grid, size_t read_shadow_bytes) {
-  WorkspaceSizes sizes = SizesForBatches(kMebibyte);
+EngineRun RunAllowing(const Grid& grid, size_t read_shadow_bytes, size_t pool_bytes = kMebibyte) {
+  WorkspaceSizes sizes = SizesForBatches(pool_bytes);
   sizes.read_shadow_bytes = read_shadow_bytes;
   EngineRun run = RunEngine(grid.program(), CpuWorkspace(size_t{1} << 30, sizes),
                             {.capacity = 1 << 10, .footprints = false});
@@ -110,15 +110,11 @@ EngineRun RunAllowing(const Grid& grid, size_t read_shadow_bytes) {
 constexpr size_t kAllowance = kMebibyte / 2;
 constexpr size_t kNoAllowance = size_t{1} << 30;
 constexpr Protocols kUnsifted = {
-    .track_signals = true, .streams = StreamBit(Stream::kAccesses) | StreamBit(Stream::kBulkReads)};
+    .track_signals = true, .rows = RowBit(ClockRow::kAccesses) | RowBit(ClockRow::kBulkReads)};
 
 TEST(Marking, KeepsTheShadowOfReadOnlyDataSmall) {
-  // The megabytes that each instruction starts with take their part, so they lie far apart.
-  const auto shuffled = [](Grid& grid, uint32_t block, uint32_t warp, uint64_t run) {
-    Stencil(grid, block, warp, run * 1021 % kRuns);
-  };
   for (const Protocols& protocols : {Protocols{}, Grid::kWithFences, kUnsifted}) {
-    for (const Step& step : {Step(Gather), Step(shuffled)}) {
+    for (const Step& step : {Step(Gather), Step(Stencil)}) {
       const Grid grid = Sweep(protocols, step);
       const EngineRun run = RunAllowing(grid, kAllowance);
       EXPECT_TRUE(run.hazards.empty());
@@ -146,45 +142,6 @@ TEST(Marking, ALateWriteIsARaceWithinTheAllowanceAndIsOwnedUpToPastIt) {
             1);
 }
 
-TEST(Marking, SparesTheFirstReadOfALineByLanesSideBySide) {
-  const auto read = [](Grid& grid, uint32_t block, uint32_t warp, uint64_t run) {
-    grid.Access(block, warp, Grid::kRead, run * kPitch);
-  };
-  const EngineRun run = RunAllowing(Sweep({}, read, Overwrite((kRuns - 1000) * kPitch)), 0);
-  ASSERT_EQ(run.hazards.size(), 1);
-  EXPECT_EQ(run.hazards[0].first.block, (kRuns - 1000) / 2);
-  EXPECT_FALSE(WroteMarkedLine(run));
-}
-
-TEST(Marking, SparesASmallTable) {
-  const auto look_up = [](Grid& grid, uint32_t block, uint32_t warp, uint64_t run) {
-    grid.Scatter(block, warp, Grid::kRead,
-                 [&](uint64_t lane) { return ScatteredWord(run * kLanes + lane) % kMebibyte; });
-  };
-  const uint64_t word = ScatteredWord(kRuns * kLanes - 10'000) % kMebibyte;
-  const EngineRun run = RunAllowing(Sweep({}, look_up, Overwrite(word)), 0);
-  EXPECT_EQ(run.hazards.size(), 1);
-  EXPECT_FALSE(WroteMarkedLine(run));
-}
-
-TEST(Marking, SparesAnInstructionWhoseLineHasBeenWritten) {
-  constexpr uint64_t kOwnWord = kWords;
-  // In the same batch only the sieve sees that, and in a later one only a worker.
-  for (const uint64_t wait : {0, 2000}) {
-    for (const Protocols& protocols : {Protocols{}, Grid::kWithFences, kUnsifted}) {
-      Grid grid(1, protocols);
-      grid.Access(0, 0, Grid::kRead, kOwnWord).OnlyLanes(LanesBelow(8));
-      for (uint64_t i = 0; i < wait; ++i) grid.Access(0, 0, Grid::kReadShared, 0);
-      grid.Access(0, 0, Grid::kWrite, kOwnWord).OnlyLanes(~LanesBelow(8));
-      for (uint64_t run = 0; run < 4000; ++run) Gather(grid, 0, 1, run);
-      grid.Access(0, 0, Grid::kWrite, ScatteredWord(uint64_t{2000} * kLanes)).OnlyLanes(LaneBit(0));
-      const EngineRun run = RunAllowing(grid.Both(0, kExit), 0);
-      EXPECT_EQ(run.hazards.size(), 1) << wait;
-      EXPECT_FALSE(WroteMarkedLine(run)) << wait;
-    }
-  }
-}
-
 TEST(Marking, TellsASecondPassInPlaceFromALateWrite) {
   Grid grid(1);
   for (const Grid::Instruction pass : {Grid::kRead, Grid::kWrite}) {
@@ -196,6 +153,25 @@ TEST(Marking, TellsASecondPassInPlaceFromALateWrite) {
   EXPECT_TRUE(run.hazards.empty());
   EXPECT_TRUE(WroteMarkedLine(run));
   EXPECT_TRUE(run.ended.at(0).works_in_place);
+}
+
+TEST(Marking, SparesTheLinesThatTheBatchWrites) {
+  const auto scale = [](Grid& grid, uint32_t block, uint32_t warp, uint64_t run) {
+    grid.Access(block, warp, Grid::kRead, run * kPitch)
+        .Access(block, warp, Grid::kWrite, run * kPitch);
+  };
+  const EngineRun run = RunAllowing(Sweep({}, scale), 0, 128 * kMebibyte);
+  EXPECT_TRUE(run.hazards.empty());
+  EXPECT_FALSE(WroteMarkedLine(run));
+}
+
+TEST(Marking, DoesNotStartWhileThereIsRoom) {
+  const Grid grid = Sweep({}, Gather, Overwrite(ScatteredWord(kRuns * kLanes - 10'000)));
+  const EngineRun run = RunEngine(grid.program(), CpuWorkspace(96 * kMebibyte),
+                                  {.capacity = 1 << 10, .footprints = false});
+  EXPECT_GT(run.shadow_bytes, 32 * kMebibyte);
+  EXPECT_EQ(run.hazards.size(), 1);
+  EXPECT_FALSE(WroteMarkedLine(run));
 }
 
 TEST(Marking, StartsEarlyEnoughForATightLimit) {

@@ -24,6 +24,9 @@ std::vector<HazardKind> KindsOf(const Program& program) {
   const EngineRun run = RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes));
   EXPECT_TRUE(run.complete(program));
   std::vector<HazardKind> kinds;
+  // Only the end of the log leaves a pair undecided here, and that has to fail the run.
+  for (const JudgedHazard& hazard : run.hazards)
+    EXPECT_EQ(hazard.hit_limit, hazard.kind == kUndecided);
   for (const auto& [sites, kind] : run.verdicts()) kinds.push_back(kind);
   return kinds;
 }

@@ -51,6 +51,26 @@ bool IsInDoubt(const Pair& pair, UnmodelledSync unmodelled) {
          (unmodelled == UnmodelledSync::kWithinBlocks && pair.same_block);
 }
 
+// What a kind says is lacking on a path of signals, or 0.
+Mends MendOf(HazardKind kind) {
+  switch (kind) {
+    case kMissingAcquire:
+      return mend::kAcquire;
+    case kMissingWarpSync:
+      return mend::kWarpSync;
+    case kScopeTooNarrow:
+      return mend::kScope;
+    case kMissingRelease:
+      return mend::kRelease;
+    case kUnsharedAcquire:
+      return mend::kShareAcquire;
+    case kEarlySignal:
+      return mend::kDelaySignal;
+    default:
+      return 0;
+  }
+}
+
 }  // namespace
 
 Oracle::Oracle(const Program& program) : program_(program) {
@@ -90,6 +110,10 @@ void Oracle::Run() {
   }
 }
 
+uint32_t Oracle::ThreadInLaunch(const ThreadAccess& access) const {
+  return access.block * program_.launches[access.launch].threads + access.thread;
+}
+
 bool Oracle::Touches(const ThreadAccess& access, uint64_t byte) const {
   const ProgramInstruction& instruction = program_.instructions[access.instruction];
   return byte >= access.address && byte < access.address + instruction.size &&
@@ -112,8 +136,7 @@ HazardKind Oracle::Verdict(const ThreadAccess& earlier, const ThreadAccess& late
   if (a.shared != b.shared || (a.shared && !same_block)) return kNone;
   if (a.operation == Operation::kLoad && b.operation == Operation::kLoad) return kNone;
   if (same_block && earlier.thread == later.thread) return kNone;
-  const uint32_t thread =
-      earlier.block * program_.launches[earlier.launch].threads + earlier.thread;
+  const uint32_t thread = ThreadInLaunch(earlier);
   if ((*later.clock)[thread] > earlier.step) return kNone;
 
   const bool both_store = a.operation == Operation::kStore && b.operation == Operation::kStore;
@@ -129,7 +152,64 @@ HazardKind Oracle::Verdict(const ThreadAccess& earlier, const ThreadAccess& late
   return kind == kNone || kind == kSameValue || kind == kUnorderedVolatile ? kNone : kUndecided;
 }
 
-bool Oracle::Confirms(const Hazard& hazard) const {
+const Oracle::Timelines& Oracle::TimelinesOf(uint32_t launch) const {
+  if (!timelines_.contains(launch)) {
+    timelines_.emplace(launch, Timelines{Timeline::OfRun(program_, launch),
+                                         Timeline::OfRecords(program_, launch)});
+  }
+  return timelines_.at(launch);
+}
+
+SitePairs Oracle::UnmistakableRaces() const {
+  std::vector<const ThreadAccess*> data;
+  for (const ThreadAccess& access : accesses_) {
+    if (IsData(program_, access.instruction)) data.push_back(&access);
+  }
+  SitePairs pairs;
+  for (size_t earlier = 0; earlier < data.size(); ++earlier) {
+    const ThreadAccess& a = *data[earlier];
+    std::vector<LaneMask> followers;
+    for (size_t later = earlier + 1; later < data.size(); ++later) {
+      const ThreadAccess& b = *data[later];
+      if (!FailsRun(Verdict(a, b))) continue;
+      const SitePairs::key_type key = {a.launch, std::min(a.instruction, b.instruction),
+                                       std::max(a.instruction, b.instruction)};
+      if (pairs.contains(key)) continue;
+      if (followers.empty()) {
+        followers = TimelinesOf(a.launch).of_records.Followers(a.step, ThreadInLaunch(a), 0);
+      }
+      if (!HasLane(followers[b.step], b.thread % kLanes)) pairs.insert(key);
+    }
+  }
+  return pairs;
+}
+
+// Whether `cure` and the milder mends order the two, and the milder ones alone do not. The engine
+// may have assumed a path that only the records allow, and need not have.
+bool Oracle::Helps(Mends cure, const ThreadAccess& first, const ThreadAccess& second,
+                   Search search) const {
+  const Timelines& timelines = TimelinesOf(first.launch);
+  const auto orders = [&](const Timeline& timeline, Mends mends) {
+    return HasLane(timeline.Followers(first.step, ThreadInLaunch(first), mends)[second.step],
+                   second.thread % kLanes);
+  };
+  Mends milder = cure - 1;
+  if (cure >= mend::kShareAcquire) {
+    // Within a block the missing barrier is all that there is to say. And a path that lacks a
+    // release as well as a barrier was not meant to order anything.
+    if (first.block == second.block) return false;
+    milder &= ~mend::kRelease;
+  }
+  if (!orders(timelines.of_records, milder | cure)) return false;
+  if (search == Search::kCutShort) return true;
+  if (search == Search::kOfPartialLog) milder &= ~(mend::kWarpSync | mend::kShareAcquire);
+  // What the later thread itself goes on to observe is no unshared acquire, though others learn it.
+  const Mends others = milder & ~mend::kShareAcquire;
+  if (milder != others && orders(timelines.of_run, others | mend::kDelayAccess)) milder = others;
+  return !orders(timelines.of_run, milder);
+}
+
+bool Oracle::Confirms(const Hazard& hazard, Search search) const {
   const auto matching = [&](const HazardSide& side) {
     std::vector<const ThreadAccess*> found;
     for (const ThreadAccess& access : accesses_) {
@@ -145,11 +225,11 @@ bool Oracle::Confirms(const Hazard& hazard) const {
     for (const ThreadAccess* second : matching(hazard.second)) {
       const HazardKind kind = Verdict(*std::min(first, second), *std::max(first, second));
       if (kind == hazard.kind) return true;
-      // The oracle tells only whether signals order a pair, and not what they lack.
-      if (program_.launches[hazard.launch].protocols.track_signals && FailsRun(kind) &&
-          (IsError(kind) || !IsError(hazard.kind))) {
-        return true;
-      }
+      // Only an error is given another kind, and no error stands where an acquire would do.
+      const bool may_be_renamed =
+          IsError(kind) || (kind == kMissingAcquire && !IsError(hazard.kind));
+      const Mends cure = MendOf(hazard.kind);
+      if (may_be_renamed && cure != 0 && Helps(cure, *first, *second, search)) return true;
     }
   }
   return false;

@@ -45,12 +45,12 @@ void Compare(const PipelineShape& shape, uint32_t programs, Tally& tally) {
     SCOPED_TRACE(seed);
     const PipelineProgram pipeline = RandomPipeline(seed, shape);
     const Program program = pipeline.Assemble();
-    const PipelineOracle oracle(pipeline);
+    const PipelineOracle oracle(pipeline, shape.any_lanes);
     const EngineRun run =
         RunEngine(program, StallingWorkspace(seed), {.seed = seed, .capacity = kMinRingCapacity});
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(oracle.Inventions(run), "") << pipeline.Listing();
-    ASSERT_EQ(shape.any_lanes ? "" : oracle.Differences(run), "") << pipeline.Listing();
+    ASSERT_EQ(oracle.Differences(run), "") << pipeline.Listing();
     for (const Hazard& hazard : run.hazards) tally.kinds.insert(hazard.kind);
     tally.clean += oracle.races().empty() ? 1 : 0;
     tally.races += oracle.races().size();
@@ -84,14 +84,16 @@ TEST(PipelineAgreement, FindsTheErrorsThatFlagsLeave) {
   EXPECT_GT(tally.plain_races, tally.races / 2);
 }
 
-TEST(PipelineAgreement, InventsNothingWhicheverLanesTakePart) {
+TEST(PipelineAgreement, FindsWhatMergedLanesLeaveUnordered) {
   Tally tally;
-  Compare({.any_lanes = true}, Programs(), tally);
+  ASSERT_NO_FATAL_FAILURE(Compare({.any_lanes = true}, Programs(), tally));
+  EXPECT_GT(tally.plain_races, tally.races / 2);
 }
 
-TEST(PipelineAgreement, NorDoesItWithFlags) {
+TEST(PipelineAgreement, FindsTheErrorsThatMergedLanesAndFlagsLeave) {
   Tally tally;
-  Compare({.flags = true, .any_lanes = true}, Programs(), tally);
+  ASSERT_NO_FATAL_FAILURE(Compare({.flags = true, .any_lanes = true}, Programs(), tally));
+  EXPECT_GT(tally.plain_races, tally.races * 2 / 5);
 }
 
 TEST(PipelineAgreement, RunningOutOfMemoryInventsNothingAndIsOwnedUpTo) {

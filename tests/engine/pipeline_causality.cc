@@ -43,8 +43,8 @@ void PipelineCausality::Clock::Add(const Clock& other) {
   at_fence.Add(other.at_fence);
 }
 
-PipelineCausality::PipelineCausality(const PipelineProgram& program, bool lock_step)
-    : program_(program), lock_step_(lock_step), threads_(program.blocks() * ThreadsIn(kBlock)) {
+PipelineCausality::PipelineCausality(const PipelineProgram& program, Lanes lanes)
+    : program_(program), lanes_(lanes), threads_(program.blocks() * ThreadsIn(kBlock)) {
   clocks_.resize(ClockIndex(threads_.size()));
   for (uint32_t thread = 0; thread < threads_.size(); ++thread) {
     ClockOf(thread).now.Add(Facts::kStarted, thread / ThreadsIn(kBlock), 1);
@@ -86,7 +86,7 @@ void PipelineCausality::Issue(const PipelineStep& step, uint32_t access,
     // Lane 0 stands for its warp's part of a wgmma.
     if (completion.group != Completion::kNone && (step.act != Act::kMma || lane == 0)) {
       grouped_.push_back(
-          {access, thread, completion.group, threads_[thread].commits[completion.group]});
+          {access, thread, completion.group, threads_[thread].commits[completion.group].size()});
     }
   });
 }
@@ -103,6 +103,8 @@ void PipelineCausality::Synchronize(const PipelineStep& step) {
   }
   ForLanes(step.lanes, [&](int lane) { Apply(step, lane); });
   ForLanes(step.lanes, [&](int lane) { Execute(step, ThreadOf(step, lane)); });
+  if (lanes_ != Lanes::kMerged) return;
+  ForLanes(~step.lanes, [&](int lane) { ProlongEffects(ThreadOf(step, lane)); });
 }
 
 void PipelineCausality::Apply(const PipelineStep& step, int lane) {
@@ -110,12 +112,12 @@ void PipelineCausality::Apply(const PipelineStep& step, int lane) {
   Clock& clock = ClockOf(thread);
   switch (step.act) {
     case Act::kMma:
-      threads_[thread].commits[Completion::kMma] += step.count;
+      Commit(thread, Completion::kMma, step.count);
       break;
     case Act::kArriveOnCopies:
       for (const Grouped& copy : grouped_) {
-        if (copy.thread != thread || copy.group != Completion::kCopies) continue;
-        mbarriers_[step.at].now.Add(Facts::kComplete, copy.access, LaneBit(lane));
+        if (!SharesOperations(copy.thread, thread) || copy.group != Completion::kCopies) continue;
+        mbarriers_[step.at].now.Add(Facts::kComplete, copy.access, LaneBit(copy.thread % kLanes));
       }
       [[fallthrough]];
     case Act::kArrive:
@@ -131,7 +133,7 @@ void PipelineCausality::Apply(const PipelineStep& step, int lane) {
       clock.now.Add(flags_[step.at]);
       break;
     case Act::kCommitCopies:
-      ++threads_[thread].commits[Completion::kCopies];
+      Commit(thread, Completion::kCopies, 1);
       break;
     case Act::kWaitForCopies:
       WaitForGroups(thread, Completion::kCopies, step.count);
@@ -172,27 +174,56 @@ void PipelineCausality::Apply(const PipelineStep& step, int lane) {
 }
 
 void PipelineCausality::Execute(const PipelineStep& step, uint32_t thread) {
+  threads_[thread].after_last_step = step.after;
+  FenceAndArrive(thread, step.after);
+  Commit(thread, Completion::kBulkReads, step.after.commits);
+  Commit(thread, Completion::kBulkWrites, step.after.commits);
+}
+
+void PipelineCausality::FenceAndArrive(uint32_t thread, Effects effects) {
   Clock& clock = ClockOf(thread);
-  if (step.after.device_release) {
+  if (effects.device_release) {
     clock.now.Promote(Facts::kIssued, Facts::kReleased);
     clock.at_fence.Add(clock.now);
   }
-  if (step.after.proxy_fence) clock.now.Promote(Facts::kIssued, Facts::kFencedHere);
-  threads_[thread].commits[Completion::kBulkReads] += step.after.commits;
-  threads_[thread].commits[Completion::kBulkWrites] += step.after.commits;
-  if (step.after.arrivals != 0) {
-    named_barriers_[{step.block, std::countr_zero(step.after.arrivals)}].Add(Message(thread, true));
+  if (effects.proxy_fence) clock.now.Promote(Facts::kIssued, Facts::kFencedHere);
+  if (effects.arrivals != 0) {
+    const uint32_t block = thread / ThreadsIn(kBlock);
+    named_barriers_[{block, std::countr_zero(effects.arrivals)}].Add(Message(thread, true));
   }
+}
+
+void PipelineCausality::Commit(uint32_t thread, Completion::Group group, uint32_t count) {
+  for (; count > 0; --count) threads_[thread].commits[group].push_back(grouped_.size());
+}
+
+// Its fences, arrivals and bulk commits since its last step happen now.
+void PipelineCausality::ProlongEffects(uint32_t thread) {
+  const Effects effects = threads_[thread].after_last_step;
+  if (!effects.any()) return;
+  FenceAndArrive(thread, effects);
+  for (const Completion::Group group : {Completion::kBulkReads, Completion::kBulkWrites}) {
+    std::fill_n(threads_[thread].commits[group].rbegin(), effects.commits, grouped_.size());
+  }
+}
+
+bool PipelineCausality::SharesOperations(uint32_t a, uint32_t b) const {
+  return lanes_ == Lanes::kMerged ? a / kLanes == b / kLanes : a == b;
 }
 
 void PipelineCausality::WaitForGroups(uint32_t thread, Completion::Group group, uint32_t left) {
   const auto warpgroup = [&](uint32_t of) {
     return std::pair(of / ThreadsIn(kBlock), of % ThreadsIn(kBlock) / kLanes / kWarpgroupWarps);
   };
-  for (const Grouped& each : grouped_) {
-    if (each.group != group || each.number + left >= threads_[thread].commits[group]) continue;
-    if (group == Completion::kMma ? warpgroup(each.thread) == warpgroup(thread)
-                                  : each.thread == thread) {
+  const std::vector<size_t>& commits = threads_[thread].commits[group];
+  if (commits.size() <= left) return;
+  const size_t complete = commits.size() - left;
+  for (size_t index = 0; index < grouped_.size(); ++index) {
+    const Grouped& each = grouped_[index];
+    if (each.group != group) continue;
+    if (group == Completion::kMma
+            ? each.number < complete && warpgroup(each.thread) == warpgroup(thread)
+            : index < commits[complete - 1] && SharesOperations(each.thread, thread)) {
       ClockOf(thread).now.Add(Facts::kComplete, each.access, LaneBit(each.thread % kLanes));
     }
   }

@@ -50,8 +50,17 @@ struct Completion {
 
 class PipelineCausality {
  public:
-  // In `lock_step`, the lanes of a warp have one clock.
-  PipelineCausality(const PipelineProgram& program, bool lock_step);
+  enum class Lanes : uint8_t {
+    kApart,
+    kInLockStep,  // The lanes of a warp have one clock.
+    // They also share their asynchronous operations, so a lane's wait or arrival covers what any of
+    // them had issued. And a lane's fences, bar.arrive and bulk commits last until its next step,
+    // so they cover what the others do meanwhile. That is the most that the engine's groups of
+    // lanes can blur.
+    kMerged,
+  };
+
+  PipelineCausality(const PipelineProgram& program, Lanes lanes);
 
   // What that lane of the step knows before it. A wgmma follows all lanes of its warp.
   Facts Before(const PipelineStep& step, int lane) const;
@@ -72,8 +81,10 @@ class PipelineCausality {
   };
 
   struct Thread {
-    std::array<uint32_t, Completion::kMma + 1> commits{};
+    // For each of its commits, the size of `grouped_` then.
+    std::array<std::vector<size_t>, Completion::kMma + 1> commits;
     std::array<uint32_t, 2> arrivals{};  // At the barrier of each Scope.
+    Effects after_last_step;
   };
 
   enum Scope : uint8_t { kBlock, kCluster };
@@ -82,23 +93,29 @@ class PipelineCausality {
     uint32_t access;
     uint32_t thread;
     Completion::Group group;
-    uint32_t number;
+    size_t number;
   };
 
   uint32_t ThreadOf(const PipelineStep& step, int lane) const;
-  uint32_t ClockIndex(uint32_t thread) const { return lock_step_ ? thread / kLanes : thread; }
+  uint32_t ClockIndex(uint32_t thread) const {
+    return lanes_ == Lanes::kApart ? thread : thread / kLanes;
+  }
   Clock& ClockOf(uint32_t thread) { return clocks_[ClockIndex(thread)]; }
   Clock Message(uint32_t thread, bool releases);
 
   void Apply(const PipelineStep& step, int lane);
   void Execute(const PipelineStep& step, uint32_t thread);
+  void FenceAndArrive(uint32_t thread, Effects effects);
+  void Commit(uint32_t thread, Completion::Group group, uint32_t count);
+  void ProlongEffects(uint32_t thread);
+  bool SharesOperations(uint32_t a, uint32_t b) const;
   void WaitForGroups(uint32_t thread, Completion::Group group, uint32_t left);
   void Arrive(Scope scope, uint32_t thread);
   void Pass(Scope scope, uint32_t thread);
   uint32_t ThreadsIn(Scope scope) const;
 
   const PipelineProgram& program_;
-  bool lock_step_;
+  Lanes lanes_;
   std::vector<Clock> clocks_;
   std::vector<Thread> threads_;
   std::vector<Grouped> grouped_;

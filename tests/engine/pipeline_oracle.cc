@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <sstream>
 
-#include "shadow/async_operand.h"
+#include "shadow/trace/async_operand.h"
 
 namespace warpsan {
 namespace {
 
 using enum Severity;
+using enum PipelineCausality::Lanes;
 
 constexpr uint32_t kGranule = 16;
 
@@ -45,11 +46,12 @@ bool Overlap(const Piece& a, const Piece& b) {
 
 }  // namespace
 
-PipelineOracle::PipelineOracle(const PipelineProgram& program)
+PipelineOracle::PipelineOracle(const PipelineProgram& program, bool any_lanes)
     : program_(program),
       has_flags_(program.Has(Act::kObserve)),
-      strict_(program, false),
-      lock_step_(program, true),
+      any_lanes_(any_lanes),
+      strict_(program, kApart),
+      lock_step_(program, any_lanes ? kMerged : kInLockStep),
       running_(program.blocks(), program.warps * kLanes),
       accesses_at_exit_(program.blocks()) {
   for (const PipelineStep& step : program.steps) {
@@ -145,17 +147,22 @@ void PipelineOracle::Check(const Access& later) {
       if (earlier.use == later.use && later.use != Use::kWrite) continue;
       for (const Piece& other : earlier.pieces) {
         if (!Overlap(piece, other)) continue;
-        const Verdict verdict = Judge(index, other.lane, later, outlook);
+        const Verdict verdict = Judge(index, other.lane, later, outlook.strict, outlook.lock_step);
         if (verdict.without_lock_step == kNone) continue;
-        Note(PartyOf(earlier, other.lane), PartyOf(later, piece.lane), verdict,
-             SureSeverity(index, other, verdict));
+        Severity sure = SureSeverity(index, other, verdict);
+        if (any_lanes_ && sure != kNone) {
+          const Verdict merged =
+              Judge(index, other.lane, later, outlook.lock_step, outlook.lock_step);
+          sure = std::min(sure, merged.severity);
+        }
+        Note(SideOf(earlier, other.lane), SideOf(later, piece.lane), verdict, sure);
       }
     }
   }
 }
 
 PipelineOracle::Verdict PipelineOracle::Judge(uint32_t earlier, int lane, const Access& later,
-                                              const Outlook& outlook) const {
+                                              const Facts& strict, const Facts& lock_step) const {
   const Access& first = accesses_[earlier];
   const PipelineStep& a = *first.step;
   const PipelineStep& b = *later.step;
@@ -166,15 +173,14 @@ PipelineOracle::Verdict PipelineOracle::Judge(uint32_t earlier, int lane, const 
   };
   if (has_value(first) && has_value(later) && a.value == b.value) return {};
 
-  const auto knows = [&](Facts::Kind kind) { return outlook.strict.Has(kind, earlier, lane); };
+  const auto knows = [&](Facts::Kind kind) { return strict.Has(kind, earlier, lane); };
   const Facts::Kind over = first.completion.is_async() ? Facts::kComplete : Facts::kIssued;
   if (!knows(over)) {
-    if (outlook.lock_step.Has(over, earlier, lane)) {
+    if (lock_step.Has(over, earlier, lane)) {
       return {IsOnMbarrier(a) || IsOnMbarrier(b) ? kNone : kWarning, kError};
     }
     // Any warp of its warpgroup may have started a wgmma.
-    const bool in_flight =
-        a.act == Act::kMma || outlook.lock_step.Has(Facts::kIssued, earlier, lane);
+    const bool in_flight = a.act == Act::kMma || lock_step.Has(Facts::kIssued, earlier, lane);
     const bool read_against_atomic = first.use != Use::kWrite && later.use != Use::kWrite;
     return {.severity = read_against_atomic && !in_flight ? kWarning : kError,
             .without_lock_step = kError,
@@ -186,17 +192,17 @@ PipelineOracle::Verdict PipelineOracle::Judge(uint32_t earlier, int lane, const 
     return {.severity = kError,
             .without_lock_step = kError,
             .lacks_fence = true,
-            .fenced_in_lock_step = outlook.lock_step.Has(Facts::kReleased, earlier, lane)};
+            .fenced_in_lock_step = lock_step.Has(Facts::kReleased, earlier, lane)};
   }
   if (!UsesAsyncProxy(b) || knows(Facts::kFenced)) return {};
   const bool needs_barrier =
       later.use == Use::kRead && a.at.block != kGlobalMemory && !SameWarp(a, b);
   if (knows(Facts::kFencedHere) && !needs_barrier) return {};
-  return {.severity = kWarning,
-          .without_lock_step = kWarning,
-          .lacks_fence = true,
-          .fenced_in_lock_step =
-              !needs_barrier && outlook.lock_step.Has(Facts::kFencedHere, earlier, lane)};
+  return {
+      .severity = kWarning,
+      .without_lock_step = kWarning,
+      .lacks_fence = true,
+      .fenced_in_lock_step = !needs_barrier && lock_step.Has(Facts::kFencedHere, earlier, lane)};
 }
 
 Severity PipelineOracle::SureSeverity(uint32_t earlier, const Piece& piece, Verdict verdict) const {
@@ -227,7 +233,7 @@ void PipelineOracle::CheckStart(const Access& access, const Piece& piece, const 
   const uint32_t target = piece.start.block;
   if (target == kGlobalMemory || outlook.strict.Has(Facts::kStarted, target, 0)) return;
   const Severity severity = outlook.lock_step.Has(Facts::kStarted, target, 0) ? kNone : kError;
-  Note({kEntrySite, target, 0}, PartyOf(access, piece.lane), {severity, kError},
+  Note({kEntrySite, target, 0}, SideOf(access, piece.lane), {severity, kError},
        has_flags_ || running_[target] == 0 ? kNone : severity);
 }
 
@@ -243,34 +249,34 @@ void PipelineOracle::CheckExit(uint32_t block) {
           latest_visits.try_emplace({step.block, step.warp}, &step).first->second == &step;
       if (strict_.BlockFollows(block, index, piece.lane)) continue;
       const Severity severity = lock_step_.BlockFollows(block, index, piece.lane) ? kNone : kError;
-      Note({kExitSite, block, 0}, PartyOf(access, piece.lane), {severity, kError},
+      Note({kExitSite, block, 0}, SideOf(access, piece.lane), {severity, kError},
            has_flags_ || !is_checked ? kNone : severity);
     }
   }
 }
 
-PipelineOracle::Party PipelineOracle::PartyOf(const Access& access, int lane) {
+PipelineOracle::Side PipelineOracle::SideOf(const Access& access, int lane) {
   const PipelineStep& step = *access.step;
   return {step.site, step.block, step.warp * kLanes + (UsesAsyncProxy(step) ? 0 : lane)};
 }
 
-void PipelineOracle::Note(const Party& a, const Party& b, Verdict verdict, Severity sure) {
+void PipelineOracle::Note(const Side& a, const Side& b, Verdict verdict, Severity sure) {
   const auto sites = std::minmax(std::get<0>(a), std::get<0>(b));
-  Raise(races_, sites, verdict.severity);
+  Raise(races_, sites, any_lanes_ ? verdict.without_lock_step : verdict.severity);
   Raise(plain_races_, sites, sure);
   Raise(true_reports_, std::minmax(a, b), verdict.without_lock_step);
 }
 
 std::string PipelineOracle::Inventions(const EngineRun& run) const {
-  const auto party = [](const HazardSide& side) -> Party {
+  const auto side_of = [](const HazardSide& side) -> Side {
     if (side.type.via() == Via::kLifetime) return {side.site, side.block, 0};
     return {side.site, side.block,
             side.thread - (side.type.is_spread() ? side.thread % kLanes : 0)};
   };
   std::ostringstream out;
   for (const Hazard& hazard : run.hazards) {
-    const Party a = party(hazard.first);
-    const Party b = party(hazard.second);
+    const Side a = side_of(hazard.first);
+    const Side b = side_of(hazard.second);
     if (hazard.kind != HazardKind::kUndecided &&
         SeverityOf(hazard.kind) <= Lookup(true_reports_, std::minmax(a, b))) {
       continue;

@@ -24,7 +24,10 @@ using Severities = std::map<std::pair<uint32_t, uint32_t>, Severity>;
 
 class PipelineOracle {
  public:
-  explicit PipelineOracle(const PipelineProgram& program);
+  // Set `any_lanes` if the program has the PipelineShape of that name. The engine may then merge
+  // the lanes of a warp, or may not. So plain_races() keeps only what races with Lanes::kMerged,
+  // and races() owes nothing to lock step.
+  explicit PipelineOracle(const PipelineProgram& program, bool any_lanes = false);
 
   const Severities& races() const { return races_; }
 
@@ -69,28 +72,30 @@ class PipelineOracle {
   };
 
   // A site, a block and a thread. Bulk copies and wgmma count as thread 0 of their warp.
-  using Party = std::tuple<uint32_t, uint32_t, uint32_t>;
+  using Side = std::tuple<uint32_t, uint32_t, uint32_t>;
 
   std::vector<Access> AccessesOf(const PipelineStep& step) const;
   std::vector<Access> BulkAccessesOf(const PipelineStep& step) const;
   void Check(const Access& later);
-  Verdict Judge(uint32_t earlier, int lane, const Access& later, const Outlook& outlook) const;
+  Verdict Judge(uint32_t earlier, int lane, const Access& later, const Facts& strict,
+                const Facts& lock_step) const;
   Severity SureSeverity(uint32_t earlier, const Piece& piece, Verdict verdict) const;
   void CheckStart(const Access& access, const Piece& piece, const Outlook& outlook);
   void CheckExit(uint32_t block);
-  void Note(const Party& a, const Party& b, Verdict verdict, Severity sure);
-  static Party PartyOf(const Access& access, int lane);
+  void Note(const Side& a, const Side& b, Verdict verdict, Severity sure);
+  static Side SideOf(const Access& access, int lane);
 
   const PipelineProgram& program_;
   bool has_flags_;
+  bool any_lanes_;
   PipelineCausality strict_;
-  PipelineCausality lock_step_;
+  PipelineCausality lock_step_;  // With `any_lanes_`, merged too.
   std::vector<Access> accesses_;
   std::vector<uint32_t> running_;  // Threads, by block.
   std::vector<size_t> accesses_at_exit_;
   Severities races_;
   Severities plain_races_;
-  std::map<std::pair<Party, Party>, Severity> true_reports_;
+  std::map<std::pair<Side, Side>, Severity> true_reports_;
 };
 
 }  // namespace warpsan

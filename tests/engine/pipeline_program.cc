@@ -4,7 +4,7 @@
 #include <array>
 #include <sstream>
 
-#include "shadow/stream.h"
+#include "shadow/trace/clock_rows.h"
 
 namespace warpsan {
 namespace {
@@ -55,7 +55,7 @@ const ActInfo& InfoOf(Act act) {
 }
 
 Protocols ProtocolsOf(const PipelineProgram& program) {
-  using enum Stream;
+  using enum ClockRow;
   const bool bulk = program.Has(Act::kBulkCopy) || program.Has(Act::kBulkReduce);
   const bool mma = program.Has(Act::kMma);
   const bool flags = program.Has(Act::kObserve);
@@ -64,16 +64,16 @@ Protocols ProtocolsOf(const PipelineProgram& program) {
       .order_warps = flags,
       .order_blocks = flags,
       .named_barriers = program.Has(Act::kPassNamedBarrier),
-      .streams = static_cast<uint16_t>(StreamBit(kAccesses)),
+      .rows = static_cast<uint16_t>(RowBit(kAccesses)),
       .attached_copies = bulk || program.Has(Act::kAsyncStore) || program.Has(Act::kAsyncReduce)};
   for (const PipelineStep& step : program.steps) protocols.arrival_barriers |= step.after.arrivals;
   if (program.ranks() > 1 || program.Has(Act::kClusterArrive)) {
-    protocols.streams |= StreamBit(kReleased);
+    protocols.rows |= RowBit(kReleased);
   }
-  if (program.Has(Act::kCopy)) protocols.streams |= StreamBit(kCopies);
-  if (bulk) protocols.streams |= StreamBit(kBulkReads) | StreamBit(kBulkWrites);
-  if (mma) protocols.streams |= StreamBit(kMma) | StreamBit(kOperandLoads);
-  if (bulk || mma) protocols.streams |= StreamBit(kFencedHere) | StreamBit(kFenced);
+  if (program.Has(Act::kCopy)) protocols.rows |= RowBit(kCopies);
+  if (bulk) protocols.rows |= RowBit(kBulkReads) | RowBit(kBulkWrites);
+  if (mma) protocols.rows |= RowBit(kMma) | RowBit(kOperandLoads);
+  if (bulk || mma) protocols.rows |= RowBit(kFencedHere) | RowBit(kFenced);
   return protocols;
 }
 

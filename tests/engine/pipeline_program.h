@@ -47,7 +47,7 @@ enum class Act : uint8_t {
   kPassNamedBarrier,  // Number `count`, which the lanes have arrived at.
   kClusterArrive,
   kClusterWait,
-  kNothing,  // Has a record, to which silent steps can be attached.
+  kNothing,  // Has a record, to which unrecorded steps can be attached.
   kExit,
 };
 
@@ -77,7 +77,7 @@ struct PipelineStep {
   Spot from{};
   uint32_t size = 4;
   uint32_t first = 0;  // The element of lane 0. The others follow, round the tile.
-  Fingerprint value = 0;
+  ValueHash value = 0;
   uint32_t mbarrier = 0;  // Where a copy to shared memory completes, in the block that it goes to.
   uint16_t multicast = 0;
   bool to_each_rank = false;  // Lane i arrives in rank i, round the cluster.

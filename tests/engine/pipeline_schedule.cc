@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "shadow/block_clock.h"
+#include "shadow/trace/record.h"
 
 namespace warpsan {
 namespace {

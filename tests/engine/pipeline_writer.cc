@@ -95,7 +95,7 @@ class Writer {
   }
 
   // Kernels initialize all mbarriers, and invalidate them, in one thread.
-  void SetMbarriers(Fingerprint value) {
+  void SetMbarriers(ValueHash value) {
     for (uint32_t index = 0; index < kMaxPipelines * kMbarriersPerPipeline; ++index) {
       Add(WholeBlocks(0, launch_.blocks()), {.act = kInit, .lanes = kLeader, .value = value});
       std::erase_if(statements_.back(), [](const PipelineStep& step) { return step.warp != 0; });

@@ -1,4 +1,4 @@
-#include "shadow/pool.h"
+#include "shadow/simt/pool.h"
 
 #include <gtest/gtest.h>
 
@@ -8,10 +8,10 @@ namespace {
 // The GPU takes chunks in any order, so a witness may lie in the very last node.
 TEST(Pool, ClampsJustTheLinksThatLeadOutOfIt) {
   const Pool pool = {.chunks = 2};
-  constexpr Node kLast = 2 * kNodesPerChunk - 1;
+  constexpr Node kLast{2 * kNodesPerChunk - 1};
   EXPECT_EQ(pool.Clamp(kLast, 1), kLast);
   EXPECT_EQ(pool.Clamp(kLast + 1, 1), 0);
-  EXPECT_EQ(pool.Clamp(kLast - 1, 2), kLast - 1);
+  EXPECT_EQ(pool.Clamp(Node{kLast - 1}, 2), kLast - 1);
   EXPECT_EQ(pool.Clamp(kLast, 2), 0);
 }
 

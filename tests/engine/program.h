@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "host/engine/warp_event.h"
-#include "shadow/instruction.h"
-#include "shadow/launch.h"
-#include "shadow/race_rule.h"
+#include "shadow/rule/kinds.h"
+#include "shadow/trace/instruction.h"
+#include "shadow/trace/launch.h"
 
 namespace warpsan {
 
@@ -55,7 +55,7 @@ struct Step {
   LaneMask lanes = 0;
   uint32_t instruction = 0;
   std::array<uint64_t, kLanes> addresses{};
-  std::array<Fingerprint, kLanes> values{};
+  std::array<ValueHash, kLanes> values{};
 };
 
 struct Program {

@@ -119,7 +119,7 @@ class Protocol {
 
   Program program_;
   std::set<uint32_t> exited_;
-  Fingerprint stores_ = 0;
+  ValueHash stores_ = 0;
 };
 
 struct HandOver {

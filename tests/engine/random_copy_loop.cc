@@ -30,15 +30,14 @@ class Generator {
     size_ = dice_.Pick({4U, 8U, 16U});
     slip_permille_ = sound_ ? 0 : dice_.Pick({5U, 20U, 60U});
     program_.instructions = {{kWait}};
-    program_.launches = {
-        {.threads = threads(),
-         .protocols = {.track_signals = true,
-                       .streams = static_cast<uint16_t>(StreamBit(Stream::kAccesses) |
-                                                        StreamBit(Stream::kCopies))}}};
+    program_.launches = {{.threads = threads(),
+                          .protocols = {.track_signals = true,
+                                        .rows = static_cast<uint16_t>(RowBit(ClockRow::kAccesses) |
+                                                                      RowBit(ClockRow::kCopies))}}};
     if (multiplies_) {
-      program_.launches.front().protocols.streams |=
-          StreamBit(Stream::kMma) | StreamBit(Stream::kOperandLoads) |
-          StreamBit(Stream::kFencedHere) | StreamBit(Stream::kFenced);
+      program_.launches.front().protocols.rows |=
+          RowBit(ClockRow::kMma) | RowBit(ClockRow::kOperandLoads) | RowBit(ClockRow::kFencedHere) |
+          RowBit(ClockRow::kFenced);
     }
     for (uint32_t tile = 0; tile + 1 < stages; ++tile) Copy(tile, tile);
     for (uint32_t turn = 0; turn < turns; ++turn) {

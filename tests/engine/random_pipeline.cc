@@ -44,7 +44,7 @@ class Generator {
     const Statements statements = WriteKernel();
     const uint32_t early_exit = Slips() || Slips() ? dice_.Below(statements.size()) : ~0U;
     values_repeat_ = dice_.Percent(20);
-    // The engine takes any silent step to lie before a first record that is an access.
+    // The engine takes any unrecorded step to lie before a first record that is an access.
     ForEachWarp([&](uint32_t block, uint32_t warp) { Take({.block = block, .warp = warp}); });
     // A flag that the launch never sets leaves races undecided, as something outside may have.
     for (uint32_t flag = 0; shape_.flags && flag < kFlags; ++flag) {
@@ -194,11 +194,11 @@ class Generator {
     program_.steps.push_back(step);
   }
 
-  // Silent steps between two records count in one order: threadfence, proxy fence, arrival.
-  static bool CanFollowUnrecorded(const PipelineStep& silent, const PipelineStep& last) {
-    return last.lanes == silent.lanes && last.company == 0 && last.act != kObserve &&
+  // Unrecorded steps between two records count in one order: threadfence, proxy fence, arrival.
+  static bool CanFollowUnrecorded(const PipelineStep& step, const PipelineStep& last) {
+    return last.lanes == step.lanes && last.company == 0 && last.act != kObserve &&
            (last.act < kStartMmaWait || last.act == kNothing) && last.after.arrivals == 0 &&
-           last.after.commits == 0 && !(last.after.proxy_fence && silent.after.device_release);
+           last.after.commits == 0 && !(last.after.proxy_fence && step.after.device_release);
   }
 
   void NumberSites() {

@@ -40,7 +40,7 @@ inline ProgramShape ProtocolShape(ProgramShape::Signals signals) {
           .signals = signals};
 }
 
-// Most of its accesses can have packed witnesses, and few of those meet.
+// Most of its accesses have their lanes side by side, and few of those meet.
 inline ProgramShape DenseShape(uint32_t seed) {
   return {.max_blocks = 1 + seed % 5,
           .max_threads = 32U << seed % 3,

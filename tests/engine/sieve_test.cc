@@ -1,6 +1,6 @@
 // The sieve must clear what is plainly safe, and nothing that races.
 
-#include "shadow/sieve.h"
+#include "shadow/sieve/sieve.h"
 
 #include <gtest/gtest.h>
 
@@ -8,6 +8,7 @@
 #include <functional>
 #include <vector>
 
+#include "shadow/rule/classify.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
@@ -36,7 +37,7 @@ bool MayRace(AccessType a, AccessType b, Relation farthest) {
   for (int relation = 0; relation <= static_cast<int>(farthest); ++relation) {
     for (const bool same_value : {false, a.is_store() && b.is_store()}) {
       for (const auto unmodelled : {UnmodelledSync::kNone, UnmodelledSync::kAcrossBlocks}) {
-        if (Judge(a, b, static_cast<Relation>(relation), same_value, unmodelled) !=
+        if (Classify(a, b, static_cast<Relation>(relation), same_value, unmodelled) !=
             HazardKind::kNone) {
           return true;
         }
@@ -50,10 +51,10 @@ TEST(Sieve, TakesNoPairOfTypesForSafeThatTheRuleDoesNot) {
   const std::vector<AccessType> types = AllTypes();
   for (const AccessType a : types) {
     for (const AccessType b : types) {
-      if ((UseOfShared(a) | UseOfShared(b)) != Note::kWrite) {
+      if ((UseOfShared(a) | UseOfShared(b)) != RecordSummary::kWrite) {
         ASSERT_FALSE(MayRace(a, b, Relation::kSameBlock));
       }
-      if (RivalsOfGlobal(a) == Note::kWeakOnes && RivalsOfGlobal(b) != Note::kAll) {
+      if (RacesOfGlobal(a) == RecordSummary::kWeakOnes && RacesOfGlobal(b) != RecordSummary::kAll) {
         ASSERT_FALSE(MayRace(a, b, Relation::kOtherBlock));
         ASSERT_FALSE(MayRace(b, a, Relation::kOtherBlock));
       }

@@ -1,6 +1,9 @@
 // Seeded random programs with flags, fences and named barriers, against the oracle.
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include <set>
 
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
@@ -10,6 +13,7 @@ namespace warpsan {
 namespace {
 
 using enum ProgramShape::Signals;
+using enum Oracle::Search;
 
 constexpr uint32_t kPrograms = 600;
 
@@ -21,44 +25,58 @@ Program WithoutFences(Program program) {
   return program;
 }
 
-void ExpectConfirmed(const Program& program, const Oracle& oracle, const EngineRun& run) {
+void ExpectConfirmed(const Program& program, const Oracle& oracle, const EngineRun& run,
+                     Oracle::Search search) {
   ASSERT_TRUE(run.complete(program));
   for (const Hazard& hazard : run.hazards) {
     if (!FailsRun(hazard.kind) || !IsData(program, hazard.first.site)) continue;
-    ASSERT_TRUE(oracle.Confirms(hazard)) << hazard.first.site << " " << hazard.second.site;
+    ASSERT_TRUE(oracle.Confirms(hazard, search))
+        << InfoOf(hazard.kind).name << " of " << hazard.first.site << " and " << hazard.second.site;
   }
 }
 
 TEST(SignalAgreement, FindsExactlyThePairsThatSignalsLeaveUnordered) {
   uint32_t with_ordered_pair = 0;
+  std::set<HazardKind> kinds;
   for (uint32_t seed = 1; seed <= kPrograms; ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, ProtocolShape(kPrompt));
     const Oracle oracle(program);
     const EngineRun run = RunEngine(program, CpuWorkspace());
-    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run));
+    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run, kOfWholeLog));
     const SitePairs racing = RacingData(program, oracle.verdicts());
     EXPECT_EQ(RacingData(program, run.verdicts()), racing);
+    for (const Hazard& hazard : run.hazards) {
+      if (IsData(program, hazard.first.site)) kinds.insert(hazard.kind);
+    }
     const Program bare = WithoutFences(program);
     with_ordered_pair += RacingData(bare, Oracle(bare).verdicts()) != racing ? 1 : 0;
   }
   EXPECT_GT(with_ordered_pair, kPrograms / 5);
+  // The plain kind is true of any race, so the oracle would not mind if no lack were ever named.
+  using enum HazardKind;
+  EXPECT_THAT(kinds, testing::IsSupersetOf({kMissingAcquire, kScopeTooNarrow, kMissingRelease,
+                                            kUnsharedAcquire, kEarlySignal}));
 }
 
-TEST(SignalAgreement, InventsNothingAndMissesLittleWhereRecordsAreVague) {
+TEST(SignalAgreement, InventsNothingAndMissesOnlyWhatVagueRecordsMayOrder) {
   size_t racing = 0;
-  size_t found = 0;
+  size_t demanded = 0;
   for (uint32_t seed = 1; seed <= kPrograms; ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, ProtocolShape(kVague));
     const Oracle oracle(program);
     const EngineRun run =
         RunEngine(program, CpuWorkspace(), {.seed = seed, .capacity = kMinRingCapacity});
-    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run));
+    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run, kOfPartialLog));
     racing += RacingData(program, oracle.verdicts()).size();
-    found += RacingData(program, run.verdicts()).size();
+    const SitePairs unmistakable = oracle.UnmistakableRaces();
+    EXPECT_THAT(RacingData(program, run.verdicts()), testing::IsSupersetOf(unmistakable));
+    demanded += unmistakable.size();
   }
-  EXPECT_GT(found, racing * 9 / 10);
+  // The oracle excuses some races, but few.
+  EXPECT_LT(demanded, racing);
+  EXPECT_GT(demanded, racing * 95 / 100);
 }
 
 TEST(SignalAgreement, AShortLogOrSearchInventsNothing) {
@@ -72,7 +90,7 @@ TEST(SignalAgreement, AShortLogOrSearchInventsNothing) {
     const EngineRun run =
         seed % 2 == 0 ? RunEngine(program, CpuWorkspace(size_t{1} << 30, sizes), {.seed = seed})
                       : RunEngine(program, CpuWorkspace(), {}, {.steps_per_search = seed % 32});
-    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run));
+    ASSERT_NO_FATAL_FAILURE(ExpectConfirmed(program, oracle, run, kCutShort));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "shadow/sites.h"
+#include "shadow/trace/sites.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -27,13 +27,13 @@ class CallStackTest : public testing::Test {
 };
 
 TEST_F(CallStackTest, OneInstructionHasASiteForEachCaller) {
-  EXPECT_EQ(table.Intern(1, 50), table.Intern(1, 50));
-  EXPECT_NE(table.Intern(1, 50), table.Intern(2, 50));
+  EXPECT_EQ(table.Intern(Site{1}, CodeIndex{50}), table.Intern(Site{1}, CodeIndex{50}));
+  EXPECT_NE(table.Intern(Site{1}, CodeIndex{50}), table.Intern(Site{2}, CodeIndex{50}));
 }
 
 TEST_F(CallStackTest, RecursionIsFoldedAndUnwindsInStep) {
-  stack.Push(table, 1);
-  for (int depth = 0; depth < 1000; ++depth) stack.Push(table, 2);
+  stack.Push(table, CodeIndex{1});
+  for (int depth = 0; depth < 1000; ++depth) stack.Push(table, CodeIndex{2});
   for (int depth = 1; depth < 1000; ++depth) stack.Pop(table);
   EXPECT_THAT(Calls(), ElementsAre(2, 1));
   stack.Pop(table);
@@ -41,7 +41,7 @@ TEST_F(CallStackTest, RecursionIsFoldedAndUnwindsInStep) {
 }
 
 TEST_F(CallStackTest, AFullTableLosesOnlyTheInnerCalls) {
-  for (CodeIndex call = 0; call < 20; ++call) stack.Push(table, call);
+  for (uint32_t call = 0; call < 20; ++call) stack.Push(table, CodeIndex{call});
   EXPECT_EQ(Calls().size(), slots.size() + 1);
   for (int i = 0; i < 18; ++i) stack.Pop(table);
   EXPECT_THAT(Calls(), ElementsAre(1, 0));

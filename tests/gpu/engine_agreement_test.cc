@@ -11,7 +11,6 @@
 #include "tests/engine/oracle.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
-#include "tests/engine/random_long_epoch.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
 #include "tests/gpu/gpu_test.h"
@@ -83,7 +82,7 @@ TEST_F(GpuEngine, SiftsOutWhatTheCpuEngineDoes) {
   EXPECT_NEAR(sifted_on_gpu, sifted_on_cpu, sifted_on_cpu / 20);
 }
 
-TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
+TEST_F(GpuEngine, AgreesWithTheOracleOnInsertedWitnesses) {
   WorkspaceSizes roomy = kSizes;
   roomy.first_pool_bytes = 4 << 20;
   for (uint32_t seed = 1; seed <= 450; ++seed) {
@@ -96,7 +95,7 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnPackedWitnesses) {
   }
 }
 
-TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPack) {
+TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsInsert) {
   WorkspaceSizes sizes = kSizes;
   sizes.first_pool_bytes = 128 << 20;
   for (uint32_t seed = 1; seed <= 40; ++seed) {
@@ -147,18 +146,6 @@ TEST_F(GpuEngine, SiftsOutTheCopiesThatTheCpuEngineDoes) {
   }
 }
 
-TEST_F(GpuEngine, ThinsTheEpochsThatTheCpuEngineDoes) {
-  for (uint32_t seed = 1; seed <= 40; ++seed) {
-    SCOPED_TRACE(seed);
-    const Program program = RandomLongEpoch(seed);
-    const Drains drains = {.capacity = 1 << 11, .footprints = false};
-    const EngineRun run = RunOnGpu(program, drains, kSizes);
-    const EngineRun on_cpu = RunEngine(program, CpuWorkspace(), drains);
-    ASSERT_EQ(run.verdicts(), on_cpu.verdicts());
-    ASSERT_EQ(run.sifted, on_cpu.sifted);
-  }
-}
-
 TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
   for (uint32_t seed = 1; seed <= 200; ++seed) {
     SCOPED_TRACE(seed);
@@ -169,7 +156,7 @@ TEST_F(GpuEngine, AgreesWithTheOracleOnSignals) {
   }
 }
 
-TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
+TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsInsertUnderSignals) {
   WorkspaceSizes sizes = kSizes;
   sizes.first_pool_bytes = 128 << 20;
   for (uint32_t seed = 1; seed <= 40; ++seed) {
@@ -179,7 +166,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
                                            .max_global_bytes = 1U << (18 + seed % 10),
                                            .dense = seed <= 30});
     const Verdicts expected = RunEngine(program, CpuWorkspace(), {.capacity = 1 << 17}).verdicts();
-    // With no signal in its code, tracking them changes only the kind of witness.
+    // With no signal in its code, tracking them changes only the workers and the times.
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
     const EngineRun run = RunOnGpu(program, {.capacity = 1 << 11}, sizes);
     ASSERT_TRUE(run.complete(program));
@@ -188,11 +175,9 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineWhenManyThreadsPlant) {
   }
 }
 
-TEST_F(GpuEngine, AgreesWithTheCpuEngineOnEndedBlocks) {
+TEST_F(GpuEngine, AgreesWithTheCpuEngineOnDeferredBlocks) {
   WorkspaceSizes sizes = kSizes;
   sizes.first_pool_bytes = 32 << 20;
-  sizes.short_launch = {};
-  uint32_t sifted_more = 0;
   for (uint32_t seed = 1; seed <= 150; ++seed) {
     SCOPED_TRACE(seed);
     ProgramShape shape = ShortBlocksShape(seed, seed % 2 == 0);
@@ -204,9 +189,7 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineOnEndedBlocks) {
     const EngineRun whole = RunEngine(program, CpuWorkspace(), {.capacity = 1 << 15});
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, whole.verdicts()));
-    sifted_more += run.sifted > RunInBatches(program, {.capacity = 1 << 9}, 32).sifted ? 1 : 0;
   }
-  EXPECT_GT(sifted_more, 10);
 }
 
 TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracleOnPipelines) {
@@ -219,9 +202,9 @@ TEST_F(GpuEngine, AgreesWithTheCpuEngineAndTheOracleOnPipelines) {
     const EngineRun run = RunOnGpu(program, drains, kSizes);
     ASSERT_TRUE(run.complete(program));
     ASSERT_EQ(FootprintDifferences(program, run), "");
-    const PipelineOracle oracle(pipeline);
+    const PipelineOracle oracle(pipeline, shape.any_lanes);
     ASSERT_EQ(oracle.Inventions(run), "");
-    ASSERT_EQ(shape.any_lanes ? "" : oracle.Differences(run), "");
+    ASSERT_EQ(oracle.Differences(run), "");
     // Otherwise the kind of a hazard depends on the order of analysis, or on the example kept.
     if (pipeline.clusters == 1 && !shape.flags) {
       ASSERT_EQ(run.verdicts(), RunEngine(program, CpuWorkspace(), drains).verdicts());

@@ -87,14 +87,14 @@ TEST_F(GpuProgram, ReadsPastTheReadShadowAreCheckedUnlessTheirDataIsOverwritten)
   EXPECT_EQ(read_only.status, 0) << read_only.err;
 }
 
-TEST_F(GpuProgram, OverwritingMarkedDataAfterAGridSyncIsCheckedInPartAndDoesNotFail) {
+TEST_F(GpuProgram, OverwritingMarkedDataAfterAGridSyncFailsTheRun) {
   EXPECT_EQ(CheckProgram("overwrite_after_sync", "racy").Races(), RacesOf("overwrite_after_sync"));
   const CheckedRun exact = CheckProgram("overwrite_after_sync", "fixed", {"--require-complete"});
   EXPECT_EQ(exact.status, 0) << exact.err;
   const CheckedRun marked = CheckProgram("overwrite_after_sync", "fixed",
                                          {"--buffer-size", "1536K", "--read-shadow", "1M"});
   EXPECT_THAT(marked.Gaps(), ElementsAre("read-shadow")) << marked.err;
-  EXPECT_EQ(marked.status, 0);
+  EXPECT_EQ(marked.status, 125);
 }
 
 TEST_F(GpuProgram, TheLeastMemoryLimitIsEnoughForASmallProgram) {

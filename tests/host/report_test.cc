@@ -160,6 +160,16 @@ TEST_F(ReportTest, UncomparedOperationsMakeARunIncomplete) {
   EXPECT_EQ(Json()["summary"]["uncompared"], 2);
 }
 
+TEST(Limits, EachFailsTheRunOfALaunchThatMeetsIt) {
+  for (const Gap gap : {Gap::kManyMbarriers, Gap::kSearchLimit, Gap::kMemoryLimit, Gap::kReadShadow,
+                        Gap::kLateWrite, Gap::kTooLong, Gap::kTooManyBlocks}) {
+    Findings findings((SourceFiles({})));
+    findings.AddLaunch("whole", {});
+    findings.AddLaunch("limited", {gap});
+    EXPECT_EQ(ExitStatus(findings.Summarize(), 0, {}), 125) << InfoOf(gap).name;
+  }
+}
+
 TEST_F(ReportTest, AnUndecidedPairMakesARunIncomplete) {
   findings.AddLaunch("a", {});
   findings.AddUndecided(Findings::KeyOf(Race()));

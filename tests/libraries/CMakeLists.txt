@@ -18,7 +18,7 @@ if(TARGET CUDA::cusparse)
   target_link_libraries(cusparse_spmv PRIVATE CUDA::cudart_static CUDA::cusparse)
   set_target_properties(cusparse_spmv PROPERTIES
     INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR};/usr/local/cuda/lib64")
-  add_dependencies(libraries cusparse_spmv)
+  warpsan_needs_gpu(cusparse_spmv)
   install(TARGETS cusparse_spmv DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endif()
 
@@ -37,6 +37,5 @@ if(cutlass_found AND WARPSAN_TEST_ARCHITECTURES MATCHES "90a")
     ARCHITECTURES 90a-real
     OPTIONS -O3 -lineinfo -DNDEBUG --expt-relaxed-constexpr -isystem=${cutlass_include})
   target_link_libraries(cutlass_gemm PRIVATE CUDA::cuda_driver)
-  add_dependencies(libraries cutlass_gemm)
   install(TARGETS cutlass_gemm DESTINATION tests/bin COMPONENT gpu-tests EXCLUDE_FROM_ALL)
 endif()

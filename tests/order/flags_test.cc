@@ -207,14 +207,14 @@ TEST(HostFlags, TheHostMayReleaseAWaitOnceItHasSynchronized) {
 
 TEST_F(Flags, AHostFunctionMayWakeTheHost) {
   Run(a, Write());
-  Apply(Ordered{a, Party::HostFunction()});
-  Apply(Ordered{Party::HostFunction(), a});
+  Apply(Ordered{a, SyncObject::HostFunction()});
+  Apply(Ordered{SyncObject::HostFunction(), a});
   Run(b, Read());
   EXPECT_THAT(End(), ElementsAre(kUndecided));
 }
 
 TEST_F(Flags, AHostFunctionMayWaitForTheHost) {
-  Apply(Ordered{Party::HostFunction(), b});
+  Apply(Ordered{SyncObject::HostFunction(), b});
   Memset(b, kData);
   Run(a, Write());
   Synchronize(a);
@@ -224,7 +224,7 @@ TEST_F(Flags, AHostFunctionMayWaitForTheHost) {
 
 TEST_F(Flags, AHostFunctionLeavesItsStreamInOrder) {
   const HostMoment first = Launch(a, Write());
-  Apply(Ordered{Party::HostFunction(), a});
+  Apply(Ordered{SyncObject::HostFunction(), a});
   Run(a, Write());
   Finish(first);
   EXPECT_THAT(End(), IsEmpty());

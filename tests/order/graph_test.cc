@@ -177,7 +177,7 @@ TEST(ExecutableGraph, GivesTheBodyOfAConditionalNodeToThatNode) {
   const ExecutableGraph graph(7, outer.Read(), upload);
   const auto in_body = testing::Field(&ExecutableGraph::Visit::node, nullptr);
   const auto at = [](uint32_t node) {
-    return testing::Field(&ExecutableGraph::Visit::queue, testing::Field(&Party::node, node));
+    return testing::Field(&ExecutableGraph::Visit::queue, testing::Field(&SyncObject::node, node));
   };
   EXPECT_THAT(graph.VisitOf(1, kKernel), testing::Optional(AllOf(in_body, at(0))));
   EXPECT_THAT(graph.VisitOf(2, kKernel), testing::Optional(AllOf(Not(in_body), at(1))));

@@ -6,7 +6,7 @@
 
 namespace warpsan {
 
-using Kind = Party::Kind;
+using Kind = SyncObject::Kind;
 
 HostOracle::Vertex HostOracle::After(const Vertices& earlier) {
   auto& ancestors = ancestors_.emplace_back(1);
@@ -15,7 +15,7 @@ HostOracle::Vertex HostOracle::After(const Vertices& earlier) {
   return ancestors_.size() - 1;
 }
 
-HostOracle::Vertices HostOracle::Implied(Party queue) const {
+HostOracle::Vertices HostOracle::Implied(SyncObject queue) const {
   if (queue.kind == Kind::kNode) return {};
   const StreamCreated& own = streams_.at(queue.id).identity;
   Vertices implied = {host_};
@@ -33,7 +33,7 @@ HostOracle::Vertices HostOracle::Implied(Party queue) const {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a graph is.
-HostOracle::Line& HostOracle::LineOf(Party queue) {
+HostOracle::Line& HostOracle::LineOf(SyncObject queue) {
   if (queue.kind == Kind::kStream) return streams_.at(queue.id);
   Graph& graph = graphs_.at(queue.id);
   if (graph.nodes.contains(queue.node)) return graph.nodes[queue.node];
@@ -41,21 +41,21 @@ HostOracle::Line& HostOracle::LineOf(Party queue) {
   Vertices gates = tails;
   for (const EdgeAdded& edge : graph.edges) {
     if (edge.to != queue.node) continue;
-    const Line from = LineOf(Party::Node(queue.id, edge.from));
+    const Line from = LineOf(SyncObject::Node(queue.id, edge.from));
     tails.push_back(from.tail);
     gates.push_back(edge.programmatic ? from.gate : from.tail);
   }
   return graph.nodes[queue.node] = {After(tails), After(gates)};
 }
 
-HostOracle::Vertex HostOracle::Mark(Party queue, Vertex awaited) {
+HostOracle::Vertex HostOracle::Mark(SyncObject queue, Vertex awaited) {
   const Vertex outside = After({awaited, After(Implied(queue))});
   Line& line = LineOf(queue);
   line = {After({line.tail, outside}), After({line.gate, outside})};
   return line.tail;
 }
 
-HostOracle::Issued HostOracle::Enqueue(Party queue, const TestKernel* kernel) {
+HostOracle::Issued HostOracle::Enqueue(SyncObject queue, const TestKernel* kernel) {
   const Vertex waited = Mark(queue, 0);
   Line& line = LineOf(queue);
   const bool overlaps = kernel != nullptr && (kernel->programmatic || queue.kind == Kind::kNode);
@@ -104,19 +104,19 @@ void HostOracle::Apply(const HostStep& step, HostMoment now) {
   } else if (const auto* ordered = std::get_if<Ordered>(&step)) {
     Order(*ordered);
   } else if (const auto* destroyed = std::get_if<Destroyed>(&step)) {
-    if (destroyed->party.kind == Kind::kEvent) events_.erase(destroyed->party.id);
+    if (destroyed->object.kind == Kind::kEvent) events_.erase(destroyed->object.id);
   } else if (const auto* edge = std::get_if<EdgeAdded>(&step)) {
     graphs_[edge->graph].edges.push_back(*edge);
   } else if (const auto* began = std::get_if<ReplayBegan>(&step)) {
     Graph& graph = graphs_[began->graph];
     graph.stream = began->stream;
-    graph.boundary = Mark(Party::Stream(graph.stream), graph.boundary);
+    graph.boundary = Mark(SyncObject::Stream(graph.stream), graph.boundary);
   } else if (const auto* ended = std::get_if<ReplayEnded>(&step)) {
     Graph& graph = graphs_[ended->graph];
     for (const auto& [number, node] : std::exchange(graph.nodes, {})) {
       graph.boundary = After({graph.boundary, node.tail});
     }
-    Mark(Party::Stream(graph.stream), graph.boundary);
+    Mark(SyncObject::Stream(graph.stream), graph.boundary);
   } else if (const auto* transfer = std::get_if<Transferred>(&step)) {
     Transfer(*transfer, now);
   }
@@ -170,7 +170,7 @@ void HostOracle::Transfer(const Transferred& transfer, HostMoment now) {
   if (blocks && transfer.queue.kind == Kind::kStream) host_ = After({host_, issued.done});
 }
 
-void HostOracle::Launch(Party queue, const TestKernel& kernel, HostMoment now) {
+void HostOracle::Launch(SyncObject queue, const TestKernel& kernel, HostMoment now) {
   const Issued issued = Enqueue(queue, &kernel);
   for (const Use& use : kernel.uses) {
     Access access = {.moment = now,
@@ -184,7 +184,7 @@ void HostOracle::Launch(Party queue, const TestKernel& kernel, HostMoment now) {
   }
 }
 
-void HostOracle::Allocate(const Allocation& allocation, Party queue, HostMoment now) {
+void HostOracle::Allocate(const Allocation& allocation, SyncObject queue, HostMoment now) {
   live_[now] = allocation;
   if (!queue.exists()) return;
   Vertices frees;
@@ -195,7 +195,7 @@ void HostOracle::Allocate(const Allocation& allocation, Party queue, HostMoment 
         allocation.address, allocation.size);
 }
 
-void HostOracle::Free(uint64_t address, Party queue, uint64_t stack, HostMoment now) {
+void HostOracle::Free(uint64_t address, SyncObject queue, uint64_t stack, HostMoment now) {
   const auto freed = std::ranges::find(live_, address, [](auto& at) { return at.second.address; });
   Access access = {
       now, {OperationKind::kFree, nullptr, stack, true}, Enqueue(queue, nullptr), true};

@@ -23,9 +23,9 @@ namespace warpsan {
 class HostOracle {
  public:
   void Apply(const HostStep& step, HostMoment now);
-  void Launch(Party queue, const TestKernel& kernel, HostMoment now);
-  void Allocate(const Allocation& allocation, Party queue, HostMoment now);
-  void Free(uint64_t address, Party queue, uint64_t stack, HostMoment now);
+  void Launch(SyncObject queue, const TestKernel& kernel, HostMoment now);
+  void Allocate(const Allocation& allocation, SyncObject queue, HostMoment now);
+  void Free(uint64_t address, SyncObject queue, uint64_t stack, HostMoment now);
 
   // Each gives a line for what is wrong.
   std::string Inventions(const std::vector<Conflict>& conflicts) const;
@@ -68,10 +68,10 @@ class HostOracle {
 
   Vertex After(const Vertices& earlier);
   bool Precedes(Vertex a, Vertex b) const { return ancestors_[b][a]; }
-  Vertices Implied(Party queue) const;
-  Line& LineOf(Party queue);
-  Vertex Mark(Party queue, Vertex awaited);
-  Issued Enqueue(Party queue, const TestKernel* kernel);
+  Vertices Implied(SyncObject queue) const;
+  Line& LineOf(SyncObject queue);
+  Vertex Mark(SyncObject queue, Vertex awaited);
+  Issued Enqueue(SyncObject queue, const TestKernel* kernel);
   Vertex WorkOf(uint64_t context);
   void Order(const Ordered& step);
   void Transfer(const Transferred& transfer, HostMoment now);

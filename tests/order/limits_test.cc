@@ -20,13 +20,14 @@ struct Limits : testing::Test, TwoStreams {
 };
 
 TEST_F(Limits, StreamsPastTheLastTimelineKeepTheirOwnOrder) {
-  std::vector<Party> streams(StreamOrder::kMaxTimelines + 10);
-  for (Party& stream : streams) stream = NewStream();
+  std::vector<SyncObject> streams(StreamOrder::kMaxTimelines + 10);
+  for (SyncObject& stream : streams) stream = NewStream();
   for (int turn = 0; turn < 3; ++turn) {
-    for (const Party stream : streams) Run(stream, Write(kData + 4 * stream.id));
+    for (const SyncObject stream : streams) Run(stream, Write(kData + 4 * stream.id));
   }
   EXPECT_THAT(End(), IsEmpty());
   EXPECT_GE(uncompared(), 10);
+  EXPECT_TRUE(hit_limit());
 }
 
 TEST(History, PastItsLimitIsCountedAndStartsAnew) {
@@ -35,6 +36,7 @@ TEST(History, PastItsLimitIsCountedAndStartsAnew) {
     run.Run(run.a, run.Write(TwoStreams::kData + page * kShadowPageBytes));
   }
   EXPECT_GT(run.uncompared(), 1000);
+  EXPECT_TRUE(run.hit_limit());
   EXPECT_THAT(run.conflicts(), IsEmpty());
   run.Run(run.a, run.Write());
   run.Run(run.b, run.Write());
@@ -51,6 +53,7 @@ TEST_F(Limits, AWaitOnTheOnlyTimelineSparesItsFootprints) {
   Run(b, Write());
   EXPECT_THAT(End(), IsEmpty());
   EXPECT_EQ(uncompared(), 0);
+  EXPECT_FALSE(hit_limit());
 }
 
 TEST_F(Limits, WorkThatIsIssuedDuringAWaitStillRaces) {
@@ -83,6 +86,7 @@ TEST_F(Limits, ALaunchThatHoldsUpTooManyIsGivenUp) {
   const HostMoment stuck = Launch(a, Write());
   for (int turn = 0; turn < 70'000; ++turn) Run(a, Write());
   EXPECT_EQ(uncompared(), 1);
+  EXPECT_TRUE(hit_limit());
   EXPECT_EQ(order().OldestMoment(), std::nullopt);
   Finish(stuck);
   EXPECT_THAT(End(), IsEmpty());
@@ -114,20 +118,21 @@ TEST_F(Limits, BoxesThatAreHugeOrHiddenAreCounted) {
 
 TEST_F(Limits, StepsOnWhatDoesNotExistAreRefused) {
   Apply(Destroyed{b});
-  const Party of_destroyed_context = NewStream(StreamKind::kBlocking, 2);
-  Apply(Destroyed{Party::Context(2)});
+  const SyncObject of_destroyed_context = NewStream(StreamKind::kBlocking, 2);
+  Apply(Destroyed{SyncObject::Context(2)});
   Apply(NodeAdded{.graph = 1});
-  for (const Party queue : {Party(), b, of_destroyed_context, Party::Stream(99), Party::Node(2, 0),
-                            Party::Node(1, 1), Party::HostFunction()}) {
+  for (const SyncObject queue :
+       {SyncObject(), b, of_destroyed_context, SyncObject::Stream(99), SyncObject::Node(2, 0),
+        SyncObject::Node(1, 1), SyncObject::HostFunction()}) {
     EXPECT_FALSE(Accepts(Transferred{.queue = queue}));
     EXPECT_FALSE(Accepts(Transferred{.queue = queue, .kind = OperationKind::kWaitValue}));
-    EXPECT_FALSE(Accepts(Ordered{Party::HostFunction(), queue}));
+    EXPECT_FALSE(Accepts(Ordered{SyncObject::HostFunction(), queue}));
     EXPECT_FALSE(order().Launch({}, queue, false, Tick()).ok());
   }
-  EXPECT_FALSE(Accepts(Ordered{b, Party::Event(1)}));
-  EXPECT_FALSE(Accepts(Ordered{Party::Event(1), b}));
-  EXPECT_FALSE(Accepts(Ordered{Party::Host(), a}));
-  EXPECT_FALSE(Accepts(Ordered{a, Party::Everything()}));
+  EXPECT_FALSE(Accepts(Ordered{b, SyncObject::Event(1)}));
+  EXPECT_FALSE(Accepts(Ordered{SyncObject::Event(1), b}));
+  EXPECT_FALSE(Accepts(Ordered{SyncObject::Host(), a}));
+  EXPECT_FALSE(Accepts(Ordered{a, SyncObject::Everything()}));
   EXPECT_FALSE(order().Allocate({kUnallocated, 4}, b, Tick()).ok());
   EXPECT_FALSE(order().Free(kUnallocated, b, 0, Tick()).ok());
   Run(a, Write());
@@ -149,9 +154,9 @@ TEST_F(Limits, MalformedGraphsAreRefused) {
 }
 
 TEST_F(Limits, WhatWasNeverMadeMayBeEnded) {
-  Apply(Destroyed{Party::Stream(99)});
-  Apply(Destroyed{Party::Node(99, 0)});
-  Apply(Destroyed{Party::Context(99)});
+  Apply(Destroyed{SyncObject::Stream(99)});
+  Apply(Destroyed{SyncObject::Node(99, 0)});
+  Apply(Destroyed{SyncObject::Context(99)});
   Free(kUnallocated, a);
   order().Finish(999, Footprint());
   EXPECT_THAT(End(), IsEmpty());

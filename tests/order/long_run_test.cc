@@ -54,7 +54,7 @@ struct LongRun : testing::Test, TwoStreams {
     EXPECT_LT(*std::min_element(times.end() - 4, times.end()), 3 * early);
   }
 
-  Party StreamOf(uint64_t turn) const { return turn % 2 == 0 ? a : b; }
+  SyncObject StreamOf(uint64_t turn) const { return turn % 2 == 0 ? a : b; }
 
   size_t found = 0;
 };
@@ -81,7 +81,7 @@ TEST_F(LongRun, OnDistinctPages) {
 
 TEST_F(LongRun, OnNewStreams) {
   ExpectFlat(1, [&](uint64_t turn) {
-    const Party stream = NewStream();
+    const SyncObject stream = NewStream();
     Join(StreamOf(turn), stream);
     Run(stream, Write(kData + turn % 2 * 4));
     Join(stream, StreamOf(turn));
@@ -102,7 +102,7 @@ TEST_F(LongRun, WithGraphReplays) {
     const uint64_t graph = turn % 2;
     Apply(ReplayBegan{graph, StreamOf(turn).id});
     for (uint32_t node = 0; node < 4; ++node) {
-      Run(Party::Node(graph, node), Write(kData + graph * 8 + (node == 2 ? 4 : 0)));
+      Run(SyncObject::Node(graph, node), Write(kData + graph * 8 + (node == 2 ? 4 : 0)));
     }
     Apply(ReplayEnded{graph});
   });

@@ -31,17 +31,17 @@ struct TwoStreams : OrderRun {
   }
   TestKernel Poll(uint64_t flag = kFlag) const { return {{{poll, flag}}}; }
 
-  void Join(Party earlier, Party later) {
-    Apply(Ordered{earlier, Party::Event(0)});
-    Apply(Ordered{Party::Event(0), later});
+  void Join(SyncObject earlier, SyncObject later) {
+    Apply(Ordered{earlier, SyncObject::Event(0)});
+    Apply(Ordered{SyncObject::Event(0), later});
   }
-  void Synchronize(Party party = Party::Context(1)) {
-    Apply(Ordered{party, Party::Host()});
+  void Synchronize(SyncObject object = SyncObject::Context(1)) {
+    Apply(Ordered{object, SyncObject::Host()});
     Advance();
   }
 
-  Party a = NewStream();
-  Party b = NewStream();
+  SyncObject a = NewStream();
+  SyncObject b = NewStream();
   const AccessPlace* load = Place(Operation::kLoad);
   const AccessPlace* store = Place(Operation::kStore);
   const AccessPlace* signal =

@@ -17,22 +17,22 @@ const AccessPlace* OrderRun::Place(Operation operation, InstructionTraits traits
   return order_.AddPlace({type, early, type.is_load() && !type.is_plain()});
 }
 
-Party OrderRun::NewStream(StreamKind kind, uint64_t context) {
+SyncObject OrderRun::NewStream(StreamKind kind, uint64_t context) {
   Apply(StreamCreated{++streams_, kind, context, context});
-  return Party::Stream(streams_);
+  return SyncObject::Stream(streams_);
 }
 
 void OrderRun::Apply(const HostStep& step) { Require(order_.Apply(step, Tick())); }
 
-void OrderRun::Allocate(const Allocation& allocation, Party queue) {
+void OrderRun::Allocate(const Allocation& allocation, SyncObject queue) {
   Require(order_.Allocate(allocation, queue, Tick()));
 }
 
-void OrderRun::Free(uint64_t address, Party queue, uint64_t stack) {
+void OrderRun::Free(uint64_t address, SyncObject queue, uint64_t stack) {
   Require(order_.Free(address, queue, stack, Tick()));
 }
 
-void OrderRun::Memset(Party queue, uint64_t address, uint64_t bytes, uint32_t pattern) {
+void OrderRun::Memset(SyncObject queue, uint64_t address, uint64_t bytes, uint32_t pattern) {
   Apply(Transferred{.queue = queue,
                     .kind = OperationKind::kMemset,
                     .destination = {.address = address, .on_device = true},
@@ -40,21 +40,21 @@ void OrderRun::Memset(Party queue, uint64_t address, uint64_t bytes, uint32_t pa
                     .pattern = pattern});
 }
 
-void OrderRun::WriteValue(Party queue, uint64_t address) {
+void OrderRun::WriteValue(SyncObject queue, uint64_t address) {
   Apply(Transferred{.queue = queue,
                     .kind = OperationKind::kWriteValue,
                     .destination = {.address = address, .on_device = true},
                     .width = 4});
 }
 
-void OrderRun::WaitValue(Party queue, uint64_t address) {
+void OrderRun::WaitValue(SyncObject queue, uint64_t address) {
   Apply(Transferred{.queue = queue,
                     .kind = OperationKind::kWaitValue,
                     .source = {.address = address, .on_device = true},
                     .width = 4});
 }
 
-HostMoment OrderRun::Launch(Party queue, TestKernel kernel) {
+HostMoment OrderRun::Launch(SyncObject queue, TestKernel kernel) {
   IssuedOperation launch{};
   launch.traits = kernel.traits;
   Require(order_.Launch(launch, queue, kernel.programmatic, Tick()).status());
@@ -74,7 +74,7 @@ void OrderRun::Finish(HostMoment launch) {
   order_.Finish(launch, std::move(footprint));
 }
 
-void OrderRun::Run(Party queue, TestKernel kernel) {
+void OrderRun::Run(SyncObject queue, TestKernel kernel) {
   Finish(Launch(queue, std::move(kernel)));
   Advance();
 }
@@ -83,6 +83,7 @@ void OrderRun::Advance(bool last) {
   OverlapCheck::Result result = order_.Advance(last);
   for (Conflict& conflict : result.conflicts) conflicts_.push_back(std::move(conflict));
   uncompared_ += result.uncompared;
+  hit_limit_ |= result.hit_limit;
   order_.allocations().ForgetBefore(order_.OldestMoment().value_or(now_));
 }
 

@@ -18,7 +18,7 @@ struct Use {
   const AccessPlace* place;
   uint64_t address;
   uint64_t bytes = 4;
-  std::optional<Fingerprint> value;
+  std::optional<ValueHash> value;
 };
 
 struct TestKernel {
@@ -38,19 +38,19 @@ class OrderRun {
 
   const AccessPlace* Place(Operation operation, InstructionTraits traits = InstructionTraits(),
                            bool early = false);
-  Party NewStream(StreamKind kind = StreamKind::kNonBlocking, uint64_t context = 1);
+  SyncObject NewStream(StreamKind kind = StreamKind::kNonBlocking, uint64_t context = 1);
   void Apply(const HostStep& step);
-  void Allocate(const Allocation& allocation, Party queue = {});
-  void Free(uint64_t address, Party queue, uint64_t stack = 0);
-  void Memset(Party queue, uint64_t address, uint64_t bytes = 4, uint32_t pattern = 0);
-  void WriteValue(Party queue, uint64_t address);
-  void WaitValue(Party queue, uint64_t address);
+  void Allocate(const Allocation& allocation, SyncObject queue = {});
+  void Free(uint64_t address, SyncObject queue, uint64_t stack = 0);
+  void Memset(SyncObject queue, uint64_t address, uint64_t bytes = 4, uint32_t pattern = 0);
+  void WriteValue(SyncObject queue, uint64_t address);
+  void WaitValue(SyncObject queue, uint64_t address);
 
-  HostMoment Launch(Party queue, TestKernel kernel);
+  HostMoment Launch(SyncObject queue, TestKernel kernel);
   // Gives the footprint only if it is needed.
   void Finish(HostMoment launch);
   // Launches, finishes and advances.
-  void Run(Party queue, TestKernel kernel);
+  void Run(SyncObject queue, TestKernel kernel);
   void Advance(bool last = false);
 
   // The kinds of all conflicts, once nothing more is to come.
@@ -58,6 +58,7 @@ class OrderRun {
 
   std::vector<Conflict>& conflicts() { return conflicts_; }
   uint64_t uncompared() const { return uncompared_; }
+  bool hit_limit() const { return hit_limit_; }
 
  private:
   ProgramOrder order_;
@@ -66,6 +67,7 @@ class OrderRun {
   std::map<HostMoment, TestKernel> running_;
   std::vector<Conflict> conflicts_;
   uint64_t uncompared_ = 0;
+  bool hit_limit_ = false;
 };
 
 }  // namespace warpsan

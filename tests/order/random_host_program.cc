@@ -39,16 +39,16 @@ class Player {
   enum class NodeKind : uint8_t { kKernel, kTransfer, kRecord, kWait, kEmpty };
 
   uint32_t Below(size_t limit) { return random_() % limit; }
-  Party AnyStream() { return Party::Stream(streams_[Below(streams_.size())].stream); }
-  Party AnyEvent() { return Party::Event(1 + Below(3)); }
-  Party AnyContext() { return Party::Context(1 + Below(kGreenContext)); }
+  SyncObject AnyStream() { return SyncObject::Stream(streams_[Below(streams_.size())].stream); }
+  SyncObject AnyEvent() { return SyncObject::Event(1 + Below(3)); }
+  SyncObject AnyContext() { return SyncObject::Context(1 + Below(kGreenContext)); }
 
   void Tell(const HostStep& step) {
     run_.Apply(step);
     oracle_.Apply(step, run_.now());
   }
 
-  void Allocate(const Allocation& allocation, Party queue) {
+  void Allocate(const Allocation& allocation, SyncObject queue) {
     run_.Allocate(allocation, queue);
     oracle_.Allocate(allocation, queue, run_.now());
     memory_.push_back(allocation);
@@ -88,7 +88,7 @@ class Player {
   void ReplaceStream() {
     const auto old = streams_.begin() + Below(streams_.size());
     if (old->kind == StreamKind::kLegacy) return;
-    Tell(Destroyed{Party::Stream(old->stream)});
+    Tell(Destroyed{SyncObject::Stream(old->stream)});
     streams_.erase(old);
     CreateStream();
   }
@@ -109,7 +109,7 @@ class Player {
   void Replay(uint64_t graph) {
     Tell(ReplayBegan{graph, AnyStream().id});
     for (uint32_t index = 0; index < graphs_.at(graph).size(); ++index) {
-      const Party node = Party::Node(graph, index);
+      const SyncObject node = SyncObject::Node(graph, index);
       const NodeKind kind = graphs_.at(graph)[index];
       if (kind == NodeKind::kKernel) Launch(node, false);
       if (kind == NodeKind::kTransfer) Transfer(node);
@@ -125,7 +125,7 @@ class Player {
     return allocation.address + Below(allocation.size - bytes + 1);
   }
 
-  void Launch(Party queue, bool programmatic) {
+  void Launch(SyncObject queue, bool programmatic) {
     TestKernel kernel = kernels_[Below(kernels_.size())];
     kernel.programmatic = programmatic;
     for (Use& use : kernel.uses) {
@@ -151,7 +151,7 @@ class Player {
     return {AnyAddress(slice_pitch * transfer.depth), pitch, slice_pitch};
   }
 
-  void Transfer(Party queue) {
+  void Transfer(SyncObject queue) {
     Transferred transfer = {.queue = queue,
                             .stack = Below(3),
                             .width = 1 + Below(20),
@@ -180,7 +180,7 @@ class Player {
       return live.address < wanted.address + wanted.size &&
              wanted.address < live.address + live.size;
     });
-    const Party queue = AnyStream();
+    const SyncObject queue = AnyStream();
     if (old == memory_.end()) return Allocate(wanted, queue);
     run_.Free(old->address, queue, wanted.stack);
     oracle_.Free(old->address, queue, wanted.stack, run_.now());
@@ -215,7 +215,7 @@ class Player {
     if (choice == 15) return Tell(Destroyed{AnyEvent()});
     if (choice == 16) return ReplaceStream();
     const std::array awaited = {AnyStream(), AnyEvent(), AnyContext()};
-    Tell(Ordered{awaited.at(choice - 17), Party::Host()});
+    Tell(Ordered{awaited.at(choice - 17), SyncObject::Host()});
   }
 
   std::mt19937 random_;

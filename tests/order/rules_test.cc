@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "shadow/fingerprint.h"
-#include "shadow/footprint.h"
+#include "shadow/trace/value_hash.h"
+#include "shadow/witness/footprint.h"
 #include "tests/order/order_fixture.h"
 
 namespace warpsan {
@@ -20,7 +20,7 @@ struct Rules : testing::Test, TwoStreams {
   using TwoStreams::Run;
 
   TestKernel Fill(uint32_t value) const {
-    return {{{store, kData, 4, FingerprintOf(&value, sizeof(value))}}};
+    return {{{store, kData, 4, HashValue(&value, sizeof(value))}}};
   }
 };
 
@@ -117,7 +117,7 @@ TEST_F(Rules, ASlowKernelRacesWithItsOwnFreeThoughTheMemoryIsReused) {
 TEST_F(Rules, TheWorkOfADestroyedContextIsOver) {
   for (uint32_t resets = 0; resets < 2 * StreamOrder::kMaxTimelines; ++resets) {
     Run(NewStream(StreamKind::kLegacy, 2), Write(kPinned));
-    Apply(Destroyed{Party::Context(2)});
+    Apply(Destroyed{SyncObject::Context(2)});
   }
   EXPECT_THAT(End(), IsEmpty());
   EXPECT_EQ(uncompared(), 0);
@@ -125,7 +125,7 @@ TEST_F(Rules, TheWorkOfADestroyedContextIsOver) {
 
 TEST_F(Rules, AWaitThatCannotBeFollowedOrdersEverything) {
   Run(a, Write());
-  Apply(Ordered{Party::Everything(), b});
+  Apply(Ordered{SyncObject::Everything(), b});
   Run(b, Write());
   EXPECT_THAT(End(), IsEmpty());
 }

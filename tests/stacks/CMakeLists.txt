@@ -14,6 +14,7 @@ target_link_libraries(stack_shared_runtime PUBLIC stack_driver)
 add_library(stack_plugin MODULE fixtures/plugin.cc)
 foreach(library stack_driver stack_runtime stack_shared_runtime stack_plugin)
   target_compile_options(${library} PRIVATE -g0 -fno-optimize-sibling-calls)
+  set_target_properties(${library} PROPERTIES WARPSAN_UNSANITIZED ON)
 endforeach()
 
 add_custom_target(stack_fixtures)
@@ -33,7 +34,8 @@ function(warpsan_stack_program name)
     VERBATIM)
   add_executable(stack_${name} ${name}.o)
   set_target_properties(stack_${name} PROPERTIES
-    LINKER_LANGUAGE CXX OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${stack_directory})
+    LINKER_LANGUAGE CXX OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${stack_directory}
+    WARPSAN_UNSANITIZED ON)
   target_link_libraries(stack_${name} PRIVATE ${arg_LINK} Threads::Threads)
   add_dependencies(stack_fixtures stack_${name})
 endfunction()

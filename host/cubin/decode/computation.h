@@ -1,0 +1,55 @@
+// What the integer instructions that make up addresses and descriptors compute, from sm_90 on.
+
+#ifndef WARPSAN_HOST_CUBIN_DECODE_COMPUTATION_H_
+#define WARPSAN_HOST_CUBIN_DECODE_COMPUTATION_H_
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/decode/operands.h"
+
+namespace warpsan {
+
+// With neither a place nor a constant, it is not known.
+struct Source {
+  static Source Constant(uint32_t value) { return {.constant = value}; }
+
+  std::optional<Place> place;
+  std::optional<uint32_t> constant;
+  bool negated = false;  // Only with a place.
+};
+
+// Of the sources a, b and c. Those that are not used are 0.
+struct Computation {
+  enum class Kind : uint8_t {
+    kUnknown,
+    kMove,         // a
+    kSelect,       // a or b
+    kAdd,          // a + b + c
+    kMultiplyAdd,  // a * b + c
+    kLogic,        // For each bit, bit 4a + 2b + c of `table`.
+    kShiftRight,   // The lower word of (c << 32 | a) >> b.
+    kSign,         // 0 or -1.
+    kPermute,      // The bytes of c << 32 | a that the nibbles of b name.
+    kUpperWord,    // a + b + c, and what the lower word of a 64-bit result hands up.
+  };
+
+  Kind kind = Kind::kUnknown;
+  std::array<Source, 3> sources = {Source::Constant(0), Source::Constant(0), Source::Constant(0)};
+  uint8_t table = 0;
+};
+
+// `result` is one of the places that the instruction writes.
+Computation ComputationOf(const MachineInstruction& instruction, Place result);
+
+// The register that a field names, or the one so many `words` after it.
+Source RegisterSource(const MachineInstruction& instruction, int field, bool uniform,
+                      int words = 0);
+
+uint32_t ApplyLogic(uint8_t table, uint32_t a, uint32_t b, uint32_t c);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CUBIN_DECODE_COMPUTATION_H_

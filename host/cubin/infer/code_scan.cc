@@ -1,0 +1,252 @@
+#include "host/cubin/infer/code_scan.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/flow/callees.h"
+#include "host/cubin/flow/control_flow.h"
+#include "host/cubin/flow/data_flow.h"
+#include "host/cubin/flow/definitions.h"
+#include "host/cubin/infer/group_waits.h"
+#include "host/cubin/infer/loop_idioms.h"
+#include "host/cubin/infer/mbarriers.h"
+#include "host/cubin/infer/mma_layouts.h"
+#include "host/cubin/infer/signal_roles.h"
+#include "host/cubin/infer/speculated_loads.h"
+#include "host/cubin/infer/sync_instructions.h"
+#include "host/cubin/infer/tensor_loads.h"
+#include "host/cubin/infer/unrecorded_steps.h"
+
+namespace warpsan {
+namespace {
+
+using enum Opcode;
+
+void SortDistinct(std::vector<uint32_t>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
+void NoteBarrier(DataFlow& flow, int index, CodeFeatures& features) {
+  if (flow.control().code()[index].IsBarrierArrive()) {
+    features.arrival_barriers |= BarriersOf(flow, index);
+    return;
+  }
+  const std::optional<uint32_t> count = ThreadCountOf(flow, index);
+  if (!count) {
+    features.barrier_count_in_register = true;
+  } else if (*count != 0) {
+    features.barrier_thread_counts.push_back(*count);
+  }
+}
+
+void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
+  const absl::Span<const MachineInstruction> code = flow.control().code();
+  const MachineInstruction& instruction = code[index];
+  features.async_mma |= instruction.IsWgmma();
+  features.surface_write |= instruction.WritesSurface();
+  switch (instruction.opcode()) {
+    case kMembar:
+      if (instruction.fence_scope() == FenceScope::kBlock) {
+        features.block_fence = true;
+      } else if (!IsDebuggersFence(code, index)) {
+        features.device_fence = true;
+      }
+      break;
+    case kBar:
+      NoteBarrier(flow, index, features);
+      break;
+    case kUcgabar:
+      features.cluster = true;
+      break;
+    case kLdgsts:
+      features.async_copy = true;
+      break;
+    case kUblkcp:
+    case kUblkred:
+      features.bulk_copy = true;
+      break;
+    case kUtmaldg:
+    case kUtmastg:
+    case kUtmaredg:
+      features.tensor_copy = true;
+      break;
+    case kStas:
+    case kRedas:
+      features.async_store = true;
+      break;
+    case kUtcatomsws:
+    case kUtcshift:
+    case kUtccp:
+    case kUtcbar:
+    case kUtcmma:
+    case kSttm:
+    case kLdtm:
+      features.tensor_memory = true;
+      break;
+    case kUmemsets:
+      features.bulk_fill = true;
+      break;
+    case kUgetnextworkid:
+      features.launch_control = true;
+      break;
+    default:
+      break;
+  }
+}
+
+// Machine code has no strong shared loads and stores, and spells system scope as it does volatile.
+Strength StrengthOf(const MachineInstruction& instruction, const PtxStrengths& ptx,
+                    CodeAddress address) {
+  if (instruction.opcode() == kLds || instruction.opcode() == kSts) return ptx.At(address);
+  const Strength encoded = instruction.strength();
+  const bool is_atomic = encoded == Strength::kVolatile && ptx.At(address) == Strength::kDevice;
+  return is_atomic ? Strength::kDevice : encoded;
+}
+
+// Where lanes may have diverged, WARPSYNC.COLLECTIVE and ENDCOLLECTIVE enclose one instruction. For
+// a __syncwarp that is a NOP.
+void MarkGathering(absl::Span<const MachineInstruction> code, int end,
+                   absl::Span<Instruction> instructions) {
+  if (end < 2) return;
+  const Opcode enclosed = code[end - 1].opcode();
+  if (enclosed == kShfl || enclosed == kVote || enclosed == kMatch || enclosed == kRedux) {
+    for (Instruction& part : instructions.subspan(end - 2, 3)) part.roles.gathers_lanes = true;
+  }
+}
+
+void NoteRoles(absl::Span<const MachineInstruction> code,
+               absl::Span<const Instruction> instructions, CodeFeatures& features) {
+  bool has_seed = false;
+  bool retries_swap = false;
+  for (size_t i = 0; i < code.size(); ++i) {
+    const InstructionTraits traits = instructions[i].traits;
+    const Roles roles = instructions[i].roles;
+    const bool is_load = code[i].access() == AccessKind::kLoad;
+    features.signals |= roles.signals;
+    features.observes |= roles.observes;
+    if (traits.in_cas_loop) {
+      (is_load ? has_seed : retries_swap) = true;
+    } else {
+      features.waits |= roles.observes && (traits.polled || !is_load);
+    }
+  }
+  // A swap that nothing seeds takes a lock. The others make up an atomic that the GPU lacks.
+  features.waits |= retries_swap && !has_seed;
+}
+
+void NoteCallee(std::string_view name, CodeFeatures& features) {
+  features.device_heap |= name == "malloc" || name == "free" ||
+                          name == "__nv_aligned_device_malloc" || name == "__cudaCDP2Malloc" ||
+                          name == "__cudaCDP2Free";
+  features.device_launch |= name.starts_with("__cudaCDP2Launch") ||
+                            name.starts_with("cudaLaunchDevice") || name == "cudaGraphLaunch";
+}
+
+void AddAsyncOperands(const CubinFunction& function, const Mbarriers& mbarriers, DataFlow& flow,
+                      FunctionScan& scan) {
+  if (!scan.features.async_mma && !scan.features.tensor_copy) return;
+  const auto add = [&](int index, const AsyncOperand& operand) {
+    Instruction& instruction = scan.instructions[index];
+    if (instruction.operands++ == 0) instruction.first_operand = scan.operands.size();
+    scan.operands.push_back(operand);
+  };
+  Definitions definitions(flow);
+  for (const MmaOperands& mma : FindMmaOperands(definitions)) {
+    add(mma.index, {.layout = mma.a.value_or(MmaLayout())});
+    add(mma.index, {.layout = mma.b});
+    scan.features.unknown_mma_layout |= (mma.a && !mma.a->known) || !mma.b.known;
+  }
+  for (const TensorLoad& load : FindTensorLoads(function, mbarriers, definitions)) {
+    add(load.arrival, {.copy = load.copy});
+  }
+}
+
+}  // namespace
+
+void CodeFeatures::Merge(const CodeFeatures& other) {
+  if (&other == this) return;
+  for (bool CodeFeatures::*flag : {&CodeFeatures::block_fence,
+                                   &CodeFeatures::device_fence,
+                                   &CodeFeatures::signals,
+                                   &CodeFeatures::observes,
+                                   &CodeFeatures::waits,
+                                   &CodeFeatures::barrier_count_in_register,
+                                   &CodeFeatures::mbarrier,
+                                   &CodeFeatures::hidden_mbarriers,
+                                   &CodeFeatures::cluster,
+                                   &CodeFeatures::async_copy,
+                                   &CodeFeatures::bulk_copy,
+                                   &CodeFeatures::async_store,
+                                   &CodeFeatures::tensor_copy,
+                                   &CodeFeatures::async_mma,
+                                   &CodeFeatures::unknown_mma_layout,
+                                   &CodeFeatures::tensor_memory,
+                                   &CodeFeatures::bulk_fill,
+                                   &CodeFeatures::launch_control,
+                                   &CodeFeatures::surface_write,
+                                   &CodeFeatures::device_heap,
+                                   &CodeFeatures::device_launch,
+                                   &CodeFeatures::unknown_architecture}) {
+    this->*flag |= other.*flag;
+  }
+  arrival_barriers |= other.arrival_barriers;
+  barrier_thread_counts.insert(barrier_thread_counts.end(), other.barrier_thread_counts.begin(),
+                               other.barrier_thread_counts.end());
+  SortDistinct(barrier_thread_counts);
+}
+
+FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
+  FunctionScan scan;
+  scan.instructions.resize(function.code.size() / kInstructionBytes);
+  const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
+  const int size = static_cast<int>(instructions.size());
+  std::vector<int> entries = EntriesOf(function);
+  for (const int entry : entries) {
+    if (entry < size) instructions[entry].roles.function_entry = true;
+  }
+  if (!IsKnownArchitecture(cubin.architecture())) {
+    scan.features.unknown_architecture = true;
+    return scan;
+  }
+
+  const std::vector<MachineInstruction> code = Decode(function.code, cubin.architecture());
+  const ControlFlow control(code, std::move(entries));
+  DataFlow flow(control);
+  for (int i = 0; i < size; ++i) {
+    InstructionTraits& traits = instructions[i].traits;
+    traits.strength =
+        StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
+    traits.hides_value = code[i].opcode() == kStsm;
+    if (code[i].IsPartialCopy()) instructions[i].used_bytes = 1;
+    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, instructions);
+    NoteInstruction(flow, i, scan.features);
+  }
+  SortDistinct(scan.features.barrier_thread_counts);
+  for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
+
+  const Mbarriers mbarriers(function, code);
+  scan.features.mbarrier = mbarriers.used();
+  scan.features.hidden_mbarriers = mbarriers.hidden();
+
+  Callees callees(cubin, function, control);
+  MarkCompareAndSwapLoops(flow, callees, instructions);
+  MarkPolls(flow, callees, instructions);
+  AssignRoles(flow, instructions);
+  MarkGroupWaits(function, control, instructions);
+  scan.steps = FindUnrecordedSteps(flow, mbarriers, instructions);
+  if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
+  NoteRoles(code, instructions, scan.features);
+  AddAsyncOperands(function, mbarriers, flow, scan);
+  for (int i = 0; i < size; ++i) {
+    if (code[i].access() == AccessKind::kLoad && !instructions[i].roles.observes) {
+      instructions[i].users = UsersOfLoad(flow, i);
+    }
+  }
+  return scan;
+}
+
+}  // namespace warpsan

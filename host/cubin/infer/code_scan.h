@@ -1,0 +1,62 @@
+// What a function's machine code says that the Sanitizer API's callbacks do not.
+
+#ifndef WARPSAN_HOST_CUBIN_INFER_CODE_SCAN_H_
+#define WARPSAN_HOST_CUBIN_INFER_CODE_SCAN_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "host/cubin/elf/cubin.h"
+#include "shadow/trace/async_operand.h"
+#include "shadow/trace/instruction.h"
+
+namespace warpsan {
+
+// What the code holds, whether or not a launch executes it.
+struct CodeFeatures {
+  bool block_fence = false;       // MEMBAR at block scope.
+  bool device_fence = false;      // MEMBAR at any wider scope.
+  bool signals = false;           // Some access has that role.
+  bool observes = false;          // Likewise.
+  bool waits = false;             // It polls, or keeps an atomic's result.
+  uint16_t arrival_barriers = 0;  // A bit for each barrier that bar.arrive may name.
+  // The immediate thread counts of bar.sync and bar.red: distinct and ascending.
+  std::vector<uint32_t> barrier_thread_counts;
+  bool barrier_count_in_register = false;
+  bool mbarrier = false;
+  bool hidden_mbarriers = false;    // Some arrival or wait has no callback, or cannot be modelled.
+  bool cluster = false;             // Cluster barriers.
+  bool async_copy = false;          // cp.async.
+  bool bulk_copy = false;           // cp.async.bulk and cp.reduce.async.bulk with no tensor map.
+  bool async_store = false;         // st.async, red.async.
+  bool tensor_copy = false;         // Bulk copies with a tensor map.
+  bool async_mma = false;           // wgmma.
+  bool unknown_mma_layout = false;  // Of some wgmma's operand in shared memory.
+  bool tensor_memory = false;       // tcgen05.
+  bool bulk_fill = false;           // st.bulk.
+  bool launch_control = false;      // clusterlaunchcontrol.try_cancel.
+  bool surface_write = false;
+  bool device_heap = false;    // Calls malloc or free.
+  bool device_launch = false;  // Dynamic parallelism.
+  // The encoding is not known, so nothing else here, and no trait but `function_entry`, is set.
+  bool unknown_architecture = false;
+
+  void Merge(const CodeFeatures& other);
+
+  friend bool operator==(const CodeFeatures&, const CodeFeatures&) = default;
+};
+
+struct FunctionScan {
+  // They lack `steps.first` and a widened load's `used_bytes`. `first_operand` is into `operands`.
+  std::vector<Instruction> instructions;
+  std::vector<UnrecordedStep> steps;
+  std::vector<AsyncOperand> operands;
+  CodeFeatures features;
+};
+
+// Covers the function's own section. For a kernel's features, merge those of Cubin::Reachable.
+FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function);
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_HOST_CUBIN_INFER_CODE_SCAN_H_

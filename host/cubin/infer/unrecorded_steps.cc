@@ -1,0 +1,239 @@
+// From each step, two walks go as far as the instructions that are sure to leave a record. A walk
+// carries the first condition that it meets, and takes no path that contradicts it: that keeps
+// `@P0 MEMBAR; @P0 ATOM` from the lanes that skip both.
+
+#include "host/cubin/infer/unrecorded_steps.h"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "host/cubin/flow/conditions.h"
+#include "host/cubin/infer/sync_instructions.h"
+
+namespace warpsan {
+namespace {
+
+using enum Opcode;
+
+constexpr size_t kBaseVisits = 1 << 16;
+constexpr size_t kVisitsPerInstruction = 64;
+
+struct FoundStep {
+  int index;
+  UnrecordedStep step;
+};
+
+bool IsBarrierWait(const MachineInstruction& instruction) {
+  return instruction.opcode() == kBar && !instruction.IsBarrierArrive();
+}
+
+// A __syncwarp that the compiler found no need for is a NOP.
+bool MaySynchronize(const MachineInstruction& instruction) {
+  return IsBarrierWait(instruction) || instruction.opcode() == kWarpsync ||
+         instruction.opcode() == kNop;
+}
+
+// Of the instructions that are no plain access and no mbarrier's.
+bool AlwaysRecords(const MachineInstruction& instruction) {
+  switch (instruction.opcode()) {
+    case kLdgsts:
+    case kLdgdepbar:
+    case kUblkcp:
+    case kUblkred:
+    case kUcgabar:
+    case kStas:
+    case kRedas:
+    case kLdsm:
+    case kStsm:
+      return true;
+    default:
+      return instruction.IsWgmma() || instruction.IsWgmmaWait();
+  }
+}
+
+// Waiting at a named barrier is an arrival too, and is recorded only once the wait is over.
+Effects EffectsOf(DataFlow& flow, int index) {
+  const MachineInstruction& instruction = flow.control().code()[index];
+  if (instruction.IsNeverExecuted()) return {};
+  if (instruction.IsAcquire()) return {.acquire = true};
+  if (instruction.opcode() == kUtmacmdflush) return {.commits = 1};
+  if (instruction.opcode() == kFence) {
+    return {.proxy_fence = !IsFenceOfMbarrierInit(flow.control().code(), index)};
+  }
+  if (instruction.opcode() == kMembar && !IsDebuggersFence(flow.control().code(), index)) {
+    const bool narrow = instruction.fence_scope() == FenceScope::kBlock;
+    return {.block_release = narrow, .device_release = !narrow};
+  }
+  if (instruction.opcode() != kBar || IsSyncthreads(flow, index)) return {};
+  return {.arrivals = BarriersOf(flow, index)};
+}
+
+// Gives each step a bit. Where they are too many, those that are alike share theirs.
+std::vector<int> AssignBits(const std::vector<FoundStep>& found) {
+  std::vector<int> bits;
+  std::vector<std::pair<UnrecordedStep, int>> kinds;  // Each with the number of its steps so far.
+  const auto kind_of = [&](const UnrecordedStep& step) {
+    return std::ranges::find(kinds, step, &decltype(kinds)::value_type::first);
+  };
+  for (const FoundStep& one : found) {
+    if (kinds.size() < kStepsPerFunction && kind_of(one.step) == kinds.end()) {
+      kinds.emplace_back(one.step, 0);
+    }
+  }
+  const auto count = static_cast<int>(kinds.size());
+  for (const FoundStep& one : found) {
+    const auto kind = kind_of(one.step);
+    if (found.size() <= kStepsPerFunction || kind == kinds.end()) {
+      bits.push_back(static_cast<int>(bits.size() % kStepsPerFunction));
+    } else {
+      const int turn = kind->second++ % (kStepsPerFunction / count);
+      bits.push_back(static_cast<int>(kind - kinds.begin()) + turn * count);
+    }
+  }
+  return bits;
+}
+
+class Walker {
+ public:
+  Walker(DataFlow& flow, const Mbarriers& mbarriers, absl::Span<Instruction> instructions)
+      : flow_(flow),
+        control_(flow.control()),
+        mbarriers_(mbarriers),
+        instructions_(instructions),
+        visits_left_(kBaseVisits + kVisitsPerInstruction * instructions.size()) {}
+
+  void Mark(int step, StepMask bit) {
+    bool leads_to_sync = false;
+    // The walk from a wait would start after its record.
+    const bool done = IsBarrierWait(control_.code()[step]) || Walk(step, true, [&](int index) {
+                        instructions_[index].steps.behind |= bit;
+                        leads_to_sync |= MaySynchronize(control_.code()[index]);
+                        return true;
+                      });
+    const auto mark_ahead = [&](int index) {
+      instructions_[index].steps.ahead |= bit;
+      if (leads_to_sync) instructions_[index].steps.before_sync |= bit;
+      return true;
+    };
+    // A call leaves its lanes at the entry, before that has run.
+    if (instructions_[step].roles.function_entry) mark_ahead(step);
+    if (!done || !Walk(step, false, mark_ahead)) unbounded_ |= bit;
+  }
+
+  // Whether a lane may run the step twice between two records. A wait for groups is one.
+  bool MayRepeat(int step) {
+    bool repeats = false;
+    const bool done = Walk(step, true, [&](int index) {
+      repeats |= index == step;
+      const MachineInstruction& instruction = control_.code()[index];
+      return !instruction.IsGroupWait() || instruction.guarded();
+    });
+    return repeats || !done;
+  }
+
+  // The steps whose walks were cut short.
+  StepMask unbounded() const { return unbounded_; }
+
+ private:
+  using Known = std::optional<Literal>;
+
+  bool IsSureToRecord(int index, const Known& known) const {
+    const MachineInstruction& instruction = control_.code()[index];
+    // The lanes that an atomic is executed for count as having recorded it.
+    if (instructions_[index].roles.for_warp) return true;
+    if (instruction.guarded() && (!known || known != GuardOf(instruction))) return false;
+    if (instruction.access() != AccessKind::kNone) {
+      // A plain access through a generic pointer may be to the thread's stack.
+      return instruction.space() != AddressSpace::kGeneric ||
+             instruction.strength() != Strength::kWeak;
+    }
+    return IsBarrierWait(instruction) || AlwaysRecords(instruction) ||
+           mbarriers_.IsSeenArrival(index) ||
+           (control_.IsRealCall(index) && instruction.Field(kPredicateSource, 4) == 7);
+  }
+
+  void Forget(Known& known, int writer) {
+    if (known && (control_.IsRealCall(writer) ||
+                  std::ranges::count(flow_.operands(writer).writes, known->predicate) != 0)) {
+      known.reset();
+    }
+  }
+
+  // Goes past an instruction only if `visit` returns true. False if it was cut short.
+  template <typename Visit>
+  bool Walk(int step, bool forward, Visit visit) {
+    absl::flat_hash_set<std::tuple<int, int, int>> seen;
+    std::vector<std::pair<int, Known>> pending;
+    const auto go_on = [&](int index, const Known& known) {
+      for (const int next : forward ? control_.successors(index) : control_.predecessors(index)) {
+        const Known edge = LiteralOfEdge(control_, forward ? index : next, forward ? next : index);
+        if (known && edge == !*known) continue;
+        const Known carried = known ? known : edge;
+        const int form = carried ? 2 * static_cast<int>(carried->predicate.kind) +
+                                       static_cast<int>(carried->truth)
+                                 : -1;
+        if (seen.emplace(next, form, carried ? carried->predicate.index : 0).second) {
+          pending.emplace_back(next, carried);
+        }
+      }
+    };
+    go_on(step, GuardOf(control_.code()[step]));
+    for (; !pending.empty() && visits_left_ > 0; --visits_left_) {
+      auto [index, known] = pending.back();
+      pending.pop_back();
+      if (!forward) Forget(known, index);
+      const MachineInstruction& instruction = control_.code()[index];
+      const bool is_skipped = known && GuardOf(instruction) == !*known &&
+                              (instruction.access() != AccessKind::kNone ||
+                               AlwaysRecords(instruction) || mbarriers_.IsSeenArrival(index));
+      if ((!is_skipped && !visit(index)) || IsSureToRecord(index, known)) continue;
+      if (forward) Forget(known, index);
+      go_on(index, known);
+    }
+    return pending.empty();
+  }
+
+  DataFlow& flow_;
+  const ControlFlow& control_;
+  const Mbarriers& mbarriers_;
+  absl::Span<Instruction> instructions_;
+  size_t visits_left_;
+  StepMask unbounded_ = 0;
+};
+
+}  // namespace
+
+std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
+                                                absl::Span<Instruction> instructions) {
+  Walker walker(flow, mbarriers, instructions);
+  std::vector<FoundStep> found;
+  for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
+    Effects effects = EffectsOf(flow, i);
+    if (!effects.any()) continue;
+    if (effects.commits != 0 && walker.MayRepeat(i)) effects.commits = Effects::kManyCommits;
+    const Runners runners = RunnersOf(flow, i);
+    found.push_back({i, {effects, runners.threads, runners.blocks}});
+  }
+
+  const std::vector<int> bits = AssignBits(found);
+  std::vector<UnrecordedStep> steps(std::min<size_t>(found.size(), kStepsPerFunction));
+  for (size_t i = 0; i < found.size(); ++i) {
+    UnrecordedStep& step = steps[bits[i]];
+    if (!step.effects.any()) step = {{}, found[i].step.threads, found[i].step.blocks};
+    step.effects.Add(found[i].step.effects);
+    if (step.threads != found[i].step.threads) step.threads = {};
+    if (step.blocks != found[i].step.blocks) step.blocks = {};
+    walker.Mark(found[i].index, StepMask{1} << bits[i]);
+  }
+  for (Instruction& instruction : instructions) {
+    instruction.steps.behind |= walker.unbounded();
+    instruction.steps.ahead |= walker.unbounded();
+    instruction.steps.before_sync |= walker.unbounded();
+  }
+  return steps;
+}
+
+}  // namespace warpsan

@@ -1,0 +1,52 @@
+// The race check: one lane of an access against one witness of its line.
+
+#ifndef WARPSAN_SHADOW_CHECK_RACE_CHECK_H_
+#define WARPSAN_SHADOW_CHECK_RACE_CHECK_H_
+
+#include "shadow/check/access.h"
+#include "shadow/check/happens_before.h"
+#include "shadow/rule/classify.h"
+#include "shadow/rule/kinds.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/plan.h"
+#include "shadow/witness/witness.h"
+
+namespace warpsan {
+
+// Lanes of a witness that nothing here orders before an access.
+struct RaceCandidate {
+  LaneMask lanes = 0;
+  HazardKind missing_fence = HazardKind::kNone;  // If set, only that fence keeps them unordered.
+  bool is_suspect = false;                       // The host may yet find a path of signals.
+};
+
+// A list of reasons to stop, the commonest first. What is left goes to race_report.h.
+template <Variant kVariant>
+WARPSAN_HD RaceCandidate CheckRace(const HappensBefore<kVariant>& order, const Access& access,
+                                   int lane, const Witness& witness) {
+  // Both read, or both are atomic with every thread.
+  if (!MayConflict(witness.type, access.type)) return {};
+
+  // They have no byte in common.
+  const LaneMask lanes = access.Overlapping(witness, lane);
+  if (lanes == 0) return {};
+
+  // Synchronization orders them, with every fence that it needs.
+  RaceCandidate race = {order.Unordered(access, lane, witness, lanes)};
+  if (race.lanes != 0) {
+    race.is_suspect = order.MayBeBySignals(witness);
+  } else {
+    const auto unfenced = order.LackingFence(access, lane, witness, lanes);
+    if (unfenced.lanes == 0) return {};
+    race = {unfenced.lanes, unfenced.kind};
+  }
+
+  // One is a strong write that the other's thread has seen.
+  if (order.ByObservation(access, lane, witness)) return {};
+
+  return race;
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_CHECK_RACE_CHECK_H_

@@ -1,0 +1,66 @@
+// The edges that fences, flags and other barriers add to what __syncthreads orders. The host reads
+// them only when it has a pair of accesses to search a path for.
+
+#ifndef WARPSAN_SHADOW_ORDER_SIGNALS_SYNC_LOG_H_
+#define WARPSAN_SHADOW_ORDER_SIGNALS_SYNC_LOG_H_
+
+#include <cstdint>
+
+#include "shadow/order/channel.h"
+#include "shadow/simt/atomics.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/sites.h"
+#include "shadow/trace/time.h"
+#include "shadow/trace/unrecorded_step.h"
+
+namespace warpsan {
+
+// Events of one time happen in this order, and after the access of that time.
+enum class SyncKind : uint8_t {
+  kEpoch,    // A whole-block barrier ended an epoch that has events.
+  kSignal,   // A strong write, at the time of its record.
+  kObserve,  // A strong read, at the last time that it may have happened; or a passed barrier.
+  kFence,
+  kArrive,
+};
+
+struct alignas(16) SyncEvent {
+  Channel channel;
+  uint32_t launch : kLaunchTagBits;
+  uint32_t warp : 5;
+  SyncKind kind : 3;
+  uint32_t block;
+  LaneMask lanes;
+  Time time;
+  union {
+    Site site;  // Of a signal or an observation of memory.
+    // Of an observation of completions, or an arrival that waits for cp.async: the operations that
+    // were issued before this time are complete.
+    Time completed_until;
+  };
+  Effects effects;  // Of a fence.
+  View view;
+};
+static_assert(sizeof(SyncEvent) == 48);
+
+// A ring that all workers append to, and that overwrites its oldest events.
+struct SyncLog {
+  // Appends make(lane) for each of `lanes`. Collective.
+  template <typename Make>
+  WARPSAN_HD void Append(LaneMask lanes, Make make) const {
+    const auto count = static_cast<AtomicWord>(CountLanes(lanes));
+    const AtomicWord first = OnceForAll([&] { return AtomicAdd(length, count); });
+    ForLanes(lanes, [&](int lane) {
+      events[(first + CountLanes(lanes & LanesBelow(lane))) & (capacity - 1)] = make(lane);
+    });
+  }
+
+  SyncEvent* events;
+  AtomicWord* length;  // Of all that were ever appended.
+  uint32_t capacity;   // A power of two.
+};
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_ORDER_SIGNALS_SYNC_LOG_H_

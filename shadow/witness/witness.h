@@ -1,0 +1,108 @@
+// The shadow of memory: for each 128-byte line, lists of the earlier accesses that a later one may
+// race with.
+//
+// A witness stands for lanes of one warp at one site. It is wide if they step through the line at a
+// constant stride, as in a coalesced access, and is then on the line's own list. Otherwise its
+// lanes share one address, and it is on the list of that 16-byte granule. No access spans two
+// granules, so a lane has two lists to look at, and a line pays for granules only once it is used
+// that finely.
+
+#ifndef WARPSAN_SHADOW_WITNESS_WITNESS_H_
+#define WARPSAN_SHADOW_WITNESS_WITNESS_H_
+
+#include <cstdint>
+
+#include "shadow/rule/access_type.h"
+#include "shadow/simt/lanes.h"
+#include "shadow/simt/pool.h"
+#include "shadow/trace/record.h"
+#include "shadow/trace/sites.h"
+#include "shadow/trace/time.h"
+
+namespace warpsan {
+
+inline constexpr uint32_t kGranuleLog = 4;
+inline constexpr uint32_t kGranuleBytes = 1U << kGranuleLog;
+static_assert(kGranuleBytes == kMaxAccessBytes);
+
+struct alignas(16) ShadowLine {
+  // Global memory: a sequence lock, odd while held. Shared memory: the epoch that the lists belong
+  // to, so that a barrier empties all lines at once.
+  uint32_t version;
+  Node wide;
+  Node granules;  // A GranuleLists, or 0.
+  bool written;   // Global memory: it has had a witness that is no load.
+};
+inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(ShadowLine);
+// A page is the global memory that one chunk of lines stands for.
+inline constexpr uint32_t kShadowPageBytes = kLinesPerChunk * kLineBytes;
+
+struct alignas(16) GranuleLists {
+  Node heads[kLineBytes / kGranuleBytes];
+};
+static_assert(sizeof(GranuleLists) == kNodeBytes);
+
+inline constexpr uint32_t kNodesPerValueList = sizeof(ValueHashes) / kNodeBytes;
+
+//   bytes 0-3 next    4-7 lanes     8-11 site    12-15 block
+//       16-19 time  20-23 values   24-25 data    26-27 type
+//       28-31 origin:16 stride:8 warp:5 listed_values:1
+struct alignas(16) Witness {
+  WARPSAN_HD int OffsetOf(int lane) const { return origin + lane * stride; }
+
+  // The threads of its warp that made the access of some of its lanes.
+  WARPSAN_HD LaneMask ThreadsOf(LaneMask some) const {
+    return type.is_spread() && some != 0 ? LaneBit(Origin(data).lane()) : some;
+  }
+
+  // Its lanes whose whole access overlaps the `size` bytes at `offset` in the line.
+  WARPSAN_HD LaneMask LanesOverlapping(int offset, int size) const {
+    const int lowest = offset - static_cast<int>(type.size()) + 1 - origin;
+    const int highest = offset + size - 1 - origin;
+    if (highest < 0) return 0;
+    if (stride == 0) return lowest <= 0 ? lanes : 0;
+    const uint32_t first = lowest <= 0 ? 0 : (static_cast<uint32_t>(lowest) + stride - 1) / stride;
+    const uint32_t last = static_cast<uint32_t>(highest) / stride;
+    if (first >= kLanes) return 0;
+    return lanes & (kAllLanes << first) & (last >= kLanes ? kAllLanes : (LaneMask{2} << last) - 1);
+  }
+
+  // One bit for each byte of its granule that `lane` really uses.
+  WARPSAN_HD uint32_t BytesOf(int lane) const {
+    WARPSAN_ASSERT(HasLane(lanes, lane) && static_cast<uint32_t>(OffsetOf(lane)) < kLineBytes);
+    const uint32_t used = type.is_store() || type.has_origin() ? AllBytes(type.size()) : data;
+    return used << (static_cast<uint32_t>(OffsetOf(lane)) % kGranuleBytes);
+  }
+
+  Node next;
+  LaneMask lanes;  // Empty once later accesses have replaced them all: the node is then reused.
+  Site site;
+  uint32_t block;
+  Time time;
+  Node values;  // Room for the lanes' value hashes, which stays with the node; or 0.
+  // Its Origin if it has one; a store's value hash unless those are listed; or the bytes used.
+  uint16_t data;
+  AccessType type;
+  int16_t origin;  // The offset in the line that lane 0 would have.
+  uint8_t stride;
+  uint8_t warp : 5;
+  uint8_t listed_values : 1;
+};
+static_assert(sizeof(Witness) == kNodeBytes);
+
+// Calls visit(witness) for all of a line that nobody is changing. Run by one lane.
+template <typename Visitor>
+WARPSAN_HD void ForEachWitnessOfLine(const Pool& pool, const ShadowLine& line, Visitor visit) {
+  const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
+  for (uint32_t list = 0; list <= granules; ++list) {
+    Node node = list == granules ? line.wide : pool.At<GranuleLists>(line.granules)->heads[list];
+    for (Witness witness{}; node != 0; node = witness.next) {
+      witness = *pool.At<Witness>(node);
+      if (witness.lanes != 0) visit(witness);
+    }
+  }
+}
+
+}  // namespace warpsan
+
+#endif  // WARPSAN_SHADOW_WITNESS_WITNESS_H_

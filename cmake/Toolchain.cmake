@@ -39,7 +39,12 @@ if(WARPSAN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,${sanitized}>:${sanitizers}>")
   add_link_options("$<${sanitized}:${sanitizers};-static-libasan;-static-libubsan>")
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS -DWARPSAN_ASSERTIONS")
+  # Optimizing under the sanitizers takes longer than it saves, but for the targets that ask for it.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -D_GLIBCXX_ASSERTIONS -DWARPSAN_ASSERTIONS")
+  # Most of a file's time, in the compiler and in clang-tidy, goes to the libraries' templates. So
+  # several files make one translation unit, and a target's files may not repeat a private name.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 
 # The binaries run on hosts whose C++ runtime may be older than this machine's.

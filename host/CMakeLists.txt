@@ -54,6 +54,11 @@ warpsan_host_library(collector
   LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
             warpsan_stack_capture)
 
+# The tests spend their time in these.
+foreach(folder cubin engine order)
+  target_compile_options(warpsan_${folder} PRIVATE $<$<BOOL:${WARPSAN_SANITIZE}>:-O1>)
+endforeach()
+
 add_executable(warpsan
   cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
   cli/inspect_command.cc cli/installation.cc cli/log.cc cli/main.cc cli/merge_command.cc
@@ -79,7 +84,9 @@ target_link_libraries(warpsan_inject PRIVATE
 target_link_options(warpsan_inject PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
 add_dependencies(warpsan warpsan_inject)
-set_target_properties(warpsan_driver warpsan_inject warpsan_protocol warpsan_stack_capture
+set_target_properties(warpsan_inject PROPERTIES UNITY_BUILD OFF)
+set_target_properties(
+  warpsan_driver warpsan_inject warpsan_patches warpsan_protocol warpsan_stack_capture
   PROPERTIES WARPSAN_UNSANITIZED ON)
 
 # Lets the build tree work with a toolkit that lacks the Sanitizer API. It is not installed.

@@ -13,18 +13,28 @@ fail() {
 
 have() { command -v -- "$1" >/dev/null; }
 
-# build_in FOLDER TARGET... builds there. $options are CMake's, for a folder that is new,
-# which treats warnings as errors if WARPSAN_WERROR is set.
-build_in() {
-  local folder=$1
-  shift
+# configure FOLDER makes one of the build folders below, if it is new. It treats warnings as errors
+# if WARPSAN_WERROR is set.
+configure() {
+  local options=()
+  case $1 in
+    build) ;;
+    build-sanitize) options=(-DWARPSAN_SANITIZE=ON) ;;
+    # One image for each major version: a cubin also runs on the later minor versions of its own.
+    build-package) options=(-DWARPSAN_BUILD_TESTS=OFF
+      '-DCMAKE_CUDA_ARCHITECTURES=75-real;80-real;90-real;100-real;110-real;120-real') ;;
+  esac
   scripts/setup
-  [[ -f $folder/build.ninja || -f $folder/Makefile ]] ||
-    cmake -S . -B "$folder" -G Ninja -DCUDAToolkit_ROOT="$(find_toolkit)" "${options[@]}" \
+  [[ -f $1/build.ninja || -f $1/Makefile ]] ||
+    cmake -S . -B "$1" -G Ninja -DCUDAToolkit_ROOT="$(find_toolkit)" "${options[@]}" \
       ${WARPSAN_WERROR:+-DWARPSAN_WERROR=ON}
-  cmake --build "$folder" --parallel "$(nproc)" --target "$@"
 }
-options=()
+
+# build_in FOLDER TARGET...
+build_in() {
+  configure "$1"
+  cmake --build "$1" --parallel "$(nproc)" --target "${@:2}"
+}
 
 # Prints the root of the CUDA toolkit.
 find_toolkit() {

@@ -50,6 +50,9 @@ warpsan_add_test(engine_test
           engine/sites_test.cc engine/switches_test.cc engine/value_hash_test.cc
   LIBRARIES test_engines)
 
+# Their files bring different enumerators into scope.
+set_target_properties(engine_test test_engines PROPERTIES UNITY_BUILD OFF)
+
 warpsan_add_test(host_test
   SOURCES host/channel_test.cc host/launch_gaps_test.cc
           host/record_codec_test.cc host/report_test.cc host/selection_test.cc
@@ -60,7 +63,7 @@ warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/compatibility_test.cc cli/diagnosis_test.cc cli/faults_test.cc
           cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/replay_test.cc
           cli/switches_test.cc cli/terminal_test.cc
-  LIBRARIES test_support)
+  LIBRARIES deps::absl test_support)
 
 add_test(NAME Recordings.AreOfTheCasesAndTheRecorderAsTheyAre
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/recording-sources --check)

@@ -13,7 +13,7 @@ std::string Plainly(uint64_t count, const char* noun) {
   return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
-std::string Side(const ReportedAccess& access) {
+std::string AccessLine(const ReportedAccess& access) {
   return absl::StrCat(access.type.is_load() ? "Read" : "Write", " access at ",
                       Printable(PlaceOf(access.path)));
 }
@@ -23,8 +23,8 @@ std::string Side(const ReportedAccess& access) {
 std::string RacecheckHeading(const Report& report) {
   if (report.level() == Level::kInfo) return "";
   return absl::StrCat(kPrefix, report.level() == Level::kError ? "Error" : "Warning",
-                      ": Race reported between ", Side(report.accesses[0]), " and ",
-                      Side(report.accesses[1]), "\n");
+                      ": Race reported between ", AccessLine(report.accesses[0]), " and ",
+                      AccessLine(report.accesses[1]), "\n");
 }
 
 std::string RacecheckErrors(bool fell_short, int program_status) {

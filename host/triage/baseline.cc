@@ -23,8 +23,6 @@ constexpr int kVersion = 1;
 constexpr char kWithSource[] = "by-text";
 constexpr char kWithoutSource[] = "by-place";
 
-absl::Status Wrong(const std::string& why) { return absl::InvalidArgumentError(why); }
-
 bool BelongsInBaseline(const Report& report) {
   return report.level() > Level::kInfo && report.standing != Standing::kSuppressed;
 }
@@ -55,11 +53,11 @@ absl::Status CheckHeader(std::string_view text) {
   int version = 0;
   if (words.size() != 2 || !absl::EqualsIgnoreCase(words[0], kMagic) ||
       !absl::SimpleAtoi(words[1], &version) || version < 1) {
-    return Wrong(
+    return absl::InvalidArgumentError(
         absl::StrCat("a baseline starts with '", kMagic, " ", kVersion, "', or is a JSON report"));
   }
   if (version <= kVersion) return absl::OkStatus();
-  return Wrong(absl::StrCat("version ", version, " needs a newer warpsan"));
+  return absl::InvalidArgumentError(absl::StrCat("version ", version, " needs a newer warpsan"));
 }
 
 }  // namespace
@@ -91,16 +89,20 @@ absl::StatusOr<Baseline::Entry> Baseline::ParseEntry(std::string_view text) {
   std::vector<std::string> words = absl::StrSplit(std::string(text), absl::MaxSplits(' ', 4));
   const std::vector<std::string> places = absl::StrSplit(words.back(), kPairSeparator);
   if (words.size() != 5 || places.size() != 2) {
-    return Wrong("expected FINGERPRINT by-text|by-place LEVEL KIND PLACE <-> PLACE");
+    return absl::InvalidArgumentError(
+        "expected FINGERPRINT by-text|by-place LEVEL KIND PLACE <-> PLACE");
   }
   for (std::string& word : words) absl::AsciiStrToLower(&word);
   const auto& [fingerprint, basis, level, kind] = std::tie(words[0], words[1], words[2], words[3]);
   if (fingerprint.size() != kFingerprintDigits ||
       !std::ranges::all_of(fingerprint, absl::ascii_isxdigit)) {
-    return Wrong(absl::StrCat("a fingerprint has ", kFingerprintDigits, " hexadecimal digits"));
+    return absl::InvalidArgumentError(
+        absl::StrCat("a fingerprint has ", kFingerprintDigits, " hexadecimal digits"));
   }
-  if (basis != kWithSource && basis != kWithoutSource) return Wrong("expected by-text or by-place");
-  if (level != "error" && level != "warning") return Wrong("the level is error or warning");
+  if (basis != kWithSource && basis != kWithoutSource)
+    return absl::InvalidArgumentError("expected by-text or by-place");
+  if (level != "error" && level != "warning")
+    return absl::InvalidArgumentError("the level is error or warning");
   // The kind is for people, so one that this release does not have is no error.
   Entry entry = {.fingerprint = fingerprint,
                  .level = level == "error" ? Level::kError : Level::kWarning,
@@ -119,19 +121,23 @@ absl::Status Baseline::AddLines(const InputFile& file) {
     absl::StatusOr<Entry> entry = ParseEntry(text);
     if (!entry.ok()) {
       if (!CheckHeader(text).ok()) return entry.status();
-      return Wrong("a second baseline starts here; warpsan merge writes one for several runs");
+      return absl::InvalidArgumentError(
+          "a second baseline starts here; warpsan merge writes one for several runs");
     }
     entry->origin.file = file.name;
     entry->origin.line = line;
     Add(*std::move(entry));
     return absl::OkStatus();
   }));
-  return has_header ? absl::OkStatus() : Wrong(file.At(1, std::string(CheckHeader("").message())));
+  return has_header
+             ? absl::OkStatus()
+             : absl::InvalidArgumentError(file.At(1, std::string(CheckHeader("").message())));
 }
 
 absl::Status Baseline::AddReports(const InputFile& file) {
   const absl::StatusOr<RunResult> result = ParseJsonReport(file.text);
-  if (!result.ok()) return Wrong(absl::StrCat(file.name, ": ", result.status().message()));
+  if (!result.ok())
+    return absl::InvalidArgumentError(absl::StrCat(file.name, ": ", result.status().message()));
   for (const Report& report : result->reports) {
     if (!BelongsInBaseline(report)) continue;
     const Places places = PlacesOf(report);

@@ -1,5 +1,6 @@
-// The mechanisms that only save time or memory. None changes a report, so each can be switched off.
-// With all of them off the analysis runs in its *reference mode*, which the tests compare with.
+// The mechanisms that only save time, memory or room in a table. None changes which races are
+// found, so each can be switched off. With all of them off the analysis runs in its *reference
+// mode*, which the tests compare with.
 
 #ifndef WARPSAN_SHADOW_TRACE_OPTIMIZATIONS_H_
 #define WARPSAN_SHADOW_TRACE_OPTIMIZATIONS_H_

@@ -12,8 +12,6 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
-
 TEST(Fault, ASignalEndsWhatTheProgramLeavesBehind) {
   const ScratchDirectory scratch;
   const Process run({Built("bin/warpsan"), "--json", scratch.File("report"), "sh", "-c",

@@ -26,7 +26,9 @@ constexpr size_t kCompressedSize = kEntry + 16;
 constexpr size_t kUnpackedSize = kEntry + 56;
 constexpr size_t kHeadersEnd = kEntry + 64;
 
-std::string Packed(const std::string& name) { return ReadFile(Built("tests/cli/fatbins/" + name)); }
+std::string PackedBytes(const std::string& name) {
+  return ReadFile(Built("tests/cli/fatbins/" + name));
+}
 
 template <typename T>
 std::string With(std::string bytes, size_t offset, T value) {
@@ -43,7 +45,7 @@ size_t ContentsOf(const std::string& fatbin) {
 
 std::string Half(const std::string& bytes) { return bytes.substr(0, bytes.size() / 2); }
 
-CheckedRun InspectBytes(const std::string& bytes) {
+CheckedRun TryToInspect(const std::string& bytes) {
   const ScratchDirectory scratch;
   WriteFile(scratch.File("input"), bytes);
   return Check({"inspect", scratch.File("input")});
@@ -57,7 +59,7 @@ void ExpectRefused(const CheckedRun& run, const std::string& cause) {
 }
 
 void ExpectFailure(const std::string& bytes, const std::string& cause) {
-  const CheckedRun run = InspectBytes(bytes);
+  const CheckedRun run = TryToInspect(bytes);
   EXPECT_EQ(run.status, 125) << cause;
   EXPECT_THAT(run.err, HasSubstr(cause));
   EXPECT_THAT(run.json.at("failure").dump(), HasSubstr(cause));
@@ -70,16 +72,16 @@ TEST(InspectInput, WhatHoldsNoDeviceCodeIsRefused) {
   ExpectRefused(Check({"inspect", "absent\x1b"}), "cannot read absent\\x1b: No such file");
   ExpectRefused(Check({"inspect", "tests"}), "cannot read tests: Is a directory");
   ExpectRefused(Check({"inspect", scratch.File("pipe")}), "not a regular file");
-  ExpectRefused(InspectBytes(""), "input is empty");
-  ExpectRefused(InspectBytes("text\n"), "input is not a cubin, a fat binary, a recording");
+  ExpectRefused(TryToInspect(""), "input is empty");
+  ExpectRefused(TryToInspect("text\n"), "input is not a cubin, a fat binary, a recording");
   ExpectRefused(Check({"inspect", "/bin/sh"}), "/bin/sh has no device code");
-  ExpectRefused(InspectBytes(With(ReadFile("tests/recordings/reduce.racy.wsr"), 12, 99)),
+  ExpectRefused(TryToInspect(With(ReadFile("tests/recordings/reduce.racy.wsr"), 12, 99)),
                 "use a newer warpsan");
 }
 
 TEST(InspectInput, ATruncatedFileFails) {
-  ExpectFailure(Half(Packed("many.fatbin")), "input is damaged: a fat binary is cut short");
-  ExpectFailure(Half(Packed("linked.so")), "input is damaged: malformed ELF image");
+  ExpectFailure(Half(PackedBytes("many.fatbin")), "input is damaged: a fat binary is cut short");
+  ExpectFailure(Half(PackedBytes("linked.so")), "input is damaged: malformed ELF image");
   ExpectFailure(Half(ReadFile(Built("tests/cubin/cubins/calls.90.O3.cubin"))),
                 "input is damaged: malformed ELF image");
   ExpectFailure(Half(ReadFile("tests/recordings/reduce.racy.wsr")),
@@ -87,21 +89,22 @@ TEST(InspectInput, ATruncatedFileFails) {
 }
 
 TEST(InspectInput, AMalformedFatBinaryFails) {
-  const std::string zstd = Packed("size.fatbin");
+  const std::string zstd = PackedBytes("size.fatbin");
   ExpectFailure(With(zstd, kEntryHeaderSize, 0U), "has a malformed header");
   ExpectFailure(With(zstd, kEntrySize, ~uint64_t{0}), "an entry of a fat binary is cut short");
   ExpectFailure(With(zstd, kCompressedSize, ~0U),
                 "a compressed entry of a fat binary is cut short");
   ExpectFailure(With(zstd, ContentsOf(zstd), 0U), "zstd data is wrong");
   ExpectFailure(With(zstd, kUnpackedSize, 1U << 20), "shorter than its header says");
-  ExpectFailure(With(Packed("speed.fatbin"), kUnpackedSize, 64U), "LZ4 data is wrong");
-  const std::string plain = Packed("none.fatbin");
+  ExpectFailure(With(PackedBytes("speed.fatbin"), kUnpackedSize, 64U), "LZ4 data is wrong");
+  const std::string plain = PackedBytes("none.fatbin");
   ExpectFailure(With(plain, ContentsOf(plain), 0U), "a module is wrong: not an ELF image");
 }
 
 TEST(InspectInput, WhatPrecedesTheDamageIsListed) {
-  const CheckedRun run = InspectBytes(Packed("none.fatbin") + std::string(8, '\0') +
-                                      With(Packed("ptx.fatbin"), kEntry, uint16_t{99}) + "garbage");
+  const CheckedRun run =
+      TryToInspect(PackedBytes("none.fatbin") + std::string(8, '\0') +
+                   With(PackedBytes("ptx.fatbin"), kEntry, uint16_t{99}) + "garbage");
   EXPECT_EQ(run.status, 125);
   EXPECT_THAT(run.err, HasSubstr("lacks its magic number"));
   EXPECT_THAT(run.out, HasSubstr("sample::Reverse"));
@@ -111,26 +114,26 @@ TEST(InspectInput, WhatPrecedesTheDamageIsListed) {
 
 TEST(InspectInput, ADecompressionBombFails) {
   const std::string cause = "input cannot be inspected: a module of ";
-  ExpectFailure(With(Packed("size.fatbin"), kUnpackedSize, uint64_t{1} << 40), cause);
+  ExpectFailure(With(PackedBytes("size.fatbin"), kUnpackedSize, uint64_t{1} << 40), cause);
 
   // Each of these is a sound cubin, and small enough by itself.
   std::string cubin = ReadFile(Built("tests/cubin/cubins/calls.90.O3.cubin"));
   cubin.resize(size_t{48} << 20);
   std::string frame(size_t{1} << 20, '\0');
   const size_t size = ZSTD_compress(frame.data(), frame.size(), cubin.data(), cubin.size(), 1);
-  std::string fatbin = Packed("size.fatbin");
+  std::string fatbin = PackedBytes("size.fatbin");
   fatbin = fatbin.substr(0, ContentsOf(fatbin)) + frame.substr(0, size);
   fatbin = With(With(fatbin, kFatbinSize, fatbin.size() - kEntry), kEntrySize, size);
   fatbin =
       With(With(fatbin, kCompressedSize, static_cast<uint32_t>(size)), kUnpackedSize, cubin.size());
-  EXPECT_EQ(InspectBytes(fatbin).status, 0);
+  EXPECT_EQ(TryToInspect(fatbin).status, 0);
   ExpectFailure(fatbin + fatbin + fatbin + fatbin, cause);
 }
 
 TEST(InspectInput, OutputThatCannotBeWrittenFails) {
   const ScratchDirectory scratch;
   const std::string input = scratch.File("input");
-  WriteFile(input, Packed("none.fatbin"));
+  WriteFile(input, PackedBytes("none.fatbin"));
   EXPECT_EQ(RunWarpsan({"inspect", "--json", scratch.File("absent/x"), input}).status, 2);
   EXPECT_THAT(RunWarpsan({"inspect", "--json", input, input}).err, HasSubstr("would overwrite"));
   for (const Finished& run : {RunWarpsan({"inspect", "--json", "/dev/full", input}),
@@ -160,7 +163,7 @@ TEST(InspectInput, DamagedFatBinariesAreRefusedOrRead) {
   constexpr int kRounds = 600;
   std::mt19937 random(FuzzSeed());
   for (const char* name : {"none.fatbin", "size.fatbin", "speed.fatbin"}) {
-    const std::string whole = Packed(name);
+    const std::string whole = PackedBytes(name);
     int accepted = 0;
     for (int round = 0; round < kRounds; ++round) {
       // Every other round is aimed at the headers.

@@ -12,8 +12,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
-constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
 constexpr const char* kOther = "tests/recordings/global_write_write.optimized.racy.wsr";
 
 class Nightly : public testing::Test {

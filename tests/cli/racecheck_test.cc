@@ -14,8 +14,6 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
-constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
 constexpr const char* kOneError =
     "========= RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)\n";
 

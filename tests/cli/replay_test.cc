@@ -14,12 +14,10 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
-constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
 constexpr size_t kVersionOffset = 12;
 constexpr size_t kHeaderBytes = 16;
 
-CheckedRun ReplayCase(const std::string& name, const std::string& build = "optimized") {
+CheckedRun ReplayRacyForm(const std::string& name, const std::string& build = "optimized") {
   return Check({"replay", CaseRun{name, build, "racy"}.recording()});
 }
 
@@ -72,18 +70,18 @@ TEST(Replay, ReportsNameTheKindOfMemory) {
        {std::pair("global_write_write", "device"), std::pair("managed_memory", "managed"),
         std::pair("pinned_memory", "pinned"), std::pair("device_variable", "variable"),
         std::pair("transpose", "shared")}) {
-    EXPECT_EQ(ReplayCase(name).json["reports"][0]["memory"]["kind"], kind);
+    EXPECT_EQ(ReplayRacyForm(name).json["reports"][0]["memory"]["kind"], kind);
   }
-  EXPECT_THAT(ReplayCase("device_variable").err,
+  EXPECT_THAT(ReplayRacyForm("device_variable").err,
               HasSubstr("byte 0 of a 4-byte __device__ variable, cases::device_variable::total"));
 }
 
 TEST(Replay, ReportsNameTheCallersAndPutTheUsersFrameFirst) {
-  EXPECT_THAT(ReplayCase("inlined_helpers").err, HasSubstr(", inlined at inlined_helpers.cu:"));
-  EXPECT_THAT(ReplayCase("generic_pointer", "debug").err,
+  EXPECT_THAT(ReplayRacyForm("inlined_helpers").err, HasSubstr(", inlined at inlined_helpers.cu:"));
+  EXPECT_THAT(ReplayRacyForm("generic_pointer", "debug").err,
               HasSubstr("Put(int*, int), called at generic_pointer.cu:"));
   for (const char* build : {"optimized", "debug"}) {
-    EXPECT_THAT(ReplayCase("device_variable", build).err,
+    EXPECT_THAT(ReplayRacyForm("device_variable", build).err,
                 testing::ContainsRegex("at device_variable.cu:[0-9]+, through atomicAdd"));
   }
 }

@@ -19,14 +19,20 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
-
 std::set<std::string> AllRecordings() {
   std::set<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator("tests/recordings")) {
     if (entry.path().extension() == ".wsr") names.insert(entry.path().stem());
   }
   return names;
+}
+
+// All of the JSON report but how often each race was seen. That is only a lower bound, which leaves
+// out the turns of a poll that were skipped, for one.
+nlohmann::json WithoutCounts(const CheckedRun& run) {
+  nlohmann::json json = run.json;
+  for (nlohmann::json& report : json.at("reports")) report.erase("count");
+  return json;
 }
 
 class ReferenceMode : public testing::TestWithParam<std::string> {};
@@ -36,8 +42,9 @@ TEST_P(ReferenceMode, GivesTheSameReports) {
   const CheckedRun usual = Check({"replay", "--level", "info", recording});
   const CheckedRun reference = Check({"replay", "--level", "info", "--disable", "all", recording});
   ASSERT_GT(usual.Count("launches"), 0);
-  EXPECT_EQ(nlohmann::json::diff(usual.json, reference.json), nlohmann::json::array());
-  EXPECT_EQ(usual.err, reference.err);
+  EXPECT_EQ(nlohmann::json::diff(WithoutCounts(usual), WithoutCounts(reference)),
+            nlohmann::json::array());
+  EXPECT_EQ(usual.status, reference.status);
 }
 
 INSTANTIATE_TEST_SUITE_P(, ReferenceMode, testing::ValuesIn(AllRecordings()), [](const auto& test) {

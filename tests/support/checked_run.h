@@ -13,6 +13,10 @@
 
 namespace warpsan {
 
+// The recordings of examples/reduce.cu.
+inline constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
+inline constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
+
 struct CheckedRun : Finished {
   // Each report as "LEVEL KIND SPACE FILE:LINE FILE:LINE", the lower line first.
   std::multiset<std::string> Races() const;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kTextSection = ".nv_debug_ptx_txt";
 
-bool Contains(std::string_view text, std::string_view part) {
+bool HasPart(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
@@ -43,14 +43,14 @@ std::string_view TextSectionOf(std::string_view file) {
 }  // namespace
 
 Strength StrengthOfPtx(std::string_view line) {
-  if (!Contains(line, "ld.") && !Contains(line, "st.")) return Strength::kWeak;
+  if (!HasPart(line, "ld.") && !HasPart(line, "st.")) return Strength::kWeak;
   while (!line.empty()) {
     const std::string_view word = TakeUntil(line, line.find_first_of(" \t;{"));
     if (!word.starts_with("ld.") && !word.starts_with("st.")) continue;
-    if (Contains(word, ".global") && !Contains(word, ".sys")) continue;  // The machine code tells.
-    if (Contains(word, ".volatile")) return Strength::kVolatile;
-    if (Contains(word, ".relaxed") || Contains(word, ".acquire") || Contains(word, ".release")) {
-      return Contains(word, ".cta") ? Strength::kBlock : Strength::kDevice;
+    if (HasPart(word, ".global") && !HasPart(word, ".sys")) continue;  // The machine code tells.
+    if (HasPart(word, ".volatile")) return Strength::kVolatile;
+    if (HasPart(word, ".relaxed") || HasPart(word, ".acquire") || HasPart(word, ".release")) {
+      return HasPart(word, ".cta") ? Strength::kBlock : Strength::kDevice;
     }
   }
   return Strength::kWeak;

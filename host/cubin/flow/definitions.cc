@@ -11,8 +11,8 @@
 namespace warpsan {
 namespace {
 
-constexpr size_t kBaseSteps = 1 << 20;
-constexpr size_t kStepsPerInstruction = 64;
+constexpr size_t kBaseVisits = 1 << 20;
+constexpr size_t kVisitsPerInstruction = 64;
 constexpr int kMaxPasses = 16;
 
 }  // namespace
@@ -20,7 +20,7 @@ constexpr int kMaxPasses = 16;
 Definitions::Definitions(DataFlow& flow)
     : flow_(flow),
       first_callee_(static_cast<int>(control().code().size())),
-      steps_left_(kBaseSteps + kStepsPerInstruction * control().code().size()) {
+      steps_left_(kBaseVisits + kVisitsPerInstruction * control().code().size()) {
   FindBlocks();
   OrderBlocks();
   FindWriters();

@@ -17,27 +17,28 @@
 namespace warpsan {
 namespace {
 
-using Inputs = std::array<KnownBits, 3>;
+using InputBits = std::array<KnownBits, 3>;
 
-constexpr uint32_t kAll = ~uint32_t{0};
+constexpr uint32_t kAllBits = ~uint32_t{0};
 constexpr uint32_t kUpperHalf = 0xFFFF0000;
 constexpr size_t kMaxAlternatives = 256;
 constexpr size_t kBaseEdges = 1 << 14;
 constexpr size_t kEdgesPerInstruction = 8;
 
-KnownBits Constant(uint32_t value, bool assumed = false) { return {kAll, value, assumed}; }
-bool IsConstant(KnownBits bits) { return bits.known == kAll; }
+KnownBits Constant(uint32_t value, bool assumed = false) { return {kAllBits, value, assumed}; }
+bool IsConstant(KnownBits bits) { return bits.known == kAllBits; }
 bool IsSign(KnownBits bits) {
-  return bits.is_sign || (IsConstant(bits) && (bits.value == 0 || bits.value == kAll));
+  return bits.is_sign || (IsConstant(bits) && (bits.value == 0 || bits.value == kAllBits));
 }
-bool AnyAssumed(const Inputs& in) { return in[0].assumed || in[1].assumed || in[2].assumed; }
+bool AnyAssumed(const InputBits& in) { return in[0].assumed || in[1].assumed || in[2].assumed; }
 
 // What is shifted or multiplied is no descriptor yet. A constant is then one's upper word.
 KnownBits Proven(KnownBits bits) { return bits.assumed && !IsConstant(bits) ? KnownBits() : bits; }
 
 KnownBits Meet(KnownBits a, KnownBits b) {
   const uint32_t known = a.known & b.known & ~(a.value ^ b.value);
-  return {known, a.value & known, a.assumed || b.assumed, known != kAll && IsSign(a) && IsSign(b)};
+  return {known, a.value & known, a.assumed || b.assumed,
+          known != kAllBits && IsSign(a) && IsSign(b)};
 }
 
 KnownBits Negate(KnownBits bits) {
@@ -45,7 +46,7 @@ KnownBits Negate(KnownBits bits) {
   return bits.Field(16, 16) == 0U ? KnownBits{kUpperHalf, 0, true} : KnownBits();
 }
 
-KnownBits Add(const Inputs& in) {
+KnownBits Add(const InputBits& in) {
   uint32_t sum = 0;
   uint32_t upper = 0;
   int terms = 0;
@@ -82,8 +83,8 @@ KnownBits Multiply(KnownBits a, KnownBits b) {
 }
 
 // A bit is known if all that the inputs' bits may be agree on it.
-KnownBits Logic(uint8_t table, const Inputs& in) {
-  uint32_t always = kAll;
+KnownBits Logic(uint8_t table, const InputBits& in) {
+  uint32_t always = kAllBits;
   uint32_t ever = 0;
   for (int guess = 0; guess < 8; ++guess) {
     const auto guessed = [&](int i) {
@@ -105,7 +106,7 @@ KnownBits ShiftRight(KnownBits low, KnownBits count, KnownBits high) {
           low.assumed || high.assumed};
 }
 
-KnownBits Permute(const Inputs& in) {
+KnownBits Permute(const InputBits& in) {
   constexpr uint32_t kSignsOnly = 0x8888;
   const auto& [low, selector, high] = in;
   if (!IsConstant(selector) || (selector.value & kSignsOnly) != 0) return {};
@@ -119,7 +120,7 @@ KnownBits Permute(const Inputs& in) {
 }
 
 // An offset's sign and the carry cancel out, which must leave one term.
-KnownBits UpperWord(const Inputs& in) {
+KnownBits UpperWord(const InputBits& in) {
   KnownBits result = Constant(0);
   int terms = 0;
   for (const KnownBits term : in) {
@@ -130,7 +131,7 @@ KnownBits UpperWord(const Inputs& in) {
   return terms > 1 ? KnownBits() : KnownBits{result.known, result.value, true};
 }
 
-KnownBits Compute(const Computation& computation, const Inputs& in) {
+KnownBits Compute(const Computation& computation, const InputBits& in) {
   using enum Computation::Kind;
   switch (computation.kind) {
     case kMove:
@@ -166,7 +167,7 @@ class Solver {
   std::vector<KnownBits> Solve(absl::Span<const Definition> words) {
     for (const Definition& word : words) NodeOf(word);
     for (size_t i = 0; i < nodes_.size(); ++i) Expand(static_cast<int>(i));
-    // Inputs are mostly found after their users.
+    // InputBits are mostly found after their users.
     std::set<int, std::greater<>> pending;
     for (int i = 0; i < std::ssize(nodes_); ++i) pending.insert(i);
     while (!pending.empty()) {
@@ -264,7 +265,7 @@ class Solver {
 
   std::optional<KnownBits> Evaluate(const Node& node) const {
     if (!node.computation) return std::nullopt;
-    Inputs in;
+    InputBits in;
     for (size_t i = 0; i < in.size(); ++i) {
       const Source& source = node.computation->sources[i];
       if (source.constant) in[i] = Constant(*source.constant);

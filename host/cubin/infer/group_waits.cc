@@ -6,7 +6,7 @@
 namespace warpsan {
 namespace {
 
-constexpr int kMaxDistance = 256;
+constexpr int kMaxWaitDistance = 256;
 
 // Where an instruction names the scoreboards that track its result, and the reading of its sources.
 constexpr int kResultScoreboard = 110;
@@ -19,7 +19,7 @@ uint32_t ScoreboardBit(const MachineInstruction& instruction, int field) {
 
 // A wait for the writes empties the cache. Nothing that orders is scheduled between the two.
 bool MayAcquireNext(const ControlFlow& control, int index) {
-  for (int i = 0; i < kMaxDistance; ++i) {
+  for (int i = 0; i < kMaxWaitDistance; ++i) {
     if (control.successors(index).empty()) return false;
     index = control.successors(index).back();
     const MachineInstruction& next = control.code()[index];

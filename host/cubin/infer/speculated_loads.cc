@@ -15,7 +15,7 @@ using enum Opcode;
 
 // The compiler speculates only a few cheap instructions after a load.
 constexpr size_t kMaxDerivedValues = 6;
-constexpr size_t kMaxSteps = 2048;
+constexpr size_t kMaxUseSteps = 2048;
 
 constexpr uint64_t kNegated = 8;
 constexpr uint64_t kNever = kTruePredicate | kNegated;
@@ -30,7 +30,7 @@ class UseSearch {
     while (!pending_.empty()) {
       const auto [index, number, absent] = pending_.back();
       pending_.pop_back();
-      if (seen_.size() > kMaxSteps || !Visit(index, number, absent)) return {};
+      if (seen_.size() > kMaxUseSteps || !Visit(index, number, absent)) return {};
     }
     return users_.value_or(ThreadSet());
   }

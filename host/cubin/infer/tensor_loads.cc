@@ -20,7 +20,7 @@ namespace {
 
 using enum Opcode;
 
-constexpr int kMaxDistance = 256;
+constexpr int kMaxTensorDistance = 256;
 constexpr size_t kMaxArrivals = 1024;
 constexpr uint32_t kSmallestBox = 16;
 
@@ -111,7 +111,8 @@ class Arrival {
   void Collect(bool forward, std::set<int>& taken) {
     is_exclusive_ = true;
     std::optional<int> at = index_;
-    while ((at = forward ? Next(*at) : Previous(*at)) && std::abs(*at - index_) <= kMaxDistance) {
+    while ((at = forward ? Next(*at) : Previous(*at)) &&
+           std::abs(*at - index_) <= kMaxTensorDistance) {
       // Beyond the guard's writer, its name stands for the value of another turn of a loop.
       if (forward && values_.guard() && values_.guard()->index == *at) break;
       const std::optional<bool> passes = values_.Passes(*at);

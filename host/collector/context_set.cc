@@ -94,18 +94,18 @@ absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasi
 }
 
 absl::StatusOr<uint64_t> ContextSet::Flush(uint64_t id, Context& context) {
-  using Clock = std::chrono::steady_clock;
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Batch wanted, context.ring->Pending());
   uint64_t records = 0;
-  Clock::time_point last_progress = Clock::now();
+  std::chrono::steady_clock::time_point last_progress = std::chrono::steady_clock::now();
   while (records < wanted.claimed) {
     WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, Occasion::kAny));
     records += taken;
     const uint32_t hole = context.ring->tail().record;
     if (taken != 0) {
-      last_progress = Clock::now();
-    } else if (context.dead_hole == hole || Clock::now() - last_progress > kLongestWaitForHole) {
+      last_progress = std::chrono::steady_clock::now();
+    } else if (context.dead_hole == hole ||
+               std::chrono::steady_clock::now() - last_progress > kLongestWaitForHole) {
       context.dead_hole = hole;
       break;
     } else {

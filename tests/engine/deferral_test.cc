@@ -7,6 +7,7 @@
 #include "tests/engine/grid.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -54,7 +55,7 @@ TEST(Deferral, CountsEachRaceOnceHoweverLongTheBlocksAre) {
 }
 
 TEST(Deferral, LosesNoRaceOfARandomProgram) {
-  for (uint32_t seed = 1; seed <= 300; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(300); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, {.max_blocks = 200,
                                                  .max_threads = 40,

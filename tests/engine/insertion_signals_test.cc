@@ -9,6 +9,7 @@
 #include "tests/engine/grid.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -19,10 +20,10 @@ const Drains kSmallBatches = {.capacity = 1 << 8, .footprints = false};
 
 TEST(InsertionWithSignals, FindsExactlyThePairsThatSignalsLeaveUnordered) {
   uint32_t sifted = 0;
-  for (uint32_t seed = 1; seed <= 3000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(3000); ++seed) {
     SCOPED_TRACE(seed);
     ProgramShape shape = DenseProtocolShape(seed);
-    shape.dense = seed <= 2000;
+    shape.dense = seed <= ScaledForBuild(2000);
     const Program program = RandomProgram(seed, shape);
     const EngineRun run = RunInBatches(program, {.capacity = kMinRingCapacity});
     const Oracle oracle(program);
@@ -30,14 +31,15 @@ TEST(InsertionWithSignals, FindsExactlyThePairsThatSignalsLeaveUnordered) {
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, oracle.verdicts()));
     sifted += run.sifted;
   }
-  EXPECT_GT(sifted, 2000);
+  EXPECT_GT(sifted, ScaledForBuild(2000));
 }
 
 // With no signal in its code, tracking them changes only the workers and the times.
 TEST(InsertionWithSignals, LosesNoRaceOrFootprintOfARandomProgram) {
-  for (uint32_t seed = 1; seed <= 3000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(3000); ++seed) {
     SCOPED_TRACE(seed);
-    Program program = RandomProgram(seed, seed <= 2000 ? DenseShape(seed) : SparseShape(seed));
+    Program program =
+        RandomProgram(seed, seed <= ScaledForBuild(2000) ? DenseShape(seed) : SparseShape(seed));
     const Oracle oracle(program);
     for (ProgramLaunch& launch : program.launches) launch.protocols.track_signals = true;
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});

@@ -13,6 +13,7 @@
 #include "tests/engine/grid.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -23,7 +24,7 @@ using enum Operation;
 TEST(Insertion, LosesNoRaceOrFootprintOfARandomProgram) {
   uint32_t accesses = 0;
   uint32_t sifted = 0;
-  for (uint32_t seed = 1; seed <= 4000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(4000); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, DenseShape(seed));
     const Drains drains = {.seed = seed, .capacity = kMinRingCapacity};
@@ -148,7 +149,7 @@ TEST(Insertion, NamesTheThreadAndKnowsItsValue) {
 }
 
 TEST(Insertion, OfScatteredLoadsLosesNoRaceOrFootprintOfARandomProgram) {
-  for (uint32_t seed = 1; seed <= 4000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(4000); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, SparseShape(seed));
     const EngineRun run = RunInBatches(program, {.seed = seed, .capacity = kMinRingCapacity});

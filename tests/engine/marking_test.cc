@@ -1,6 +1,7 @@
 // Read marks must cost next to nothing, invent no race, and lose none without saying so.
 
 #include "tests/engine/marking.h"
+#include "tests/engine/seeds.h"
 
 #include <gtest/gtest.h>
 
@@ -28,7 +29,7 @@ EngineRun RunMarking(const Program& program, const Drains& drains, size_t pool_b
 TEST(Marking, LosesNoRaceOfARandomProgramUnsaid) {
   uint32_t harmless = 0;
   uint32_t lossy = 0;
-  for (uint32_t seed = 1; seed <= 3000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(3000); ++seed) {
     SCOPED_TRACE(seed);
     Program program = RandomProgram(seed, seed % 13 < 6 ? DenseShape(seed) : SparseShape(seed));
     const Oracle oracle(program);
@@ -44,13 +45,13 @@ TEST(Marking, LosesNoRaceOfARandomProgramUnsaid) {
     harmless += HasMarks(run) && !WroteMarkedLine(run) ? 1 : 0;
     lossy += agrees ? 0 : 1;
   }
-  EXPECT_GT(harmless, 100);
-  EXPECT_GT(lossy, 20);
+  EXPECT_GT(harmless, ScaledForBuild(100));
+  EXPECT_GT(lossy, ScaledForBuild(20));
 }
 
 TEST(Marking, LosesNoRaceOfARandomPipelineUnsaid) {
   uint32_t marked = 0;
-  for (uint32_t seed = 1; seed <= 300; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(300); ++seed) {
     SCOPED_TRACE(seed);
     const PipelineProgram pipeline = RandomPipeline(seed, {.flags = seed % 2 == 0});
     const Program program = pipeline.Assemble();
@@ -61,7 +62,7 @@ TEST(Marking, LosesNoRaceOfARandomPipelineUnsaid) {
     ASSERT_EQ(FootprintDifferences(program, run), "");
     marked += HasMarks(run) ? 1 : 0;
   }
-  EXPECT_GT(marked, 30);
+  EXPECT_GT(marked, ScaledForBuild(30));
 }
 
 // Each of kRuns warps reads from an array of 128 MiB, and a last block does what it is told.

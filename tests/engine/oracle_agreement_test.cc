@@ -10,11 +10,12 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
 
-constexpr uint32_t kPrograms = 3000;
+constexpr uint32_t kPrograms = ScaledForBuild(3000);
 
 EngineRun RunWithRandomDrains(const Program& program, uint32_t seed) {
   return RunEngine(program, CpuWorkspace(), {.seed = seed, .capacity = kMinRingCapacity});
@@ -92,7 +93,7 @@ auto RacingTypes(const Program& program, const Verdicts& verdicts) {
 
 // Where many sites crowd on one address, some pairs of them go unreported.
 TEST(OracleAgreement, FindsEveryPairOfTypesInUnrolledCode) {
-  constexpr uint32_t kUnrolledPrograms = 100;
+  constexpr uint32_t kUnrolledPrograms = ScaledForBuild(100);
   uint32_t crowded = 0;
   for (uint32_t seed = 1; seed <= kUnrolledPrograms; ++seed) {
     SCOPED_TRACE(seed);

@@ -11,6 +11,7 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_pipeline.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -23,7 +24,7 @@ constexpr size_t kLeastMemoryKib = 800;
 // WARPSAN_PIPELINE_SEEDS asks for more.
 uint32_t Programs() {
   const char* seeds = std::getenv("WARPSAN_PIPELINE_SEEDS");
-  return seeds != nullptr ? std::stoul(seeds) : 400;
+  return seeds != nullptr ? std::stoul(seeds) : ScaledForBuild(400);
 }
 
 struct Tally {

@@ -9,6 +9,7 @@
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
 #include "tests/engine/random_pipeline.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -19,7 +20,7 @@ uint32_t CountAccesses(const Program& program) {
 }
 
 TEST(SieveOfCopies, ClearsSoundLoops) {
-  for (uint32_t seed = 1; seed <= 100; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(100); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomCopyLoop(seed, /*sound=*/true);
     const EngineRun run = RunEngine(program, CpuWorkspace(), {.footprints = false});
@@ -30,7 +31,7 @@ TEST(SieveOfCopies, ClearsSoundLoops) {
 }
 
 TEST(SieveOfCopies, LosesNoRaceOfALoopThatSlips) {
-  constexpr uint32_t kLoops = 3000;
+  constexpr uint32_t kLoops = ScaledForBuild(3000);
   uint32_t racy = 0;
   uint32_t accesses = 0;
   uint32_t sifted = 0;
@@ -104,7 +105,7 @@ TEST(SieveOfCopies, AgreesWithTheOracleOnTheRandomPipelinesThatItTakes) {
     ASSERT_EQ(oracle.Differences(run), "") << pipeline.Listing();
     sifted += run.sifted;
   }
-  EXPECT_GT(sifted, 150);
+  EXPECT_GT(sifted, ScaledForBuild(150));
 }
 
 }  // namespace

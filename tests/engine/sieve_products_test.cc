@@ -10,6 +10,7 @@
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_copy_loop.h"
 #include "tests/engine/random_pipeline.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -18,7 +19,7 @@ const Drains kOneBatch = {.capacity = 1 << 13, .footprints = false};
 const Drains kSmallBatches = {.capacity = kMinRingCapacity};
 
 TEST(SieveOfProducts, ClearsSoundLoops) {
-  for (uint32_t seed = 1; seed <= 100; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(100); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomMmaLoop(seed, /*sound=*/true);
     const EngineRun run = RunEngine(program, CpuWorkspace(), kOneBatch);
@@ -32,7 +33,7 @@ TEST(SieveOfProducts, ClearsSoundLoops) {
 
 TEST(SieveOfProducts, LosesNoRaceOrProxyFenceOfALoopThatSlips) {
   std::set<HazardKind> kinds;
-  for (uint32_t seed = 1; seed <= 1500; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(1500); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomMmaLoop(seed);
     const EngineRun run =

@@ -12,6 +12,7 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -71,7 +72,7 @@ uint32_t CountAccesses(const Program& program) {
 TEST(Sieve, LosesNoRaceOfARandomProgram) {
   uint32_t accesses = 0;
   uint32_t sifted = 0;
-  for (uint32_t seed = 1; seed <= 12000; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(12000); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, {.max_blocks = 1 + seed % 3,
                                                  .max_threads = 8U << seed % 5,
@@ -91,7 +92,7 @@ TEST(Sieve, LosesNoRaceOfARandomProgram) {
 
 TEST(Sieve, LosesNoSignalOfARandomProgram) {
   uint32_t sifted = 0;
-  for (uint32_t seed = 1; seed <= 500; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(500); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed, ProtocolShape(ProgramShape::Signals::kPrompt));
     const EngineRun run = RunEngine(program, CpuWorkspace(), kOneBatch);
@@ -99,7 +100,7 @@ TEST(Sieve, LosesNoSignalOfARandomProgram) {
     ASSERT_EQ(RacingData(program, run.verdicts()), RacingData(program, Oracle(program).verdicts()));
     sifted += run.sifted;
   }
-  EXPECT_GT(sifted, 500);
+  EXPECT_GT(sifted, ScaledForBuild(500));
 }
 
 // Launches of two blocks of two warps. Each call is an instruction that all their warps execute.

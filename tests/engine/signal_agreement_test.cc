@@ -8,6 +8,7 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 using enum ProgramShape::Signals;
 using enum Oracle::Search;
 
-constexpr uint32_t kPrograms = 600;
+constexpr uint32_t kPrograms = ScaledForBuild(600);
 
 // The same accesses, with nothing but barriers to order them.
 Program WithoutFences(Program program) {

@@ -11,6 +11,7 @@
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -35,7 +36,7 @@ EngineRun RunWithSome(const Program& program, uint32_t seed, uint32_t capacity) 
 }
 
 TEST(Switches, ChangeNoVerdictUnderBarriers) {
-  for (uint32_t seed = 1; seed <= 900; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(900); ++seed) {
     SCOPED_TRACE(seed);
     const Program program =
         RandomProgram(seed, seed % 2 == 0 ? DenseShape(seed) : ShortBlocksShape(seed, false));
@@ -45,7 +46,7 @@ TEST(Switches, ChangeNoVerdictUnderBarriers) {
 }
 
 TEST(Switches, ChangeNoRaceUnderSignals) {
-  for (uint32_t seed = 1; seed <= 450; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(450); ++seed) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(
         seed, seed % 2 == 0 ? DenseProtocolShape(seed) : ShortBlocksShape(seed, true));
@@ -56,7 +57,7 @@ TEST(Switches, ChangeNoRaceUnderSignals) {
 }
 
 TEST(Switches, ChangeNoLevelInAPipeline) {
-  for (uint32_t seed = 1; seed <= 150; ++seed) {
+  for (uint32_t seed = 1; seed <= ScaledForBuild(150); ++seed) {
     SCOPED_TRACE(seed);
     const PipelineProgram pipeline = RandomPipeline(seed);
     const EngineRun run = RunWithSome(pipeline.Assemble(), seed, 1 << 12);

@@ -38,7 +38,8 @@ if(WARPSAN_SANITIZE)
   set(sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:WARPSAN_UNSANITIZED>>>")
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,${sanitized}>:${sanitizers}>")
-  add_link_options("$<${sanitized}:${sanitizers};-static-libasan;-static-libubsan>")
+  # The tests start thousands of processes, and relocating the checks slows each start.
+  add_link_options("$<${sanitized}:${sanitizers};-static-libasan;-static-libubsan;-no-pie>")
   # Optimizing under the sanitizers takes longer than it saves, but for the targets that ask for it.
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -D_GLIBCXX_ASSERTIONS -DWARPSAN_ASSERTIONS")
   # Most of a file's time, in the compiler and in clang-tidy, goes to the libraries' templates. So

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "tests/support/checked_run.h"
 #include "tests/support/process.h"
@@ -20,11 +19,11 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::set<std::string> AllRecordings() {
-  std::set<std::string> names;
+  std::set<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator("tests/recordings")) {
-    if (entry.path().extension() == ".wsr") names.insert(entry.path().stem());
+    if (entry.path().extension() == ".wsr") paths.insert(entry.path());
   }
-  return names;
+  return paths;
 }
 
 // All of the JSON report but how often each race was seen. That is only a lower bound, which leaves
@@ -35,21 +34,27 @@ nlohmann::json WithoutCounts(const CheckedRun& run) {
   return json;
 }
 
-class ReferenceMode : public testing::TestWithParam<std::string> {};
+constexpr int kShards = 16;
 
-TEST_P(ReferenceMode, GivesTheSameReports) {
-  const std::string recording = "tests/recordings/" + GetParam() + ".wsr";
-  const CheckedRun usual = Check({"replay", "--level", "info", recording});
-  const CheckedRun reference = Check({"replay", "--level", "info", "--disable", "all", recording});
-  ASSERT_GT(usual.Count("launches"), 0);
-  EXPECT_EQ(nlohmann::json::diff(WithoutCounts(usual), WithoutCounts(reference)),
-            nlohmann::json::array());
-  EXPECT_EQ(usual.status, reference.status);
+class ReferenceMode : public testing::TestWithParam<int> {};
+
+TEST_P(ReferenceMode, GivesTheSameReportsOfEveryRecording) {
+  const std::set<std::string> recordings = AllRecordings();
+  ASSERT_GT(recordings.size(), kShards);
+  int index = 0;
+  for (const std::string& path : recordings) {
+    if (index++ % kShards != GetParam()) continue;
+    SCOPED_TRACE(path);
+    const CheckedRun usual = Check({"replay", "--level", "info", path});
+    const CheckedRun reference = Check({"replay", "--level", "info", "--disable", "all", path});
+    ASSERT_GT(usual.Count("launches"), 0);
+    EXPECT_EQ(nlohmann::json::diff(WithoutCounts(usual), WithoutCounts(reference)),
+              nlohmann::json::array());
+    EXPECT_EQ(usual.status, reference.status);
+  }
 }
 
-INSTANTIATE_TEST_SUITE_P(, ReferenceMode, testing::ValuesIn(AllRecordings()), [](const auto& test) {
-  return absl::StrReplaceAll(test.param, {{".", "_"}});
-});
+INSTANTIATE_TEST_SUITE_P(, ReferenceMode, testing::Range(0, kShards));
 
 TEST(Switches, EachThatIsListedCanBeTurnedOff) {
   const Finished list = RunWarpsan({"--list-optimizations"});

@@ -11,7 +11,6 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/pipeline_oracle.h"
 #include "tests/engine/random_pipeline.h"
-#include "tests/engine/seeds.h"
 
 namespace warpsan {
 namespace {
@@ -24,7 +23,7 @@ constexpr size_t kLeastMemoryKib = 800;
 // WARPSAN_PIPELINE_SEEDS asks for more.
 uint32_t Programs() {
   const char* seeds = std::getenv("WARPSAN_PIPELINE_SEEDS");
-  return seeds != nullptr ? std::stoul(seeds) : ScaledForBuild(400);
+  return seeds != nullptr ? std::stoul(seeds) : 400;
 }
 
 struct Tally {

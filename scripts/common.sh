@@ -13,8 +13,8 @@ fail() {
 
 have() { command -v -- "$1" >/dev/null; }
 
-# configure FOLDER makes one of the build folders below, if it is new. It treats warnings as errors
-# if WARPSAN_WERROR is set.
+# configure FOLDER makes one of the build folders below, if it is new. Once WARPSAN_WERROR has
+# been set, the folder treats warnings as errors.
 configure() {
   local options=()
   case $1 in
@@ -25,9 +25,12 @@ configure() {
       '-DCMAKE_CUDA_ARCHITECTURES=75-real;80-real;90-real;100-real;110-real;120-real') ;;
   esac
   scripts/setup
-  [[ -f $1/build.ninja || -f $1/Makefile ]] ||
-    cmake -S . -B "$1" -G Ninja -DCUDAToolkit_ROOT="$(find_toolkit)" "${options[@]}" \
-      ${WARPSAN_WERROR:+-DWARPSAN_WERROR=ON}
+  local strict=${WARPSAN_WERROR:+-DWARPSAN_WERROR=ON}
+  if [[ ! -f $1/build.ninja && ! -f $1/Makefile ]]; then
+    cmake -S . -B "$1" -G Ninja -DCUDAToolkit_ROOT="$(find_toolkit)" "${options[@]}" ${strict:+"$strict"}
+  elif [[ -n $strict ]]; then
+    cmake "$strict" "$1" >/dev/null
+  fi
 }
 
 # build_in FOLDER TARGET...

@@ -27,7 +27,7 @@ struct Kernel {
   CodeFeatures features;
   KernelTraits traits;
   CodeIndex entry{};
-  uint32_t body_instructions;  // As in LaunchState.
+  uint32_t body_instructions;  // As in LaunchDescription.
   uint32_t first_range;
   uint32_t range_count;
 };

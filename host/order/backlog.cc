@@ -10,9 +10,9 @@ constexpr size_t kMaxHeldUp = 1 << 16;
 }  // namespace
 
 void Backlog::Mark(Stamp after, HostMoment until) {
-  Contest& contest = timelines_[after.timeline].contest;
-  const bool is_over = contest.to < items_.begin()->first;
-  contest = {is_over ? after.moment : std::min(contest.from, after.moment), until};
+  UnorderedSpan& unordered = timelines_[after.timeline].unordered;
+  const bool is_over = unordered.to < items_.begin()->first;
+  unordered = {is_over ? after.moment : std::min(unordered.from, after.moment), until};
 }
 
 void Backlog::Add(Item item, const OrderClock& issued) {
@@ -50,8 +50,8 @@ bool Backlog::NeedsFootprint(HostMoment moment, const OrderClock& host) const {
   const auto found = items_.find(moment);
   if (found == items_.end()) return false;
   const Stamp stamp = found->second.operation->stamp;
-  const Contest contest = timelines_[stamp.timeline].contest;
-  return !host.Knows(stamp) || (contest.from < moment && moment <= contest.to);
+  const UnorderedSpan unordered = timelines_[stamp.timeline].unordered;
+  return !host.Knows(stamp) || (unordered.from < moment && moment <= unordered.to);
 }
 
 void Backlog::TakeReady(const OrderClock& host, const std::function<void(Item)>& visit) {

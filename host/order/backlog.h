@@ -48,13 +48,13 @@ class Backlog {
 
  private:
   // Some operation is unordered with those of a timeline after `from`, up to `to`.
-  struct Contest {
+  struct UnorderedSpan {
     HostMoment from = 0;
     HostMoment to = 0;
   };
 
   struct Timeline {
-    Contest contest;
+    UnorderedSpan unordered;
     HostMoment last = 0;
   };
   struct Waiting : Item {

@@ -11,12 +11,7 @@ else()
   set(architecture 90)
 endif()
 
-# The sanitizers are for the CPU code, so that build leaves the slow last step to the driver.
-set(form real)
-if(WARPSAN_SANITIZE)
-  set(form virtual)
-endif()
-set(CMAKE_CUDA_ARCHITECTURES ${architecture}-${form}
+set(CMAKE_CUDA_ARCHITECTURES ${architecture}-real
     CACHE STRING "GPUs that the analysis kernels are built for")
 
 # Hopper's own instructions, such as wgmma, need the suffix.

@@ -4,3 +4,9 @@ add_library(warpsan_analysis STATIC
   barrier_workers.cu batch_steps.cu chunk_steps.cu pipeline_workers.cu signal_workers.cu sort.cu)
 set_target_properties(warpsan_analysis PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(warpsan_analysis PUBLIC CUDA::cudart_static)
+
+# The sanitizers are for the CPU code, so that build leaves the slow last step to the driver.
+if(WARPSAN_SANITIZE)
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "-real" "-virtual" OUTPUT_VARIABLE virtual)
+  set_target_properties(warpsan_analysis PROPERTIES CUDA_ARCHITECTURES "${virtual}")
+endif()

@@ -31,7 +31,8 @@ target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_j
 add_dependencies(test_support warpsan)
 
 add_library(test_engines STATIC
-  engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/oracle.cc
+  engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/launch_events.cc
+  engine/oracle.cc
   engine/pipeline_causality.cc engine/pipeline_oracle.cc engine/pipeline_program.cc
   engine/pipeline_schedule.cc engine/pipeline_writer.cc engine/random_copy_loop.cc
   engine/random_pipeline.cc engine/random_program.cc)

@@ -154,8 +154,8 @@ HazardKind Oracle::Verdict(const ThreadAccess& earlier, const ThreadAccess& late
 
 const Oracle::Timelines& Oracle::TimelinesOf(uint32_t launch) const {
   if (!timelines_.contains(launch)) {
-    timelines_.emplace(launch, Timelines{Timeline::OfRun(program_, launch),
-                                         Timeline::OfRecords(program_, launch)});
+    timelines_.emplace(launch, Timelines{LaunchEvents::OfRun(program_, launch),
+                                         LaunchEvents::OfRecords(program_, launch)});
   }
   return timelines_.at(launch);
 }
@@ -189,7 +189,7 @@ SitePairs Oracle::UnmistakableRaces() const {
 bool Oracle::Helps(Mends cure, const ThreadAccess& first, const ThreadAccess& second,
                    Search search) const {
   const Timelines& timelines = TimelinesOf(first.launch);
-  const auto orders = [&](const Timeline& timeline, Mends mends) {
+  const auto orders = [&](const LaunchEvents& timeline, Mends mends) {
     return HasLane(timeline.Followers(first.step, ThreadInLaunch(first), mends)[second.step],
                    second.thread % kLanes);
   };

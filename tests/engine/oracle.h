@@ -12,6 +12,7 @@
 
 #include "shadow/rule/hazard.h"
 #include "tests/engine/causality.h"
+#include "tests/engine/launch_events.h"
 #include "tests/engine/program.h"
 
 namespace warpsan {
@@ -33,7 +34,7 @@ class Oracle {
 
   const Verdicts& verdicts() const { return verdicts_; }
 
-  // The pairs of RacingData that race even with all the order of Timeline::OfRecords.
+  // The pairs of RacingData that race even with all the order of LaunchEvents::OfRecords.
   SitePairs UnmistakableRaces() const;
 
   // Whether the hazard's two threads really made such accesses to that byte, and its kind is true
@@ -54,8 +55,8 @@ class Oracle {
   };
 
   struct Timelines {
-    Timeline of_run;
-    Timeline of_records;
+    LaunchEvents of_run;
+    LaunchEvents of_records;
   };
 
   void Run();

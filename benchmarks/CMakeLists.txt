@@ -43,7 +43,6 @@ set_target_properties(huge_launches protocols trivial workloads PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${output})
 
 # No rpath: `run` points the loader at the library of the compute-sanitizer that it compares with.
-find_library(WARPSAN_SANITIZER_LIBRARY sanitizer-public HINTS ${WARPSAN_SANITIZER_INCLUDE}/.. REQUIRED)
 warpsan_add_patches(empty_patches empty_patches.cu kEmptyPatches)
 add_library(empty_callbacks MODULE empty_callbacks.cc)
 target_link_libraries(empty_callbacks PRIVATE

@@ -8,6 +8,5 @@ fail() {
 }
 
 find_compute_sanitizer() {
-  PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}:/usr/local/cuda/bin:${here:?}/../../.deps/cuda/bin \
-    command -v compute-sanitizer
+  PATH=$PATH${CUDA_HOME:+:$CUDA_HOME/bin}:/usr/local/cuda/bin command -v compute-sanitizer
 }

@@ -41,13 +41,16 @@ target_link_libraries(deps::re2 INTERFACE deps::absl Threads::Threads)
 warpsan_static_library(spdlog spdlog/spdlog.h)
 target_compile_definitions(deps::spdlog INTERFACE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY)
 
+set(wheels ${PROJECT_SOURCE_DIR}/.deps/wheels/nvidia/cu13)
+
 # Only the Sanitizer API's headers are needed to build; its library is found at run time.
 find_path(WARPSAN_SANITIZER_INCLUDE sanitizer_patching.h
-  HINTS ${CUDAToolkit_BIN_DIR}/.. ${PROJECT_SOURCE_DIR}/.deps/cuda
-  PATH_SUFFIXES compute-sanitizer/include)
+  HINTS ${CUDAToolkit_BIN_DIR}/../compute-sanitizer/include ${wheels}/include)
 if(NOT WARPSAN_SANITIZER_INCLUDE)
   message(FATAL_ERROR "This CUDA toolkit lacks the Sanitizer API. scripts/setup installs it.")
 endif()
+find_library(WARPSAN_SANITIZER_LIBRARY sanitizer-public
+  HINTS ${WARPSAN_SANITIZER_INCLUDE}/.. PATH_SUFFIXES lib REQUIRED)
 add_library(deps::sanitizer INTERFACE IMPORTED)
 target_include_directories(deps::sanitizer INTERFACE
   ${WARPSAN_SANITIZER_INCLUDE} ${CUDAToolkit_INCLUDE_DIRS})

@@ -50,3 +50,17 @@ endif()
 
 # The binaries run on hosts whose C++ runtime may be older than this machine's.
 add_link_options(-static-libstdc++ -static-libgcc)
+
+# A package must load on older systems than the one that builds it.
+set(WARPSAN_OLD_GLIBC "" CACHE PATH "A conda prefix with an old glibc and a C++ runtime for it")
+
+# Links the targets against that glibc. host/base/old_glibc.cc supplies what it lacks.
+function(warpsan_link_for_old_glibc)
+  set(root ${WARPSAN_OLD_GLIBC}/x86_64-conda-linux-gnu/sysroot)
+  file(GLOB runtime ${WARPSAN_OLD_GLIBC}/lib/gcc/x86_64-conda-linux-gnu/*)
+  foreach(target ${ARGN})
+    target_link_options(${target} PRIVATE
+      --sysroot=${root} -B${root}/usr/lib64 -L${runtime} -L${root}/usr/lib64 -L${root}/lib64)
+    target_link_libraries(${target} PRIVATE warpsan_old_glibc dl pthread rt)
+  endforeach()
+endfunction()

@@ -15,6 +15,9 @@ namespace {
 
 constexpr uint32_t kBulkUnitBytes = 16;
 
+// Release 13.1 of the API adds two kinds for cp.async.mbarrier.arrive.
+constexpr uint32_t kLastKindOfMbarrierUse = SANITIZER_CUDA_BARRIER_INVALIDATE + 2;
+
 __device__ __forceinline__ SanitizerPatchResult RecordEvent(void* data, Operation operation,
                                                             uint64_t pc, uint64_t argument = 0) {
   if (data != nullptr) RecordWriter(data, __activemask()).WriteEvent(operation, pc, argument);
@@ -222,13 +225,15 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMbarrier(void* da
                        kind <= SANITIZER_CUDA_BARRIER_ARRIVE_DROP_NOCOMPLETE;
   const bool sets =
       kind == SANITIZER_CUDA_BARRIER_INIT || kind == SANITIZER_CUDA_BARRIER_INVALIDATE;
-  const Operation operation = arrives ? Operation::kMbarrierArrive
-                              : sets  ? Operation::kMbarrierSet
+  const bool is_known = kind != SANITIZER_CUDA_BARRIER_INVALID && kind <= kLastKindOfMbarrierUse;
+  const Operation operation = !is_known ? Operation::kUnknown
+                              : arrives ? Operation::kMbarrierArrive
+                              : sets    ? Operation::kMbarrierSet
                               : kind == SANITIZER_CUDA_BARRIER_WAIT
                                   ? Operation::kMbarrierWait
                                   : Operation::kMbarrierArriveOnCopies;
-  return RecordMbarrier(data, operation, pc,
-                        arrives ? RecordedRemoteAddress(address) : OffsetOfAddress(address));
+  const uint32_t place = arrives ? RecordedRemoteAddress(address) : OffsetOfAddress(address);
+  return RecordMbarrier(data, operation, pc, is_known ? place : 0);
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanArriveOnCopies(void* data,

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "device/poll_table.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/ring.h"
 
@@ -19,6 +20,10 @@ namespace warpsan {
 
 __device__ __forceinline__ uint32_t LinearThread() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+__device__ __forceinline__ uint32_t LinearBlock() {
+  return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
 
 __device__ __forceinline__ uint64_t GridId() {
@@ -35,6 +40,7 @@ class RecordWriter {
 
   __device__ __forceinline__ void WriteEvent(Operation operation, uint64_t pc,
                                              uint64_t argument) const {
+    CountTurn(operation, pc, 0);
     Record record = Start(operation, pc);
     record.address = argument;
     RingPosition position;
@@ -45,6 +51,7 @@ class RecordWriter {
   __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
                                               uint64_t address, uint32_t size,
                                               uint32_t data) const {
+    const bool is_left_out = CountTurn(operation, pc, address);
     Record record = Start(operation, pc);
     record.shared = shared;
     record.size_log = __ffs(static_cast<int>(size)) - 1;
@@ -55,7 +62,7 @@ class RecordWriter {
     record.form = static_cast<uint32_t>(Compress(address, record));
 
     RingPosition position;
-    if (!Claim(record.payload_units(), position)) return;
+    if (!Claim(record.payload_units(), position, is_left_out)) return;
     const RingView ring = view();
     ring.ListAddress(record, position.payload, ThisLane(), address);
     if (record.listed_values != 0) {
@@ -66,6 +73,7 @@ class RecordWriter {
 
   __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
                                                 const Transfer& transfer) const {
+    CountTurn(operation, pc, 0);
     Record record = Start(operation, pc);
     record.listed_values = 1;
     RingPosition position;
@@ -83,11 +91,25 @@ class RecordWriter {
   __device__ __forceinline__ RingView view() const { return {header(), header()->capacity}; }
   __device__ __forceinline__ int leader() const { return FirstLane(lanes_); }
 
+  // Whether the record is a turn of a poll that can be left out.
+  __device__ __forceinline__ bool CountTurn(Operation operation, uint64_t pc,
+                                            uint64_t address) const {
+    constexpr uint32_t kBetweenLaunches = 0x9E3779B1;
+    if ((data_ & kMayPoll) == 0) return false;
+    const uint32_t warps_per_block = (blockDim.x * blockDim.y * blockDim.z + kLanes - 1) / kLanes;
+    const uint32_t warp = static_cast<uint32_t>(GridId()) * kBetweenLaunches +
+                          LinearBlock() * warps_per_block + LinearThread() / kLanes;
+    const bool reads = operation == Operation::kLoad || operation == Operation::kAtomic;
+    const bool repeats = PollTable::Of(header(), header()->capacity)
+                             ->CountTurn(warp, ThisLane(), CompactPc(pc), reads, address);
+    return reads && __all_sync(lanes_, repeats);
+  }
+
   __device__ __forceinline__ Record Start(Operation operation, uint64_t pc) const {
     Record record{};
     record.pc = CompactPc(pc);
     record.lanes = lanes_;
-    record.block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    record.block = LinearBlock();
     record.launch = TagOfCallbackData(data_, GridId());
     record.warp = LinearThread() / kLanes;
     record.operation = static_cast<uint32_t>(operation);
@@ -113,17 +135,20 @@ class RecordWriter {
     return AddressForm::kAffine;
   }
 
-  // Takes the next place in the ring and waits until it is free. False if recording has stopped.
-  __device__ __forceinline__ bool Claim(uint32_t payload_units, RingPosition& position) const {
+  // Takes the next place in the ring and waits until it is free. False if recording has stopped, or
+  // if it `only_waits`: a poll that ran on while the others wait could use up the turns that the
+  // program allows it.
+  __device__ __forceinline__ bool Claim(uint32_t payload_units, RingPosition& position,
+                                        bool only_waits = false) const {
     AtomicWord ticket = 0;
     bool has_room = true;
     if (ThisLane() == leader()) {
-      ticket = atomicAdd(&header()->cursor, AtomicWord{payload_units} << 32 | 1);
+      ticket = atomicAdd(&header()->cursor, only_waits ? 0 : AtomicWord{payload_units} << 32 | 1);
       // The cached tail may be old, which only errs toward waiting.
       has_room = view().HasRoom(Split(ticket), header()->tail) || WaitForRoom(Split(ticket));
     }
     position = Split(__shfl_sync(lanes_, ticket, leader()));
-    return __all_sync(lanes_, has_room);
+    return __all_sync(lanes_, has_room && !only_waits);
   }
 
   __device__ __forceinline__ static RingPosition Split(AtomicWord word) {

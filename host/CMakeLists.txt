@@ -62,22 +62,24 @@ endforeach()
 add_executable(warpsan
   cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
   cli/inspect_command.cc cli/installation.cc cli/log.cc cli/main.cc cli/merge_command.cc
-  cli/options.cc cli/output_set.cc cli/racecheck_options.cc cli/reporter.cc)
+  cli/options.cc cli/output_set.cc cli/racecheck_options.cc cli/reporter.cc
+  cli/sanitizer_library.cc cli/trial.cc)
 target_link_libraries(warpsan PRIVATE
-  CLI11::CLI11 warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
+  CLI11::CLI11 deps::sanitizer warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 
 # The parts of the injected library that can be tested without a GPU.
 add_library(warpsan_driver STATIC
-  inject/cuda_api.cc inject/executable_graph.cc inject/graph_shape.cc inject/transfers.cc)
+  inject/call_hooks.cc inject/cuda_api.cc inject/executable_graph.cc inject/fork_guard.cc
+  inject/graph_shape.cc inject/skipped_calls.cc inject/transfers.cc)
 target_link_libraries(warpsan_driver PUBLIC deps::sanitizer ${CMAKE_DL_LIBS})
 set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/call_hooks.cc inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc
-  inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/order_hooks.cc
-  inject/patch_switch.cc inject/patcher.cc inject/step_log.cc
+  inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc inject/kernel_faults.cc
+  inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/memory_room.cc
+  inject/order_hooks.cc inject/patch_switch.cc inject/patcher.cc inject/step_log.cc
   inject/stream_table.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
   Threads::Threads warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture)
@@ -89,9 +91,15 @@ set_target_properties(
   warpsan_driver warpsan_inject warpsan_patches warpsan_protocol warpsan_stack_capture
   PROPERTIES WARPSAN_UNSANITIZED ON)
 
+if(WARPSAN_OLD_GLIBC)
+  add_library(warpsan_old_glibc OBJECT base/old_glibc.cc)
+  set_target_properties(warpsan_old_glibc PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  warpsan_link_for_old_glibc(warpsan warpsan_inject)
+endif()
+
 # Lets the build tree work with a toolkit that lacks the Sanitizer API. It is not installed.
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-file(CREATE_LINK ${WARPSAN_SANITIZER_INCLUDE}/../libsanitizer-public.so
+file(CREATE_LINK ${WARPSAN_SANITIZER_LIBRARY}
   ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libsanitizer-public.so SYMBOLIC)
 
 install(TARGETS warpsan RUNTIME DESTINATION bin COMPONENT warpsan)

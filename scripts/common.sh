@@ -69,6 +69,17 @@ install_system_packages() {
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# install_wheels FOLDER REQUIREMENT... makes .deps/FOLDER of PyPI's packages.
+install_wheels() {
+  local target=$PWD/.deps/$1
+  shift
+  python3 -m pip --version >/dev/null 2>&1 || install_system_packages python3-pip
+  say "installing $* from PyPI in $target"
+  rm -rf -- "$target"
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps \
+    --only-binary :all: --target "$target" "$@"
+}
+
 # install_conda_packages FOLDER SPECIFICATION... makes .deps/FOLDER of conda-forge's packages.
 install_conda_packages() {
   local prefix=$PWD/.deps/$1 manager

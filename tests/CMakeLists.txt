@@ -3,11 +3,17 @@ include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 # warpsan_add_test(NAME SOURCES ... LIBRARIES ...) makes a GoogleTest program and registers its tests.
-# Those that match the pattern ALONE run with no other test beside them.
+# Those that match the pattern ALONE run with no other test beside them. A program that NEEDS_GPU is
+# one test on a machine without a GPU, as a thousand starts would take a minute to be skipped.
 function(warpsan_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ALONE" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NEEDS_GPU" "ALONE" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  if(arg_NEEDS_GPU AND NOT WARPSAN_BUILD_GPU_PROGRAMS)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+    return()
+  endif()
   set(common WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
   gtest_discover_tests(${name} TEST_FILTER *-${arg_ALONE} ${common})
@@ -62,15 +68,27 @@ warpsan_add_test(host_test
 
 warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/compatibility_test.cc cli/diagnosis_test.cc cli/faults_test.cc
-          cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/replay_test.cc
-          cli/switches_test.cc cli/terminal_test.cc
-  LIBRARIES deps::absl test_support)
+          cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/recordings_test.cc
+          cli/replay_test.cc cli/sanitizer_library_test.cc cli/switches_test.cc cli/terminal_test.cc
+  LIBRARIES test_support warpsan_driver warpsan_output)
+
+function(warpsan_add_fake_sanitizer release last_call)
+  set(target fake_sanitizer_${release})
+  add_library(${target} MODULE cli/fake_sanitizer.cc)
+  target_link_libraries(${target} PRIVATE deps::sanitizer)
+  target_compile_definitions(${target} PRIVATE LAST_CALL=${last_call})
+  set_target_properties(${target} PROPERTIES
+    WARPSAN_UNSANITIZED ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib)
+  add_dependencies(cli_test ${target})
+endfunction()
+warpsan_add_fake_sanitizer(old 783)
+warpsan_add_fake_sanitizer(future 2000)
 
 add_test(NAME Recordings.AreOfTheCasesAndTheRecorderAsTheyAre
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/recording-sources --check)
 
 warpsan_add_test(recording_test
-  SOURCES host/marked_replay_test.cc host/recording_fuzz_test.cc
+  SOURCES host/marked_replay_test.cc host/module_life_test.cc host/recording_fuzz_test.cc
   LIBRARIES test_engines test_support warpsan_output warpsan_recording)
 
 warpsan_add_test(inspect_test
@@ -78,7 +96,9 @@ warpsan_add_test(inspect_test
   LIBRARIES test_support warpsan_inspect)
 add_dependencies(inspect_test cubin_fixtures example_reduce fatbin_fixtures)
 
-warpsan_add_test(device_test SOURCES device/patch_budget_test.cc LIBRARIES warpsan_inspect)
+warpsan_add_test(device_test
+  SOURCES device/patch_budget_test.cc device/poll_table_test.cc
+  LIBRARIES warpsan_inspect)
 target_compile_definitions(device_test PRIVATE
   WARPSAN_PATCHES="${PROJECT_BINARY_DIR}/device/warpsan_patches.fatbin")
 add_dependencies(device_test warpsan_patches)
@@ -88,7 +108,7 @@ warpsan_add_test(gpu_test
           gpu/launchers_test.cc gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
           gpu/selection_test.cc gpu/streams_test.cc
   LIBRARIES test_engines test_support warpsan_gpu
-  ALONE GpuAlone.*)
+  NEEDS_GPU ALONE GpuAlone.*)
 if(WARPSAN_BUILD_GPU_PROGRAMS)
   add_dependencies(gpu_test gpu_programs)
 endif()

@@ -2,13 +2,27 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <string>
 #include <system_error>
+#include <tuple>
 
 namespace warpsan {
+namespace {
+
+// Gives `file` the mode and the owners of the one that it will replace, as far as that is allowed.
+void TakeOverAccess(const std::filesystem::path& replaced, const UniqueFd& file) {
+  struct stat old {};
+  if (stat(replaced.c_str(), &old) != 0) return;
+  std::ignore = fchown(file.get(), ~uid_t{0}, old.st_gid);
+  std::ignore = fchown(file.get(), old.st_uid, ~gid_t{0});
+  fchmod(file.get(), old.st_mode & ACCESSPERMS);
+}
+
+}  // namespace
 
 bool NamesOpenFile(const std::filesystem::path& path) {
   return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
@@ -40,6 +54,7 @@ absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::Create(const std::filesy
         UniqueFd(open(file->temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   }
   if (!file->fd_.valid()) return ErrnoStatus("cannot write " + path.string());
+  if (!file->direct_) TakeOverAccess(file->path_, file->fd_);
   return file;
 }
 

@@ -5,6 +5,7 @@
 #define WARPSAN_HOST_BASE_POSIX_H_
 
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstddef>
@@ -48,6 +49,14 @@ Mapping<T> MapSharedPage(const UniqueFd& file) {
   static_assert(sizeof(T) <= kPageBytes);
   void* address = mmap(nullptr, kPageBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   return {address == MAP_FAILED ? nullptr : static_cast<T*>(address), Unmap{kPageBytes}};
+}
+
+// The process at the other end of a Unix socket, and its user.
+inline ucred PeerOf(int socket) {
+  ucred peer = {.pid = 0, .uid = ~uid_t{0}};
+  socklen_t size = sizeof(peer);
+  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
 }
 
 // A zeroed page with no name. Not valid on failure.

@@ -17,7 +17,9 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   std::vector<Instruction> instructions = scan.instructions;
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_step, workspace_.AddSteps(scan.steps));
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_operand, workspace_.AddOperands(scan.operands));
+  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_users, workspace_.AddUsers(scan.users));
   for (Instruction& instruction : instructions) {
+    if (instruction.users != Instruction::kAllUsers) instruction.users += first_users;
     instruction.steps.first = first_step;
     instruction.first_operand += first_operand;
   }
@@ -30,7 +32,9 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   return first;
 }
 
-absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& event) {
+absl::StatusOr<Kernel> CodeCatalog::Add(const std::shared_ptr<Module>& kept,
+                                        const KernelLoaded& event) {
+  Module& module = **modules_.insert(kept).first;
   WARPSAN_ASSIGN_OR_RETURN(KernelCode code, module.FindKernel(event.name));
   std::vector<CodeRange> ranges;
   for (const FunctionAddress& address : event.functions) {
@@ -53,14 +57,13 @@ absl::StatusOr<Kernel> CodeCatalog::Add(Module& module, const KernelLoaded& even
                                .has_device_fence = code.features.device_fence,
                                .uses_device_heap = code.features.device_heap};
   return Kernel{.name = event.name,
-                .module_id = event.module,
                 .architecture = module.cubin().architecture(),
                 .features = std::move(code.features),
                 .traits = traits,
                 .entry = entry,
                 .body_instructions = static_cast<uint32_t>(body_bytes / kInstructionBytes),
                 .first_range = first_range,
-                .range_count = static_cast<uint32_t>(ranges.size())};
+                .ranges = std::move(ranges)};
 }
 
 absl::StatusOr<std::vector<CodePosition>> CodeCatalog::PositionsOf(Site site, Module*& module) {
@@ -94,8 +97,57 @@ absl::StatusOr<AccessPlace> CodeCatalog::PlaceOf(Site site, AccessType type, con
   // A site may lack its callers.
   const bool is_whole = positions.back().function == functions_.at(kernel.entry).code;
   return AccessPlace{
-      type, is_whole && module->PrecedesDependencyWait(positions),
-      module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes, *path};
+      .type = type,
+      .precedes_dependency_wait = is_whole && module->PrecedesDependencyWait(positions),
+      .is_released_to_dependents =
+          is_whole && !type.is_async() && module->IsReleasedToDependents(positions),
+      .observes = module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes,
+      .path = *path,
+      .caveats = module->CaveatsOf(positions)};
+}
+
+absl::StatusOr<Caveats> CodeCatalog::CaveatsOf(Site site) {
+  Module* module = nullptr;
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> positions, PositionsOf(site, module));
+  return module->CaveatsOf(positions);
+}
+
+absl::StatusOr<Passage> CodeCatalog::PassageOf(Site barrier, Site place) {
+  if (const auto known = passages_.find({barrier, place}); known != passages_.end())
+    return known->second;
+  Module* module = nullptr;
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> at, PositionsOf(barrier, module));
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<CodePosition> path, PositionsOf(place, module));
+  Passage passage = Passage::kNever;
+  for (const CodePosition position : path)
+    passage = std::max(passage, module->PassageOf(at.front(), position));
+  return passages_[{barrier, place}] = passage;
+}
+
+absl::StatusOr<const CallPath*> CodeCatalog::FindSkippedBarrier(const Kernel& kernel,
+                                                                BarrierSigns signs,
+                                                                const Hazard& race) {
+  const auto site_at = [&](uint32_t pc) {
+    for (const CodeRange& range : kernel.ranges) {
+      if (pc - range.pc < range.instructions)
+        return SiteWithoutCaller(range.first + (pc - range.pc));
+    }
+    return kNoCaller;
+  };
+  const Site one = site_at(static_cast<uint32_t>(signs.paired));
+  const Site other = site_at(signs.paired >> 32);
+  const Site last = site_at(signs.after_exit);
+  for (const auto& [barrier, place] :
+       {std::pair(one, other), {other, one}, {last, race.first.site}, {last, race.second.site}}) {
+    if (barrier == kNoCaller || place == kNoCaller) continue;
+    WARPSAN_ASSIGN_OR_RETURN(const Passage passage, PassageOf(barrier, place));
+    if (passage != Passage::kSometimes) continue;
+    // It cannot be the cause of a race that lies before it.
+    WARPSAN_ASSIGN_OR_RETURN(const Passage first, PassageOf(barrier, race.first.site));
+    WARPSAN_ASSIGN_OR_RETURN(const Passage second, PassageOf(barrier, race.second.site));
+    if (std::max(first, second) != Passage::kNever) return PathOf(barrier);
+  }
+  return nullptr;
 }
 
 }  // namespace warpsan

@@ -7,9 +7,11 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
 #include "host/check/module.h"
@@ -22,28 +24,35 @@ namespace warpsan {
 
 struct Kernel {
   std::string name;
-  uint64_t module_id;
   int architecture;
   CodeFeatures features;
   KernelTraits traits;
   CodeIndex entry{};
   uint32_t body_instructions;  // As in LaunchDescription.
   uint32_t first_range;
-  uint32_t range_count;
+  std::vector<CodeRange> ranges;
 };
 
 class CodeCatalog {
  public:
   explicit CodeCatalog(Workspace& workspace) : workspace_(workspace) {}
 
-  // `module` outlives the catalog.
-  absl::StatusOr<Kernel> Add(Module& module, const KernelLoaded& event);
+  // It keeps the module for as long as it lives.
+  absl::StatusOr<Kernel> Add(const std::shared_ptr<Module>& module, const KernelLoaded& event);
+
+  const absl::flat_hash_set<std::shared_ptr<Module>>& modules() const { return modules_; }
 
   // The result lives as long as the catalog.
   absl::StatusOr<const CallPath*> PathOf(Site site);
 
   // `site` is one that `kernel` ran.
   absl::StatusOr<AccessPlace> PlaceOf(Site site, AccessType type, const Kernel& kernel);
+  absl::StatusOr<Caveats> CaveatsOf(Site site);
+
+  // The barrier that only some threads reach, if the signs and the code agree on one. `race` is of
+  // a launch of `kernel`. The result may be null.
+  absl::StatusOr<const CallPath*> FindSkippedBarrier(const Kernel& kernel, BarrierSigns signs,
+                                                     const Hazard& race);
 
  private:
   struct Function {
@@ -55,10 +64,14 @@ class CodeCatalog {
   // The instruction of `site`, and then its calls.
   absl::StatusOr<std::vector<CodePosition>> PositionsOf(Site site, Module*& module);
 
+  absl::StatusOr<Passage> PassageOf(Site barrier, Site place);
+
   Workspace& workspace_;
+  absl::flat_hash_set<std::shared_ptr<Module>> modules_;
   absl::flat_hash_map<const CubinFunction*, CodeIndex> first_indices_;
   std::map<CodeIndex, Function> functions_;  // By their first index.
   absl::node_hash_map<Site, CallPath> paths_;
+  absl::flat_hash_map<std::pair<Site, Site>, Passage> passages_;
 };
 
 }  // namespace warpsan

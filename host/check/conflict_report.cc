@@ -19,7 +19,10 @@ ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& s
                            FrameOf);
   }
   if (path.frames.empty()) path.frames = {{.function = NameOfOperation(operation)}};
-  return {.type = side.place->type, .path = std::move(path), .operation = std::move(operation)};
+  return {.type = side.place->type,
+          .path = std::move(path),
+          .operation = std::move(operation),
+          .caveats = side.place->caveats};
 }
 
 }  // namespace

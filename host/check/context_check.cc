@@ -40,26 +40,57 @@ ClusterShape ShapeOf(const Launched& event, const Protocols& protocols) {
 
 ContextCheck::ContextCheck(std::unique_ptr<Workspace> workspace, ProcessState& process)
     : engine_(std::move(workspace)),
-      catalog_(engine_.workspace()),
+      catalog_(std::make_unique<CodeCatalog>(engine_.workspace())),
       process_(process),
       findings_(process.findings) {}
 
-absl::Status ContextCheck::AddKernel(Module& module, const KernelLoaded& event) {
+absl::Status ContextCheck::AddKernel(const std::shared_ptr<Module>& module,
+                                     const KernelLoaded& event) {
   engine_.workspace().StartTimer();
-  WARPSAN_ASSIGN_OR_RETURN(Kernel kernel, catalog_.Add(module, event));
+  WARPSAN_RETURN_IF_ERROR(FreeUnloadedCode());
+  LoadedKernel loaded = {module, event};
+  WARPSAN_RETURN_IF_ERROR(Catalog(loaded));
   Lap("read-code");
-  kernels_[event.kernel] = std::make_shared<const Kernel>(std::move(kernel));
+  kernels_[event.kernel] = std::move(loaded);
+  return absl::OkStatus();
+}
+
+absl::Status ContextCheck::Catalog(LoadedKernel& loaded) {
+  WARPSAN_ASSIGN_OR_RETURN(Kernel kernel, catalog_->Add(loaded.module, loaded.event));
+  loaded.kernel = std::make_shared<const Kernel>(std::move(kernel));
   return absl::OkStatus();
 }
 
 void ContextCheck::RemoveKernelsOf(uint64_t module) {
-  absl::erase_if(kernels_, [&](const auto& entry) { return entry.second->module_id == module; });
+  absl::erase_if(kernels_, [&](const auto& entry) { return entry.second.event.module == module; });
+  has_unloaded_ = true;
+}
+
+// The engine's tables of code only grow. So they are made anew, once most of what they hold is
+// gone.
+absl::Status ContextCheck::FreeUnloadedCode() {
+  if (!launches_.empty() || !std::exchange(has_unloaded_, false)) return absl::OkStatus();
+  absl::flat_hash_set<const Module*> loaded;
+  for (const auto& [id, kernel] : kernels_) loaded.insert(kernel.module.get());
+  size_t live_bytes = 0;
+  size_t dead_bytes = 0;
+  for (const std::shared_ptr<Module>& module : catalog_->modules()) {
+    (loaded.contains(module.get()) ? live_bytes : dead_bytes) += module->image_bytes();
+  }
+  if (dead_bytes <= live_bytes) return absl::OkStatus();
+
+  WARPSAN_RETURN_IF_ERROR(engine_.ForgetCode());
+  catalog_ = std::make_unique<CodeCatalog>(engine_.workspace());
+  places_.clear();
+  vague_places_.clear();
+  for (auto& [id, kernel] : kernels_) WARPSAN_RETURN_IF_ERROR(Catalog(kernel));
+  return absl::OkStatus();
 }
 
 absl::Status ContextCheck::Begin(const Launched& event) {
   const auto found = kernels_.find(event.kernel);
   if (found == kernels_.end()) return absl::NotFoundError("a launch names an unknown kernel");
-  const Kernel& kernel = *found->second;
+  const Kernel& kernel = *found->second.kernel;
   const uint32_t tag = LaunchTag(event.number + event.tag_offset);
   if (launches_.contains(tag)) {
     return absl::OutOfRangeError("a launch was still open 16,777,216 launches later");
@@ -88,13 +119,13 @@ absl::Status ContextCheck::Begin(const Launched& event) {
                  .entry = kernel.entry,
                  .body_instructions = kernel.body_instructions,
                  .first_range = kernel.first_range,
-                 .range_count = kernel.range_count,
+                 .range_count = static_cast<uint32_t>(kernel.ranges.size()),
                  .unmodelled = gaps.unmodelled,
                  .protocols = gaps.protocols});
   launches_[tag] = {event,
                     process_.now,
                     reported,
-                    found->second,
+                    found->second.kernel,
                     std::move(gaps.gaps),
                     shape,
                     gaps.protocols.named_barriers || kernel.features.mbarrier};
@@ -112,8 +143,10 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
   std::ranges::stable_sort(analysis.hazards, {}, [](const Hazard& hazard) {
     return std::tuple(hazard.launch, hazard.sites());
   });
-  for (const JudgedHazard& hazard : analysis.hazards) WARPSAN_RETURN_IF_ERROR(Add(hazard));
+  for (const JudgedHazard& hazard : analysis.hazards)
+    WARPSAN_RETURN_IF_ERROR(Add(hazard, analysis));
   Conclude(analysis.ended);
+  WARPSAN_RETURN_IF_ERROR(FreeUnloadedCode());
   Lap("reports");
   // The records of a launch that was given up keep coming, and are accounted for with it.
   if (analysis.strays != 0 && !abandoned_a_launch_ && !process_.skipped_a_node) {
@@ -124,7 +157,7 @@ absl::StatusOr<Analysis> ContextCheck::Analyze(const Batch& batch) {
 
 absl::StatusOr<ReportedStep> ContextCheck::Describe(const WeakLink::End& end,
                                                     const OpenLaunch& launch) {
-  WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_.PathOf(end.site));
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* path, catalog_->PathOf(end.site));
   return ReportedStep{launch.BlockAt(end.block), launch.event.block.At(end.thread), *path};
 }
 
@@ -134,11 +167,11 @@ ReportedMemory ContextCheck::DescribeGlobal(uint64_t address, const OpenLaunch& 
   return memory;
 }
 
-absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
+absl::Status ContextCheck::Add(const JudgedHazard& hazard, const Analysis& analysis) {
   OpenLaunch& launch = launches_.at(hazard.launch);
   const Launched& event = launch.event;
-  WARPSAN_ASSIGN_OR_RETURN(const CallPath* first, catalog_.PathOf(hazard.first.site));
-  WARPSAN_ASSIGN_OR_RETURN(const CallPath* second, catalog_.PathOf(hazard.second.site));
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* first, catalog_->PathOf(hazard.first.site));
+  WARPSAN_ASSIGN_OR_RETURN(const CallPath* second, catalog_->PathOf(hazard.second.site));
   Findings::Key key = Findings::KeyOf(*first, *second);
   if (hazard.kind == HazardKind::kUndecided) {
     launch.gaps.insert(Gap::kUndecided);
@@ -166,6 +199,14 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard) {
   report.in_one_cluster = launch.shape.FirstOf(hazard.first.block) == first_block;
   if (hazard.shared)
     report.memory.block = launch.BlockAt(first_block + RankOfAddress(hazard.address));
+  WARPSAN_ASSIGN_OR_RETURN(report.accesses[0].caveats, catalog_->CaveatsOf(hazard.first.site));
+  WARPSAN_ASSIGN_OR_RETURN(report.accesses[1].caveats, catalog_->CaveatsOf(hazard.second.site));
+  if (hazard.kind == HazardKind::kMissingBarrier) {
+    const BarrierSigns signs = engine_.BarrierSignsOf(hazard.launch, analysis);
+    WARPSAN_ASSIGN_OR_RETURN(const CallPath* barrier,
+                             catalog_->FindSkippedBarrier(*launch.kernel, signs, hazard));
+    if (barrier != nullptr) report.skipped_barrier = *barrier;
+  }
   if (hazard.link.has_value()) {
     report.link.emplace();
     WARPSAN_ASSIGN_OR_RETURN(report.link->signal, Describe(hazard.link->signal, launch));
@@ -184,7 +225,8 @@ absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& si
                                                          const Kernel& kernel) {
   const AccessPlace*& place = places_[site.site];
   if (place == nullptr) {
-    WARPSAN_ASSIGN_OR_RETURN(AccessPlace described, catalog_.PlaceOf(site.site, site.type, kernel));
+    WARPSAN_ASSIGN_OR_RETURN(AccessPlace described,
+                             catalog_->PlaceOf(site.site, site.type, kernel));
     place = process_.order.AddPlace(std::move(described));
   }
   return place;
@@ -196,7 +238,7 @@ absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type,
   const AccessPlace*& place = vague_places_[kernel.entry];
   if (place == nullptr) {
     WARPSAN_ASSIGN_OR_RETURN(const CallPath* path,
-                             catalog_.PathOf(SiteWithoutCaller(kernel.entry)));
+                             catalog_->PathOf(SiteWithoutCaller(kernel.entry)));
     place = process_.order.AddPlace({.type = type,
                                      .precedes_dependency_wait = true,
                                      .observes = true,
@@ -231,10 +273,12 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
     if (end.how == How::kCutShort) gaps.insert(Gap::kCutShort);
     if (end.how == How::kAbandoned || end.forgot_accesses) gaps.insert(Gap::kMemoryLimit);
     // Such a write is a sign of a race, unless the launch is known to overwrite what it reads.
-    if (end.wrote_marked_line) gaps.insert(end.works_in_place ? Gap::kReadShadow : Gap::kLateWrite);
-    if (end.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
-    if (end.clock_overflowed) gaps.insert(Gap::kTooLong);
-    if (end.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);
+    if (end.progress.wrote_marked_line)
+      gaps.insert(end.progress.works_in_place ? Gap::kReadShadow : Gap::kLateWrite);
+    if (end.progress.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
+    if (end.progress.ran_unknown_operation) gaps.insert(Gap::kUnknownInstructions);
+    if (end.progress.clock_overflowed) gaps.insert(Gap::kTooLong);
+    if (end.progress.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);
     for (auto& [key, report] : node.mapped().held) {
       if (end.how == How::kCutShort) {
         findings_.AddUndecided(key.first);

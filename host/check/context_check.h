@@ -24,15 +24,17 @@ namespace warpsan {
 
 class ContextCheck {
  public:
-  // `process`, and the modules that are added, outlive the check.
+  // `process` outlives the check.
   ContextCheck(std::unique_ptr<Workspace> workspace, ProcessState& process);
 
-  absl::Status AddKernel(Module& module, const KernelLoaded& event);
+  absl::Status AddKernel(const std::shared_ptr<Module>& module, const KernelLoaded& event);
   void RemoveKernelsOf(uint64_t module);
   absl::Status Begin(const Launched& event);
 
   // The result's hazards and ended launches have gone into the findings.
   absl::StatusOr<Analysis> Analyze(const Batch& batch);
+
+  absl::Status GiveBackMemory() { return engine_.GiveBackMemory(); }
 
   // Accounts for the launches that are still open.
   void End();
@@ -60,7 +62,15 @@ class ContextCheck {
     std::map<std::pair<Findings::Key, HazardKind>, Report> held;
   };
 
-  absl::Status Add(const JudgedHazard& hazard);
+  struct LoadedKernel {
+    std::shared_ptr<Module> module;
+    KernelLoaded event;
+    std::shared_ptr<const Kernel> kernel;
+  };
+
+  absl::Status Catalog(LoadedKernel& loaded);
+  absl::Status FreeUnloadedCode();
+  absl::Status Add(const JudgedHazard& hazard, const Analysis& analysis);
   absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
   ReportedMemory DescribeGlobal(uint64_t address, const OpenLaunch& launch);
   absl::StatusOr<const AccessPlace*> PlaceOf(const SiteFootprint& site, const Kernel& kernel);
@@ -69,15 +79,16 @@ class ContextCheck {
   void Conclude(std::vector<EndedLaunch>& ended);
 
   Engine engine_;
-  CodeCatalog catalog_;
+  std::unique_ptr<CodeCatalog> catalog_;
   ProcessState& process_;
   Findings& findings_;
   absl::flat_hash_map<Site, const AccessPlace*> places_;
   // For read marks, by the kernel's entry.
   absl::flat_hash_map<CodeIndex, const AccessPlace*> vague_places_;
-  absl::flat_hash_map<uint64_t, std::shared_ptr<const Kernel>> kernels_;
+  absl::flat_hash_map<uint64_t, LoadedKernel> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;
+  bool has_unloaded_ = false;  // Since FreeUnloadedCode last looked.
 };
 
 }  // namespace warpsan

@@ -24,6 +24,8 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   add(code.tensor_memory, Gap::kTensorMemory, cluster);
   add(code.device_heap, Gap::kDeviceHeap, kAcrossBlocks);
   add(code.unknown_architecture, Gap::kUnknownArchitecture, kAcrossBlocks);
+  add(code.unknown_instructions, Gap::kUnknownInstructions, kAcrossBlocks);
+  add(launch.mixes_clusters, Gap::kMixedClusters, kAcrossBlocks);
   // These hide their own accesses, but order no others.
   add(code.tensor_copy, Gap::kTensorCopies, kNone);
   add(code.unknown_mma_layout, Gap::kMmaLayout, kNone);

@@ -1,12 +1,15 @@
 #include "host/check/module.h"
 
+#include <algorithm>
+
 #include "host/base/kernel_name.h"
 
 namespace warpsan {
 
 absl::StatusOr<std::unique_ptr<Module>> Module::Parse(std::string image) {
+  const size_t bytes = image.size();
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Cubin> cubin, Cubin::Parse(std::move(image)));
-  return std::unique_ptr<Module>(new Module(std::move(cubin)));
+  return std::unique_ptr<Module>(new Module(std::move(cubin), bytes));
 }
 
 const FunctionScan& Module::Scan(const CubinFunction& function) {
@@ -31,6 +34,36 @@ absl::StatusOr<KernelCode> Module::FindKernel(const std::string& name) {
 bool Module::PrecedesDependencyWait(std::span<const CodePosition> path) {
   if (path.empty() || path.back().function == nullptr) return false;
   return WaitsOf(*path.back().function).Precedes(path);
+}
+
+bool Module::IsReleasedToDependents(std::span<const CodePosition> path) {
+  const CubinFunction& kernel = *path.back().function;
+  return WaitsOf(kernel).triggers() &&
+         releases_.try_emplace(&kernel, *cubin_, kernel).first->second.Releases(path);
+}
+
+Caveats Module::CaveatsOf(std::span<const CodePosition> path) {
+  if (!IsKnownArchitecture(cubin_->architecture())) return {};
+  const auto& [function, offset] = path.front();
+  const MachineInstruction instruction(&function->code[offset], cubin_->architecture());
+  const bool hides_strength = instruction.opcode() == Opcode::kLds ||
+                              instruction.opcode() == Opcode::kSts ||
+                              instruction.strength() == Strength::kVolatile;
+  return {
+      .may_be_dropped = std::ranges::binary_search(Scan(*function).droppable_loads,
+                                                   static_cast<int>(offset / kInstructionBytes)),
+      .is_read_only = instruction.IsReadOnlyLoad(),
+      .precedes_own_wait = WaitsOf(*path.back().function).waits() && PrecedesDependencyWait(path),
+      .lacks_ptx = hides_strength && !cubin_->ptx_strengths().has_ptx()};
+}
+
+Passage Module::PassageOf(CodePosition barrier, CodePosition place) {
+  if (barrier.function != place.function) return Passage::kNever;
+  const KernelFlow& flow =
+      flows_.try_emplace(place.function, *cubin_, absl::MakeConstSpan(&place.function, 1))
+          .first->second;
+  return warpsan::PassageOf(flow, static_cast<int>(barrier.offset / kInstructionBytes),
+                            static_cast<int>(place.offset / kInstructionBytes));
 }
 
 const DependencyWaits& Module::WaitsOf(const CubinFunction& kernel) {

@@ -15,6 +15,8 @@
 #include "host/cubin/elf/line_table.h"
 #include "host/cubin/infer/code_scan.h"
 #include "host/cubin/infer/dependency_waits.h"
+#include "host/cubin/infer/skipped_barriers.h"
+#include "host/cubin/infer/trigger_releases.h"
 #include "host/report/report.h"
 
 namespace warpsan {
@@ -32,6 +34,7 @@ class Module {
   static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image);
 
   const Cubin& cubin() const { return *cubin_; }
+  size_t image_bytes() const { return image_bytes_; }
   const FunctionScan& Scan(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);
 
@@ -40,18 +43,30 @@ class Module {
   // the kernel. After the first call for a kernel, it takes constant time for each of them.
   bool PrecedesDependencyWait(std::span<const CodePosition> path);
 
+  // Whether a fence and then its kernel's trigger follow the instruction. `path` is as above.
+  bool IsReleasedToDependents(std::span<const CodePosition> path);
+
+  // Of an access. `path` is as above, but may lack its outer calls.
+  Caveats CaveatsOf(std::span<const CodePosition> path);
+
+  Passage PassageOf(CodePosition barrier, CodePosition place);
+
   // The instruction's frame and those that it is inlined into, innermost first. Never empty.
   std::vector<Frame> FramesAt(const CubinFunction& function, uint32_t offset) const;
 
  private:
-  explicit Module(std::unique_ptr<Cubin> cubin) : cubin_(std::move(cubin)), lines_(*cubin_) {}
+  Module(std::unique_ptr<Cubin> cubin, size_t image_bytes)
+      : cubin_(std::move(cubin)), image_bytes_(image_bytes), lines_(*cubin_) {}
 
   const DependencyWaits& WaitsOf(const CubinFunction& kernel);
 
   std::unique_ptr<Cubin> cubin_;
+  size_t image_bytes_;
   LineTable lines_;
   absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
   absl::node_hash_map<const CubinFunction*, DependencyWaits> waits_;
+  absl::node_hash_map<const CubinFunction*, TriggerReleases> releases_;
+  absl::node_hash_map<const CubinFunction*, KernelFlow> flows_;  // Of single functions.
 };
 
 }  // namespace warpsan

@@ -24,7 +24,7 @@ absl::StatusOr<ContextCheck*> ProcessCheck::FindContext(uint64_t context) const 
   return found->second.get();
 }
 
-absl::StatusOr<Module*> ProcessCheck::FindModule(uint64_t module) const {
+absl::StatusOr<std::shared_ptr<Module>> ProcessCheck::FindModule(uint64_t module) const {
   const auto found = loaded_.find(module);
   if (found == loaded_.end()) return absl::NotFoundError("an event names an unknown module");
   return found->second;
@@ -45,25 +45,27 @@ absl::Status ProcessCheck::On(const ContextEnded& event) {
 }
 
 absl::Status ProcessCheck::On(const ModuleLoaded& event) {
-  std::unique_ptr<Module>& module =
+  std::weak_ptr<Module>& known =
       modules_[{event.cubin.size(), std::hash<std::string>()(event.cubin)}];
+  std::shared_ptr<Module> module = known.lock();
   if (module == nullptr) {
     WARPSAN_ASSIGN_OR_RETURN(module, Module::Parse(event.cubin));
   }
-  loaded_[event.module] = module.get();
+  known = loaded_[event.module] = std::move(module);
   return absl::OkStatus();
 }
 
 absl::Status ProcessCheck::On(const ModuleUnloaded& event) {
   loaded_.erase(event.module);
+  std::erase_if(modules_, [](const auto& entry) { return entry.second.expired(); });
   for (auto& [id, context] : contexts_) context->RemoveKernelsOf(event.module);
   return absl::OkStatus();
 }
 
 absl::Status ProcessCheck::On(const KernelLoaded& event) {
   WARPSAN_ASSIGN_OR_RETURN(ContextCheck* const context, FindContext(event.context));
-  WARPSAN_ASSIGN_OR_RETURN(Module* const module, FindModule(event.module));
-  return context->AddKernel(*module, event);
+  WARPSAN_ASSIGN_OR_RETURN(const std::shared_ptr<Module> module, FindModule(event.module));
+  return context->AddKernel(module, event);
 }
 
 absl::Status ProcessCheck::On(const Launched& event) {
@@ -109,6 +111,11 @@ absl::Status ProcessCheck::On(const TestChanged& event) {
   return absl::OkStatus();
 }
 
+absl::Status ProcessCheck::On(const CallSkipped& event) {
+  state_.findings.AddUnfollowedCall(event.name);
+  return absl::OkStatus();
+}
+
 absl::Status ProcessCheck::On(const ProcessSkipped& /*event*/) {
   state_.findings.AddUncheckedProcess();
   return absl::OkStatus();
@@ -127,6 +134,11 @@ absl::StatusOr<Analysis> ProcessCheck::Analyze(uint64_t context, const Batch& ba
     check->Lap("compare-operations");
   }
   return analysis;
+}
+
+absl::Status ProcessCheck::GiveBackMemory(uint64_t context) {
+  WARPSAN_ASSIGN_OR_RETURN(ContextCheck* const check, FindContext(context));
+  return check->GiveBackMemory();
 }
 
 void ProcessCheck::Compare(bool last) {

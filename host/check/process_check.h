@@ -34,7 +34,9 @@ class ProcessCheck {
 
   absl::StatusOr<Analysis> Analyze(uint64_t context, const Batch& batch);
 
-  absl::StatusOr<Module*> FindModule(uint64_t module) const;
+  absl::Status GiveBackMemory(uint64_t context);
+
+  absl::StatusOr<std::shared_ptr<Module>> FindModule(uint64_t module) const;
 
   size_t OpenLaunches(uint64_t context) const;
   bool WantsEarlyDrain(uint64_t context) const;
@@ -60,6 +62,7 @@ class ProcessCheck {
   absl::Status On(const StackSeen& event);
   absl::Status On(const HostStep& event);
   absl::Status On(const TestChanged& event);
+  absl::Status On(const CallSkipped& event);
   absl::Status On(const ProcessSkipped& event);
   absl::Status On(const CheckFailed& event);
 
@@ -70,9 +73,10 @@ class ProcessCheck {
   ProcessState state_;
   HostMoment compared_at_ = 0;
 
-  // By the size and hash of their image, so that loading one again and again costs nothing.
-  std::map<std::pair<size_t, size_t>, std::unique_ptr<Module>> modules_;
-  absl::flat_hash_map<uint64_t, Module*> loaded_;
+  // By the size and hash of their image, so that one that is loaded again while some context
+  // still has its code costs nothing.
+  std::map<std::pair<size_t, size_t>, std::weak_ptr<Module>> modules_;
+  absl::flat_hash_map<uint64_t, std::shared_ptr<Module>> loaded_;
   std::map<uint64_t, std::unique_ptr<ContextCheck>> contexts_;
 };
 

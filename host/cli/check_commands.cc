@@ -9,6 +9,7 @@
 #include "host/cli/file_names.h"
 #include "host/cli/installation.h"
 #include "host/cli/reporter.h"
+#include "host/cli/sanitizer_library.h"
 #include "host/collector/collector.h"
 #include "host/collector/process_feed.h"
 #include "host/engine/switches.h"
@@ -18,13 +19,14 @@ namespace warpsan {
 namespace {
 
 absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
-    const Rendezvous& rendezvous) {
+    const absl::StatusOr<std::filesystem::path>& sanitizer, const Rendezvous& rendezvous) {
   WARPSAN_RETURN_IF_ERROR(CheckNoOtherTool());
   WARPSAN_ASSIGN_OR_RETURN(const std::filesystem::path library, FindInjectedLibrary());
   std::map<std::string, std::string> variables = {
       {kInjectionVariable, library}, {protocol::kDirectoryVariable, rendezvous.directory()}};
-  if (const auto sanitizer = FindSanitizerLibrary()) {
-    variables[protocol::kSanitizerVariable] = *sanitizer;
+  // With none at all, a command that makes no use of CUDA can still run.
+  if (!absl::IsNotFound(sanitizer.status())) {
+    WARPSAN_ASSIGN_OR_RETURN(variables[protocol::kSanitizerVariable], sanitizer);
   }
   return variables;
 }
@@ -76,10 +78,11 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
     ProcessFeed(0, 0, findings, recording->get()).Emit(CheckFailed{std::string(status.message())});
     return finish(0);
   };
+  const absl::StatusOr<std::filesystem::path> sanitizer = FindSanitizerLibrary();
   Command command;
   const auto rendezvous = Rendezvous::Create();
   if (!rendezvous.ok()) return give_up(rendezvous.status());
-  const auto variables = InjectionVariables(**rendezvous);
+  const auto variables = InjectionVariables(sanitizer, **rendezvous);
   if (!variables.ok()) return give_up(variables.status());
   if (const absl::Status status = command.Start(options.command, *variables, options.timeout);
       !status.ok()) {
@@ -90,11 +93,19 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
   const CommandSwitches switches(options.developer);
   GpuSet gpus(options.memory);
   ProgressLine progress(options.report.progress);
-  const int program_status = Collect(command, **rendezvous,
-                                     {gpus, findings, reporter->printer(), progress,
-                                      options.selection, switches.get(), recording->get()});
+  const Collected collected = Collect(command, **rendezvous,
+                                      {gpus, findings, reporter->printer(), progress,
+                                       options.selection, switches.get(), recording->get()});
   ProgressLine::Hide();
-  return finish(program_status);
+  int status = finish(collected.program_status);
+  // The outputs must not wait for a program that takes its time over a signal.
+  if (command.state().interrupted.has_value()) {
+    if (const int program_status = command.AwaitStop(); program_status != 0)
+      status = program_status;
+  }
+  if (!collected.is_stuck) return status;
+  (*rendezvous)->RemoveDirectory();
+  _exit(status);
 }
 
 absl::StatusOr<int> Execute(const ReplayOptions& options) {

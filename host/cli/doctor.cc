@@ -1,7 +1,5 @@
 #include "host/cli/doctor.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -10,6 +8,8 @@
 #include "absl/strings/str_format.h"
 #include "host/base/text.h"
 #include "host/cli/installation.h"
+#include "host/cli/sanitizer_library.h"
+#include "host/cli/trial.h"
 #include "host/collector/gpu_set.h"
 #include "host/collector/rendezvous.h"
 #include "host/report/exit_status.h"
@@ -33,14 +33,8 @@ Finding FindOwnLibrary() {
 }
 
 Finding FindSanitizerApi() {
-  std::string path = FindSanitizerLibrary().value_or("libsanitizer-public.so");
-  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (library != nullptr && dlsym(library, "sanitizerSetLaunchCallbackData") != nullptr)
-    return path;
-  return Lack(
-      dlerror(),
-      "; install the CUDA 13 toolkit's compute-sanitizer or conda-forge's cuda-sanitizer-api, "
-      "or set WARPSAN_SANITIZER_LIBRARY to the library's path");
+  WARPSAN_ASSIGN_OR_RETURN(const std::filesystem::path library, FindSanitizerLibrary());
+  return library.string();
 }
 
 Finding FindDriver() {
@@ -94,6 +88,11 @@ Finding TryGpu(int ordinal) {
                       " MiB for the analysis");
 }
 
+Finding RunTrial(int ordinal) {
+  WARPSAN_RETURN_IF_ERROR(CheckTrialKernels(ordinal));
+  return "the race in a tiny kernel was found, and none in its fix";
+}
+
 bool Tell(const std::string& subject, const Finding& finding) {
   std::cout << absl::StrFormat(
       "%-8s %s: %s\n", finding.ok() ? "ok" : "PROBLEM", subject,
@@ -101,14 +100,17 @@ bool Tell(const std::string& subject, const Finding& finding) {
   return finding.ok();
 }
 
-bool TellOfGpus() {
+// A trial can only fail unless all else is `ready`.
+bool TellOfGpus(bool ready) {
   if (!Tell("driver", FindDriver()))
     return Tell("GPU", Lack("none can be used without the driver"));
   const absl::StatusOr<int> count = CountGpus();
   if (!count.ok()) return Tell("GPU", count.status());
   bool any = false;
-  for (int ordinal = 0; ordinal < *count; ++ordinal)
-    any |= Tell(absl::StrCat("GPU ", ordinal), TryGpu(ordinal));
+  for (int ordinal = 0; ordinal < *count; ++ordinal) {
+    any |= Tell(absl::StrCat("GPU ", ordinal), TryGpu(ordinal)) && ready &&
+           Tell(absl::StrCat("trial on GPU ", ordinal), RunTrial(ordinal));
+  }
   return any;
 }
 
@@ -119,7 +121,7 @@ int Doctor() {
   ready &= Tell("Sanitizer API", FindSanitizerApi());
   ready &= Tell("other CUDA tools", FindOtherTool());
   ready &= Tell("temporary folder", FindTemporaryFolder());
-  ready &= TellOfGpus();
+  ready &= TellOfGpus(ready);
   std::cout << (ready ? "warpsan can check programs here.\n"
                       : "warpsan cannot check programs here. replay, merge and inspect need none "
                         "of this.\n");

@@ -1,10 +1,9 @@
-// Finds the libraries that go into the application.
+// Finds the library that goes into the application.
 
 #ifndef WARPSAN_HOST_CLI_INSTALLATION_H_
 #define WARPSAN_HOST_CLI_INSTALLATION_H_
 
 #include <filesystem>
-#include <optional>
 
 #include "host/base/status.h"
 
@@ -16,12 +15,13 @@ inline constexpr const char* kInjectionVariable = "CUDA_INJECTION64_PATH";
 // Fails if the environment injects a tool already.
 absl::Status CheckNoOtherTool();
 
-// Ours, at a fixed place relative to the running program.
-absl::StatusOr<std::filesystem::path> FindInjectedLibrary();
+// With links followed; empty if there is no such file.
+std::filesystem::path Resolve(const std::filesystem::path& path);
 
-// The toolkit's libsanitizer-public.so. If it is in none of the usual places, the application's
-// dynamic loader may still find it.
-std::optional<std::filesystem::path> FindSanitizerLibrary();
+// It lies at a fixed place relative to the running program.
+std::filesystem::path OwnLibraryDirectory();
+
+absl::StatusOr<std::filesystem::path> FindInjectedLibrary();
 
 }  // namespace warpsan
 

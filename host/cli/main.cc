@@ -14,6 +14,7 @@
 #include "host/cli/inspect_command.h"
 #include "host/cli/merge_command.h"
 #include "host/cli/options.h"
+#include "host/cli/trial.h"
 
 namespace warpsan {
 namespace {
@@ -24,7 +25,9 @@ absl::StatusOr<int> Execute(const InspectOptions& options) {
   return Inspect(options);
 }
 
-absl::StatusOr<int> Execute(const DoctorOptions& /*options*/) { return Doctor(); }
+absl::StatusOr<int> Execute(const DoctorOptions& options) {
+  return options.trial_gpu.has_value() ? RunTrialKernels(*options.trial_gpu) : Doctor();
+}
 absl::StatusOr<int> Execute(const EarlyExit& exit) { return exit.status; }
 
 int Main(const std::vector<std::string>& arguments) {
@@ -39,7 +42,7 @@ int Main(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    spdlog::set_default_logger(spdlog::stderr_logger_st("warpsan"));
+    spdlog::set_default_logger(spdlog::stderr_logger_mt("warpsan"));
     spdlog::set_pattern("%n: %v");
     if (const char* level = std::getenv("WARPSAN_LOG")) {
       spdlog::set_pattern("%n: %T.%f %v");

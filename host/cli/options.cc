@@ -244,9 +244,11 @@ std::unique_ptr<CLI::App> MakeApp(InspectOptions& options) {
   return app;
 }
 
-std::unique_ptr<CLI::App> MakeApp(DoctorOptions& /*options*/) {
-  return MakeApp("Says what this machine lacks for a check, and how to mend it.",
-                 "Usage: warpsan doctor\n");
+std::unique_ptr<CLI::App> MakeApp(DoctorOptions& options) {
+  auto app = MakeApp("Says what this machine lacks for a check, and how to mend it.",
+                     "Usage: warpsan doctor\n");
+  app->add_option("--trial-gpu", options.trial_gpu)->group("");
+  return app;
 }
 
 EarlyExit UsageError(const std::string& message) {

@@ -74,7 +74,9 @@ struct InspectOptions {
   std::filesystem::path file;
 };
 
-struct DoctorOptions {};
+struct DoctorOptions {
+  std::optional<int> trial_gpu;  // Set in the process that the doctor has checked.
+};
 
 // Help, the version, a completion script or a usage error has been printed.
 struct EarlyExit {

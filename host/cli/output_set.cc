@@ -14,11 +14,21 @@
 namespace warpsan {
 namespace {
 
-std::string Format(OutputFormat format, const RunResult& result) {
+// The root of the Git checkout that the working directory lies in, or else that directory.
+std::filesystem::path RepositoryRoot() {
   std::error_code ignored;
+  std::filesystem::path current = std::filesystem::current_path(ignored);
+  for (std::filesystem::path folder = current; folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (exists(folder / ".git", ignored)) return folder;
+  }
+  return current;
+}
+
+std::string Format(OutputFormat format, const RunResult& result) {
   switch (format) {
     case OutputFormat::kSarif:
-      return FormatSarif(result, std::filesystem::current_path(ignored));
+      return FormatSarif(result, RepositoryRoot());
     case OutputFormat::kJunit:
       return FormatJunit(result);
     case OutputFormat::kHtml:

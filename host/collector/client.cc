@@ -1,14 +1,16 @@
 #include "host/collector/client.h"
 
 #include <spdlog/spdlog.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <cstring>
 #include <memory>
 #include <utility>
+#include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "host/base/text.h"
 #include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
 #include "host/stacks/stack_table.h"
@@ -18,27 +20,38 @@ namespace {
 
 using protocol::Reply;
 
-int ProcessOf(int socket) {
-  ucred credentials{};
-  socklen_t size = sizeof(credentials);
-  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size);
-  return credentials.pid;
+// What a context of the collector takes besides its buffers, as measured on Hopper.
+constexpr size_t kContextBytes = size_t{600} << 20;
+
+// The driver needs some room beside an allocation.
+constexpr size_t kAllocationMargin = size_t{256} << 20;
+
+absl::Status AnnouncePolls(const FunctionScan& scan, uint32_t pc, DeviceRing& ring) {
+  std::vector<PollTable::Poll> polls;
+  polls.reserve(scan.polls.size());
+  for (const RepeatedPoll& poll : scan.polls)
+    polls.push_back({pc + poll.index, pc + poll.first_copy});
+  return ring.AnnouncePolls(pc, scan.instructions.size(), polls);
 }
 
 }  // namespace
 
-Client::Client(UniqueFd socket, uint64_t source, int root_process,
-               const CollectorServices& services)
-    : channel_(std::move(socket)),
+Client::Client(protocol::Channel channel, uint64_t source, int root_process,
+               const CollectorServices& services, std::function<void()> give_back_memory)
+    : channel_(std::move(channel)),
       services_(services),
-      is_root_(ProcessOf(fd()) == root_process),
+      give_back_memory_(std::move(give_back_memory)),
+      is_root_(PeerOf(fd()).pid == root_process),
       contexts_(feed_, services.progress, [this] { ReadMessages(); }),
-      feed_(source, ProcessOf(fd()), services.findings, services.recording) {}
+      feed_(source, PeerOf(fd()).pid, services.findings, services.recording) {}
 
 void Client::Serve(bool all) {
   ReadMessages();
   contexts_.DrainRings(all);
-  if (all) feed_.check().Compare();
+  if (all) {
+    feed_.check().Compare();
+    contexts_.GiveBackMemory(ContextSet::Which::kIdle);
+  }
   while (deferred_.has_value()) AnswerDeferred(*std::exchange(deferred_, std::nullopt));
 }
 
@@ -87,6 +100,9 @@ void Client::Handle(protocol::Message message) {
     case protocol::Type::kTest:
       feed_.Emit(TestChanged{std::move(message.tail)});
       break;
+    case protocol::Type::kSkipCall:
+      feed_.Emit(CallSkipped{std::move(message.tail)});
+      break;
     case protocol::Type::kFailure:
       feed_.Emit(CheckFailed{std::move(message.tail)});
       break;
@@ -116,6 +132,10 @@ void Client::AnswerDeferred(const protocol::Message& request) {
     reply.ok = kernel.ok() && feed_.Emit(*std::move(kernel));
   } else if (request.type == protocol::Type::kDetach) {
     contexts_.EndContext(request.As<protocol::Detach>().context);
+  } else if (request.type == protocol::Type::kMakeRoom) {
+    MakeRoom(request.As<protocol::MakeRoom>().bytes);
+  } else if (request.type == protocol::Type::kAllocationFailed) {
+    ExplainFailure(request.As<protocol::AllocationFailed>());
   } else {
     reply.value = contexts_.FlushRings();
     reply.launches_open = has_open_launches();
@@ -125,13 +145,35 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   channel_.Send(reply);
 }
 
+// A launch that is over holds its shadow until its last records have been analysed.
+void Client::MakeRoom(uint64_t bytes) {
+  const size_t free = services_.gpus.LeastFreeBytes();
+  if (free > kAllocationMargin && bytes < free - kAllocationMargin) return;
+  contexts_.FlushRings();
+  give_back_memory_();
+}
+
+void Client::ExplainFailure(const protocol::AllocationFailed& allocation) {
+  const std::optional<size_t> buffers = services_.gpus.MostHeldBytes();
+  if (!buffers.has_value()) return;
+  const size_t held = *buffers + kContextBytes;
+  if (allocation.bytes > allocation.free_bytes + held || std::exchange(explained_failure_, true))
+    return;
+  services_.printer.Warn(absl::StrCat("an allocation of ", Grouped(allocation.bytes),
+                                      " bytes failed because of warpsan, which holds about ",
+                                      Grouped(held >> 20),
+                                      " MiB of the GPU's memory; --memory-limit lowers that"));
+}
+
 void Client::Greet(const protocol::Message& message) {
+  greeted_ = true;
   const Selection& selection = services_.selection;
   const protocol::Welcome welcome = {
       .selected = selection.SelectsProcess(is_root_, absl::StrSplit(message.tail, '\0')),
       .filters_kernels = selection.FiltersKernels(),
       .launch_skip = selection.launch_skip,
-      .launch_count = selection.launch_count};
+      .launch_count = selection.launch_count,
+      .memory_limit = services_.gpus.options().limit.value_or(0)};
   if (!welcome.selected) feed_.Emit(ProcessSkipped{});
   channel_.Send(welcome);
 }
@@ -170,7 +212,7 @@ absl::Status Client::Attach(const protocol::Message& message) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Module*> Client::UseModule(uint64_t id) {
+absl::StatusOr<std::shared_ptr<Module>> Client::UseModule(uint64_t id) {
   if (auto unused = unused_modules_.extract(id)) {
     feed_.Emit(ModuleLoaded{id, std::move(unused.mapped())});
   }
@@ -178,7 +220,8 @@ absl::StatusOr<Module*> Client::UseModule(uint64_t id) {
 }
 
 void Client::QueryVariables(const protocol::Message& message) {
-  const absl::StatusOr<Module*> module = UseModule(message.As<protocol::QueryVariables>().module);
+  const absl::StatusOr<std::shared_ptr<Module>> module =
+      UseModule(message.As<protocol::QueryVariables>().module);
   std::string names;
   if (module.ok()) {
     for (const std::string_view name : (*module)->cubin().Variables()) {
@@ -189,7 +232,8 @@ void Client::QueryVariables(const protocol::Message& message) {
 }
 
 void Client::QueryKernel(const protocol::Message& message) {
-  const absl::StatusOr<Module*> module = UseModule(message.As<protocol::QueryKernel>().module);
+  const absl::StatusOr<std::shared_ptr<Module>> module =
+      UseModule(message.As<protocol::QueryKernel>().module);
   const absl::StatusOr<KernelCode> code =
       module.ok() ? (*module)->FindKernel(message.tail) : module.status();
   Reply reply;
@@ -209,22 +253,29 @@ void Client::QueryKernel(const protocol::Message& message) {
 
 absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message) {
   const auto request = message.As<protocol::Kernel>();
-  Gpu* const gpu = contexts_.GpuOf(request.context);
-  if (gpu == nullptr) return absl::NotFoundError("a context is no longer checked");
-  WARPSAN_RETURN_IF_ERROR(gpu->MakeCurrent());
+  const ContextSet::Context* context = contexts_.Find(request.context);
+  if (context == nullptr) return absl::NotFoundError("a context is no longer checked");
+  WARPSAN_RETURN_IF_ERROR(context->gpu->MakeCurrent());
   KernelLoaded kernel = {request.context, request.module, request.kernel,
                          message.tail.substr(request.functions * sizeof(uint64_t))};
-  WARPSAN_ASSIGN_OR_RETURN(Module* const module, UseModule(kernel.module));
+  WARPSAN_ASSIGN_OR_RETURN(const std::shared_ptr<Module> module, UseModule(kernel.module));
   WARPSAN_ASSIGN_OR_RETURN(const KernelCode code, module->FindKernel(kernel.name));
   for (size_t i = 0; i < request.functions; ++i) {
     uint64_t pc = 0;
     std::memcpy(&pc, &message.tail[i * sizeof(pc)], sizeof(pc));
-    if (pc != 0) kernel.functions.push_back({code.functions.at(i)->name, pc});
+    if (pc == 0) continue;
+    kernel.functions.push_back({code.functions.at(i)->name, pc});
+    if (!services_.switches.optimizations.Has(Optimization::kPollSkipping)) continue;
+    WARPSAN_RETURN_IF_ERROR(
+        AnnouncePolls(module->Scan(*code.functions[i]), CompactPc(pc), *context->ring));
   }
   return kernel;
 }
 
 void Client::Close() {
+  if (!greeted_)
+    feed_.Emit(
+        CheckFailed{"a process could not use its connection to the collector, and ran unchecked"});
   if (connected_) contexts_.StopAll();
   contexts_.EndAll();
   feed_.check().End();

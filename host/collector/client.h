@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_COLLECTOR_CLIENT_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -33,7 +34,9 @@ struct CollectorServices {
 
 class Client {
  public:
-  Client(UniqueFd socket, uint64_t source, int root_process, const CollectorServices& services);
+  // `give_back_memory` calls GiveBackMemory on every client.
+  Client(protocol::Channel channel, uint64_t source, int root_process,
+         const CollectorServices& services, std::function<void()> give_back_memory);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -46,6 +49,9 @@ class Client {
   // Handles what has arrived, and drains the rings that need it; with `all`, every ring.
   void Serve(bool all);
 
+  // Frees the shadow of its contexts that have no launch under way.
+  void GiveBackMemory() { contexts_.GiveBackMemory(ContextSet::Which::kAll); }
+
   // Analyses what is left and accounts for the open launches.
   void Close();
 
@@ -53,17 +59,22 @@ class Client {
   void ReadMessages();
   void Handle(protocol::Message message);
   void AnswerDeferred(const protocol::Message& request);
+  void MakeRoom(uint64_t bytes);
+  void ExplainFailure(const protocol::AllocationFailed& allocation);
   void Greet(const protocol::Message& message);
   void QueryModule(const protocol::Message& message);
   absl::Status Attach(const protocol::Message& message);
-  absl::StatusOr<Module*> UseModule(uint64_t id);
+  absl::StatusOr<std::shared_ptr<Module>> UseModule(uint64_t id);
   void QueryVariables(const protocol::Message& message);
   void QueryKernel(const protocol::Message& message);
   absl::StatusOr<KernelLoaded> ReadKernel(const protocol::Message& message);
 
   protocol::Channel channel_;
   CollectorServices services_;
+  std::function<void()> give_back_memory_;
   bool is_root_;
+  bool greeted_ = false;
+  bool explained_failure_ = false;
   bool connected_ = true;
   std::optional<protocol::Message> deferred_;  // A request; it waits until no drain is under way.
   std::map<uint64_t, std::string> unused_modules_;  // Cubins that no launch has needed yet.

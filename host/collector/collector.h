@@ -9,8 +9,17 @@
 
 namespace warpsan {
 
-// `command` has been started. Returns its status.
-int Collect(const Command& command, Rendezvous& rendezvous, const CollectorServices& services);
+struct Collected {
+  int program_status = 0;  // 0 if the program has outlived a signal, and is still running.
+  // The collector's thread did not end in time. It now waits for a lock on the findings that the
+  // caller holds, so the caller must write its outputs and leave by _exit.
+  bool is_stuck = false;
+};
+
+// `command` has been started. If it is interrupted, this returns within eight seconds, whatever the
+// analysis is doing.
+Collected Collect(const Command& command, Rendezvous& rendezvous,
+                  const CollectorServices& services);
 
 }  // namespace warpsan
 

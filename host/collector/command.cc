@@ -15,7 +15,7 @@ namespace {
 constexpr int kTurnMilliseconds = 50;
 constexpr auto kGrace = std::chrono::seconds(5);
 // A process that is stuck in the driver may not even die of SIGKILL.
-constexpr auto kLongestStop = std::chrono::seconds(30);
+constexpr auto kLongestStop = std::chrono::seconds(9);
 
 bool IsIgnored(int signal) {
   struct sigaction action {};
@@ -76,6 +76,11 @@ Command::State Command::state() const {
   return state_;
 }
 
+int Command::AwaitStop() const {
+  while (!state().stopped) poll(nullptr, 0, kTurnMilliseconds);
+  return state().status.value_or(128 + SIGKILL);
+}
+
 void Command::Supervise(std::optional<std::chrono::duration<double>> timeout,
                         const std::stop_token& stop) {
   const Clock::time_point start = Clock::now();
@@ -87,21 +92,10 @@ void Command::Supervise(std::optional<std::chrono::duration<double>> timeout,
     PassOnSignals();
     Reap();
     const Clock::time_point now = Clock::now();
-    if (state_.status.has_value()) {
-      state_.survivors = descendants_.List().size();
-      if (asked_to_end_) Stop("a signal interrupted the run");
-    }
-    const bool has_ended = state_.status.has_value() && state_.survivors == 0;
-    if (timeout.has_value() && now - start > *timeout && !has_ended) {
-      Stop(absl::StrCat("the run was stopped by --timeout ", timeout->count()));
-    }
-    if (!stop_began_.has_value()) continue;
-    if (now - *stop_began_ > kGrace) {
-      for (const pid_t pid : descendants_.List()) kill(pid, SIGKILL);
-    }
-    if (now - *stop_began_ > kLongestStop) state_.status = state_.status.value_or(128 + SIGKILL);
-    state_.stopped =
-        state_.status.has_value() && (state_.survivors == 0 || now - *stop_began_ > kLongestStop);
+    if (state_.status.has_value()) state_.survivors = descendants_.List().size();
+    const bool timed_out = timeout.has_value() && now - start > *timeout;
+    if (timed_out) Interrupt(absl::StrCat("the run was stopped by --timeout ", timeout->count()));
+    if (timed_out || (state_.interrupted.has_value() && state_.status.has_value())) Stop();
   }
 }
 
@@ -112,7 +106,9 @@ void Command::PassOnSignals() {
     if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ) continue;
     // A terminal signals the program itself.
     if (!state_.status.has_value() && info.ssi_code != SI_KERNEL) kill(pid_, signal);
-    if (signal != SIGUSR1 && signal != SIGUSR2 && !IsIgnored(signal)) asked_to_end_ = true;
+    if (signal != SIGUSR1 && signal != SIGUSR2 && !IsIgnored(signal)) {
+      Interrupt("a signal interrupted the run");
+    }
   }
 }
 
@@ -124,11 +120,23 @@ void Command::Reap() {
   }
 }
 
-void Command::Stop(const std::string& reason) {
-  if (stop_began_.has_value()) return;
-  stop_began_ = Clock::now();
+void Command::Interrupt(const std::string& reason) {
+  if (state_.interrupted.has_value()) return;
+  state_.interrupted = Clock::now();
   state_.failure = reason;
-  for (const pid_t pid : descendants_.List()) kill(pid, SIGTERM);
+}
+
+// Called on every turn from the first on.
+void Command::Stop() {
+  if (!state_.stop_began.has_value()) {
+    state_.stop_began = Clock::now();
+    for (const pid_t pid : descendants_.List()) kill(pid, SIGTERM);
+  }
+  const Clock::duration elapsed = Clock::now() - *state_.stop_began;
+  if (elapsed > kGrace) {
+    for (const pid_t pid : descendants_.List()) kill(pid, SIGKILL);
+  }
+  state_.stopped = (state_.status.has_value() && state_.survivors == 0) || elapsed > kLongestStop;
 }
 
 }  // namespace warpsan

@@ -24,15 +24,24 @@ namespace warpsan {
 // the report still comes out. A thread of its own passes them on, as an analysis may take long. It
 // must be made before any other thread is.
 //
-// The run is stopped when it times out, and when the program has ended and a signal has asked for
-// that. Every process that is left then gets SIGTERM, and some seconds later SIGKILL.
+// A timeout or such a signal *interrupts* the run, which ends the check. The run is *stopped* when
+// it times out, and when the program has ended after such a signal. Every process that is left then
+// gets SIGTERM, and some seconds later SIGKILL.
 class Command {
  public:
+  using Clock = std::chrono::steady_clock;
+
   struct State {
+    bool WasInterruptedBefore(Clock::duration ago) const {
+      return interrupted.has_value() && Clock::now() - *interrupted >= ago;
+    }
+
     std::optional<int> status;  // Once the program has ended: its exit status, or 128 + the signal.
     size_t survivors = 0;       // The processes that outlive it.
-    bool stopped = false;       // Nothing more is to be waited for.
-    std::string failure;        // Why the run may not have done all that it would have.
+    std::optional<Clock::time_point> interrupted;
+    std::optional<Clock::time_point> stop_began;
+    bool stopped = false;  // Nothing more is to be waited for.
+    std::string failure;   // Why it was interrupted.
   };
 
   Command();
@@ -45,21 +54,21 @@ class Command {
   pid_t pid() const { return pid_; }
   State state() const;
 
- private:
-  using Clock = std::chrono::steady_clock;
+  // After an interruption, waits until the run has stopped. Returns the program's status.
+  int AwaitStop() const;
 
+ private:
   void Supervise(std::optional<std::chrono::duration<double>> timeout, const std::stop_token& stop);
   void PassOnSignals();
   void Reap();
-  void Stop(const std::string& reason);
+  void Interrupt(const std::string& reason);
+  void Stop();
 
   sigset_t original_mask_{};
   UniqueFd signals_;
   Descendants descendants_;
   pid_t pid_ = -1;
 
-  bool asked_to_end_ = false;
-  std::optional<Clock::time_point> stop_began_;
   mutable std::mutex mutex_;
   State state_;
   std::jthread supervisor_;

@@ -26,9 +26,9 @@ void ContextSet::Add(uint64_t id, Context context) {
   contexts_.emplace(id, std::move(context));
 }
 
-Gpu* ContextSet::GpuOf(uint64_t id) const {
+const ContextSet::Context* ContextSet::Find(uint64_t id) const {
   const auto found = contexts_.find(id);
-  return found != contexts_.end() ? found->second.gpu : nullptr;
+  return found != contexts_.end() ? &found->second : nullptr;
 }
 
 bool ContextSet::has_open_launches() const {
@@ -88,6 +88,7 @@ absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasi
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
   progress_.AddRecords(analysis.records);
+  context.is_idle &= analysis.records == 0;
   context.ring->ClearFull();
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
   return analysis.records;
@@ -121,6 +122,15 @@ void ContextSet::EndContext(uint64_t id) {
   const absl::StatusOr<uint32_t> records = Drain(id, node.mapped(), Occasion::kLast);
   if (!records.ok()) feed_.Fail(records.status());
   feed_.Emit(ContextEnded{id});
+}
+
+void ContextSet::GiveBackMemory(Which which) {
+  for (auto& [id, context] : contexts_) {
+    if (!std::exchange(context.is_idle, true) && which == Which::kIdle) continue;
+    absl::Status status = context.gpu->MakeCurrent();
+    if (status.ok()) status = feed_.check().GiveBackMemory(id);
+    if (!status.ok()) feed_.Fail(status);
+  }
 }
 
 void ContextSet::StopAll() {

@@ -25,6 +25,7 @@ class ContextSet {
     std::unique_ptr<DeviceRing> ring;
     std::optional<uint32_t> dead_hole;  // A record that a flush has waited for in vain.
     size_t drain_at_launches = 0;
+    bool is_idle = false;  // Nothing has been analysed since the last GiveBackMemory.
   };
 
   // `feed` and `progress` must last while a method runs. `read_messages` passes to `feed` all that
@@ -34,7 +35,7 @@ class ContextSet {
   void Add(uint64_t id, Context context);
 
   // Null if that context is not checked.
-  Gpu* GpuOf(uint64_t id) const;
+  const Context* Find(uint64_t id) const;
 
   bool has_open_launches() const;
 
@@ -43,6 +44,11 @@ class ContextSet {
 
   // Analyses what warps have claimed by now, and returns the number of records.
   uint64_t FlushRings();
+
+  // Frees the shadow of the contexts that have no launch under way. An idle one has had no records
+  // since the last call, so it is not about to need its shadow again.
+  enum class Which : uint8_t { kIdle, kAll };
+  void GiveBackMemory(Which which);
 
   // Tells the warps of every context to record no more.
   void StopAll();

@@ -33,6 +33,22 @@ absl::StatusOr<Gpu*> GpuSet::Open(const protocol::Uuid& uuid) {
   return gpu->get();
 }
 
+size_t GpuSet::LeastFreeBytes() const {
+  size_t least = SIZE_MAX;
+  for (const auto& [uuid, gpu] : gpus_) {
+    if (gpu.ok() && (*gpu)->MakeCurrent().ok()) least = std::min(least, (*gpu)->FreeBytes());
+  }
+  return least;
+}
+
+std::optional<size_t> GpuSet::MostHeldBytes() const {
+  std::optional<size_t> most;
+  for (const auto& [uuid, gpu] : gpus_) {
+    if (gpu.ok()) most = std::max(most.value_or(0), (*gpu)->held_bytes());
+  }
+  return most;
+}
+
 uint32_t GpuSet::RingCapacity(const Gpu& gpu) const {
   const size_t share = gpu.AvailableBytes() / kRingShareOfMemory;
   const size_t bytes =

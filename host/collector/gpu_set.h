@@ -34,6 +34,10 @@ class GpuSet {
   // Also makes it current. A failure is remembered.
   absl::StatusOr<Gpu*> Open(const protocol::Uuid& uuid);
 
+  // Over the GPUs that are open. With none, all is free and nothing is held.
+  size_t LeastFreeBytes() const;
+  std::optional<size_t> MostHeldBytes() const;
+
   // For a new ring on `gpu`: as large as was asked for, but leaving most memory to the shadow.
   uint32_t RingCapacity(const Gpu& gpu) const;
 

@@ -17,6 +17,7 @@ ProcessFeed::ProcessFeed(uint64_t source, int process, Findings& findings,
                          RecordingWriter* recording)
     : source_(source),
       process_(process),
+      findings_(findings),
       recording_(recording),
       check_(
           process, [this](uint64_t /*context*/) { return std::move(next_workspace_); }, findings) {}
@@ -26,15 +27,21 @@ bool ProcessFeed::Emit(Event event) {
     Fail(status);
     return false;
   }
-  if (recording_ != nullptr) recording_->Add({source_, process_, std::move(event)});
+  if (recording_ != nullptr) Keep({source_, process_, std::move(event)});
   return true;
+}
+
+// The recording is an output too, and may be finished while the collector is stuck.
+void ProcessFeed::Keep(Entry entry) {
+  const auto lock = findings_.Lock();
+  recording_->Add(std::move(entry));
 }
 
 void ProcessFeed::EmitStack(uint64_t stack, std::vector<ReturnAddress> addresses) {
   check_.Handle(StackSeen{.stack = stack, .addresses = std::move(addresses)}).IgnoreError();
   // A recording is read where the program's files are not.
   if (recording_ != nullptr) {
-    recording_->Add({source_, process_, StackSeen{stack, *check_.FindStack(stack)}});
+    Keep({source_, process_, StackSeen{stack, *check_.FindStack(stack)}});
   }
 }
 
@@ -76,7 +83,7 @@ absl::Status ProcessFeed::Record(uint64_t context, const DeviceRing& ring, const
   for (uint32_t ticket = batch.tail.record; ticket != end.record; ++ticket) {
     if (view.IsCommitted(ticket)) encoder.Add(Unpack(view, ticket));
     if (encoder.size() >= kRunBytes || ticket + 1 == end.record) {
-      recording_->Add({source_, process_, RecordRun{context, encoder.Take()}});
+      Keep({source_, process_, RecordRun{context, encoder.Take()}});
     }
   }
   return absl::OkStatus();

@@ -36,11 +36,13 @@ class ProcessFeed {
   absl::StatusOr<Analysis> Consume(uint64_t context, DeviceRing& ring, const Batch& batch);
 
  private:
+  void Keep(Entry entry);
   absl::Status Record(uint64_t context, const DeviceRing& ring, const Batch& batch,
                       RingPosition end);
 
   uint64_t source_;
   int process_;
+  Findings& findings_;
   RecordingWriter* recording_;
   std::unique_ptr<Workspace> next_workspace_;
   ProcessCheck check_;

@@ -1,22 +1,29 @@
 #include "host/collector/rendezvous.h"
 
-#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <cstdlib>
-#include <mutex>
 #include <string>
 #include <system_error>
-
-#include "host/protocol/channel.h"
 
 namespace warpsan {
 namespace {
 
 constexpr auto kBeat = std::chrono::milliseconds(200);
 constexpr int kMaxStalledBeats = std::chrono::minutes(5) / kBeat;
+
+// Not valid on failure.
+UniqueFd ListenAt(const sockaddr_un& address) {
+  UniqueFd listener(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  const bool listens =
+      bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 &&
+      listen(listener.get(), SOMAXCONN) == 0;
+  return listens ? std::move(listener) : UniqueFd();
+}
 
 }  // namespace
 
@@ -29,49 +36,73 @@ absl::StatusOr<std::unique_ptr<Rendezvous>> Rendezvous::Create() {
   if (mkdtemp(pattern.data()) == nullptr) return ErrnoStatus("cannot create " + pattern);
   std::unique_ptr<Rendezvous> rendezvous(new Rendezvous);
   rendezvous->directory_ = pattern;
-  WARPSAN_RETURN_IF_ERROR(rendezvous->Listen());
-  WARPSAN_RETURN_IF_ERROR(rendezvous->StartHeartbeat());
+  WARPSAN_RETURN_IF_ERROR(rendezvous->Open());
   return rendezvous;
 }
 
-Rendezvous::~Rendezvous() {
+Rendezvous::~Rendezvous() { RemoveDirectory(); }
+
+void Rendezvous::RemoveDirectory() const {
   std::error_code ignored;
   remove_all(directory_, ignored);
 }
 
-absl::Status Rendezvous::Listen() {
+absl::Status Rendezvous::Open() {
   const sockaddr_un address = protocol::SocketAddress(directory_).value();
-  listener_ = UniqueFd(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (bind(fd(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0 ||
-      listen(fd(), SOMAXCONN) != 0) {
+  listeners_ = {ListenAt(address), ListenAt(protocol::AbstractTwinOf(address))};
+  if (!std::ranges::all_of(listeners_, &UniqueFd::valid)) {
     return ErrnoStatus("cannot listen in " + directory_.string());
   }
+  arrivals_ = UniqueFd(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+  ended_ = UniqueFd(eventfd(0, EFD_CLOEXEC));
+  if (!arrivals_.valid() || !ended_.valid()) return ErrnoStatus("eventfd");
+  page_ = CreateSharedPage();
+  if (page_.valid()) heartbeat_ = MapSharedPage<protocol::Heartbeat>(page_);
+  if (heartbeat_ == nullptr) return ErrnoStatus("memfd_create");
+  heart_ = std::jthread([this](const std::stop_token& stop) { Beat(stop); });
   return absl::OkStatus();
 }
 
-absl::Status Rendezvous::StartHeartbeat() {
-  const std::filesystem::path path = directory_ / protocol::kHeartbeatName;
-  const UniqueFd file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  // Written, not just sized: on a full disk a store to a mapped hole is a bus error.
-  const std::string page(kPageBytes, '\0');
-  if (file.valid() && write(file.get(), page.data(), page.size()) == std::ssize(page)) {
-    heartbeat_ = MapSharedPage<protocol::Heartbeat>(file);
-  }
-  if (heartbeat_ == nullptr) return ErrnoStatus("cannot create " + path.string());
-
-  heart_ = std::jthread([this](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any sleeper;
-    while (!sleeper.wait_for(lock, stop, kBeat, [&] { return stop.stop_requested(); })) {
-      if (++stalled_beats_ < kMaxStalledBeats) ++heartbeat_->beats;
+void Rendezvous::Beat(const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [this] { eventfd_write(ended_.get(), 1); });
+  std::array<pollfd, 3> waits = {
+      {{listeners_[0].get(), POLLIN}, {listeners_[1].get(), POLLIN}, {ended_.get(), POLLIN}}};
+  while (!stop.stop_requested()) {
+    if (poll(waits.data(), waits.size(), kBeat.count()) > 0) {
+      const std::scoped_lock lock(mutex_);
+      LetIn();
+    } else {
+      ++stalled_beats_;
     }
-  });
-  return absl::OkStatus();
+    if (stalled_beats_ < kMaxStalledBeats) ++heartbeat_->beats;
+  }
 }
 
-UniqueFd Rendezvous::Accept() const {
-  return UniqueFd(accept4(fd(), nullptr, nullptr, SOCK_CLOEXEC));
+bool Rendezvous::IsTrusted(const ucred& peer) const {
+  return peer.uid == geteuid() || std::ranges::count(descendants_.List(), peer.pid) != 0;
+}
+
+void Rendezvous::LetIn() {
+  for (const UniqueFd& listener : listeners_) {
+    for (int socket = 0; (socket = accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+      protocol::Channel channel((UniqueFd(socket)));
+      if (!IsTrusted(PeerOf(socket))) continue;
+      channel.Send(protocol::Accepted{}, {}, page_.get());
+      waiting_.push_back(std::move(channel));
+      eventfd_write(arrivals_.get(), 1);
+    }
+  }
+}
+
+std::optional<protocol::Channel> Rendezvous::Accept() {
+  const std::scoped_lock lock(mutex_);
+  LetIn();
+  eventfd_t ignored = 0;
+  eventfd_read(arrivals_.get(), &ignored);
+  if (waiting_.empty()) return std::nullopt;
+  protocol::Channel channel = std::move(waiting_.front());
+  waiting_.pop_front();
+  return channel;
 }
 
 }  // namespace warpsan

@@ -17,16 +17,20 @@ add_library(warpsan_cubin STATIC
   flow/descriptor_bits.cc
   flow/jump_tables.cc
   flow/kernel_flow.cc
+  flow/thread_conditions.cc
   infer/code_scan.cc
   infer/dependency_waits.cc
   infer/group_waits.cc
   infer/loop_idioms.cc
   infer/mbarriers.cc
   infer/mma_layouts.cc
+  infer/repeated_polls.cc
   infer/signal_roles.cc
+  infer/skipped_barriers.cc
   infer/speculated_loads.cc
   infer/sync_instructions.cc
   infer/tensor_loads.cc
+  infer/trigger_releases.cc
   infer/unrecorded_steps.cc
   infer/widened_loads.cc)
 target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)

@@ -1,9 +1,11 @@
 #include "host/engine/cpu_processor.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <numeric>
 #include <vector>
 
@@ -39,6 +41,14 @@ class HostBuffer : public Buffer {
     }
     available_ -= bytes - size_;
     size_ = bytes;
+    return absl::OkStatus();
+  }
+
+  absl::Status Clear(size_t kept_bytes) override {
+    if (madvise(data(), size_, MADV_DONTNEED) != 0) return ErrnoStatus("madvise");
+    const size_t freed = size_ - std::min(size_, kept_bytes);
+    available_ += freed;
+    size_ -= freed;
     return absl::OkStatus();
   }
 
@@ -184,10 +194,23 @@ class CpuProcessor : public Processor {
   BatchMemory batch_;
 };
 
+// What `ulimit -v` still allows.
+size_t AddressSpaceLeft() {
+  rlimit limit = {RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  if (limit.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return limit.rlim_cur - std::min<size_t>(limit.rlim_cur, pages * sysconf(_SC_PAGESIZE));
+}
+
 }  // namespace
 
 std::unique_ptr<Processor> MakeCpuProcessor(size_t memory_limit) {
-  return std::make_unique<CpuProcessor>(memory_limit);
+  // A workspace reserves up to five times its limit, and the rest of the process needs room too.
+  constexpr size_t kShareOfAddressSpace = 8;
+  return std::make_unique<CpuProcessor>(
+      std::min(memory_limit, AddressSpaceLeft() / kShareOfAddressSpace));
 }
 
 }  // namespace warpsan

@@ -23,10 +23,8 @@ void Engine::EndIf(std::vector<EndedLaunch>& ended, HowOf how) {
   std::erase_if(launches_, [&](const LaunchState& launch) {
     const std::optional<How> end = how(launch);
     if (end.has_value()) {
-      ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0,
-                       launch.progress.ran_unknown_code, launch.progress.clock_overflowed,
-                       launch.progress.barriers_overflowed, launch.progress.wrote_marked_line,
-                       launch.progress.works_in_place, launch.in_batch.wants_footprint});
+      ended.push_back({launch.tag, *end, forgetful_.erase(launch.tag) != 0, launch.progress,
+                       launch.in_batch.wants_footprint});
     }
     return end.has_value();
   });
@@ -117,9 +115,23 @@ bool Engine::ForgetGlobalShadows() {
   return forgot;
 }
 
+bool Engine::HasStartedLaunch() const {
+  return std::ranges::any_of(launches_,
+                             [](const LaunchState& launch) { return launch.progress.started; });
+}
+
+BarrierSigns Engine::BarrierSignsOf(uint32_t tag, const Analysis& analysis) const {
+  const auto ended = std::ranges::find(analysis.ended, tag, &EndedLaunch::tag);
+  if (ended != analysis.ended.end()) return ended->progress.barrier_signs;
+  return std::ranges::lower_bound(launches_, tag, {}, &LaunchState::tag)->progress.barrier_signs;
+}
+
+absl::Status Engine::GiveBackMemory() {
+  return HasStartedLaunch() ? absl::OkStatus() : workspace_->ShrinkPool();
+}
+
 void Engine::Abandon(Analysis& analysis) {
-  const bool any_started = std::ranges::any_of(
-      launches_, [](const LaunchState& launch) { return launch.progress.started; });
+  const bool any_started = HasStartedLaunch();
   EndIf(analysis.ended, [&](const LaunchState& launch) {
     return launch.progress.started || !any_started ? std::optional(How::kAbandoned) : std::nullopt;
   });

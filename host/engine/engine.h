@@ -33,11 +33,7 @@ struct EndedLaunch {
   uint32_t tag;
   How how;
   bool forgot_accesses;  // Its shadow of global memory did not fit, and was started anew.
-  bool ran_unknown_code;
-  bool clock_overflowed;
-  bool barriers_overflowed;
-  bool wrote_marked_line;
-  bool works_in_place;          // It wrote a line whose reads were checked too.
+  LaunchProgress progress;
   bool lost_footprint = false;  // It was wanted, but did not fit or the launch did not finish.
   std::vector<SiteFootprint> footprint;
 };
@@ -76,12 +72,25 @@ class Engine {
   // begun.
   absl::StatusOr<Analysis> Analyze(const Batch& batch);
 
+  // Of an open launch, or of one that has ended in `analysis`.
+  BarrierSigns BarrierSignsOf(uint32_t tag, const Analysis& analysis) const;
+
+  // Frees the shadow, unless some launch is under way.
+  absl::Status GiveBackMemory();
+
+  // As Workspace::ForgetCode.
+  absl::Status ForgetCode() {
+    long_launches_ = {};
+    return workspace_->ForgetCode();
+  }
+
   // Ends the open launches: no more records will come.
   std::vector<EndedLaunch> EndAll();
 
  private:
   absl::Status MakeRoom(const PassStatus& status, bool launches_ended, Analysis& analysis);
   absl::Status KeepRoomToInsert(FreeChunks chunks);
+  bool HasStartedLaunch() const;
   bool ForgetGlobalShadows();
   void Abandon(Analysis& analysis);
 

@@ -10,6 +10,9 @@
 namespace warpsan {
 namespace {
 
+// An event is compared with every reach of its block, and each thread may have one of its own.
+constexpr size_t kReachesPerStep = 16;
+
 int WarpOf(const HazardSide& side) { return side.thread / kLanes; }
 LaneMask LaneOf(const HazardSide& side) { return LaneBit(side.thread % kLanes); }
 
@@ -87,8 +90,10 @@ PathSearch::Answer PathSearch::From(const HazardSide& start, Channel byte, uint6
       answer.certain = false;
       break;
     }
-    --steps_left;
     const SyncEvent& event = Step();
+    const auto reaches = reaches_.find(event.block);
+    const size_t compared = reaches != reaches_.end() ? reaches->second.size() : 0;
+    steps_left -= std::min<uint64_t>(steps_left, 1 + compared / kReachesPerStep);
     if (graph_.cluster().FirstOf(event.block) == graph_.cluster().FirstOf(start.block) ||
         event.channel.granule() == byte.granule()) {
       answer.path = Best(start, byte);

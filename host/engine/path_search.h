@@ -41,7 +41,7 @@ class PathSearch {
   // `graph` must not change while the search lives.
   PathSearch(const SyncGraph& graph, const HazardSide& end, const View& view, Options options);
 
-  // `byte` is one that `start` accessed. Takes a step from `steps_left` for each event.
+  // `byte` is one that `start` accessed. Takes from `steps_left` in proportion to its work.
   Answer From(const HazardSide& start, Channel byte, uint64_t& steps_left);
 
  private:

@@ -24,6 +24,9 @@ class Buffer {
 
   // Makes it at least `bytes` long; the new part is zero. ResourceExhausted at the memory limit.
   virtual absl::Status Grow(size_t bytes) = 0;
+
+  // Gives back what it has grown by since it had `kept_bytes`, and zeroes the rest.
+  virtual absl::Status Clear(size_t kept_bytes) = 0;
 };
 
 // Gets the name of each step, once that is under way.

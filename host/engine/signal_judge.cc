@@ -171,12 +171,23 @@ void SignalJudge::DiagnoseAsync(JudgedHazard& hazard) {
   }
 }
 
+void SignalJudge::DiagnoseLanes(JudgedHazard& hazard) {
+  PathSearch search(graph_, hazard.second, hazard.second_view,
+                    {flaw::kNoRelease, hazard.second.block});
+  const std::optional<SignalPath> path =
+      Ask(search, hazard, hazard.first, diagnosis_steps_left_).path;
+  if (path.has_value() && path->flaws == flaw::kNoRelease) hazard.link = LinkOf(*path);
+}
+
+bool SignalJudge::MayDiagnose(const Hazard& hazard) {
+  if (hazard.kind == HazardKind::kMissingWarpSync) return hazard.relation == Relation::kSameWarp;
+  return IsError(hazard.kind) && !NamesItsCause(hazard.kind) &&
+         hazard.relation != Relation::kSameInstruction;
+}
+
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
-  if (!IsError(hazard.kind) || NamesItsCause(hazard.kind) ||
-      hazard.relation == Relation::kSameInstruction ||
-      ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
-    return;
-  }
+  if (++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) return;
+  if (!IsError(hazard.kind)) return DiagnoseLanes(hazard);
   if (hazard.first.type.is_async()) DiagnoseAsync(hazard);
   if (hazard.kind == HazardKind::kMissingWait) return;
   Flaws tolerated = flaw::kAll & ~flaw::kThroughOutside;

@@ -42,7 +42,8 @@ struct JudgedHazard : Hazard {
   bool hit_limit = false;  // It is undecided because the log or the search was too short.
 };
 
-// A step looks at one event. A suspect that needs more is undecided.
+// A step is the work of looking at one event, in a small search. A suspect that needs more is
+// undecided.
 struct SearchLimits {
   uint64_t steps_per_search = 1 << 23;
   uint64_t steps_per_launch = 1 << 26;
@@ -65,7 +66,10 @@ class SignalJudge {
   // Whether further suspects between the hazard's sites would be passed over.
   bool IsKnownRace(const Hazard& hazard) const;
 
-  // Gives an error the kind of what its best path lacks, if it has one.
+  static bool MayDiagnose(const Hazard& hazard);
+
+  // Gives an error the kind of what its best path lacks, if it has one. A race between lanes keeps
+  // its kind, and gets a link if one hands over to the other with no fence.
   void Diagnose(JudgedHazard& hazard);
 
  private:
@@ -75,6 +79,7 @@ class SignalJudge {
   std::optional<JudgedHazard> Try(const Hazard& suspect);
   PathSearch::Answer FindPath(const Hazard& suspect, const HazardSide& start);
   void DiagnoseAsync(JudgedHazard& hazard);
+  void DiagnoseLanes(JudgedHazard& hazard);
   Past PastOf(const Hazard& suspect, Flaws tolerated) const;
   PathSearch::Answer Ask(PathSearch& search, const Hazard& hazard, const HazardSide& start,
                          uint64_t& steps_left) const;

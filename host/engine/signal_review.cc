@@ -94,7 +94,7 @@ absl::Status SignalReview::EndBatch(std::span<LaunchState> launches, uint32_t re
   bool has_read = false;
   for (JudgedHazard& hazard : hazards) {
     const auto launch = started_.find(hazard.launch);
-    if (launch == started_.end() || !IsError(hazard.kind)) continue;
+    if (launch == started_.end() || !SignalJudge::MayDiagnose(hazard)) continue;
     if (!std::exchange(has_read, true)) WARPSAN_RETURN_IF_ERROR(ReadLog());
     launch->second.judge->Diagnose(hazard);
   }

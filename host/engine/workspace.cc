@@ -16,6 +16,8 @@ namespace {
 
 // Address space only. It also keeps a CodeIndex clear of kCalledSiteBit.
 constexpr size_t kMaxTableBytes = size_t{1} << 30;
+constexpr size_t kMinTableBytes = size_t{32} << 20;
+constexpr size_t kTableShareOfSpace = 4;
 
 // The pool leaves this share of the limit to the tables that grow with the program's code.
 constexpr size_t kTableShare = 8;
@@ -43,14 +45,16 @@ absl::StatusOr<std::unique_ptr<Workspace>> Workspace::Create(std::unique_ptr<Pro
 }
 
 absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
-  for (Table* table : {&control_, &instructions_, &ranges_, &tasks_, &hash_tables_, &owners_,
-                       &free_list_, &pages_, &footprints_}) {
-    WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
-    WARPSAN_RETURN_IF_ERROR(table->buffer->Grow(1));
+  // Together the tables reserve less than four times the memory that there is.
+  const size_t table_bytes =
+      std::min(kMaxTableBytes, processor_->AvailableBytes() / kTableShareOfSpace);
+  for (Table* table :
+       {&control_, &instructions_, &ranges_, &tasks_, &hash_tables_, &owners_, &free_list_, &pages_,
+        &footprints_, &steps_, &operands_, &users_, &signal_tables_, &gate_}) {
+    WARPSAN_ASSIGN_OR_RETURN(table->buffer,
+                             processor_->Reserve(std::max(table_bytes, kMinTableBytes)));
   }
-  for (Table* table : {&steps_, &operands_, &signal_tables_, &gate_}) {
-    WARPSAN_ASSIGN_OR_RETURN(table->buffer, processor_->Reserve(kMaxTableBytes));
-  }
+  WARPSAN_RETURN_IF_ERROR(control_.buffer->Grow(sizeof(Control)));
   WARPSAN_RETURN_IF_ERROR(hash_tables_.buffer->Grow(sizes.hazards * sizeof(Hazard) +
                                                     sizes.called_sites * sizeof(AtomicWord) +
                                                     sizes.open_blocks * sizeof(OpenBlocks::Slot)));
@@ -69,7 +73,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   pass_.tasks = tasks_.As<SegmentTask>();
   pass_.launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)};
   pass_.code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(),
-                steps_.As<UnrecordedStep>(), operands_.As<AsyncOperand>()};
+                steps_.As<UnrecordedStep>(), operands_.As<AsyncOperand>(), users_.As<Users>()};
   pass_.sites = {sites, sizes.called_sites};
   pass_.pool = {.memory = pool_.As<char>(),
                 .owners = owners_.As<Owner>(),
@@ -81,7 +85,26 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   pass_.hazards = {hazards, &control->pass.hazards, sizes.hazards};
   pass_.footprints = {footprints_.As<LineBytes>(), &control->pass.footprint_units,
                       sizes.first_footprint_bytes / sizeof(LineBytes)};
-  return GrowPoolTo(std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes));
+  first_pool_bytes_ =
+      std::max<size_t>(std::min(sizes.first_pool_bytes, available / 4), kChunkBytes);
+  return GrowPoolTo(first_pool_bytes_);
+}
+
+absl::Status Workspace::ShrinkPool() {
+  const auto chunks = static_cast<uint32_t>(first_pool_bytes_ / kChunkBytes);
+  if (pass_.pool.chunks == chunks) return absl::OkStatus();
+  pass_.pool.chunks = chunks;
+  WARPSAN_RETURN_IF_ERROR(owners_.buffer->Clear(chunks * sizeof(Owner)));
+  WARPSAN_RETURN_IF_ERROR(pages_.buffer->Clear(chunks * sizeof(uint64_t)));
+  WARPSAN_RETURN_IF_ERROR(free_list_.buffer->Clear(chunks * sizeof(uint32_t)));
+  WARPSAN_RETURN_IF_ERROR(pool_.buffer->Clear(size_t{chunks} * kChunkBytes));
+  SetNearlyFull();
+  return absl::OkStatus();
+}
+
+absl::Status Workspace::ForgetCode() {
+  for (Table* table : {&instructions_, &ranges_, &steps_, &operands_, &users_}) table->count = 0;
+  return processor_->Zero(pass_.sites.slots, pass_.sites.capacity * sizeof(AtomicWord));
 }
 
 absl::Status Workspace::AddSignalTables() {
@@ -153,6 +176,7 @@ bool Workspace::UseFewerWorkers() {
 template <typename T>
 absl::StatusOr<uint32_t> Workspace::Append(Table& table, std::span<const T> elements) {
   const uint32_t first = table.count;
+  if (elements.empty()) return first;
   WARPSAN_RETURN_IF_ERROR(table.buffer->Grow((first + elements.size()) * sizeof(T)));
   WARPSAN_RETURN_IF_ERROR(
       processor_->Write(table.As<T>() + first, elements.data(), elements.size_bytes()));
@@ -170,13 +194,15 @@ absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges)
 }
 
 absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const UnrecordedStep> steps) {
-  if (steps.empty()) return steps_.count;
   return Append(steps_, steps);
 }
 
 absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> operands) {
-  if (operands.empty()) return operands_.count;
   return Append(operands_, operands);
+}
+
+absl::StatusOr<uint32_t> Workspace::AddUsers(std::span<const Users> users) {
+  return Append(users_, users);
 }
 
 void Workspace::StartTimer() const {

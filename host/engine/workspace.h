@@ -76,6 +76,9 @@ class Workspace {
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
   absl::StatusOr<uint32_t> AddSteps(std::span<const UnrecordedStep> steps);
   absl::StatusOr<uint32_t> AddOperands(std::span<const AsyncOperand> operands);
+  absl::StatusOr<uint32_t> AddUsers(std::span<const Users> users);
+  // Takes all of that back, and with it every site. No launch is open.
+  absl::Status ForgetCode();
 
   // The next pass starts on `batch`, which is not empty. It makes `launches` ready for it.
   absl::Status StartBatch(const Batch& batch, std::span<LaunchState> launches);
@@ -86,6 +89,9 @@ class Workspace {
   // Adds so much to the pool, but no more than it has or the limit leaves. False if that is
   // nothing.
   absl::StatusOr<bool> GrowPool(size_t wanted_bytes);
+
+  // Takes the pool back to its first size. No open launch has started.
+  absl::Status ShrinkPool();
 
   // For the rest of the batch. Many workers can fill the list of suspects before any has finished
   // its record. False if one is left.
@@ -137,8 +143,9 @@ class Workspace {
   WorkspaceSizes sizes_;
   Switches switches_;
   Table control_, instructions_, ranges_, tasks_, hash_tables_, pool_, owners_, free_list_;
-  Table steps_, operands_, signal_tables_, gate_, pages_, footprints_;
+  Table steps_, operands_, users_, signal_tables_, gate_, pages_, footprints_;
   uint64_t* known_races_ = nullptr;
+  size_t first_pool_bytes_ = 0;
   size_t max_pool_bytes_ = 0;
   Pass pass_{};
   Control control_copy_{};  // As the last pass left it.

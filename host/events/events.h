@@ -59,7 +59,8 @@ struct Launched {
   uint32_t tag_offset = 0;  // Its records have the LaunchTag of this plus its number.
   SyncObject queue;         // Without one, it is not compared with other operations.
   uint64_t stack = 0;
-  bool programmatic = false;  // It may overlap the kernel before it in its stream.
+  bool programmatic = false;    // It may overlap the kernel before it in its stream.
+  bool mixes_clusters = false;  // Some of its clusters may be larger than `cluster`.
 };
 
 // A launch that runs without recording.
@@ -100,6 +101,11 @@ struct TestChanged {
   std::string name;
 };
 
+// A call to the driver that may touch memory, and is not followed.
+struct CallSkipped {
+  std::string name;
+};
+
 // An option left a process out, or it outlived the run.
 struct ProcessSkipped {};
 
@@ -109,7 +115,7 @@ struct CheckFailed {
 
 using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
                            Launched, LaunchSkipped, Allocated, Freed, StackSeen, HostStep,
-                           TestChanged, ProcessSkipped, CheckFailed>;
+                           TestChanged, CallSkipped, ProcessSkipped, CheckFailed>;
 
 }  // namespace warpsan
 

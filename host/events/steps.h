@@ -50,8 +50,21 @@ struct StreamCreated {
 
 // `later` waits for the past of `earlier`. An event forgets what it had recorded before.
 struct Ordered {
+  enum class Kind : uint8_t {
+    kFull,
+    kImplicit,  // Today's driver makes the host wait here, but CUDA does not promise it.
+    // For an event that a stream's latest kernel records before it is complete.
+    kAtTrigger,  // A dependency wait that follows the event is for the whole kernel.
+    kAtStart,
+  };
+
+  static constexpr Ordered Implicitly(SyncObject earlier) {
+    return {earlier, SyncObject::Host(), Kind::kImplicit};
+  }
+
   SyncObject earlier;
   SyncObject later;
+  Kind kind = Kind::kFull;
 };
 
 // A host thread is about to wait for the past of `earlier`. That orders nothing yet.
@@ -79,6 +92,7 @@ struct EdgeAdded {
   uint32_t from = 0;
   uint32_t to = 0;
   bool programmatic = false;
+  bool at_start = false;  // `to` may start once the blocks of `from` have.
 };
 
 // Between the two, the nodes issue their operations in order.

@@ -23,15 +23,21 @@ absl::StatusOr<std::unique_ptr<DeviceBuffer>> DeviceBuffer::Reserve(Gpu& gpu, si
 
 DeviceBuffer::~DeviceBuffer() {
   // Nothing can be done about a failure here, and the driver frees everything at exit.
-  gpu_.Wait().IgnoreError();
-  CUdeviceptr address = address_;
-  for (const Part& part : parts_) {
-    WARPSAN_DRIVER(cuMemUnmap, address, part.bytes).IgnoreError();
-    WARPSAN_DRIVER(cuMemRelease, part.handle).IgnoreError();
-    address += part.bytes;
-  }
+  DeviceBuffer::Clear(0).IgnoreError();
   if (address_ != 0) WARPSAN_DRIVER(cuMemAddressFree, address_, reserved_).IgnoreError();
-  gpu_.Refund(size_);
+}
+
+absl::Status DeviceBuffer::Clear(size_t kept_bytes) {
+  absl::Status status = gpu_.Wait();
+  for (; !parts_.empty() && size_ - parts_.back().bytes >= kept_bytes; parts_.pop_back()) {
+    const Part& part = parts_.back();
+    size_ -= part.bytes;
+    status.Update(WARPSAN_DRIVER(cuMemUnmap, address_ + size_, part.bytes));
+    status.Update(WARPSAN_DRIVER(cuMemRelease, part.handle));
+    gpu_.Refund(part.bytes);
+  }
+  if (size_ != 0) status.Update(gpu_.Zero(data(), size_));
+  return status;
 }
 
 absl::Status DeviceBuffer::Grow(size_t bytes) {

@@ -27,6 +27,7 @@ class DeviceBuffer : public Buffer {
   char* data() const override { return reinterpret_cast<char*>(address_); }
   size_t size() const { return size_; }
   absl::Status Grow(size_t bytes) override;
+  absl::Status Clear(size_t kept_bytes) override;
 
   // A handle by which another process can map an exportable buffer that has grown once.
   absl::StatusOr<UniqueFd> Export() const;

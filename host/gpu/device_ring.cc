@@ -8,7 +8,7 @@ namespace warpsan {
 absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_t capacity,
                                                                Mapping<RingSignals> signals,
                                                                uint64_t signals_address) {
-  const size_t bytes = RingView::BufferBytes(capacity);
+  const size_t bytes = RingView::BufferBytes(capacity) + sizeof(PollTable);
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> buffer,
                            DeviceBuffer::Reserve(gpu, bytes, DeviceBuffer::Sharing::kExportable));
   WARPSAN_RETURN_IF_ERROR(buffer->Grow(bytes));
@@ -20,6 +20,19 @@ absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_
   WARPSAN_RETURN_IF_ERROR(gpu.Write(ring->header(), &header, sizeof(header)));
   WARPSAN_RETURN_IF_ERROR(gpu.Wait());
   return ring;
+}
+
+absl::Status DeviceRing::AnnouncePolls(uint32_t pc, size_t instructions,
+                                       std::span<const PollTable::Poll> polls) {
+  const Polls before = polls_;
+  // Another module's code may have been there.
+  std::ranges::replace_if(
+      polls_, [&](PollTable::Poll poll) { return poll.pc - pc < instructions; }, PollTable::Poll{});
+  for (const PollTable::Poll poll : polls) polls_[poll.pc % polls_.size()] = poll;
+  if (polls_ == before) return absl::OkStatus();
+  WARPSAN_RETURN_IF_ERROR(
+      gpu_.Write(PollTable::Of(header(), view_.capacity())->polls, polls_.data(), sizeof(polls_)));
+  return gpu_.Wait();
 }
 
 absl::StatusOr<Batch> DeviceRing::Pending(bool early) const {

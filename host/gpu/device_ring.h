@@ -3,11 +3,14 @@
 #ifndef WARPSAN_HOST_GPU_DEVICE_RING_H_
 #define WARPSAN_HOST_GPU_DEVICE_RING_H_
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 
+#include "device/poll_table.h"
 #include "host/base/posix.h"
 #include "host/base/status.h"
 #include "host/engine/host_ring.h"
@@ -26,6 +29,10 @@ class DeviceRing {
 
   const DeviceBuffer& buffer() const { return *buffer_; }
   RingPosition tail() const { return tail_; }
+
+  // A function has been loaded at `pc`, as CompactPc gives it. `polls` are among its instructions.
+  absl::Status AnnouncePolls(uint32_t pc, size_t instructions,
+                             std::span<const PollTable::Poll> polls);
 
   // The records that warps have claimed by now, as far as the ring holds them. The batch is
   // interrupted if the ring is full, or if `early` half full.
@@ -46,6 +53,8 @@ class DeviceRing {
   bool is_stopped() const { return std::atomic_ref(signals_->stop) != 0; }
 
  private:
+  using Polls = std::array<PollTable::Poll, PollTable::kInstructions>;
+
   DeviceRing(Gpu& gpu, std::unique_ptr<DeviceBuffer> buffer, Mapping<RingSignals> signals,
              uint32_t capacity)
       : gpu_(gpu),
@@ -60,6 +69,7 @@ class DeviceRing {
   Mapping<RingSignals> signals_;
   RingView view_;
   RingPosition tail_{};
+  Polls polls_{};  // As in the PollTable.
 };
 
 }  // namespace warpsan

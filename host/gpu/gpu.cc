@@ -4,11 +4,10 @@
 #include <cstring>
 
 #include "device/analysis.h"
+#include "host/protocol/messages.h"
 
 namespace warpsan {
 namespace {
-
-constexpr size_t kDefaultShareOfMemory = 4;
 
 absl::StatusOr<int> FindOrdinal(const cudaUUID_t& uuid) {
   int count = 0;
@@ -58,7 +57,7 @@ absl::StatusOr<std::unique_ptr<Gpu>> Gpu::Open(const cudaUUID_t& uuid,
   size_t free = 0;
   size_t total = 0;
   WARPSAN_RETURN_IF_ERROR(WARPSAN_CUDA(cudaMemGetInfo, &free, &total));
-  gpu->budget_ = memory_limit.value_or(total / kDefaultShareOfMemory);
+  gpu->limit_ = memory_limit.value_or(total / protocol::kDefaultShareOfMemory);
   return gpu;
 }
 
@@ -79,17 +78,19 @@ Gpu::~Gpu() {
   if (stream_ != nullptr) WARPSAN_CUDA(cudaStreamDestroy, stream_).IgnoreError();
 }
 
-size_t Gpu::AvailableBytes() const {
+size_t Gpu::FreeBytes() const {
   size_t free = 0;
   size_t total = 0;
-  return WARPSAN_CUDA(cudaMemGetInfo, &free, &total).ok() ? std::min(free, budget_) : 0;
+  return WARPSAN_CUDA(cudaMemGetInfo, &free, &total).ok() ? free : 0;
 }
 
+size_t Gpu::AvailableBytes() const { return std::min(FreeBytes(), limit_ - held_); }
+
 absl::Status Gpu::Charge(size_t bytes) {
-  if (bytes > budget_) {
+  if (bytes > limit_ - held_) {
     return absl::ResourceExhaustedError("the analysis needs more GPU memory; raise --memory-limit");
   }
-  budget_ -= bytes;
+  held_ += bytes;
   return absl::OkStatus();
 }
 

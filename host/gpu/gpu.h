@@ -31,10 +31,12 @@ class Gpu {
     return resident_workers_.at(static_cast<size_t>(variant));
   }
 
+  size_t FreeBytes() const;  // It is current.
+  size_t held_bytes() const { return held_; }
   // What the limit still allows, or what the GPU has free if that is less.
   size_t AvailableBytes() const;
   absl::Status Charge(size_t bytes);
-  void Refund(size_t bytes) { budget_ += bytes; }
+  void Refund(size_t bytes) { held_ -= bytes; }
 
   // These run on stream(). Only Read waits.
   absl::Status Write(void* target, const void* source, size_t bytes) const;
@@ -50,7 +52,8 @@ class Gpu {
   int ordinal_;
   cudaStream_t stream_ = nullptr;
   std::array<uint32_t, kVariants.size()> resident_workers_ = {};
-  size_t budget_ = 0;
+  size_t limit_ = 0;
+  size_t held_ = 0;
 };
 
 }  // namespace warpsan

@@ -15,22 +15,16 @@ void CallHooks::Add(Ids ids, When when, const Handler& handler) {
   for (const Sanitizer_CallbackId id : ids) handlers_[id].emplace_back(when, handler);
 }
 
-std::vector<Sanitizer_CallbackId> CallHooks::ids() const {
-  std::vector<Sanitizer_CallbackId> ids;
-  ids.reserve(handlers_.size());
-  for (const auto& [id, handlers] : handlers_) ids.push_back(id);
-  return ids;
-}
-
 void CallHooks::Run(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) const {
+  if (!Follows(id)) return;
+  const DriverCall call(data);
   const bool entering = data.callbackSite == SANITIZER_API_ENTER;
-  const bool succeeded =
-      !entering && *static_cast<const CUresult*>(data.functionReturnValue) == CUDA_SUCCESS;
-  for (const auto& [when, handler] : handlers_.at(id)) {
-    if (when == When::kSuccess ? succeeded : entering == (when == When::kEntry)) {
-      handler(DriverCall(data));
-    }
+  const bool succeeded = !entering && call.result() == CUDA_SUCCESS;
+  const auto own = handlers_.find(id);
+  for (const auto& [when, handler] : own != handlers_.end() ? own->second : of_later_calls_) {
+    if (when == When::kSuccess ? succeeded : entering == (when == When::kEntry)) handler(call);
   }
+  if (!entering && !succeeded && on_failure_) on_failure_(call);
 }
 
 }  // namespace warpsan

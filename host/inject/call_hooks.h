@@ -26,6 +26,9 @@
 
 namespace warpsan {
 
+// The last call of CUDA 13.0.
+inline constexpr Sanitizer_CallbackId kLastKnownCall = 806;
+
 // cuLaunchHostFunc_v2, which the header of release 13.0 lacks. Its per-thread twin comes next.
 inline constexpr Sanitizer_CallbackId kLaunchHostFunc2 = 831;
 
@@ -38,7 +41,10 @@ class DriverCall {
     return *static_cast<const Arguments*>(data_.functionParams);
   }
 
+  const char* name() const { return data_.functionName; }
   CUcontext context() const { return data_.context; }
+  // Only once it has returned.
+  CUresult result() const { return *static_cast<const CUresult*>(data_.functionReturnValue); }
 
   // `stream`, or for null the default stream that this call means.
   CUstream Resolve(CUstream stream) const;
@@ -57,15 +63,28 @@ class CallHooks {
   void OnExit(Ids ids, const Handler& handler) { Add(ids, When::kExit, handler); }
   void OnSuccess(Ids ids, const Handler& handler) { Add(ids, When::kSuccess, handler); }
 
-  std::vector<Sanitizer_CallbackId> ids() const;
+  // For the calls that later releases of CUDA add, unless they have handlers of their own.
+  void OnSuccessOfLaterCall(const Handler& handler) {
+    of_later_calls_ = {{When::kSuccess, handler}};
+  }
+  // For each call that has other handlers.
+  void OnFailure(Handler handler) { on_failure_ = std::move(handler); }
+
+  bool Follows(Sanitizer_CallbackId id) const {
+    return id > kLastKnownCall || handlers_.contains(id);
+  }
   void Run(Sanitizer_CallbackId id, const Sanitizer_CallbackData& data) const;
 
  private:
   enum class When : uint8_t { kEntry, kExit, kSuccess };
 
+  using Handlers = std::vector<std::pair<When, Handler>>;
+
   void Add(Ids ids, When when, const Handler& handler);
 
-  std::unordered_map<Sanitizer_CallbackId, std::vector<std::pair<When, Handler>>> handlers_;
+  std::unordered_map<Sanitizer_CallbackId, Handlers> handlers_;
+  Handlers of_later_calls_;
+  Handler on_failure_;
 };
 
 }  // namespace warpsan

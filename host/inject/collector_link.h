@@ -1,5 +1,5 @@
-// The application's connection to the collector, and the way out when the collector dies or hangs:
-// warps are told to stop recording, and every call here fails at once from then on.
+// The application's connection to the collector, and the way out when the collector dies, hangs or
+// is interrupted: warps are told to stop recording, and every call here fails at once from then on.
 
 #ifndef WARPSAN_HOST_INJECT_COLLECTOR_LINK_H_
 #define WARPSAN_HOST_INJECT_COLLECTOR_LINK_H_
@@ -51,8 +51,8 @@ class CollectorLink {
   void CloseInChild();
 
  private:
-  CollectorLink(UniqueFd socket, Mapping<protocol::Heartbeat> heartbeat)
-      : channel_(std::move(socket)), heartbeat_(std::move(heartbeat)) {}
+  CollectorLink(protocol::Channel channel, Mapping<protocol::Heartbeat> heartbeat)
+      : channel_(std::move(channel)), heartbeat_(std::move(heartbeat)) {}
 
   static protocol::Message NoReply();
   void Watch();

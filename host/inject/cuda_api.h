@@ -50,6 +50,10 @@ class CheckError : public std::runtime_error {
   X(cuGraphBatchMemOpNodeGetParams)    \
   X(cuCtxGetCurrent)                   \
   X(cuCtxFromGreenCtx)                 \
+  X(cuCtxGetFlags)                     \
+  X(cuStreamQuery)                     \
+  X(cuMemGetInfo)                      \
+  X(cuGraphKernelNodeGetAttribute)     \
   X(cuStreamCreate)                    \
   X(cuStreamIsCapturing)               \
   X(cuLaunchHostFunc)                  \

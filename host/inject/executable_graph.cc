@@ -41,8 +41,8 @@ std::vector<HostStep> ExecutableGraph::Describe() const {
     const bool is_nested = node.parent != NodeAdded::kNoParent;
     steps[ranks_[index]] =
         NodeAdded{id_, is_nested ? ranks_[node.parent] : node.parent, node.number};
-    for (const auto& [from, programmatic] : node.edges) {
-      steps.emplace_back(EdgeAdded{id_, ranks_[from], ranks_[index], programmatic});
+    for (const auto& [from, programmatic, at_start] : node.edges) {
+      steps.emplace_back(EdgeAdded{id_, ranks_[from], ranks_[index], programmatic, at_start});
     }
   }
   return steps;
@@ -83,6 +83,7 @@ void ExecutableGraph::Update(CUgraphNode child, std::span<const ShapeNode> nodes
     const ShapeNode& source = paired ? nodes[i] : unknown;
     changed[i].copy = source.copy;
     changed[i].values = source.values;
+    changed[i].mixes_clusters |= source.mixes_clusters;
   }
 }
 

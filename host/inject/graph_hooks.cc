@@ -224,7 +224,7 @@ void GraphHooks::OnNode(const Sanitizer_GraphNodeLaunchData& data) {
   const bool in_body = visit.has_value() && node == nullptr;
   if (node != nullptr && !node->enabled) return;
   if (data.nodeType == CU_GRAPH_NODE_TYPE_KERNEL) {
-    OnKernelNode(data.launchData, in_body);
+    OnKernelNode(data.launchData, node, in_body);
   } else if (!in_body) {
     OnHostNode(data, node);
   } else if (data.nodeType != CU_GRAPH_NODE_TYPE_CONDITIONAL) {
@@ -232,12 +232,16 @@ void GraphHooks::OnNode(const Sanitizer_GraphNodeLaunchData& data) {
   }
 }
 
-void GraphHooks::OnKernelNode(const Sanitizer_LaunchData& data, bool in_body) {
+void GraphHooks::OnKernelNode(const Sanitizer_LaunchData& data, const ShapeNode* node,
+                              bool in_body) {
   Graph& graph = *replay_.graph;
   const GridIds& ids = graph.grids[data.context];
-  const Tracker::Issue issue = {replay_.queue, replay_.stack,
-                                static_cast<uint32_t>(replay_.first_tag + data.gridId - ids.first),
-                                false, replay_.records};
+  const Tracker::Issue issue = {
+      .queue = replay_.queue,
+      .stack = replay_.stack,
+      .tag = static_cast<uint32_t>(replay_.first_tag + data.gridId - ids.first),
+      .mixes_clusters = node != nullptr && node->mixes_clusters,
+      .follows_recorded = replay_.records};
   if (in_body) {
     tracker_.Launching(data, issue, Gap::kConditionalNode);
     return;

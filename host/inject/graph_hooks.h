@@ -45,7 +45,7 @@ class GraphHooks {
   std::shared_ptr<Graph> Find(CUgraphExec graph);
   void Begin(const Sanitizer_GraphLaunchData& launch);
   void OnNode(const Sanitizer_GraphNodeLaunchData& data);
-  void OnKernelNode(const Sanitizer_LaunchData& data, bool in_body);
+  void OnKernelNode(const Sanitizer_LaunchData& data, const ShapeNode* node, bool in_body);
   void OnHostNode(const Sanitizer_GraphNodeLaunchData& data, const ShapeNode* node);
   void Issue(Transferred transfer);
 

@@ -29,6 +29,13 @@ void Splice(const CudaApi& api, CUgraph graph, uint32_t parent, std::vector<Shap
       WARPSAN_CALL(api, cuGraphBatchMemOpNodeGetParams, node.handle, &batch);
       node.values = ValueOperations({batch.paramArray, batch.count});
     }
+    if (node.type == CU_GRAPH_NODE_TYPE_KERNEL) {
+      // A GPU that lacks the attribute refuses the question.
+      CUlaunchAttributeValue preferred{};
+      api.cuGraphKernelNodeGetAttribute(
+          node.handle, CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION, &preferred);
+      node.mixes_clusters = MixesClusters(preferred);
+    }
     nodes.push_back(node);
     if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {
       CUgraph child = nullptr;
@@ -51,11 +58,17 @@ void Splice(const CudaApi& api, CUgraph graph, uint32_t parent, std::vector<Shap
   for (size_t i = 0; i < count; ++i) {
     nodes[starts_and_ends.at(to[i]).first].edges.push_back(
         {starts_and_ends.at(from[i]).second,
-         data[i].from_port == CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC});
+         data[i].from_port == CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+         data[i].from_port == CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER});
   }
 }
 
 }  // namespace
+
+bool MixesClusters(const CUlaunchAttributeValue& preferred) {
+  const auto [x, y, z] = preferred.preferredClusterDim;
+  return x > 1 || y > 1 || z > 1;
+}
 
 std::vector<ShapeNode> ReadShape(const CudaApi& api, CUgraph graph) {
   std::vector<ShapeNode> nodes;

@@ -16,7 +16,8 @@ namespace warpsan {
 struct ShapeNode {
   struct Edge {
     uint32_t from;
-    bool programmatic;
+    bool programmatic = false;
+    bool at_start = false;
   };
 
   CUgraphNode handle = nullptr;  // Null for the end of a child graph.
@@ -27,7 +28,11 @@ struct ShapeNode {
   std::optional<CUDA_MEMCPY3D> copy;               // Of a memcpy node, if it is known.
   std::optional<std::vector<Transferred>> values;  // Likewise, of a batch of value operations.
   bool enabled = true;
+  bool mixes_clusters = false;
 };
+
+// Whether a preferred size lets some of a launch's clusters be larger than others.
+bool MixesClusters(const CUlaunchAttributeValue& preferred);
 
 // In the driver's order. A child graph's node is followed by its contents, and then by its end.
 // Throws CheckError.

@@ -11,9 +11,13 @@
 #include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
+#include "host/inject/fork_guard.h"
 #include "host/inject/graph_hooks.h"
+#include "host/inject/kernel_faults.h"
 #include "host/inject/memory_events.h"
+#include "host/inject/memory_room.h"
 #include "host/inject/order_hooks.h"
+#include "host/inject/skipped_calls.h"
 #include "host/inject/step_log.h"
 #include "host/inject/stream_table.h"
 #include "host/inject/tracker.h"
@@ -23,21 +27,30 @@ namespace warpsan {
 namespace {
 
 struct Parts {
-  Parts(const CudaApi& api, CollectorLink& link, const protocol::Welcome& options)
-      : log(link),
+  Parts(const CudaApi& loaded, CollectorLink& link, const protocol::Welcome& options)
+      : api(loaded),
+        log(link),
         streams(api, log),
         memory(log, streams),
+        room(api, link, options.memory_limit, hooks),
         filter(link, options),
         patches(api, link, filter, hooks),
         tracker(api, link, log, streams, patches, hooks),
         order(api, log, streams, hooks),
-        transfers(log, streams, hooks),
-        graphs(api, log, streams, tracker, order, hooks) {}
+        transfers(api, log, streams, hooks),
+        graphs(api, log, streams, tracker, order, hooks) {
+    HookSkippedCalls(
+        hooks, [&link](const DriverCall& call) { link.Tell(protocol::SkipCall{}, call.name()); });
+    hooks.OnFailure(
+        [this, &link](const DriverCall& call) { ReportIfFault(api, link, call.result()); });
+  }
 
+  CudaApi api;
   CallHooks hooks;
   StepLog log;
   StreamTable streams;
   MemoryEvents memory;
+  MemoryRoom room;
   LaunchFilter filter;
   PatchSwitch patches;
   Tracker tracker;
@@ -60,13 +73,13 @@ void OnContextDestroyed(CUcontext context) {
 // Of the structures for contexts, streams and events, only the first field has kept its place in
 // all releases.
 void OnResource(Sanitizer_CallbackId id, const void* data) {
-  const auto wait_for = [](CUcontext context) {
-    parts->log.Tell(Ordered{SyncObject::Context(IdOf(context)), SyncObject::Host()});
-  };
+  const auto whole = [](CUcontext context) { return SyncObject::Context(IdOf(context)); };
   switch (id) {
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING:
-      wait_for(As<Sanitizer_ResourceContextData>(data).context);
-      return parts->log.Finish();
+      parts->log.Tell(
+          Ordered{whole(As<Sanitizer_ResourceContextData>(data).context), SyncObject::Host()});
+      parts->log.Finish();
+      return;
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
       return OnContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
     case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
@@ -74,7 +87,7 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
     case SANITIZER_CBID_RESOURCE_MODULE_LOADED:
       return parts->tracker.ModuleLoaded(As<Sanitizer_ResourceModuleData>(data));
     case SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING:
-      wait_for(As<Sanitizer_ResourceModuleData>(data).context);
+      parts->log.Tell(Ordered::Implicitly(whole(As<Sanitizer_ResourceModuleData>(data).context)));
       return parts->tracker.ModuleUnloading(As<Sanitizer_ResourceModuleData>(data).module);
     default:
       return parts->memory.OnResource(id, data);
@@ -149,6 +162,12 @@ std::string ProgramNames() {
          program_invocation_short_name;
 }
 
+void OnProcessExit() {
+  if (!collector->alive() || parts->log.Finish()) return;
+  // The program has not waited for its launches, so it cannot have met their fault.
+  ReportIfFault(parts->api, *collector, parts->api.cuStreamQuery(CU_STREAM_LEGACY));
+}
+
 void Subscribe() {
   const auto options = collector->Ask(protocol::Hello{}, ProgramNames()).As<protocol::Welcome>();
   if (!options.selected) return collector->Leave();
@@ -158,7 +177,7 @@ void Subscribe() {
   WARPSAN_CALL(api, sanitizerSubscribe, &subscriber, OnCallback, nullptr);
   for (const Sanitizer_CallbackDomain domain :
        {SANITIZER_CB_DOMAIN_RESOURCE, SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CB_DOMAIN_EVENTS,
-        SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY}) {
+        SANITIZER_CB_DOMAIN_EXTERNAL_MEMORY, SANITIZER_CB_DOMAIN_DRIVER_API}) {
     WARPSAN_CALL(api, sanitizerEnableDomain, 1, subscriber, domain);
   }
   const auto enable = [&](Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id) {
@@ -167,13 +186,13 @@ void Subscribe() {
   enable(SANITIZER_CB_DOMAIN_LAUNCH, SANITIZER_CBID_LAUNCH_BEGIN);
   enable(SANITIZER_CB_DOMAIN_MEMCPY, SANITIZER_CBID_MEMCPY_STARTING);
   enable(SANITIZER_CB_DOMAIN_MEMSET, SANITIZER_CBID_MEMSET_STARTING);
-  for (const Sanitizer_CallbackId id : parts->hooks.ids()) {
-    const SanitizerResult result =
-        api.sanitizerEnableCallback(1, subscriber, SANITIZER_CB_DOMAIN_DRIVER_API, id);
-    // The later calls are unknown to release 13.0.
-    if (id <= WARPSAN_ID(cuCtxSynchronize_v2)) api.Check(result, "sanitizerEnableCallback");
+  // The whole domain is on, so that the calls of later releases are seen too.
+  for (Sanitizer_CallbackId id = 1; id <= kLastKnownCall; ++id) {
+    WARPSAN_CALL(api, sanitizerEnableCallback, parts->hooks.Follows(id) ? 1 : 0, subscriber,
+                 SANITIZER_CB_DOMAIN_DRIVER_API, id);
   }
-  std::atexit([] { Guarded([] { parts->log.Finish(); }); });
+  DisableLibraryInChildren(reinterpret_cast<const void*>(api.sanitizerSubscribe));
+  std::atexit([] { Guarded(OnProcessExit); });
 }
 
 }  // namespace

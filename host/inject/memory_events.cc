@@ -21,13 +21,13 @@ void MemoryEvents::OnResource(Sanitizer_CallbackId id, const void* data) {
       return Allocated(memory, MemoryKind::kPool, streams_.StreamOf(memory.stream, memory.hStream));
     case SANITIZER_CBID_RESOURCE_MEMORY_FREE_ASYNC:
       return Released(memory.address, streams_.StreamOf(memory.stream, memory.hStream));
-    // These two wait for the GPU.
     case SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_FREE:
-      if (memory.context != nullptr)
-        log_.Tell(Ordered{SyncObject::Context(IdOf(memory.context)), SyncObject::Host()});
+      if (memory.context != nullptr) {
+        log_.Tell(Ordered::Implicitly(SyncObject::Context(IdOf(memory.context))));
+      }
       return Released(memory.address);
     case SANITIZER_CBID_RESOURCE_HOST_MEMORY_FREE:
-      log_.Tell(Ordered{SyncObject::Everything(), SyncObject::Host()});
+      log_.Tell(Ordered::Implicitly(SyncObject::Everything()));
       return Released(memory.address);
     default:
       return Allocated(memory, MemoryKind::kPool);

@@ -72,6 +72,7 @@ void OrderHooks::HookOtherWork(CallHooks& hooks) {
   hook({WARPSAN_ASYNC_IDS(cuMemPrefetchAsync_v2)}, &cuMemPrefetchAsync_v2_params::hStream, nothing);
   hook({WARPSAN_ASYNC_IDS(cuStreamAttachMemAsync)}, &cuStreamAttachMemAsync_params::hStream,
        nothing);
+  hook({WARPSAN_ASYNC_IDS(cuMemMapArrayAsync)}, &cuMemMapArrayAsync_params::hStream, nothing);
   hook({WARPSAN_ASYNC_IDS(cuGraphUpload)}, &cuGraphUpload_params::hStream, nothing);
   hook({WARPSAN_ASYNC_IDS(cuGraphicsUnmapResources)}, &cuGraphicsUnmapResources_params::hStream,
        nothing);
@@ -98,9 +99,11 @@ void OrderHooks::HookEvents(CallHooks& hooks) {
     const CUlaunchConfig& config = *call.As<cuLaunchKernelEx_params>().config;
     for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
       if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT) {
-        Record(call.Resolve(config.hStream), attribute.value.programmaticEvent.event);
+        Record(call.Resolve(config.hStream), attribute.value.programmaticEvent.event,
+               Ordered::Kind::kAtTrigger);
       } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) {
-        Record(call.Resolve(config.hStream), attribute.value.launchCompletionEvent.event);
+        Record(call.Resolve(config.hStream), attribute.value.launchCompletionEvent.event,
+               Ordered::Kind::kAtStart);
       }
     }
   });
@@ -196,8 +199,9 @@ void OrderHooks::EventDestroyed(CUevent event) {
   foreign_events_.erase(event);
 }
 
-void OrderHooks::Record(CUstream stream, CUevent event) {
-  if (!streams_.IsCapturing(stream)) log_.Tell(Ordered{streams_.StreamOf(stream), EventOf(event)});
+void OrderHooks::Record(CUstream stream, CUevent event, Ordered::Kind kind) {
+  if (streams_.IsCapturing(stream)) return;
+  log_.Tell(Ordered{streams_.StreamOf(stream), EventOf(event), kind});
 }
 
 void OrderHooks::Wait(CUstream stream, SyncObject earlier) {
@@ -209,10 +213,8 @@ void OrderHooks::WaitOnHost(SyncObject earlier) {
   log_.Flush();
 }
 
-// The driver does not say whether the wait for a green context is one for its primary context.
 SyncObject OrderHooks::WholeContext(CUcontext context) {
-  return SyncObject::Context(
-      IdOf(streams_.RootOf(context != nullptr ? context : streams_.CurrentContext())));
+  return SyncObject::Context(IdOf(context != nullptr ? context : streams_.CurrentContext()));
 }
 
 // The program's function may wake its other threads, so one of ours goes just before it.

@@ -34,7 +34,7 @@ class OrderHooks {
 
   SyncObject GreenContext(CUgreenCtx green) const;
   CUcontext ContextOf(CUgreenCtx green) const;
-  void Record(CUstream stream, CUevent event);
+  void Record(CUstream stream, CUevent event, Ordered::Kind kind = Ordered::Kind::kFull);
   void Wait(CUstream stream, SyncObject earlier);
   void WaitOnHost(SyncObject earlier);
   SyncObject WholeContext(CUcontext context);  // Null for the current one.

@@ -52,7 +52,7 @@ protocol::Reply StepLog::FlushOnce() {
   return reply;
 }
 
-void StepLog::Finish() {
+bool StepLog::Finish() {
   using Clock = std::chrono::steady_clock;
   constexpr auto kLongestWait = std::chrono::seconds(5);
   constexpr auto kLongestSilence = std::chrono::milliseconds(500);
@@ -62,7 +62,7 @@ void StepLog::Finish() {
     const Clock::time_point now = Clock::now();
     if (reply.value != 0) last_record = now;
     if (!reply.launches_open || now - start > kLongestWait || now - last_record > kLongestSilence) {
-      return;
+      return !reply.launches_open;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

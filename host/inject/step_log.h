@@ -35,8 +35,8 @@ class StepLog {
   // Returns once the reports of the operations that have finished are out.
   void Flush() { FlushOnce(); }
 
-  // Gives launches that nobody waited for a few seconds to finish.
-  void Finish();
+  // Gives launches that nobody waited for a few seconds to finish. False if some have not.
+  bool Finish();
 
  private:
   void NoteTest();

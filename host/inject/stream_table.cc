@@ -94,6 +94,12 @@ void StreamTable::ContextDestroyed(CUcontext context) {
   roots_.erase(context);
 }
 
+std::optional<CUcontext> StreamTable::ContextOf(CUstream stream) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = streams_.find({nullptr, stream});
+  return found != streams_.end() ? std::optional(found->second.context) : std::nullopt;
+}
+
 CUcontext StreamTable::RootOf(CUcontext context) {
   const std::scoped_lock lock(mutex_);
   const auto found = roots_.find(context);

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "host/inject/cuda_api.h"
@@ -35,6 +36,8 @@ class StreamTable {
   void ContextDestroyed(CUcontext context);
 
   CUcontext CurrentContext() const;
+  // Nothing for a default stream, which belongs to whichever context is current.
+  std::optional<CUcontext> ContextOf(CUstream stream);
   // The context that a green one is a part of; any other itself.
   CUcontext RootOf(CUcontext context);
 

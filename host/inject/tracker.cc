@@ -1,6 +1,5 @@
 #include "host/inject/tracker.h"
 
-#include <algorithm>
 #include <bit>
 #include <limits>
 #include <span>
@@ -8,6 +7,7 @@
 #include <utility>
 
 #include "host/inject/current_context.h"
+#include "host/inject/graph_shape.h"
 
 namespace warpsan {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 // The modules, and their ids, whose first launch this thread is making. A thread-local vector would
 // be gone before the launches of a program's static destructors.
 thread_local std::vector<std::pair<CUmodule, uint64_t>>* newly_launched = nullptr;
-thread_local bool launch_is_programmatic = false;
+thread_local Tracker::Issue attributes;  // As far as those of its launch tell.
 
 Dim3 GridOf(const Sanitizer_LaunchData& data) {
   return {data.gridDim_x, data.gridDim_y, data.gridDim_z};
@@ -25,12 +25,17 @@ Dim3 BlockOf(const Sanitizer_LaunchData& data) {
   return {data.blockDim_x, data.blockDim_y, data.blockDim_z};
 }
 
-bool IsProgrammatic(const CUlaunchConfig* config) {
-  if (config == nullptr || config->attrs == nullptr) return false;
-  return std::ranges::any_of(std::span(config->attrs, config->numAttrs), [](const auto& attribute) {
-    return attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
-           attribute.value.programmaticStreamSerializationAllowed != 0;
-  });
+Tracker::Issue ReadAttributes(const CUlaunchConfig* config) {
+  Tracker::Issue issue;
+  if (config == nullptr || config->attrs == nullptr) return issue;
+  for (const CUlaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) {
+      issue.programmatic = attribute.value.programmaticStreamSerializationAllowed != 0;
+    } else if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION) {
+      issue.mixes_clusters = MixesClusters(attribute.value);
+    }
+  }
+  return issue;
 }
 
 // Each name is followed by a zero byte.
@@ -51,19 +56,30 @@ Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTa
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
   });
-  const CallHooks::Ids launches = {WARPSAN_ID(cuLaunch),
-                                   WARPSAN_ID(cuLaunchGrid),
-                                   WARPSAN_ID(cuLaunchGridAsync),
-                                   WARPSAN_ASYNC_IDS(cuLaunchCooperativeKernel),
-                                   WARPSAN_ASYNC_IDS(cuLaunchKernel),
-                                   WARPSAN_ASYNC_IDS(cuLaunchKernelEx),
-                                   WARPSAN_ASYNC_IDS(cuGraphLaunch)};
-  hooks.OnEntry(launches,
-                [this](const DriverCall& call) { Attach(streams_.RootOf(call.context())); });
-  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [](const DriverCall& call) {
-    launch_is_programmatic = IsProgrammatic(call.As<cuLaunchKernelEx_params>().config);
+  HookLaunches(hooks);
+}
+
+void Tracker::HookLaunches(CallHooks& hooks) {
+  // A CUkernel runs in the context of its stream, whichever is current.
+  const auto hook = [&](CallHooks::Ids ids, auto stream_of) {
+    hooks.OnEntry(ids, [=, this](const DriverCall& call) {
+      Attach(streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
+    });
+    hooks.OnExit(ids, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
+  };
+  hook({WARPSAN_ID(cuLaunch), WARPSAN_ID(cuLaunchGrid), WARPSAN_ID(cuLaunchGridAsync),
+        WARPSAN_ASYNC_IDS(cuGraphLaunch)},
+       [](const DriverCall& /*call*/) { return CUstream{}; });
+  // The arguments of both start alike.
+  hook({WARPSAN_ASYNC_IDS(cuLaunchKernel), WARPSAN_ASYNC_IDS(cuLaunchCooperativeKernel)},
+       [](const DriverCall& call) { return call.As<cuLaunchCooperativeKernel_params>().hStream; });
+  hook({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [](const DriverCall& call) {
+    const CUlaunchConfig* config = call.As<cuLaunchKernelEx_params>().config;
+    return config != nullptr ? config->hStream : nullptr;
   });
-  hooks.OnExit(launches, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
+  hooks.OnEntry({WARPSAN_ASYNC_IDS(cuLaunchKernelEx)}, [](const DriverCall& call) {
+    attributes = ReadAttributes(call.As<cuLaunchKernelEx_params>().config);
+  });
 }
 
 std::shared_ptr<Tracker::Context> Tracker::ContextOf(CUcontext context) {
@@ -151,13 +167,17 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
     ++kernel.functions;
   }
   if (link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>().ok) {
-    return {.id = kernel.kernel};
+    return {.id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0};
   }
   return {.refusal = Gap::kToolFailed};
 }
 
-void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context, uint32_t tag) {
-  const uint64_t callback_data = MakeCallbackData(context.ring.address(), tag, data.gridId);
+void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context,
+                          const Issue& issue, bool polls) {
+  // A node may get the value of another.
+  const bool may_poll = polls || issue.queue.kind == SyncObject::Kind::kNode;
+  const uint64_t callback_data =
+      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | (may_poll ? kMayPoll : 0);
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
 }
@@ -170,7 +190,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   {
     const std::scoped_lock lock(context->attach_mutex);
     if (!context->tried_to_attach) {
-      throw CheckError("a kernel was launched in another context than the current one");
+      throw CheckError("a kernel was launched in another context than that of its stream");
     }
   }
   if (!context->ring.usable()) return Gap::kToolFailed;
@@ -178,7 +198,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  PointAtRing(data, *context, issue.tag);
+  PointAtRing(data, *context, issue, kernel.polls);
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   log_.Tell(Launched{.context = context->id,
                      .kernel = kernel.id,
@@ -189,7 +209,8 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
                      .tag_offset = LaunchTag(issue.tag - number),
                      .queue = issue.queue,
                      .stack = issue.stack,
-                     .programmatic = issue.programmatic});
+                     .programmatic = issue.programmatic,
+                     .mixes_clusters = issue.mixes_clusters});
   return std::nullopt;
 }
 
@@ -203,8 +224,9 @@ void Tracker::Attach(CUcontext context) {
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
-  Issue issue = {
-      .stack = log_.Stack(), .tag = ReserveTags(1), .programmatic = launch_is_programmatic};
+  Issue issue = attributes;
+  issue.stack = log_.Stack();
+  issue.tag = ReserveTags(1);
   try {
     issue.queue = streams_.StreamOf(data.stream, data.hStream);
   } catch (const CheckError&) {
@@ -227,7 +249,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
              data.functionName != nullptr ? data.functionName : "");
   if (refusal == Gap::kFiltered && issue.follows_recorded &&
       ContextOf(data.context)->ring.usable()) {
-    PointAtRing(data, *ContextOf(data.context), issue.tag);
+    PointAtRing(data, *ContextOf(data.context), issue, false);
   } else {
     LeaveUnrecorded(data);
   }
@@ -235,7 +257,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
 }
 
 void Tracker::LeavingLaunchCall() {
-  launch_is_programmatic = false;
+  attributes = {};
   const std::unique_ptr<std::vector<std::pair<CUmodule, uint64_t>>> modules(
       std::exchange(newly_launched, nullptr));
   if (modules == nullptr) return;

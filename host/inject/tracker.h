@@ -32,6 +32,7 @@ class Tracker {
     uint64_t stack = 0;
     uint32_t tag = 0;
     bool programmatic = false;
+    bool mixes_clusters = false;
     bool follows_recorded = false;  // A node may share its callback data with such a one.
   };
 
@@ -72,6 +73,7 @@ class Tracker {
   struct Kernel {
     uint64_t id = 0;
     std::optional<Gap> refusal;
+    bool polls = false;
   };
 
   struct Module {
@@ -82,6 +84,7 @@ class Tracker {
     std::vector<uint64_t> variables;  // Their addresses, once it has been launched.
   };
 
+  void HookLaunches(CallHooks& hooks);
   void LeavingLaunchCall();
 
   void ContextStarting(CUdevice device);
@@ -89,7 +92,8 @@ class Tracker {
   void Forget(const Module& module);
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
-  void PointAtRing(const Sanitizer_LaunchData& data, const Context& context, uint32_t tag);
+  void PointAtRing(const Sanitizer_LaunchData& data, const Context& context, const Issue& issue,
+                   bool polls);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data, const Issue& issue);
   void AnnounceVariables(CUmodule module, uint64_t id);
 

@@ -1,7 +1,10 @@
 #include "host/inject/transfer_hooks.h"
 
+#include <array>
+#include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "host/inject/transfers.h"
 
@@ -9,8 +12,11 @@ namespace warpsan {
 namespace {
 
 thread_local bool in_replaced_call = false;
-// The copy under way is between contexts, in a default stream, and so ordered with all their work.
-thread_local bool serializes = false;
+// If the copy under way is a peer copy in a default stream, the contexts of its ends. It is ordered
+// with all work of those and of the current one.
+thread_local std::optional<std::array<CUcontext, 2>> peers;
+// What the synchronous call under way has issued.
+thread_local std::optional<Transferred> issued_synchronously;
 
 // The arguments of the batches' second versions, which the header of release 13.0 lacks.
 struct LinearBatch {
@@ -38,16 +44,59 @@ Transferred LinearCopy(CUdeviceptr destination, CUdeviceptr source, size_t bytes
 
 }  // namespace
 
-TransferHooks::TransferHooks(StepLog& log, StreamTable& streams, CallHooks& hooks)
-    : log_(log), streams_(streams) {
+TransferHooks::TransferHooks(const CudaApi& api, StepLog& log, StreamTable& streams,
+                             CallHooks& hooks)
+    : api_(api), log_(log), streams_(streams) {
   HookShapedCopies(hooks);
   HookArrayCopies(hooks);
   HookBatches(hooks);
   HookValues(hooks);
+  HookSynchronousCalls(hooks);
+}
+
+void TransferHooks::HookSynchronousCalls(CallHooks& hooks) {
+  const CallHooks::Ids may_return_early = {WARPSAN_SYNC_IDS(cuMemcpy),
+                                           WARPSAN_SYNC_IDS(cuMemcpyHtoD_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpyDtoD_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpy2D_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpy2DUnaligned_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpy3D_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpyPeer),
+                                           WARPSAN_SYNC_IDS(cuMemcpy3DPeer),
+                                           WARPSAN_SYNC_IDS(cuMemcpyDtoA_v2),
+                                           WARPSAN_SYNC_IDS(cuMemcpyAtoD_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD8_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD16_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD32_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD2D8_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD2D16_v2),
+                                           WARPSAN_SYNC_IDS(cuMemsetD2D32_v2)};
+  hooks.OnEntry(may_return_early, [](const DriverCall& /*call*/) { issued_synchronously.reset(); });
+  hooks.OnSuccess(may_return_early, [this](const DriverCall& /*call*/) {
+    if (!issued_synchronously.has_value() || !IsMadeToWait(*issued_synchronously)) return;
+    log_.Tell(Ordered{issued_synchronously->queue, SyncObject::Host()});
+  });
   hooks.OnExit({WARPSAN_SYNC_IDS(cuMemcpy), WARPSAN_SYNC_IDS(cuMemcpy2D_v2),
                 WARPSAN_SYNC_IDS(cuMemcpy2DUnaligned_v2), WARPSAN_SYNC_IDS(cuMemcpy3D_v2),
                 WARPSAN_SYNC_IDS(cuMemcpyDtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2)},
                [this](const DriverCall& /*call*/) { log_.Flush(); });
+}
+
+// Whether the program has asked, of the context or of the memory, that such calls wait.
+bool TransferHooks::IsMadeToWait(const Transferred& transfer) const {
+  unsigned flags = 0;
+  api_.cuCtxGetFlags(&flags);
+  const auto is_marked = [this](const Region& region) {
+    unsigned marked = 0;
+    unsigned managed = 0;  // The driver marks all of that itself.
+    if (region.address != 0 && !region.on_host) {
+      api_.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, region.address);
+      api_.cuPointerGetAttribute(&marked, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, region.address);
+    }
+    return marked != 0 && managed == 0;
+  };
+  return (flags & CU_CTX_SYNC_MEMOPS) != 0 || is_marked(transfer.source) ||
+         is_marked(transfer.destination);
 }
 
 // `handler` takes the place of the callbacks for copies during those calls.
@@ -68,12 +117,13 @@ void TransferHooks::HookShapedCopies(CallHooks& hooks) {
   });
   Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyPeer)}, [this](const DriverCall& call) {
     const auto& copy = call.As<cuMemcpyPeer_params>();
-    serializes = true;
+    peers = {copy.srcContext, copy.dstContext};
     IssueSync(LinearCopy(copy.dstDevice, copy.srcDevice, copy.ByteCount, true), call);
   });
   Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpy3DPeer)}, [this](const DriverCall& call) {
-    serializes = true;
-    IssueSync(TransferOf(*call.As<cuMemcpy3DPeer_params>().pCopy), call);
+    const CUDA_MEMCPY3D_PEER& copy = *call.As<cuMemcpy3DPeer_params>().pCopy;
+    peers = {copy.srcContext, copy.dstContext};
+    IssueSync(TransferOf(copy), call);
   });
   const auto replace_async = [&]<typename Arguments>(CallHooks::Ids ids, Arguments /*type*/) {
     Replace(hooks, ids, [this](const DriverCall& call) {
@@ -172,10 +222,12 @@ void TransferHooks::HookValues(CallHooks& hooks) {
 }
 
 void TransferHooks::Copying(const Sanitizer_MemcpyData& data) {
-  serializes = data.apiStream == nullptr &&
-               data.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE &&
-               data.srcContext != nullptr && data.dstContext != nullptr &&
-               data.srcContext != data.dstContext;
+  peers.reset();
+  if (data.apiStream == nullptr && data.direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE &&
+      data.srcContext != nullptr && data.dstContext != nullptr &&
+      data.srcContext != data.dstContext) {
+    peers = {data.srcContext, data.dstContext};
+  }
   if (!in_replaced_call)
     Issue(TransferOf(data), streams_.StreamOf(data.apiStream, data.hApiStream));
 }
@@ -185,12 +237,18 @@ void TransferHooks::Setting(const Sanitizer_MemsetData& data) {
 }
 
 void TransferHooks::Issue(Transferred transfer, SyncObject queue) {
-  const bool between_contexts = std::exchange(serializes, false);
+  std::vector<SyncObject> contexts;
+  if (const auto ends = std::exchange(peers, std::nullopt)) {
+    for (CUcontext context : {ends->front(), ends->back(), streams_.CurrentContext()}) {
+      contexts.push_back(SyncObject::Context(IdOf(streams_.RootOf(context))));
+    }
+  }
   transfer.queue = queue;
   transfer.stack = log_.Stack();
-  if (between_contexts) log_.Tell(Ordered{SyncObject::Everything(), queue});
+  for (const SyncObject context : contexts) log_.Tell(Ordered{context, queue});
   log_.Tell(transfer);
-  if (between_contexts) log_.Tell(Ordered{queue, SyncObject::Host()});
+  for (const SyncObject context : contexts) log_.Tell(Ordered{queue, context});
+  if (transfer.synchronous) issued_synchronously = transfer;
 }
 
 void TransferHooks::IssueAsync(const Transferred& transfer, CUstream stream) {

@@ -7,6 +7,7 @@
 #define WARPSAN_HOST_INJECT_TRANSFER_HOOKS_H_
 
 #include "host/inject/call_hooks.h"
+#include "host/inject/cuda_api.h"
 #include "host/inject/step_log.h"
 #include "host/inject/stream_table.h"
 
@@ -15,7 +16,7 @@ namespace warpsan {
 // For any thread.
 class TransferHooks {
  public:
-  TransferHooks(StepLog& log, StreamTable& streams, CallHooks& hooks);
+  TransferHooks(const CudaApi& api, StepLog& log, StreamTable& streams, CallHooks& hooks);
 
   void Copying(const Sanitizer_MemcpyData& data);
   void Setting(const Sanitizer_MemsetData& data);
@@ -25,12 +26,15 @@ class TransferHooks {
   void HookArrayCopies(CallHooks& hooks);
   void HookBatches(CallHooks& hooks);
   void HookValues(CallHooks& hooks);
+  void HookSynchronousCalls(CallHooks& hooks);
+  bool IsMadeToWait(const Transferred& transfer) const;
   static void Replace(CallHooks& hooks, CallHooks::Ids ids, const CallHooks::Handler& handler);
 
   void Issue(Transferred transfer, SyncObject queue);
   void IssueAsync(const Transferred& transfer, CUstream stream);
   void IssueSync(Transferred transfer, const DriverCall& call);
 
+  const CudaApi api_;
   StepLog& log_;
   StreamTable& streams_;
 };

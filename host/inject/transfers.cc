@@ -127,6 +127,8 @@ std::vector<Transferred> ValueOperations(std::span<const CUstreamBatchMemOpParam
     add(CU_STREAM_MEM_OP_WAIT_VALUE_64, kWaitValue, 8);
     add(CU_STREAM_MEM_OP_WRITE_VALUE_32, kWriteValue, 4);
     add(CU_STREAM_MEM_OP_WRITE_VALUE_64, kWriteValue, 8);
+    // The later kinds, such as an atomic reduction.
+    if (one.operation > CU_STREAM_MEM_OP_BARRIER) transfers.push_back({.hidden = true});
   }
   return transfers;
 }

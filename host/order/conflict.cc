@@ -23,8 +23,10 @@ HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& la
   const IssuedOperation& second = *later.operation;
   const HazardKind missing = MissingOrder(first, second);
   // With no trigger, a dependent starts once all blocks have exited. Only their writes may be late.
-  if (missing == HazardKind::kMissingDependencyWait && !first.traits.triggers_dependents &&
-      earlier.place->type.is_load()) {
+  const bool precedes_dependents = first.traits.triggers_dependents
+                                       ? earlier.place->is_released_to_dependents
+                                       : earlier.place->type.is_load();
+  if (missing == HazardKind::kMissingDependencyWait && precedes_dependents) {
     return HazardKind::kNone;
   }
   const bool both_kernels =

@@ -34,7 +34,9 @@ void GraphOrder::ReachNext() {
   if (std::ranges::any_of(edges, &EdgeAdded::programmatic)) queue.early_past = outside_;
   for (const EdgeAdded& edge : edges) {
     const Queue& before = queues_[edge.from];
-    if (edge.programmatic && before.early_past.has_value()) {
+    if (edge.at_start) {
+      queue.Learn(before.past_at_start.value_or(before.past));
+    } else if (edge.programmatic && before.early_past.has_value()) {
       queue.Learn(*before.early_past);
       queue.past.Learn(before.past);
     } else {

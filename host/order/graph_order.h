@@ -25,6 +25,10 @@ struct Queue {
   OrderClock past;  // Of what comes next, so with its own operations.
   // What a programmatic dependent that came next would start after, if that is less.
   std::optional<OrderClock> early_past;
+  // What was complete when its last operation started, if it has had one.
+  std::optional<OrderClock> past_at_start;
+  // What its next kernel's dependency wait is for, because of programmatic events.
+  OrderClock awaitable;
   uint32_t timeline = 0;  // Of its last operation.
 };
 

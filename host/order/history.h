@@ -42,7 +42,12 @@ class History {
   // No operation that is still to come is unordered with what `settled` knows.
   void Retire(const OrderClock& settled);
 
-  void Forget() { Retire(OrderClock(added_)); }
+  // These two take effect at once.
+  void Forget(const OrderClock& past) {
+    sweep_at_ = 0;
+    Retire(past);
+  }
+  void Forget() { Forget(OrderClock(added_)); }
 
   size_t bytes() const { return bytes_; }
 

@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_ORDER_OPERATION_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,10 +17,14 @@ namespace warpsan {
 
 // A site of a kernel, or one end of a host call.
 struct AccessPlace {
+  friend bool operator==(const AccessPlace&, const AccessPlace&) = default;
+
   AccessType type{};
   bool precedes_dependency_wait = false;
-  bool observes = false;  // A strong read whose value is kept.
-  CallPath path;          // Empty for a host call.
+  bool is_released_to_dependents = false;  // A fence and then the kernel's trigger follow it.
+  bool observes = false;                   // A strong read whose value is kept.
+  CallPath path;                           // Empty for a host call.
+  Caveats caveats;
   bool is_vague = false;  // It stands for loads of a kernel, which read only some of its bytes.
 };
 
@@ -44,10 +49,15 @@ struct Position {
   OrderClock past;  // What is complete before it; for a dependent launch, before its wait ends.
   std::optional<OrderClock> early_past;  // What is complete before a dependent launch starts.
   ReportedQueue queue;
+  // What today's driver had made the host wait for by then, promised or not. May be null.
+  std::shared_ptr<const OrderClock> implicit_past;
 };
 
 struct IssuedOperation : Position {
   const OrderClock& past_at_start() const { return early_past.has_value() ? *early_past : past; }
+  bool FollowsImplicitly(Stamp other) const {
+    return implicit_past != nullptr && implicit_past->Knows(other);
+  }
   const OrderClock& PastAt(const AccessPlace& place) const {
     return place.precedes_dependency_wait ? past_at_start() : past;
   }

@@ -69,6 +69,7 @@ void OverlapCheck::Process(Backlog::Item item) {
       }
     }
   }
+  if (history_.bytes() > max_history_bytes_) ForgetImplicitPast(*item.operation);
   if (history_.bytes() > max_history_bytes_) {
     history_.Forget();
     flags_.NoteLostWaits();
@@ -79,6 +80,14 @@ void OverlapCheck::Process(Backlog::Item item) {
   const Backlog::Item* oldest = backlog_.oldest();
   history_.Add(item.operation, std::move(item.footprint),
                oldest != nullptr && oldest->operation->stamp.moment < item.operation->stamp.moment);
+}
+
+// That loses only infos. It keeps a program within the limit whose only wait is cudaFree.
+void OverlapCheck::ForgetImplicitPast(const IssuedOperation& current) {
+  const Backlog::Item* oldest = backlog_.oldest();
+  const bool is_overtaken =
+      oldest != nullptr && oldest->operation->stamp.moment < current.stamp.moment;
+  history_.Forget(*(is_overtaken ? *oldest->operation : current).implicit_past);
 }
 
 void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& touched) {
@@ -107,15 +116,24 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (!page.bytes.FirstCommon(entry.touched.bytes).has_value()) return;
   Conflict conflict = {{Conflict::Side{entry.operation, entry.place, entry.is_merged()}, side}};
   auto& [earlier, later] = conflict.sides;
-  if (IsLink(earlier, later)) Link(*entry.last, *side.operation, side.operation->stamp.moment);
-  if (IsLink(later, earlier)) Link(*side.operation, *entry.last, entry.since);
+  const bool is_implicit = side.operation->FollowsImplicitly(entry.last->stamp) ||
+                           entry.operation->FollowsImplicitly(side.operation->stamp);
+  if (!is_implicit) {
+    if (IsLink(earlier, later)) Link(*entry.last, *side.operation, side.operation->stamp.moment);
+    if (IsLink(later, earlier)) Link(*side.operation, *entry.last, entry.since);
+  }
   if (later.operation->stamp.moment < earlier.operation->stamp.moment) std::swap(earlier, later);
 
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
   // The bytes of a merged entry may be those of the part that is ordered.
+  const Stamp first = entry.operation->stamp;
+  const bool is_ordered_in_part = side.operation->PastAt(*side.place).Knows(first);
   const bool is_vague = side.place->is_vague || entry.place->is_vague;
-  if (side.operation->PastAt(*side.place).Knows(entry.operation->stamp) || is_vague) {
+  if (is_implicit) {
+    if (!FailsRun(conflict.kind) || is_ordered_in_part || is_vague) return;
+    conflict.kind = HazardKind::kImplicitWait;
+  } else if (is_ordered_in_part || side.operation->FollowsImplicitly(first) || is_vague) {
     if (!FailsRun(conflict.kind) && conflict.kind != HazardKind::kUndecided) return;
     conflict.kind = HazardKind::kUndecided;
   }

@@ -45,6 +45,7 @@ class OverlapCheck {
   static Key KeyOf(const Conflict& conflict);
 
   void Process(Backlog::Item item);
+  void ForgetImplicitPast(const IssuedOperation& current);
   void NoteFlags(const IssuedOperation& operation, const Touched& touched);
   void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry);
   void Link(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);

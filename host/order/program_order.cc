@@ -1,5 +1,6 @@
 #include "host/order/program_order.h"
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
@@ -56,14 +57,25 @@ absl::Status ProgramOrder::Transfer(const Transferred& transfer, HostMoment now)
     WARPSAN_RETURN_IF_ERROR(streams_.Wait(
         transfer.queue, written_values_.PastOf(transfer.source.address, transfer.width)));
   }
+  if (effects.awaits_earlier_work) {
+    WARPSAN_RETURN_IF_ERROR(streams_.On(Ordered{transfer.queue, SyncObject::Host()}));
+  }
   WARPSAN_RETURN_IF_ERROR(IssueHostCall(transfer.kind, transfer.queue, transfer.stack, now,
                                         effects.read, effects.written));
   if (transfer.hidden) ++uncompared_;
   if (transfer.kind == OperationKind::kWriteValue) {
     return HandOver(written_values_, transfer.queue, transfer.destination.address, transfer.width);
   }
-  return effects.blocks_host ? streams_.On(Ordered{transfer.queue, SyncObject::Host()})
-                             : absl::OkStatus();
+  if (!effects.awaited.has_value()) return absl::OkStatus();
+  return streams_.On(Ordered{transfer.queue, SyncObject::Host(), *effects.awaited});
+}
+
+const AccessPlace* ProgramOrder::AddPlace(AccessPlace place) {
+  if (place.path.frames.empty()) return &places_[{}].emplace_front(std::move(place));
+  const Frame& frame = place.path.location();
+  std::forward_list<AccessPlace>& alike = places_[{frame.function, frame.offset}];
+  const auto same = std::ranges::find(alike, place);
+  return same != alike.end() ? &*same : &alike.emplace_front(std::move(place));
 }
 
 absl::Status ProgramOrder::Allocate(const Allocation& allocation, SyncObject queue,

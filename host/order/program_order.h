@@ -6,9 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <forward_list>
 #include <optional>
+#include <string>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
@@ -48,8 +50,9 @@ class ProgramOrder {
   // Without a footprint, it counts as not compared.
   void Finish(HostMoment launch, std::optional<Footprint> footprint);
 
-  // The result lives as long as this.
-  const AccessPlace* AddPlace(AccessPlace place) { return &places_.emplace_back(std::move(place)); }
+  // The result lives as long as this. Equal places with a path are kept once, so a module that is
+  // loaded again adds none.
+  const AccessPlace* AddPlace(AccessPlace place);
 
   // Compares what is ready. With `last`, nothing more is to come.
   OverlapCheck::Result Advance(bool last);
@@ -73,7 +76,8 @@ class ProgramOrder {
   OverlapCheck overlaps_;
   Handovers freed_;
   Handovers written_values_;
-  std::deque<AccessPlace> places_;
+  // By their innermost function and offset.
+  absl::node_hash_map<std::pair<std::string, uint32_t>, std::forward_list<AccessPlace>> places_;
   absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, AccessPlace> calls_;
   std::string test_;
   uint64_t uncompared_ = 0;

@@ -6,6 +6,18 @@ namespace warpsan {
 
 using Kind = SyncObject::Kind;
 
+namespace {
+
+// Operations share the old clock, so it stays as it is.
+void LearnInCopy(std::shared_ptr<const OrderClock>& clock, const OrderClock& past) {
+  if (clock->Knows(past)) return;
+  auto copy = std::make_shared<OrderClock>(*clock);
+  copy->Learn(past);
+  clock = std::move(copy);
+}
+
+}  // namespace
+
 absl::Status StreamOrder::On(const StreamCreated& step) {
   Stream& stream = streams_[step.stream];
   stream.identity = step;
@@ -20,10 +32,32 @@ absl::Status StreamOrder::On(const StreamCreated& step) {
 }
 
 absl::Status StreamOrder::On(const Ordered& step) {
+  if (step.kind == Ordered::Kind::kAtTrigger || step.kind == Ordered::Kind::kAtStart) {
+    return RecordEarly(step);
+  }
   WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(step.earlier));
+  if (step.kind == Ordered::Kind::kImplicit) {
+    LearnInCopy(implicit_, past);
+    return absl::OkStatus();
+  }
   // Recording an event is an operation of its stream. A wait by the host is none.
   if (step.later.kind == Kind::kEvent) Leave(step.earlier);
+  const auto event = events_.find(step.earlier.id);
+  if (step.earlier.kind == Kind::kEvent && event != events_.end() &&
+      (step.later.kind == Kind::kStream || step.later.kind == Kind::kNode)) {
+    WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(step.later));
+    queue->awaitable.Learn(event->second.awaitable);
+  }
   return Wait(step.later, past);
+}
+
+absl::Status StreamOrder::RecordEarly(const Ordered& step) {
+  WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(step.earlier));
+  const bool at_trigger = step.kind == Ordered::Kind::kAtTrigger;
+  Event& event = events_[step.later.id];
+  event.past = (at_trigger ? queue->early_past : queue->past_at_start).value_or(queue->past);
+  event.awaitable = at_trigger ? queue->past : event.past;
+  return absl::OkStatus();
 }
 
 absl::Status StreamOrder::On(const Destroyed& step) {
@@ -106,7 +140,7 @@ absl::StatusOr<OrderClock> StreamOrder::PastOf(SyncObject object) {
   if (object.kind == Kind::kContext) return contexts_[object.id].all;
   if (object.kind == Kind::kEvent) {
     const auto found = events_.find(object.id);
-    return found != events_.end() ? found->second : OrderClock();
+    return found != events_.end() ? found->second.past : OrderClock();
   }
   WARPSAN_ASSIGN_OR_RETURN(const Queue* queue, Enter(object));
   return queue->past;
@@ -114,7 +148,7 @@ absl::StatusOr<OrderClock> StreamOrder::PastOf(SyncObject object) {
 
 absl::Status StreamOrder::Wait(SyncObject object, const OrderClock& past) {
   if (object.kind == Kind::kEvent) {
-    events_[object.id] = past;
+    events_[object.id] = {past, past};
   } else if (object.kind == Kind::kContext) {
     contexts_[object.id].awaited.Learn(past);
     contexts_[object.id].all.Learn(past);
@@ -122,10 +156,9 @@ absl::Status StreamOrder::Wait(SyncObject object, const OrderClock& past) {
     WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(object));
     queue->Learn(past);
     Leave(object);
-  } else if (!host_->Knows(past)) {
-    auto host = std::make_shared<OrderClock>(*host_);
-    host->Learn(past);
-    host_ = std::move(host);
+  } else {
+    LearnInCopy(host_, past);
+    LearnInCopy(implicit_, past);
   }
   return absl::OkStatus();
 }
@@ -138,7 +171,8 @@ uint32_t StreamOrder::ChooseTimeline(Queue& queue) {
     if (follows(timeline)) return timeline;
     if (issued_[timeline] < issued_[oldest]) oldest = timeline;
   }
-  ++operations_past_limit_;
+  // If the driver has waited for it, only an info can be lost.
+  if (!implicit_->Knows({oldest, issued_[oldest]})) ++operations_past_limit_;
   OrderClock assumed;
   assumed.Learn({oldest, issued_[oldest]});
   queue.Learn(assumed);
@@ -163,14 +197,21 @@ ReportedQueue StreamOrder::Describe(SyncObject object) const {
 absl::StatusOr<Position> StreamOrder::Issue(SyncObject object, HostMoment moment, Overlap overlap) {
   WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(object));
   queue->timeline = ChooseTimeline(*queue);
-  Position position = {{queue->timeline, moment}, queue->past, std::nullopt, Describe(object)};
+  Position position = {
+      {queue->timeline, moment}, queue->past, std::nullopt, Describe(object), implicit_};
   if (overlap.is_kernel && (overlap.programmatic || object.kind == Kind::kNode)) {
     position.early_past = queue->early_past;
   }
-  if (!overlap.is_kernel) {
+  if (overlap.is_kernel && !queue->past.Knows(queue->awaitable)) {
+    if (!position.early_past.has_value()) position.early_past = queue->past;
+    queue->past.Learn(queue->awaitable);
+    position.past = queue->past;
+  }
+  queue->past_at_start = position.early_past.value_or(position.past);
+  if (overlap.is_kernel) {
+    queue->early_past = overlap.triggers_before_wait ? queue->past_at_start : queue->past;
+  } else {
     queue->early_past.reset();
-  } else if (!overlap.triggers_before_wait || !position.early_past.has_value()) {
-    queue->early_past = queue->past;
   }
   queue->past.Learn(position.stamp);
   issued_.Learn(position.stamp);

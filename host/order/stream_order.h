@@ -64,6 +64,12 @@ class StreamOrder {
     OrderClock awaited;  // What the context as a whole has waited for.
   };
 
+  struct Event {
+    OrderClock past;
+    OrderClock awaitable;  // As in a Queue.
+  };
+
+  absl::Status RecordEarly(const Ordered& step);
   // Applies what is implied by any use of the stream or node.
   absl::StatusOr<Queue*> Enter(SyncObject object);
   // Passes its past on to those that wait for it implicitly.
@@ -73,10 +79,11 @@ class StreamOrder {
   ReportedQueue Describe(SyncObject object) const;
 
   std::shared_ptr<const OrderClock> host_ = std::make_shared<OrderClock>();
-  OrderClock issued_;  // The last operation of each timeline.
+  std::shared_ptr<const OrderClock> implicit_ = host_;  // Knows all that `host_` does.
+  OrderClock issued_;                                   // The last operation of each timeline.
   absl::node_hash_map<uint64_t, Stream> streams_;
   absl::node_hash_map<uint64_t, Context> contexts_;
-  absl::flat_hash_map<uint64_t, OrderClock> events_;
+  absl::flat_hash_map<uint64_t, Event> events_;
   absl::node_hash_map<uint64_t, GraphOrder> graphs_;
   uint64_t used_contexts_ = 0;
   uint64_t created_streams_ = 0;

@@ -7,13 +7,20 @@ namespace {
 
 struct End {
   bool on_host() const { return pageable || named_host || kind == MemoryKind::kPinned; }
-  bool host_can_read() const { return on_host() || kind == MemoryKind::kManaged; }
+  bool is_managed() const { return kind == MemoryKind::kManaged; }
 
   MemoryKind kind;
   bool pageable;
   bool named_host;
   std::optional<Box> box;
 };
+
+// As in "API synchronization behavior" of CUDA's manual. Within device memory, even cudaMemcpy and
+// cudaMemset return at once.
+bool IsSureToBeAwaited(const Transferred& transfer, const End& source, const End& destination) {
+  if (!transfer.synchronous) return source.on_host() && destination.on_host();
+  return destination.on_host() || source.kind == MemoryKind::kPinned;
+}
 
 }  // namespace
 
@@ -33,11 +40,17 @@ TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allo
   if (transfer.kind == OperationKind::kMemset && destination.box.has_value()) {
     destination.box->value = HashValue(&transfer.pattern, sizeof(transfer.pattern));
   }
-  // Within device memory, even cudaMemcpy and cudaMemset return at once.
-  const bool blocks = transfer.synchronous
-                          ? source.host_can_read() || destination.host_can_read()
-                          : destination.pageable || (source.on_host() && destination.on_host());
-  return {source.box, destination.box, blocks && transfer.queue.kind == SyncObject::Kind::kStream};
+  TransferEffects effects = {source.box, destination.box};
+  if (transfer.queue.kind != SyncObject::Kind::kStream) return effects;
+  if (IsSureToBeAwaited(transfer, source, destination)) {
+    effects.awaited = Ordered::Kind::kFull;
+  } else if (transfer.synchronous ? source.is_managed() || destination.is_managed()
+                                  : destination.pageable) {
+    effects.awaited = Ordered::Kind::kImplicit;
+  }
+  // From pageable memory, cudaMemcpy returns once the data is staged for the device.
+  effects.awaits_earlier_work = transfer.synchronous && source.on_host();
+  return effects;
 }
 
 }  // namespace warpsan

@@ -15,7 +15,8 @@ namespace warpsan {
 struct TransferEffects {
   std::optional<Box> read;
   std::optional<Box> written;
-  bool blocks_host = false;
+  bool awaits_earlier_work = false;      // The host waits for what precedes it in its stream.
+  std::optional<Ordered::Kind> awaited;  // Whether the host waits for the transfer itself.
 };
 
 TransferEffects EffectsOf(const Transferred& transfer, const AllocationMap& allocations,

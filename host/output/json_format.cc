@@ -95,6 +95,12 @@ Json ExcerptJson(const Excerpt& excerpt) {
   return Json::Object({{"first_line", excerpt.first_line}, {"lines", Json::Array(excerpt.lines)}});
 }
 
+Json CaveatsJson(const Caveats& caveats) {
+  return Json::Array(kCaveatNames, [&](const auto& named) {
+    return caveats.*named.second ? Json(named.first) : Json::Absent();
+  });
+}
+
 Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
   const AccessType type = access.type;
   const bool has_thread = !access.operation.has_value();
@@ -109,6 +115,7 @@ Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
        {"issued", has_thread ? Json() : IssueJson(*access.operation, kernels)},
        {"frames", Json::Array(access.path.frames, FrameJson)},
        {"library_frames", Json::Array(access.path.library_frames, FrameJson)},
+       {"caveats", CaveatsJson(access.caveats)},
        {"source", access.source.has_value() ? Json(*access.source) : Json()},
        {"excerpt", ExcerptJson(access.excerpt)}});
 }
@@ -164,6 +171,9 @@ Json ReportJson(const Report& report, Kernels& kernels) {
        {"memory", MemoryJson(report.memory)},
        {"weak_link",
         report.link.has_value() ? LinkJson(*report.link, report.earlier_access) : Json()},
+       {"skipped_barrier", report.skipped_barrier.has_value()
+                               ? Json::Array(report.skipped_barrier->frames, FrameJson)
+                               : Json()},
        {"why", report.why},
        {"fix", report.fix},
        {"count", report.count},
@@ -193,6 +203,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"suppressed", summary.suppressed},
        {"undecided", summary.undecided},
        {"uncompared", summary.uncompared},
+       {"unfollowed_calls", Json::Array(summary.unfollowed_calls)},
        {"unchecked_processes", summary.unchecked_processes},
        {"launches", summary.launches()},
        {"checked", summary.checked},

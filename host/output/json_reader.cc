@@ -113,6 +113,14 @@ AccessType ReadAccessType(JsonValue json) {
   return MakeAccessType(operation, type.size_log, traits, Via::kBulkGroup);
 }
 
+Caveats ReadCaveats(JsonValue json) {
+  const std::vector<std::string> names = json.List(ReadText);
+  Caveats caveats;
+  for (const auto& [name, flag] : kCaveatNames)
+    caveats.*flag = std::ranges::count(names, name) != 0;
+  return caveats;
+}
+
 ReportedAccess ReadAccess(JsonValue json) {
   ReportedAccess access = {
       .type = ReadAccessType(json),
@@ -123,6 +131,7 @@ ReportedAccess ReadAccess(JsonValue json) {
   } else {
     access.operation = ReadOperation(issued);
   }
+  if (json.Has("caveats")) access.caveats = ReadCaveats(json["caveats"]);
   if (const JsonValue source = json["source"]; !source.is_null()) access.source = source.Text();
   if (const JsonValue excerpt = json["excerpt"]; !excerpt.is_null()) {
     access.excerpt = {excerpt["first_line"].Number<int>(), excerpt["lines"].List(ReadText)};
@@ -212,6 +221,9 @@ Report ReadReport(JsonValue json) {
   if (const JsonValue link = json["weak_link"]; !link.is_null()) {
     report.link = {ReadStep(link["signal"]), ReadStep(link["wait"])};
   }
+  if (json.Has("skipped_barrier") && !json["skipped_barrier"].is_null()) {
+    report.skipped_barrier = {ReadCallers(json["skipped_barrier"])};
+  }
   if (const JsonValue kernel = json["kernel"]; !kernel.is_null()) {
     report.kernel = ReadKernel(kernel);
     report.launch = ReadOrigin(json["launch"]);
@@ -230,6 +242,8 @@ UnusedEntry ReadUnused(JsonValue json) {
 }
 
 Summary ReadSummary(JsonValue json) {
+  std::vector<std::string> calls;
+  if (json.Has("unfollowed_calls")) calls = json["unfollowed_calls"].List(ReadText);
   return {.errors = json["errors"].Number(),
           .warnings = json["warnings"].Number(),
           .infos = json["infos"].Number(),
@@ -237,6 +251,7 @@ Summary ReadSummary(JsonValue json) {
           .suppressed = json["suppressed"].Number(),
           .undecided = json["undecided"].Number(),
           .uncompared = json["uncompared"].Number(),
+          .unfollowed_calls = {calls.begin(), calls.end()},
           .checked = json["checked"].Number(),
           .checked_in_part = json["checked_in_part"].Number(),
           .not_checked = json["not_checked"].Number(),

@@ -12,17 +12,21 @@ constexpr size_t kMaxQuotedLength = 60;
 
 }  // namespace
 
-JsonValue JsonValue::operator[](std::string_view key) const {
-  if (Expect(Type::kObject, "an object")) {
-    for (size_t at = index_ + 1; at < node().end; at = tree_->nodes[at].end) {
-      if (tree_->nodes[at].key == key) return {*tree_, at};
-    }
-    if (tree_->complaint.empty()) {
-      tree_->complaint =
-          absl::StrCat(Path(), index_ == 0 ? "" : ".", std::string(key), " is missing");
-    }
+size_t JsonValue::Find(std::string_view key) const {
+  if (!Expect(Type::kObject, "an object")) return kMissing;
+  for (size_t at = index_ + 1; at < node().end; at = tree_->nodes[at].end) {
+    if (tree_->nodes[at].key == key) return at;
   }
-  return {*tree_, kMissing};
+  return kMissing;
+}
+
+JsonValue JsonValue::operator[](std::string_view key) const {
+  const size_t member = Find(key);
+  if (member == kMissing && index_ != kMissing && tree_->complaint.empty()) {
+    tree_->complaint =
+        absl::StrCat(Path(), index_ == 0 ? "" : ".", std::string(key), " is missing");
+  }
+  return {*tree_, member};
 }
 
 bool JsonValue::Boolean() const {

@@ -37,6 +37,9 @@ class JsonValue {
 
   JsonValue operator[](std::string_view key) const;
 
+  // For a member that earlier releases did not write.
+  bool Has(std::string_view key) const { return Find(key) != kMissing; }
+
   // True also of a member that is missing.
   bool is_null() const { return index_ == kMissing || node().type == JsonTree::Type::kNull; }
 
@@ -76,6 +79,7 @@ class JsonValue {
   static constexpr size_t kMissing = std::numeric_limits<size_t>::max();
 
   const JsonTree::Node& node() const { return tree_->nodes[index_]; }
+  size_t Find(std::string_view key) const;
   bool Expect(JsonTree::Type type, std::string_view what) const;
   std::string Path() const;
 

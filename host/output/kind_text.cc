@@ -12,6 +12,8 @@ KindText TextOf(HazardKind kind) {
       return {"no order, but one value", "Unordered stores write the same value."};
     case kUnorderedVolatile:
       return {"no order", "Volatile accesses to a location that is no flag are unordered."};
+    case kImplicitWait:
+      return {"no promised order", "Only a wait that CUDA does not promise orders two streams."};
     case kMissingWarpSync:
       return {"no __syncwarp()", "The accesses are ordered only if a warp runs in lock step."};
     case kPlainReadVsAtomic:

@@ -1,7 +1,9 @@
 #include "host/output/sarif_format.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -25,6 +27,28 @@ constexpr const char* kSchema =
 constexpr int kOtherAccess = 1;
 constexpr int kSignal = 2;
 constexpr int kWait = 3;
+
+constexpr size_t kMaxResults = 25'000;  // GitHub refuses a run with more.
+
+// GitHub takes no notice of suppressions, and would raise an alert for each.
+std::vector<const Report*> Unsuppressed(const RunResult& result) {
+  std::vector<const Report*> reports;
+  for (const Report& report : result.reports) {
+    if (report.standing != Standing::kSuppressed) reports.push_back(&report);
+  }
+  return reports;
+}
+
+// Returns how many it took out: the known ones first, and then the mildest.
+size_t KeepToLimit(std::vector<const Report*>& reports) {
+  if (reports.size() <= kMaxResults) return 0;
+  std::ranges::stable_sort(reports, std::greater(), [](const Report* report) {
+    return std::pair(CountsAgainstRun(*report), report->level());
+  });
+  const size_t excess = reports.size() - kMaxResults;
+  reports.resize(kMaxResults);
+  return excess;
+}
 
 std::string_view SarifLevel(Level level) { return level == Level::kInfo ? "note" : NameOf(level); }
 
@@ -56,7 +80,7 @@ Json Tool() {
                                                 {"rules", Json::Array(RuleKinds(), Rule)}})}});
 }
 
-Json Invocation(const RunResult& result) {
+Json Invocation(const RunResult& result, size_t left_out) {
   std::vector<Json> notifications;
   const auto notify = [&](const char* level, const std::string& text) {
     notifications.push_back(Json::Object({{"level", level}, {"message", SarifMessage(text)}}));
@@ -66,6 +90,10 @@ Json Invocation(const RunResult& result) {
   for (const IncompleteKernel& kernel : result.summary.incomplete) {
     notify("warning", DescribeIncomplete(kernel));
   }
+  for (const std::string& call : result.summary.unfollowed_calls)
+    notify("warning", DescribeUnfollowed(call));
+  if (left_out != 0)
+    notify("warning", Counted(left_out, "more result") + " would be listed by --json");
   for (const UnusedEntry& entry : result.summary.fixed) {
     notify("note", "in the baseline, but not seen: " + DescribeEntry(entry));
   }
@@ -84,7 +112,6 @@ class Results {
       : locations_(locations), has_baseline_(!result.summary.fixed.empty()) {
     for (const Report& report : result.reports) {
       has_baseline_ |= report.standing == Standing::kKnown;
-      has_suppressions_ |= report.standing == Standing::kSuppressed;
     }
   }
 
@@ -97,19 +124,26 @@ class Results {
         {{"ruleId", NameOf(report.kind)},
          {"level", SarifLevel(report.level())},
          {"message", Message(report, one, other)},
-         {"locations", Json::Array({locations_.Location(first.path.location(), one, 0, &first)})},
+         {"locations", Json::Array({locations_.Location(first.path.location(), one, 0, &first,
+                                                        HostsOf(report, first))})},
          {"relatedLocations", Related(report, other)},
          {"stacks", Stacks(report)},
          {"partialFingerprints", report.fingerprint.empty()
                                      ? Json::Absent()
                                      : Json::Object({{"warpsan/v1", report.fingerprint}})},
          {"baselineState", BaselineState(report)},
-         {"suppressions", Suppressions(report)},
          {"occurrenceCount", std::max<uint64_t>(report.count, 1)},
          {"properties", test.empty() ? Json::Absent() : Json::Object({{"test", test}})}});
   }
 
  private:
+  static std::vector<HostFrame> HostsOf(const Report& report, const ReportedAccess& access) {
+    const auto& stack =
+        (access.operation.has_value() ? access.operation->launch : report.launch).stack;
+    return stack != nullptr && !access.path.location().has_line() ? stack->frames
+                                                                  : std::vector<HostFrame>();
+  }
+
   static Json Message(const Report& report, const std::string& one, const std::string& other) {
     const auto at = [&](int side) {
       return " at " + Printable(PlaceOf(report.accesses[side].path));
@@ -126,13 +160,14 @@ class Results {
     return locations_.Location(
         step.path.location(),
         absl::StrCat(name, " by block ", Triple(step.block), " thread ", Triple(step.thread)), id,
-        nullptr);
+        nullptr, {});
   }
 
   Json Related(const Report& report, const std::string& other) const {
     const ReportedAccess& second = report.accesses[1];
     return Json::Array(
-        {locations_.Location(second.path.location(), other, kOtherAccess, &second),
+        {locations_.Location(second.path.location(), other, kOtherAccess, &second,
+                             HostsOf(report, second)),
          report.link.has_value() ? Step("signal", report.link->signal, kSignal) : Json::Absent(),
          report.link.has_value() ? Step("wait", report.link->wait, kWait) : Json::Absent()});
   }
@@ -158,36 +193,32 @@ class Results {
     return Json::Array(stacks);
   }
 
-  // SARIF wants each of these two on every result or on none.
+  // SARIF wants this on every result or on none.
   Json BaselineState(const Report& report) const {
     if (!has_baseline_) return Json::Absent();
     return report.standing == Standing::kKnown ? "unchanged" : "new";
   }
 
-  Json Suppressions(const Report& report) const {
-    if (!has_suppressions_) return Json::Absent();
-    return Json::Array({report.standing == Standing::kSuppressed
-                            ? Json::Object({{"kind", "external"}})
-                            : Json::Absent()});
-  }
-
   SarifLocations& locations_;
   bool has_baseline_;
-  bool has_suppressions_ = false;
 };
 
 }  // namespace
 
 std::string FormatSarif(const RunResult& result, const std::filesystem::path& base) {
   SarifLocations locations(base);
+  std::vector<const Report*> reports = Unsuppressed(result);
+  const size_t left_out = KeepToLimit(reports);
   std::string run = Json::Object({{"tool", Tool()},
                                   {"originalUriBaseIds", locations.Bases()},
-                                  {"invocations", Json::Array({Invocation(result)})}})
+                                  {"invocations", Json::Array({Invocation(result, left_out)})}})
                         .text();
   run.pop_back();  // Its closing brace: the results are appended in place.
   std::string text = absl::StrCat(R"({"$schema":")", kSchema, R"(","version":"2.1.0","runs":[)",
                                   run, ",\n\"results\":");
-  Json::AppendArray(text, result.reports, Results(result, locations), "\n");
+  const Results results(result, locations);
+  Json::AppendArray(
+      text, reports, [&](const Report* report) { return results(*report); }, "\n");
   text += "\n}]}\n";
   return text;
 }

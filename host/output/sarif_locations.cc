@@ -1,5 +1,6 @@
 #include "host/output/sarif_locations.h"
 
+#include <algorithm>
 #include <system_error>
 
 #include "absl/strings/ascii.h"
@@ -12,6 +13,7 @@ namespace {
 using Json = JsonText;
 
 constexpr const char* kBaseId = "SRCROOT";
+constexpr const char* kStandIn = "no-line-information";
 
 std::string PercentEncoded(const std::string& path) {
   std::string uri;
@@ -28,10 +30,9 @@ std::string PercentEncoded(const std::string& path) {
 Json Snippet(const std::string& text) { return Json::Object({{"text", text}}); }
 
 Json Region(int line, const ReportedAccess* access) {
-  if (line < 1) return Json::Absent();
   const bool has_source = access != nullptr && access->source.has_value();
-  return Json::Object(
-      {{"startLine", line}, {"snippet", has_source ? Snippet(*access->source) : Json::Absent()}});
+  return Json::Object({{"startLine", std::max(line, 1)},
+                       {"snippet", has_source ? Snippet(*access->source) : Json::Absent()}});
 }
 
 // It must hold the region, and more.
@@ -43,6 +44,18 @@ Json ContextRegion(int line, const ReportedAccess* access) {
   return Json::Object({{"startLine", first},
                        {"endLine", last},
                        {"snippet", Snippet(absl::StrJoin(access->excerpt.lines, "\n"))}});
+}
+
+Json LocationOf(const Frame& frame, const Json& physical, const std::string& message, int id) {
+  const std::string name = frame.has_line() ? frame.function : FullLocation(frame);
+  const Json logical =
+      name.empty()
+          ? Json::Absent()
+          : Json::Array({Json::Object({{"fullyQualifiedName", name}, {"kind", "function"}})});
+  return Json::Object({{"id", id == 0 ? Json::Absent() : Json(id)},
+                       {"physicalLocation", physical},
+                       {"logicalLocations", logical},
+                       {"message", message.empty() ? Json::Absent() : SarifMessage(message)}});
 }
 
 }  // namespace
@@ -83,28 +96,32 @@ const Json& SarifLocations::Artifact(const std::string& file) {
              {{"uri", (path.starts_with('/') ? "file://" : "") + PercentEncoded(path)}});
 }
 
+Json SarifLocations::Physical(const std::string& file, int line, const ReportedAccess* access) {
+  return Json::Object({{"artifactLocation", Artifact(file)},
+                       {"region", Region(line, access)},
+                       {"contextRegion", ContextRegion(line, access)}});
+}
+
 Json SarifLocations::Location(const Frame& frame, const std::string& message, int id,
-                              const ReportedAccess* access) {
-  const Json physical = frame.has_line()
-                            ? Json::Object({{"artifactLocation", Artifact(frame.file)},
-                                            {"region", Region(frame.line, access)},
-                                            {"contextRegion", ContextRegion(frame.line, access)}})
-                            : Json::Absent();
-  const std::string name = frame.has_line() ? frame.function : FullLocation(frame);
-  const Json logical =
-      name.empty()
-          ? Json::Absent()
-          : Json::Array({Json::Object({{"fullyQualifiedName", name}, {"kind", "function"}})});
-  return Json::Object({{"id", id == 0 ? Json::Absent() : Json(id)},
-                       {"physicalLocation", physical},
-                       {"logicalLocations", logical},
-                       {"message", message.empty() ? Json::Absent() : SarifMessage(message)}});
+                              const ReportedAccess* access, const std::vector<HostFrame>& hosts) {
+  if (frame.has_line())
+    return LocationOf(frame, Physical(frame.file, frame.line, access), message, id);
+  const auto host =
+      std::ranges::find_if(hosts, [](const HostFrame& one) { return !one.file.empty(); });
+  return LocationOf(frame,
+                    host != hosts.end() ? Physical(host->file, host->line, nullptr)
+                                        : Physical(kStandIn, 1, nullptr),
+                    message, id);
 }
 
 Json SarifLocations::Stack(const std::string& message, const std::vector<Frame>& frames) {
   if (frames.empty()) return Json::Absent();
   const auto stack_frame = [&](const Frame& frame) {
-    return Json::Object({{"location", Location(frame, "", 0, nullptr)}});
+    return Json::Object(
+        {{"location",
+          LocationOf(frame,
+                     frame.has_line() ? Physical(frame.file, frame.line, nullptr) : Json::Absent(),
+                     "", 0)}});
   };
   return Json::Object(
       {{"message", SarifMessage(message)}, {"frames", Json::Array(frames, stack_frame)}});

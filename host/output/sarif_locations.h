@@ -26,13 +26,17 @@ class SarifLocations {
   JsonText Bases() const;
 
   // `id` is what a message's link refers to, or 0. `access` gives the snippets, and may be null.
+  //
+  // Code scanning refuses a file in which a result or a related location names no line. So this
+  // gives a frame without one the place of the first of `hosts` that has one, or else a stand-in.
   JsonText Location(const Frame& frame, const std::string& message, int id,
-                    const ReportedAccess* access);
+                    const ReportedAccess* access, const std::vector<HostFrame>& hosts);
 
   JsonText Stack(const std::string& message, const std::vector<Frame>& frames);
 
  private:
   const JsonText& Artifact(const std::string& file);
+  JsonText Physical(const std::string& file, int line, const ReportedAccess* access);
 
   std::filesystem::path base_;
   std::unordered_map<std::string, JsonText> artifacts_;

@@ -33,6 +33,13 @@ std::optional<sockaddr_un> SocketAddress(const std::string& directory) {
   return address;
 }
 
+sockaddr_un AbstractTwinOf(const sockaddr_un& address) {
+  sockaddr_un twin = {.sun_family = AF_UNIX};
+  std::copy_n(std::begin(address.sun_path), sizeof(twin.sun_path) - 1,
+              std::begin(twin.sun_path) + 1);
+  return twin;
+}
+
 bool Channel::SendBytes(Type type, std::string_view body, std::string_view tail, int file) {
   const Header header = {type, static_cast<uint16_t>(body.size()), file >= 0, tail.size()};
   std::array<std::string_view, 3> parts = {

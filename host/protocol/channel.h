@@ -37,6 +37,10 @@ struct Message {
 // The collector's socket in `directory`; nothing if the path is too long for one.
 std::optional<sockaddr_un> SocketAddress(const std::string& directory);
 
+// A second socket, named like that one but outside the file system. It serves a process that finds
+// the directory removed, or may not enter it. Anyone can reach it, so both ends check their peer.
+sockaddr_un AbstractTwinOf(const sockaddr_un& address);
+
 class Channel {
  public:
   explicit Channel(UniqueFd socket) : socket_(std::move(socket)) {}

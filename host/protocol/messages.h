@@ -22,18 +22,22 @@ namespace warpsan::protocol {
 inline constexpr const char* kDirectoryVariable = "WARPSAN_COLLECTOR";
 inline constexpr const char* kSanitizerVariable = "WARPSAN_SANITIZER_LIBRARY";
 inline constexpr const char* kSocketName = "socket";
-inline constexpr const char* kHeartbeatName = "heartbeat";
 
-// The page in the file kHeartbeatName.
+// A page that the collector shares with every process.
 struct Heartbeat {
   std::atomic<uint32_t> beats;      // Rises several times a second while the collector is well.
   std::atomic<uint32_t> abandoned;  // Set by a process that stopped waiting for it.
+  std::atomic<uint32_t> dismissed;  // Set by the collector: processes are to go on unchecked.
 };
+
+// By default the collector may take one part in so many of a GPU's memory.
+inline constexpr uint64_t kDefaultShareOfMemory = 4;
 
 using Uuid = std::array<char, 16>;
 
 enum class Type : uint32_t {
   kReply,
+  kAccepted,
   kHello,
   kPrepare,
   kAttach,
@@ -53,6 +57,9 @@ enum class Type : uint32_t {
   kStep,
   kTest,
   kFlush,
+  kMakeRoom,
+  kAllocationFailed,
+  kSkipCall,
   kFailure,
 };
 
@@ -63,6 +70,11 @@ struct Reply {
   Gap refusal = Gap::kToolFailed;  // To a QueryKernel that is not ok.
   bool launches_open = false;      // To Flush.
   uint64_t value = 0;
+};
+
+// From the collector, as soon as a process has connected, with the file of the Heartbeat.
+struct Accepted {
+  static constexpr Type kType = Type::kAccepted;
 };
 
 // The first request, answered by a Welcome. Tail: the program's names, with a zero byte between.
@@ -77,6 +89,7 @@ struct Welcome {
   bool filters_kernels = false;
   uint64_t launch_skip = 0;
   uint64_t launch_count = 0;  // 0 for no limit.
+  uint64_t memory_limit = 0;  // For each GPU; 0 for the default.
 };
 
 // A context is being created on this GPU, so the collector may as well start on its own.
@@ -194,6 +207,25 @@ struct Test {
 // Request: analyse and print what has been recorded by now. The value is how many records that was.
 struct Flush {
   static constexpr Type kType = Type::kFlush;
+};
+
+// Request: the process is about to take so much GPU memory. If that is not free, the collector
+// gives back what it can.
+struct MakeRoom {
+  static constexpr Type kType = Type::kMakeRoom;
+  uint64_t bytes;
+};
+
+// Request: it got no GPU memory. The answer comes once the collector has said if it is the cause.
+struct AllocationFailed {
+  static constexpr Type kType = Type::kAllocationFailed;
+  uint64_t bytes;
+  uint64_t free_bytes;
+};
+
+// Tail: the name of a call that is not followed.
+struct SkipCall {
+  static constexpr Type kType = Type::kSkipCall;
 };
 
 // Tail: what went wrong.

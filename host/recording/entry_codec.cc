@@ -51,6 +51,7 @@ class Writer {
   static Json Convert(StreamKind kind) { return NameOf(kind); }
   static Json Convert(OperationKind kind) { return NameOf(kind); }
   static Json Convert(SyncObject::Kind kind) { return kPartyKinds.at(static_cast<size_t>(kind)); }
+  static Json Convert(Ordered::Kind kind) { return kOrderKinds.at(static_cast<size_t>(kind)); }
   template <typename Part>
   static Json Convert(const std::vector<Part>& parts) {
     Json array = Json::array();
@@ -131,6 +132,9 @@ class Reader {
   }
   static void Convert(const Json& json, SyncObject::Kind& kind) {
     kind = Named<SyncObject::Kind>(kPartyKinds, json.get<std::string>()).value();
+  }
+  static void Convert(const Json& json, Ordered::Kind& kind) {
+    kind = Named<Ordered::Kind>(kOrderKinds, json.get<std::string>()).value();
   }
   template <typename Part>
   static void Convert(const Json& json, std::vector<Part>& parts) {

@@ -39,7 +39,8 @@ void Describe(Archive& archive, Launched& e) {
   archive.Field("number", e.number).Field("grid", e.grid).Field("block", e.block);
   archive.OptionalField("cluster", e.cluster).OptionalField("queue", e.queue);
   archive.OptionalField("stack", e.stack).OptionalField("programmatic", e.programmatic);
-  archive.OptionalField("tag_offset", e.tag_offset);
+  archive.OptionalField("tag_offset", e.tag_offset)
+      .OptionalField("mixes_clusters", e.mixes_clusters);
 }
 template <typename Archive>
 void Describe(Archive& archive, LaunchSkipped& e) {
@@ -70,6 +71,7 @@ void Describe(Archive& archive, StreamCreated& e) {
 template <typename Archive>
 void Describe(Archive& archive, Ordered& e) {
   archive.Type("ordered").Field("earlier", e.earlier).Field("later", e.later);
+  archive.OptionalField("kind", e.kind);
 }
 template <typename Archive>
 void Describe(Archive& archive, WaitBegan& e) {
@@ -87,7 +89,7 @@ void Describe(Archive& archive, NodeAdded& e) {
 template <typename Archive>
 void Describe(Archive& archive, EdgeAdded& e) {
   archive.Type("edge-added").Field("graph", e.graph).Field("from", e.from).Field("to", e.to);
-  archive.Field("programmatic", e.programmatic);
+  archive.Field("programmatic", e.programmatic).OptionalField("at_start", e.at_start);
 }
 template <typename Archive>
 void Describe(Archive& archive, ReplayBegan& e) {
@@ -107,6 +109,10 @@ void Describe(Archive& archive, Transferred& e) {
 template <typename Archive>
 void Describe(Archive& archive, TestChanged& e) {
   archive.Type("test-changed").Field("name", e.name);
+}
+template <typename Archive>
+void Describe(Archive& archive, CallSkipped& e) {
+  archive.Type("call-skipped").Field("name", e.name);
 }
 template <typename Archive>
 void Describe(Archive& archive, ProcessSkipped& /*e*/) {
@@ -154,6 +160,11 @@ void DescribePart(Archive& archive, Region& e) {
 inline constexpr auto kPartyKinds = std::to_array<std::string_view>(
     {"nobody", "host", "stream", "node", "event", "context", "everything", "host-function"});
 static_assert(kPartyKinds.size() == static_cast<size_t>(SyncObject::Kind::kHostFunction) + 1);
+
+// By Ordered::Kind.
+inline constexpr auto kOrderKinds =
+    std::to_array<std::string_view>({"full", "implicit", "at-trigger", "at-start"});
+static_assert(kOrderKinds.size() == static_cast<size_t>(Ordered::Kind::kAtStart) + 1);
 
 }  // namespace warpsan
 

@@ -19,7 +19,8 @@ constexpr std::array kOperations = {
     Operation::kMbarrierSet,  Operation::kMbarrierArrive, Operation::kMbarrierArriveOnCopies,
     Operation::kMbarrierWait, Operation::kBulkCopy,       Operation::kBulkReduce,
     Operation::kMma,          Operation::kCommit,         Operation::kWait,
-    Operation::kMmaWait,      Operation::kClusterArrive,  Operation::kClusterWait};
+    Operation::kMmaWait,      Operation::kClusterArrive,  Operation::kClusterWait,
+    Operation::kUnknown};
 
 constexpr uint64_t kMax16 = 0xFFFF;
 constexpr uint64_t kMax32 = 0xFFFF'FFFF;

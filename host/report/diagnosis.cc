@@ -67,7 +67,10 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
   const std::string signals = act(link.signal, "signals from", signal);
   const std::string waits = act(link.wait, "waits in", wait);
   const char* const where = ", where the whole block reaches it";
-  switch (report.kind) {
+  // Lanes of one warp have a link only if one hands over to the other.
+  const bool lacks_fence =
+      report.kind == HazardKind::kMissingWarpSync && report.relation == Relation::kSameWarp;
+  switch (lacks_fence ? HazardKind::kMissingRelease : report.kind) {
     case HazardKind::kMissingAcquire:
       report.why = StrCat(waits, " for a release, but no device-scope acquire follows the wait");
       report.fix = StrCat("call __threadfence() after ", wait,
@@ -108,10 +111,48 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
   }
 }
 
-}  // namespace
+void DiagnoseSkippedBarrier(const CallPath& barrier, Report& report) {
+  report.why =
+      absl::StrCat("only some threads of the block reach the barrier at ", PlaceOf(barrier),
+                   ", so the GPU pairs it with the others' next barrier, or with their exit");
+  report.fix = absl::StrCat("move the barrier at ", PlaceOf(barrier),
+                            " out of its branch, to where the whole block reaches it");
+}
 
-void Diagnose(Report& report) {
+void AddCaveats(Report& report) {
+  const auto& [a, b] = report.accesses;
+  for (const ReportedAccess& access : report.accesses) {
+    const std::string place = PlaceOf(access.path);
+    if (access.caveats.may_be_dropped) {
+      absl::StrAppend(&report.why, "; but the value read at ", place,
+                      " is used only under a condition, and the compiler may have made the load "
+                      "for threads that drop it");
+      absl::StrAppend(
+          &report.fix,
+          "; if the race goes away in a build with -G, the source never makes that read");
+    }
+    if (access.caveats.is_read_only && !report.is_between_operations() &&
+        report.relation != Relation::kOtherBlock) {
+      absl::StrAppend(&report.fix, "; and read at ", place,
+                      " through a pointer without __restrict__ or __ldg, which let the compiler "
+                      "move a load past a barrier");
+    }
+  }
+  // An access that is known to be plain races with any other.
+  const auto may_be_strong = [](const ReportedAccess& one) {
+    return one.caveats.lacks_ptx || !one.type.is_plain();
+  };
+  if ((a.caveats.lacks_ptx || b.caveats.lacks_ptx) && may_be_strong(a) && may_be_strong(b)) {
+    report.why +=
+        "; this verdict may change with -lineinfo, without which volatile and atomic loads and "
+        "stores cannot be told from others here";
+  }
+}
+
+void DiagnoseCause(Report& report) {
   if (DiagnoseOrder(report)) return;
+  if (report.skipped_barrier.has_value())
+    return DiagnoseSkippedBarrier(*report.skipped_barrier, report);
   if (report.link.has_value()) return DiagnoseLink(*report.link, report);
   if (DiagnosePipeline(report)) return;
   const std::string own_element = "give each thread its own element, or let only one of them store";
@@ -134,6 +175,7 @@ void Diagnose(Report& report) {
     case HazardKind::kPeerNotStarted:
     case HazardKind::kPeerExited:
     // And these lie between two operations.
+    case HazardKind::kImplicitWait:
     case HazardKind::kMissingDependencyWait:
     case HazardKind::kMissingGraphEdge:
     case HazardKind::kUnorderedStreams:
@@ -184,6 +226,13 @@ void Diagnose(Report& report) {
       report.fix = "use device scope: atomicAdd for atomicAdd_block, or cuda::thread_scope_device";
       break;
   }
+}
+
+}  // namespace
+
+void Diagnose(Report& report) {
+  DiagnoseCause(report);
+  AddCaveats(report);
 }
 
 }  // namespace warpsan

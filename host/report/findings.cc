@@ -111,6 +111,7 @@ void Findings::Complete(Report& report) const {
 }
 
 void Findings::Add(Report report) {
+  const auto lock = Lock();
   Pair& pair = PairOf(report);
   Identify(pair, report);
   Weigh(pair, report);
@@ -137,6 +138,7 @@ void Findings::Merge(RunResult shard) {
   only_counted_.unchecked_processes += summary.unchecked_processes;
   only_counted_.lost_records |= summary.lost_records;
   uncompared_ += summary.uncompared;
+  only_counted_.unfollowed_calls.merge(summary.unfollowed_calls);
   checked_ += summary.checked;
   for (const IncompleteKernel& kernel : summary.incomplete) {
     incomplete_[{kernel.kernel, {kernel.gaps.begin(), kernel.gaps.end()}}] += kernel.launches;
@@ -166,11 +168,39 @@ std::vector<UnusedEntry> Findings::CommonEntries::With(std::vector<UnusedEntry> 
 
 void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
                          const ReportedLaunch& launch) {
+  const auto lock = Lock();
   if (listener_) listener_(kernel, gaps, launch);
   ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps}]);
 }
 
+void Findings::AddUndecided(Key pair) {
+  const auto lock = Lock();
+  undecided_.insert(std::move(pair));
+}
+
+void Findings::NoteLoss() {
+  const auto lock = Lock();
+  only_counted_.lost_records = true;
+}
+
+void Findings::AddUncompared(uint64_t operations) {
+  const auto lock = Lock();
+  uncompared_ += operations;
+}
+
+void Findings::AddUnfollowedCall(const std::string& name) {
+  const auto lock = Lock();
+  ++uncompared_;
+  only_counted_.unfollowed_calls.insert(name);
+}
+
+void Findings::AddUncheckedProcess() {
+  const auto lock = Lock();
+  ++only_counted_.unchecked_processes;
+}
+
 void Findings::AddFailure(const std::string& message) {
+  const auto lock = Lock();
   if (distinct_failures_.insert(message).second) failures_.push_back(message);
 }
 

@@ -8,6 +8,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -31,6 +32,12 @@ class Findings {
 
   explicit Findings(SourceFiles sources) : sources_(std::move(sources)) {}
 
+  // Whatever changes or prints the findings holds this. So another thread can take them over from
+  // a collector that is stuck.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> Lock() const {
+    return std::unique_lock(mutex_);
+  }
+
   // Call these two before anything is added. `arbiter` must outlive this.
   void UseTriage(Arbiter& arbiter) { arbiter_ = &arbiter; }
   void IgnoreBelow(Level level) { least_level_ = level; }
@@ -43,7 +50,7 @@ class Findings {
   // each of the shard's reports has kept, as each of its kinds.
   void Merge(RunResult shard);
 
-  void AddUndecided(Key pair) { undecided_.insert(std::move(pair)); }
+  void AddUndecided(Key pair);
 
   // Every launch is added once, when it has ended.
   void AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
@@ -54,9 +61,10 @@ class Findings {
   void ListenToLaunches(LaunchListener listener) { listener_ = std::move(listener); }
 
   // A limit has kept races between operations from being found, which fails the run.
-  void NoteLoss() { only_counted_.lost_records = true; }
-  void AddUncompared(uint64_t operations) { uncompared_ += operations; }
-  void AddUncheckedProcess() { ++only_counted_.unchecked_processes; }
+  void NoteLoss();
+  void AddUncompared(uint64_t operations);
+  void AddUnfollowedCall(const std::string& name);
+  void AddUncheckedProcess();
 
   // Something went wrong that makes the run's silence worthless.
   void AddFailure(const std::string& message);
@@ -98,6 +106,7 @@ class Findings {
   Report* Keep(Pair& pair, Report&& instance);
   void Complete(Report& report) const;
 
+  mutable std::recursive_mutex mutex_;
   SourceFiles sources_;
   Arbiter* arbiter_ = nullptr;
   Level least_level_ = Level::kInfo;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace warpsan {
@@ -68,6 +69,21 @@ std::string AdviseEdge(const Side& earlier, const Side& later) {
                 ", and cudaStreamWaitEvent on ", later.stream, " before ", later.name);
 }
 
+void DiagnoseDependency(const std::string& earlier, const ReportedAccess& access, Report& report) {
+  const std::string place = PlaceOf(access.path);
+  report.why = StrCat("a programmatic dependent launch may start before ", earlier,
+                      " is complete, and no dependency wait precedes its access at ", place);
+  report.fix = StrCat("call cudaGridDependencySynchronize() before ", place);
+  if (!access.caveats.precedes_own_wait) return;
+  report.fix = StrCat("move the kernel's cudaGridDependencySynchronize() before ", place);
+  if (!access.caveats.is_read_only) return;
+  report.why +=
+      " in the machine code: the compiler moved that load if it follows the wait in the source, as "
+      "it may a load through a const __restrict__ pointer or __ldg";
+  report.fix = StrCat("read at ", place,
+                      " through a pointer without __restrict__ or __ldg, after the kernel's wait");
+}
+
 }  // namespace
 
 bool DiagnoseOrder(Report& report) {
@@ -82,14 +98,22 @@ bool DiagnoseOrder(Report& report) {
   report.why = reversed ? ExplainStreams(later, earlier) : ExplainStreams(earlier, later);
   report.fix = reversed ? AdviseEdge(later, earlier) : AdviseEdge(earlier, later);
   if (report.missing_order == HazardKind::kMissingDependencyWait) {
-    report.why = StrCat(
-        "a programmatic dependent launch may start before ", NameOfOperation(*first.operation),
-        " is complete, and no dependency wait precedes its access at ", PlaceOf(second.path));
-    report.fix = StrCat("call cudaGridDependencySynchronize() before ", PlaceOf(second.path));
+    DiagnoseDependency(NameOfOperation(*first.operation), second, report);
   } else if (report.missing_order == HazardKind::kUnorderedFree) {
     report.why = "the memory may be freed, and given out again, while it is in use: " + report.why;
   } else if (report.missing_order == HazardKind::kUnorderedAllocation) {
     report.why = "the memory may be used before it is allocated: " + report.why;
+  }
+  const std::string& call = first.operation->launch.stack->call;
+  if (call.starts_with("cudaMemcpy") && !absl::StrContains(call, "Async") &&
+      !first.type.is_load()) {
+    report.why += "; cudaMemcpy may return before its data is on the GPU";
+  }
+  if (report.kind == HazardKind::kImplicitWait) {
+    report.why +=
+        "; only a call that today's driver happens to wait in, such as cudaFree, lies between "
+        "them, and CUDA does not promise that wait";
+    return true;
   }
   if (report.kind == HazardKind::kSameValue) report.why += "; but they write the same values";
   if (!FailsRun(report.kind)) report.fix = "if their order matters, " + report.fix;

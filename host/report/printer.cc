@@ -9,7 +9,12 @@
 namespace warpsan {
 
 void Printer::Note(const std::string& text) {
-  if (!options_.quiet) out_ << "warpsan: " << Printable(text) << "\n" << std::flush;
+  if (!options_.quiet) Warn(text);
+}
+
+void Printer::Warn(const std::string& text) {
+  const auto lock = findings_.Lock();
+  out_ << "warpsan: " << Printable(text) << "\n" << std::flush;
 }
 
 void Printer::Launch(const std::string& kernel, const std::set<Gap>& gaps,
@@ -27,6 +32,7 @@ void Printer::Print(const Report& report) {
 }
 
 void Printer::CatchUp() {
+  const auto lock = findings_.Lock();
   printed_.resize(findings_.reports().size());
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& report = findings_.reports()[i];

@@ -33,6 +33,7 @@ class Printer {
       : findings_(findings), out_(out), options_(options), format_(options.colour, options.names) {}
 
   void Note(const std::string& text);
+  void Warn(const std::string& text);  // As Note, even if it is to be quiet.
   void Launch(const std::string& kernel, const std::set<Gap>& gaps, const ReportedLaunch& launch);
 
   // Prints what is new, and again a report whose level has risen.

@@ -54,6 +54,7 @@ void ProgressLine::Show(const Findings& findings) const {
       ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row < 3 || size.ws_col == 0) {
     return;
   }
+  const auto lock = findings.Lock();
   if (taken_row != size.ws_row) GiveRowBack();
   const Summary summary = findings.Summarize();
   const std::string text = absl::StrFormat(

@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/base/dim3.h"
@@ -19,6 +21,8 @@
 namespace warpsan {
 
 struct Frame {
+  friend bool operator==(const Frame&, const Frame&) = default;
+
   bool has_line() const { return !file.empty(); }
 
   std::string function;  // Readable.
@@ -30,6 +34,8 @@ struct Frame {
 
 // Where an access was made.
 struct CallPath {
+  friend bool operator==(const CallPath&, const CallPath&) = default;
+
   const Frame& location() const { return frames.front(); }
 
   // The user's innermost frame, then its callers. Never empty.
@@ -37,6 +43,22 @@ struct CallPath {
   // The toolkit's functions between that frame and the instruction, innermost first.
   std::vector<Frame> library_frames;
 };
+
+// What the machine code says of an access, where that changes the advice.
+struct Caveats {
+  friend bool operator==(const Caveats&, const Caveats&) = default;
+
+  bool may_be_dropped = false;     // A load that the compiler may have taken out of a condition.
+  bool is_read_only = false;       // A load that the compiler may have moved anywhere.
+  bool precedes_own_wait = false;  // Its kernel has a dependency wait, but a later one.
+  bool lacks_ptx = false;          // Only the PTX could tell whether it is volatile or atomic.
+};
+
+inline constexpr std::array<std::pair<const char*, bool Caveats::*>, 4> kCaveatNames = {
+    {{"may-be-dropped", &Caveats::may_be_dropped},
+     {"read-only-load", &Caveats::is_read_only},
+     {"before-own-wait", &Caveats::precedes_own_wait},
+     {"strength-unknown", &Caveats::lacks_ptx}}};
 
 // Some lines of a source file.
 struct Excerpt {
@@ -57,6 +79,7 @@ struct ReportedAccess {
   Excerpt excerpt;                    // Around `source`.
   // Set in a race between two operations, which names no block or thread.
   std::optional<ReportedOperation> operation;
+  Caveats caveats;
 };
 
 // A signal or a wait.
@@ -100,6 +123,7 @@ struct Report {
   std::array<ReportedAccess, 2> accesses;  // The first one writes.
   int earlier_access = 0;  // The one that is meant to come first, where that is known.
   std::optional<ReportedLink> link;
+  std::optional<CallPath> skipped_barrier;  // Only some threads of the block reach it.
   ReportedMemory memory;
   ReportedLaunch launch;
   std::string why;
@@ -143,6 +167,7 @@ struct Summary {
   uint64_t suppressed = 0;
   uint64_t undecided = 0;   // Pairs of source locations.
   uint64_t uncompared = 0;  // Operations whose races with others may have been missed.
+  std::set<std::string> unfollowed_calls;  // The driver's functions that made some of those.
 
   uint64_t checked = 0;
   uint64_t checked_in_part = 0;

@@ -120,6 +120,9 @@ std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
     absl::StrAppend(&text, "warpsan: not checked: ", Counted(filtered, "launch", "es"),
                     " that the options left out\n");
   }
+  for (const std::string& call : summary.unfollowed_calls) {
+    absl::StrAppend(&text, "warpsan: ", DescribeUnfollowed(call), "\n");
+  }
   if (summary.launches() == 0 && summary.failures.empty()) {
     text += summary.unchecked_processes == 0
                 ? "warpsan: the command launched no CUDA kernel, so nothing was checked\n"

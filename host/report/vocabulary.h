@@ -20,7 +20,7 @@ enum class Standing : uint8_t { kNew, kKnown, kSuppressed };
 
 enum class GapEffect : uint8_t {
   kInPart,
-  kHitLimit,  // Checked in part for want of room or time, and the run fails.
+  kHitLimit,  // Checked in part for want of room, of time or of its end, and the run fails.
   kNotChecked,
   kFailed,  // Not checked, and the run fails.
 };

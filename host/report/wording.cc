@@ -186,6 +186,11 @@ std::string DescribeIncomplete(const IncompleteKernel& kernel, NameStyle style) 
                       Counted(kernel.launches, "launch", "es"), ": ", Explain(kernel.gaps));
 }
 
+std::string DescribeUnfollowed(const std::string& call) {
+  return absl::StrCat("not checked: what ", Printable(call),
+                      " does to memory and to the order of streams");
+}
+
 std::string SummaryLine(const Summary& summary, bool infos_shown) {
   std::string line =
       absl::StrCat(Counted(summary.errors, "error"), ", ", Counted(summary.warnings, "warning"));

@@ -44,6 +44,7 @@ std::string Explain(const std::vector<Gap>& gaps);
 
 // "checked in part: sum(float*, int), 2 launches: ...".
 std::string DescribeIncomplete(const IncompleteKernel& kernel, NameStyle style = NameStyle::kShort);
+std::string DescribeUnfollowed(const std::string& call);
 
 // "1 error, 0 warnings; 12 of 12 launches checked".
 std::string SummaryLine(const Summary& summary, bool infos_shown);

@@ -19,7 +19,6 @@
 #include "shadow/rule/access_type.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
-#include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/launch.h"
 #include "shadow/trace/plan.h"
@@ -85,13 +84,22 @@ class AccessRunner {
       });
     }
 
+    PerLane<uint32_t> bytes;
+    const LaneMask users = LanesWhere(lanes, [&](int lane) {
+      bytes[lane] =
+          access.used_bytes & view_.code.BytesUsedBy(code, launch_.ThreadX(access.warp, lane));
+      return bytes[lane] != 0;
+    });
+
     // Lanes may have come to one instruction through different calls.
-    for (LaneMask rest = Users(access, lanes, code); rest != 0;) {
+    for (LaneMask rest = users; rest != 0;) {
       access.site = ValueOfLane(sites, FirstLane(rest));
+      access.used_bytes = static_cast<uint16_t>(ValueOfLane(bytes, FirstLane(rest)));
       const bool observed = HasLane(observers, FirstLane(rest));
       access.type.traits.after_observing = observed;
-      const LaneMask alike = LanesWhere(rest & (observed ? observers : ~observers),
-                                        [&](int lane) { return sites[lane] == access.site; });
+      const LaneMask alike = LanesWhere(rest & (observed ? observers : ~observers), [&](int lane) {
+        return sites[lane] == access.site && bytes[lane] == access.used_bytes;
+      });
       const Outcome outcome = access.shared
                                   ? Check(shared_, order, access, alike)
                                   : Check(global_, order, access, Unmarked(access, alike));
@@ -103,13 +111,6 @@ class AccessRunner {
       rest &= ~alike;
     }
     return Outcome::kDone;
-  }
-
-  WARPSAN_HD LaneMask Users(const Access& access, LaneMask lanes, CodeIndex code) const {
-    const ThreadSet threads = view_.code.instructions[code].users;
-    if (threads.is_all()) return lanes;
-    return LanesWhere(
-        lanes, [&](int lane) { return threads.Contains(launch_.ThreadX(access.warp, lane)); });
   }
 
   // Marks what it may of a global access, and returns the other lanes.

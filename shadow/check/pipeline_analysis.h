@@ -126,6 +126,7 @@ class PipelineAnalysis {
                   .type = MakeAccessType(as, record_.size_log, via),
                   .used_bytes = BytesSureToBeUsed(record_, instruction_),
                   .shared = record_.shared != 0};
+    access.type.traits.guessed = via == Via::kMbarrier && instruction_.traits.guessed;
     ForLanes(lanes, [&](int lane) {
       access.addresses[lane] = AddressOf(lane);
       if (HasValues(operation())) access.values[lane] = view_.batch.ring.ValueHashAt(record_, lane);

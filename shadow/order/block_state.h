@@ -32,6 +32,7 @@ struct BlockState {
   uint32_t block_x;  // blockIdx.x
   uint32_t running_threads;
   BlockClock clock;
+  uint32_t barrier_pc;  // Of the first record of its latest barrier.
 
   LaneMask lanes_in_calls[kMaxWarps];
   Node call_stacks[kMaxWarps * kLanes / kStacksPerChunk];

@@ -31,10 +31,14 @@ struct WarpSignals {
   Site open_site[kLanes];
   CodeIndex open_code[kLanes];
 
-  // Its latest observation.
-  Channel seen[kLanes];
-  Time seen_at[kLanes];
-  bool seen_acquired[kLanes];
+  // Its latest observation, and the latest that was no mere volatile read of data.
+  struct Seen {
+    Channel channel;
+    Time at;
+    bool acquired;
+  };
+  Seen seen[kLanes];
+  Seen awaited[kLanes];
   Time acquired_epoch[kLanes];  // The start of the epoch of its latest acquire.
 
   // What its latest releasing fence covers: accesses from before these times.

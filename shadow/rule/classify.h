@@ -67,6 +67,11 @@ WARPSAN_HD HazardKind Classify(AccessType a, AccessType b, Relation relation, bo
   if (relation == Relation::kSameInstruction) return kind;
   const UnmodelledSync enough = relation == Relation::kOtherBlock ? UnmodelledSync::kAcrossBlocks
                                                                   : UnmodelledSync::kWithinBlocks;
+  // Which of the reported warps ran the init is not known, but one of them did.
+  if (a.via() == Via::kMbarrier && b.via() == Via::kMbarrier &&
+      (a.traits.guessed || b.traits.guessed)) {
+    return a.is_store() && b.is_store() ? HazardKind::kNone : kind;
+  }
   if (internal::MayBeFlag(a, b) || internal::MayBeFlag(b, a)) return HazardKind::kNone;
   const bool in_doubt = unmodelled >= enough || a.traits.guessed || b.traits.guessed ||
                         internal::MayBeNeighbour(a, b) || internal::MayBeNeighbour(b, a);

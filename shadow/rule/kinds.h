@@ -26,6 +26,7 @@ enum class HazardKind : uint8_t {
   kUndecided,  // Something that the analysis does not model may have ordered them.
   kSameValue,
   kUnorderedVolatile,
+  kImplicitWait,  // Only a wait that CUDA does not promise orders two operations.
   kMissingWarpSync,
   kPlainReadVsAtomic,
   kMissingProxyFence,
@@ -65,6 +66,7 @@ WARPSAN_HD constexpr KindInfo InfoOf(HazardKind kind) {
     case kUndecided:             return {"undecided",               kInfo};
     case kSameValue:             return {"same-value",              kInfo};
     case kUnorderedVolatile:     return {"unordered-volatile",      kInfo};
+    case kImplicitWait:          return {"implicit-wait",           kInfo};
     case kMissingWarpSync:       return {"missing-warp-sync",       kWarning};
     case kPlainReadVsAtomic:     return {"plain-vs-atomic",         kWarning};
     case kMissingProxyFence:     return {"missing-proxy-fence",     kWarning};

@@ -83,6 +83,7 @@ class BlockAnalysis {
       busy |= barriers & ~Leaders(barriers, GroupBy(barriers, warp_of));
       ForLanes(barriers & idle(), [&](int lane) {
         root_.clock.FollowBarrier(summaries[lane].warp, summaries[lane].lanes);
+        NotePairing(root_, segment.batch().RecordAt(segment.position() + lane).pc);
       });
     }
     if constexpr (kVariant == Variant::kSignals) {
@@ -189,6 +190,12 @@ class BlockAnalysis {
     const CodeIndex code = view_.code.Find(launch_, record.pc);
     const Time time = kFollowsSignals ? launch_.progress.batch_time + segment.index_in_batch()
                                       : block.clock.now() + (IsAccess(operation) ? 0 : 1);
+    if (operation == Operation::kBarrier && view_.code.RolesOf(code).only_arrives)
+      return Outcome::kDone;
+    if (operation == Operation::kUnknown) {
+      Once([&] { launch_.progress.ran_unknown_operation = true; });
+      return Outcome::kDone;
+    }
     const bool syncs_warp = SyncsWarp(record, view_.code.RolesOf(code));
     SignalTracker signals(view_, launch_, block, place, record, code, time);
     if (kFollowsSignals && block.signals.prepared != time) {
@@ -226,11 +233,27 @@ class BlockAnalysis {
             .Apply(segment.summary().is_cleared());
       }
     }
-    if (EndsEpoch(record, code) && block.clock.PassBarrier(record.warp, record.lanes, time) &&
-        !kPipelined) {
-      runner_.shared().Clear();
-    }
+    if (EndsEpoch(record, code)) PassBarrier(block, record, time);
     return Outcome::kDone;
+  }
+
+  WARPSAN_HD void PassBarrier(BlockState& block, const Record& record, Time time) {
+    if (!block.clock.PassBarrier(record.warp, record.lanes, time)) {
+      return Once([&] { NotePairing(block, record.pc); });
+    }
+    if (!kPipelined) runner_.shared().Clear();
+    Once([&] {
+      block.barrier_pc = record.pc;
+      uint32_t& after_exit = launch_.progress.barrier_signs.after_exit;
+      if (block.running_threads < launch_.threads_per_block && after_exit == 0)
+        after_exit = record.pc;
+    });
+  }
+
+  // The block's latest barrier has another record at `pc`. Run by one lane.
+  WARPSAN_HD void NotePairing(const BlockState& block, uint32_t pc) const {
+    AtomicWord& paired = launch_.progress.barrier_signs.paired;
+    if (pc != block.barrier_pc && paired == 0) paired = AtomicWord{pc} << 32 | block.barrier_pc;
   }
 
   WARPSAN_HD bool EndsEpoch(const Record& record, CodeIndex code) const {

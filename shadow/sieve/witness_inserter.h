@@ -50,7 +50,7 @@ class WitnessInserter {
     const bool copies = operation == Operation::kCopyLoad;
     const uint32_t age = view.SummaryAt(position).age;
     epoch_is_over_ = !launch.plan.follows_signals() && age == RecordSummary::kPastEpoch;
-    is_known_ = launch.IsInBody(code) && instruction.users.is_all() &&
+    is_known_ = launch.IsInBody(code) && instruction.users == Instruction::kAllUsers &&
                 (copies || instruction.used_bytes == 0) && !launch.progress.clock_overflowed &&
                 age != RecordSummary::kUnknownAge;
     own_ = {.site = SiteWithoutCaller(code),
@@ -71,7 +71,9 @@ class WitnessInserter {
     const bool may_poll = launch_.plan.follows_signals() && CountLanes(record_.lanes) == 1;
     const bool may_be_handed_on =
         own_.type.is_plain() && launch_.protocols.order_blocks && launch_.progress.has_observed;
-    const bool by_lane = own_.type.is_load() && !may_poll && !may_be_handed_on;
+    const bool stores_one_value = own_.type.is_store() && own_.listed_values == 0;
+    const bool by_lane =
+        (own_.type.is_load() || stores_one_value) && !may_poll && !may_be_handed_on;
 
     bool can = is_known_;
     RunCounter runs(record_);
@@ -98,7 +100,7 @@ class WitnessInserter {
     return inserted;
   }
 
-  // As InsertRuns, with one witness for each address of a load. Collective.
+  // As InsertRuns, with one witness for each address. Collective.
   WARPSAN_HD bool InsertLanes() const {
     const auto address_of = [&](int lane) -> AtomicWord { return ring_.AddressOf(record_, lane); };
     const PerLane<LaneMask> groups = GroupBy(record_.lanes, address_of);

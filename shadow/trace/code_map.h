@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "shadow/trace/async_operand.h"
+#include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/launch.h"
 #include "shadow/trace/unrecorded_step.h"
@@ -39,6 +40,12 @@ struct CodeMap {
     return code != kNoCode ? instructions[code].roles : Roles{};
   }
 
+  // The bytes of an access that the program asked for in that thread, as Users::BytesOf gives them.
+  WARPSAN_HD uint16_t BytesUsedBy(CodeIndex code, uint32_t thread_x) const {
+    const uint32_t entry = instructions[code].users;
+    return entry == Instruction::kAllUsers ? 0xFFFF : users[entry].BytesOf(thread_x);
+  }
+
   // The function of the launch's own that the instruction at `pc` calls, or kNoCode. A relative
   // call's target is given as an offset in the caller's code.
   WARPSAN_HD CodeIndex CalleeOf(const LaunchDescription& launch, uint32_t pc,
@@ -54,6 +61,7 @@ struct CodeMap {
   const Instruction* instructions;  // By CodeIndex.
   const UnrecordedStep* steps;
   const AsyncOperand* operands;
+  const Users* users;
 };
 
 }  // namespace warpsan

@@ -6,7 +6,6 @@
 #include <concepts>
 #include <cstdint>
 
-#include "shadow/trace/index_sets.h"
 #include "shadow/trace/unrecorded_step.h"
 
 namespace warpsan {
@@ -37,7 +36,8 @@ struct InstructionTraits {
   bool polled : 1 = false;
   // A store whose callback lacks the value. Its value hash tells only the instruction.
   bool hides_value : 1 = false;
-  // A shared access that only its place suggests to be strong, as there is no PTX to tell.
+  // A shared access that only its place suggests to be strong, as there is no PTX to tell. Or an
+  // mbarrier.init whose callback also comes for warps that skip it, if those are not known.
   bool guessed : 1 = false;
   // Set by the analysis, for a plain access that is ordered after a strong read of its location,
   // and so after the strong writes which that read saw.
@@ -59,6 +59,7 @@ struct Roles {
   bool broadcast : 1 = false;
   // A __syncthreads, which holds up the whole block even if bar.arrive names its barrier too.
   bool syncs_block : 1 = false;
+  bool only_arrives : 1 = false;  // bar.arrive, which is inferred, whether or not it is recorded.
   // The first instruction of a function. The compiler also uses CALL as a plain jump.
   bool function_entry : 1 = false;
   // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
@@ -72,6 +73,8 @@ struct Roles {
 };
 
 struct Instruction {
+  static constexpr uint32_t kAllUsers = ~uint32_t{0};
+
   // It is executed for no other lane, and no unrecorded step follows it.
   WARPSAN_HD bool stands_alone() const { return !roles.for_warp && !steps.lead_anywhere(); }
   // It takes no part in a protocol either.
@@ -81,9 +84,7 @@ struct Instruction {
   uint32_t used_bytes = 0;
   InstructionTraits traits{};
   Roles roles{};
-  // For a load that the compiler speculated, or an atomic for the warp: the threads that the
-  // program has make it.
-  ThreadSet users{};
+  uint32_t users = kAllUsers;  // Its entry among the Users of all functions.
   NearbySteps steps{};
   // Its entries among the AsyncOperands of all functions: A and B of a wgmma, or the tensor-map
   // copies that are sure to follow an arrival at their mbarrier.

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "shadow/simt/atomics.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/cluster_shape.h"
@@ -52,9 +53,16 @@ struct GlobalShadowRoots {
   Node arena_cursors[kMaxWorkers / kSlotsPerChunk];  // Chunks of one cursor a worker.
 };
 
+// Signs that only some threads of a block reach a barrier, which the advice of a report may name.
+struct BarrierSigns {
+  AtomicWord paired;    // The first two instructions that one barrier joined: a pc in each half.
+  uint32_t after_exit;  // The pc of the first that some threads have left the block before.
+};
+
 // Grows from the launch's first record to its last.
 struct LaunchProgress {
   GlobalShadowRoots global;
+  BarrierSigns barrier_signs;
   uint32_t finished_blocks;
   Time batch_time;  // If it follows signals, the time of the batch's first record.
   bool started;
@@ -62,6 +70,7 @@ struct LaunchProgress {
 
   // Each of these leaves it checked in part.
   bool ran_unknown_code;
+  bool ran_unknown_operation;
   bool clock_overflowed;
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.
   bool wrote_marked_line;    // See mark_review.h.

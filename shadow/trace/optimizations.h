@@ -21,7 +21,7 @@ enum class Optimization : uint8_t {
   kDeferral,           // sieve/deferral.h
   kBlockRetiring,      // RetireSegment in sieve/sieve.h
   kIdleSkipping,       // BlockAnalysis::ApplyIdle
-  kPollSkipping,       // SignalTracker::IsSpinning
+  kPollSkipping,       // SignalTracker::IsSpinning, and device/poll_table.h
   kReleaseCache,       // order/signals/release_cache.h
   kOperandMemo,        // order/pipeline/operand_memo.h
   kReadMarks,          // witness/read_marks.h

@@ -25,7 +25,8 @@ struct Protocols {
 
   // Whether the record is of a barrier that holds up the whole block.
   WARPSAN_HD bool EndsEpoch(const Record& record, Roles roles) const {
-    if (static_cast<Operation>(record.operation) != Operation::kBarrier) return false;
+    if (static_cast<Operation>(record.operation) != Operation::kBarrier || roles.only_arrives)
+      return false;
     if (!track_signals) return record.counts_whole_block();
     return roles.syncs_block ||
            (record.counts_whole_block() &&

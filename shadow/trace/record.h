@@ -42,6 +42,7 @@ enum class Operation : uint8_t {
   kMmaWait,  // The same for groups of wgmma.
   kClusterArrive,
   kClusterWait,
+  kUnknown,  // A later release of the Sanitizer API has reported something new.
 };
 
 inline constexpr uint32_t kMbarrierBytes = 8;

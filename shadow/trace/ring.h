@@ -47,7 +47,7 @@ class RingView {
   WARPSAN_HD RingView(RingHeader* header, uint32_t capacity)
       : records_(reinterpret_cast<Record*>(header + 1)), capacity_(capacity) {}
 
-  static constexpr size_t BufferBytes(uint32_t capacity) {
+  WARPSAN_HD static constexpr size_t BufferBytes(uint32_t capacity) {
     return sizeof(RingHeader) + capacity * kRingBytesPerRecord;
   }
 
@@ -144,6 +144,8 @@ class RingView {
 // holds the address of the buffer, which is aligned to make room for the rest: how far the launch's
 // tag lies from the driver's id of its grid. The nodes of a graph have to share one value.
 inline constexpr uint64_t kRingAlignment = uint64_t{1} << 21;
+// Set in that value if the kernel may poll. Only then do the patches keep the PollTable.
+inline constexpr uint64_t kMayPoll = uint64_t{1} << 63;
 
 WARPSAN_HD constexpr uint64_t MakeCallbackData(uint64_t ring_address, uint32_t tag,
                                                uint64_t grid_id) {
@@ -156,7 +158,7 @@ WARPSAN_HD constexpr uint32_t TagOfCallbackData(uint64_t data, uint64_t grid_id)
 
 WARPSAN_HD RingHeader* RingOfCallbackData(uint64_t data) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<RingHeader*>((data >> kLaunchTagBits) * kRingAlignment);
+  return reinterpret_cast<RingHeader*>(((data & ~kMayPoll) >> kLaunchTagBits) * kRingAlignment);
 }
 
 }  // namespace warpsan

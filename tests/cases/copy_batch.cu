@@ -1,5 +1,6 @@
 // The second copy of a batch fills what a kernel on another stream reads.
 // expect: error unordered-streams global A B
+// needs: CUDA 13
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

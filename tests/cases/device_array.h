@@ -27,6 +27,7 @@ class DeviceArray {
     for (int i = 0; i < size_; ++i) host[i] = static_cast<T>(value(i));
     CHECK_CUDA(cudaMalloc(&data_, bytes()));
     CHECK_CUDA(cudaMemcpy(data_, host, bytes(), cudaMemcpyHostToDevice));
+    CHECK_CUDA(cudaStreamSynchronize(nullptr));
     delete[] host;
   }
 

@@ -115,7 +115,11 @@ inline void AddFree(cudaGraph_t graph, int* data, cudaGraphNode_t after) {
 }
 
 inline void AddEdge(cudaGraph_t graph, cudaGraphNode_t from, cudaGraphNode_t to) {
+#if CUDART_VERSION >= 13000
   CHECK_CUDA(cudaGraphAddDependencies(graph, &from, &to, nullptr, 1));
+#else
+  CHECK_CUDA(cudaGraphAddDependencies(graph, &from, &to, 1));
+#endif
 }
 
 }  // namespace cases

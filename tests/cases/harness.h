@@ -13,6 +13,7 @@
 // Other comment lines that a case may have:
 //
 //   needs: sm_80      It is left out for older GPUs; with sm_90a, for all but that architecture.
+//   needs: CUDA 13    It is left out of the builds by other compilers, which have CUDA 12.
 //   build: optimized  It is left out under -G, which waits for each wgmma at once.
 //   gap: REASON       Both forms are checked in part, for that reason alone.
 //

@@ -28,6 +28,14 @@ constexpr Remedy kRemedies[] = {
      R"(kFixed\) __syncthreads)"},
     {"missing-barrier", "arrive_before_write", "arrive after the earlier access",
      R"(\[A\]\s+if constexpr \(kFixed\) Full::Arrive)"},
+    {"missing-barrier", "skipped_barrier", "move the barrier at skipped_barrier.cu:22",
+     R"(kFixed\) \{\s+__syncthreads)"},
+    {"missing-warp-sync", "lanes_hand_over", "call __threadfence_block() straight before",
+     R"(kFixed\) __threadfence_block)"},
+    {"missing-release", "flag_polled_by_block", "call __threadfence() straight before",
+     R"(kFixed\) __threadfence)"},
+    {"missing-dependency-wait", "dependent_restricted_load", "without __restrict__",
+     R"(kFixed \? FillPlain)"},
     {"missing-warp-sync", "vote_is_no_barrier", "call __syncwarp()", R"(kFixed\) __syncwarp)"},
     {"missing-warp-sync", "lane_signals_for_warp", "call __syncwarp() before the fence",
      R"(kFixed\) __syncwarp)"},
@@ -95,6 +103,21 @@ TEST_P(Advice, MakesItsCaseClean) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Advice, testing::ValuesIn(kRemedies), testing::PrintToStringParamName());
+
+TEST(Diagnosis, SaysThatALoadMayBeTheCompilersAndWhatTells) {
+  const auto report_of = [](const char* name) {
+    return Check({"replay", CaseRun{name, "optimized", "racy"}.recording()}).err;
+  };
+  EXPECT_THAT(report_of("selected_load"),
+              ContainsRegex("threads that drop it\n  fix: .* a build with -G"));
+  EXPECT_THAT(report_of("reloaded_store"), testing::Not(HasSubstr("-G")));
+}
+
+TEST(Diagnosis, WarpsThatSkipAnMbarrierInitAreNotNamed) {
+  const CheckedRun run =
+      Check({"replay", "--level", "info", CaseRun{"lane_inits", "optimized", "fixed"}.recording()});
+  EXPECT_THAT(run.Races(), testing::IsEmpty()) << run.err;
+}
 
 TEST(Diagnosis, NamesTheWeakLinkOfAChain) {
   const CheckedRun run =

@@ -115,6 +115,47 @@ TEST(Fault, AFileThatDoesNotFitLeavesTheEarlierOneWhole) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
 }
 
+TEST(Fault, AFileThatIsReplacedKeepsItsMode) {
+  using std::filesystem::perms;
+  const ScratchDirectory scratch;
+  WriteFile(scratch.File("report"), "earlier");
+  std::filesystem::permissions(scratch.File("report"), perms::owner_all | perms::group_write);
+  EXPECT_EQ(RunWarpsan({"replay", "--json", scratch.File("report"), kFixed}).status, 0);
+  EXPECT_EQ(std::filesystem::status(scratch.File("report")).permissions(),
+            perms::owner_all | perms::group_write);
+}
+
+TEST(Fault, AReplayFitsInALimitedAddressSpace) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer reserves terabytes";
+#endif
+  for (const char* kibibytes : {"12000000", "2000000"}) {
+    const Finished run = RunProgram({"sh", "-c", R"(ulimit -v "$2"; exec "$0" replay "$1")",
+                                     Built("bin/warpsan"), kRacy, kibibytes});
+    EXPECT_EQ(run.status, 66) << run.err;
+  }
+}
+
+TEST(Fault, ASignalHasTheOutputsWrittenThoughTheProgramIgnoresIt) {
+  const ScratchDirectory scratch;
+  const Process run({Built("bin/warpsan"), "--json", scratch.File("report"), "sh", "-c",
+                     "trap '' TERM; echo ready; sleep 100"});
+  ASSERT_TRUE(run.WaitForOutput("ready"));
+  kill(run.pid(), SIGTERM);
+  ASSERT_TRUE(run.WaitForOutput("launches checked"));
+  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("a signal interrupted the run"));
+}
+
+TEST(Fault, SarifNamesFilesFromTheRootOfTheRepository) {
+  const ScratchDirectory scratch;
+  std::filesystem::create_directories(scratch.path() / ".git");
+  std::filesystem::create_directories(scratch.path() / "build");
+  RunProgram({"env", "-C", scratch.File("build"), Built("bin/warpsan"), "replay", "--sarif", "out",
+              std::filesystem::absolute(kRacy)});
+  EXPECT_THAT(ReadFile(scratch.File("build/out")),
+              HasSubstr("file://" + canonical(scratch.path()).string() + "/\""));
+}
+
 TEST(Fault, ARunThatAnotherToolPreventsReplacesAnEarlierPass) {
   const ScratchDirectory scratch;
   RunWarpsan({"replay", "--json", scratch.File("report"), kFixed});

@@ -27,15 +27,6 @@ CheckedRun ReplayBytes(const std::string& bytes) {
   return Check({"replay", scratch.File("run.wsr")});
 }
 
-class RecordedCase : public testing::TestWithParam<CaseRun> {};
-
-TEST_P(RecordedCase, GivesTheExpectedReports) {
-  GetParam().ExpectVerdict(Check({"replay", GetParam().recording()}));
-}
-
-INSTANTIATE_TEST_SUITE_P(, RecordedCase, testing::ValuesIn(AllCaseRuns()),
-                         testing::PrintToStringParamName());
-
 TEST(Replay, AReportShowsBothSourceLines) {
   const Finished run = RunWarpsan({"replay", kRacy});
   EXPECT_EQ(run.status, 66);

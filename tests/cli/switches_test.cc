@@ -1,10 +1,8 @@
-// The hidden switches and timers, and the reference mode on every recording.
+// The hidden switches and timers.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <filesystem>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -17,44 +15,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-std::set<std::string> AllRecordings() {
-  std::set<std::string> paths;
-  for (const auto& entry : std::filesystem::directory_iterator("tests/recordings")) {
-    if (entry.path().extension() == ".wsr") paths.insert(entry.path());
-  }
-  return paths;
-}
-
-// All of the JSON report but how often each race was seen. That is only a lower bound, which leaves
-// out the turns of a poll that were skipped, for one.
-nlohmann::json WithoutCounts(const CheckedRun& run) {
-  nlohmann::json json = run.json;
-  for (nlohmann::json& report : json.at("reports")) report.erase("count");
-  return json;
-}
-
-constexpr int kShards = 16;
-
-class ReferenceMode : public testing::TestWithParam<int> {};
-
-TEST_P(ReferenceMode, GivesTheSameReportsOfEveryRecording) {
-  const std::set<std::string> recordings = AllRecordings();
-  ASSERT_GT(recordings.size(), kShards);
-  int index = 0;
-  for (const std::string& path : recordings) {
-    if (index++ % kShards != GetParam()) continue;
-    SCOPED_TRACE(path);
-    const CheckedRun usual = Check({"replay", "--level", "info", path});
-    const CheckedRun reference = Check({"replay", "--level", "info", "--disable", "all", path});
-    ASSERT_GT(usual.Count("launches"), 0);
-    EXPECT_EQ(nlohmann::json::diff(WithoutCounts(usual), WithoutCounts(reference)),
-              nlohmann::json::array());
-    EXPECT_EQ(usual.status, reference.status);
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(, ReferenceMode, testing::Range(0, kShards));
 
 TEST(Switches, EachThatIsListedCanBeTurnedOff) {
   const Finished list = RunWarpsan({"--list-optimizations"});

@@ -95,7 +95,7 @@ add_custom_target(cubin_fixtures
           ${fixture_directory}/products.90.O3.cubin)
 
 find_program(WARPSAN_NVDISASM nvdisasm
-  HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda/bin ${CUDAToolkit_BIN_DIR})
+  HINTS ${wheels}/bin ${CUDAToolkit_BIN_DIR})
 
 warpsan_add_test(cubin_test
   SOURCES

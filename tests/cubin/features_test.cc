@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <array>
+
+#include "host/cubin/decode/machine_instruction.h"
 #include "tests/cubin/fixture.h"
 
 namespace warpsan {
@@ -41,6 +44,20 @@ TEST_P(FeaturesTest, NamedBarriers) {
   ExpectExactly({.barrier_thread_counts = {128}}, {"barrier_index_in_register"});
   ExpectExactly({.barrier_count_in_register = true},
                 {"barrier_count_in_register", "barrier_both_in_registers"});
+}
+
+TEST(UnknownInstruction, IsOneThatMayUseMemoryAndHasNoRule) {
+  const auto is_unknown = [](uint16_t opcode) {
+    std::array<uint8_t, kInstructionBytes> bytes = {static_cast<uint8_t>(opcode),
+                                                    static_cast<uint8_t>(opcode >> 8)};
+    return MachineInstruction(bytes.data(), 100).IsUnknown();
+  };
+  // st.async.release, red.async.release, 256-bit loads and stores, multimem, and one still to come.
+  for (const uint16_t opcode : {0x177, 0x178, 0x17e, 0x17f, 0x1a4, 0x1fe})
+    EXPECT_TRUE(is_unknown(opcode)) << opcode;
+  for (const Opcode opcode : {Opcode::kMov, Opcode::kBar, Opcode::kLdg, Opcode::kHgmma}) {
+    EXPECT_FALSE(is_unknown(static_cast<uint16_t>(opcode)));
+  }
 }
 
 TEST_P(FeaturesTest, SurfacesAndHeap) {

@@ -108,28 +108,45 @@ TEST_P(TraitsTest, ASeedIsFoundThoughItPassesThroughTheStack) {
 TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
   if (GetParam().debug()) return;  // Only the optimizer speculates.
   const auto users = [](const char* kernel) {
-    std::vector<std::pair<int, int>> sets;
-    for (const Instruction& instruction : ScanFunction(cubin(), Function(kernel)).instructions) {
-      const ThreadSet set = instruction.users;
-      if (!set.is_all() && !instruction.roles.for_warp)
-        sets.emplace_back(int{set.limit}, 1 << set.index_bits);
+    const FunctionScan scan = ScanFunction(cubin(), Function(kernel));
+    std::vector<ThreadSet> sets;
+    for (const Instruction& instruction : scan.instructions) {
+      if (instruction.users != Instruction::kAllUsers && !instruction.roles.for_warp) {
+        sets.push_back(scan.users.at(instruction.users).of_word[0]);
+      }
     }
     return sets;
   };
-  using testing::Pair;
-  EXPECT_THAT(users("first_thread_reads"), ElementsAre(Pair(1, 1024)));
-  EXPECT_THAT(users("first_thread_adds"), ElementsAre(Pair(1, 1024)));
-  EXPECT_THAT(users("first_warp_reads"), ElementsAre(Pair(32, 1024)));
-  EXPECT_THAT(users("first_lanes_read"), ElementsAre(Pair(1, 32)));
+  const auto first = [](uint32_t count, uint32_t of_each = ThreadSet::kIndices) {
+    ThreadSet set;
+    for (uint32_t x = 0; x < ThreadSet::kIndices; ++x) {
+      if (x % of_each >= count) set.Remove(x);
+    }
+    return set;
+  };
+  EXPECT_THAT(users("first_thread_reads"), ElementsAre(first(1)));
+  EXPECT_THAT(users("first_thread_adds"), ElementsAre(first(1)));
+  EXPECT_THAT(users("first_warp_reads"), ElementsAre(first(32)));
+  EXPECT_THAT(users("first_lanes_read"), ElementsAre(first(1, 32)));
   const size_t copies =
       std::ranges::count(Decode(Function("first_thread_carries").code, GetParam().architecture),
                          Opcode::kLds, &MachineInstruction::opcode);
   EXPECT_GT(copies, 0);
-  EXPECT_EQ(users("first_thread_carries"), std::vector(copies, std::pair(1, 1024)));
-  for (const char* kernel : {"later_threads_read", "bound_threads_read", "first_row_reads",
-                             "all_threads_read_too", "prefix_of_warps", "plain", "loop_sum"}) {
+  EXPECT_EQ(users("first_thread_carries"), std::vector(copies, first(1)));
+  ThreadSet later;
+  later.Remove(0);
+  EXPECT_THAT(users("later_threads_read"), ElementsAre(later));
+  for (const ThreadSet& set : users("prefix_of_warps")) {
+    EXPECT_TRUE(set.Contains(64) && !set.Contains(31));
+  }
+  for (const char* kernel :
+       {"bound_threads_read", "first_row_reads", "all_threads_read_too", "plain", "loop_sum"}) {
     EXPECT_THAT(users(kernel), testing::IsEmpty()) << kernel;
   }
+  EXPECT_THAT(ScanFunction(cubin(), Function("bound_threads_read")).droppable_loads,
+              testing::SizeIs(1));
+  EXPECT_THAT(ScanFunction(cubin(), Function("all_threads_read_too")).droppable_loads,
+              testing::IsEmpty());
 }
 
 TEST_P(TraitsTest, GatheringLanesIsNoSyncwarp) {
@@ -162,8 +179,9 @@ TEST_P(TraitsTest, OtherLoadsNearASwapStayPlain) {
 }
 
 TEST_P(TraitsTest, FindsPolls) {
-  for (const char* kernel : {"poll_shared", "poll_sleeping", "poll_bounded", "poll_acquire",
-                             "poll_either", "poll_both", "poll_by_vote", "poll_each_round"}) {
+  for (const char* kernel :
+       {"poll_shared", "poll_sleeping", "poll_bounded", "poll_acquire", "poll_either", "poll_both",
+        "poll_by_vote", "poll_each_round", "poll_with_barrier"}) {
     EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("p+")) << kernel;
     EXPECT_TRUE(FeaturesOf(kernel).waits) << kernel;
   }
@@ -172,7 +190,7 @@ TEST_P(TraitsTest, FindsPolls) {
 
 TEST_P(TraitsTest, OrdinaryLoopsPollNothing) {
   for (const char* kernel : {"loop_sum", "loop_search", "loop_chase", "loop_bisect",
-                             "loop_bound_in_memory", "loop_sampling", "loop_with_barrier"}) {
+                             "loop_bound_in_memory", "loop_sampling"}) {
     EXPECT_THAT(LoadsOf(kernel), testing::MatchesRegex("-+")) << kernel;
     EXPECT_FALSE(FeaturesOf(kernel).waits) << kernel;
   }

@@ -123,8 +123,8 @@ bool EngineRun::complete(const Program& program) const {
   return strays == 0 && ended.size() == program.launches.size() &&
          std::ranges::all_of(ended, [](const EndedLaunch& launch) {
            return launch.how == EndedLaunch::How::kFinished && !launch.forgot_accesses &&
-                  !launch.ran_unknown_code && !launch.clock_overflowed &&
-                  !launch.barriers_overflowed;
+                  !launch.progress.ran_unknown_code && !launch.progress.clock_overflowed &&
+                  !launch.progress.barriers_overflowed;
          });
 }
 

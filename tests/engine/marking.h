@@ -15,7 +15,8 @@ inline WorkspaceSizes MarkingAtOnce(WorkspaceSizes sizes) {
 }
 
 inline bool WroteMarkedLine(const EngineRun& run) {
-  return std::ranges::any_of(run.ended, &EndedLaunch::wrote_marked_line);
+  return std::ranges::any_of(run.ended,
+                             [](const EndedLaunch& end) { return end.progress.wrote_marked_line; });
 }
 
 // Only a footprint shows that.

@@ -138,7 +138,7 @@ TEST(Marking, ALateWriteIsARaceWithinTheAllowanceAndIsOwnedUpToPastIt) {
   const EngineRun marked = RunAllowing(grid, kAllowance);
   EXPECT_TRUE(marked.hazards.empty());
   EXPECT_TRUE(WroteMarkedLine(marked));
-  EXPECT_FALSE(marked.ended.at(0).works_in_place);
+  EXPECT_FALSE(marked.ended.at(0).progress.works_in_place);
   EXPECT_EQ(RunAllowing(Sweep({}, Gather, Overwrite(ScatteredWord(5))), kAllowance).hazards.size(),
             1);
 }
@@ -153,7 +153,7 @@ TEST(Marking, TellsASecondPassInPlaceFromALateWrite) {
   const EngineRun run = RunAllowing(grid.Both(0, kExit), kAllowance);
   EXPECT_TRUE(run.hazards.empty());
   EXPECT_TRUE(WroteMarkedLine(run));
-  EXPECT_TRUE(run.ended.at(0).works_in_place);
+  EXPECT_TRUE(run.ended.at(0).progress.works_in_place);
 }
 
 TEST(Marking, SparesTheLinesThatTheBatchWrites) {

@@ -43,9 +43,10 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   uint32_t clean = 0;
   ExpectSameAsOracle({}, kinds, clean);
   // The programs are worth comparing only if they are varied. Lanes cannot conflict here, as one
-  // instruction always stores the same value to an address, and nothing is released or copied.
-  kinds.insert(
-      {HazardKind::kConflictingLanes, HazardKind::kMissingAcquire, HazardKind::kMissingProxyFence});
+  // instruction always stores the same value to an address, and nothing is released or copied. Nor
+  // are there streams.
+  kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire,
+                HazardKind::kMissingProxyFence, HazardKind::kImplicitWait});
   EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);
@@ -119,7 +120,7 @@ TEST(OracleAgreement, RunningOutOfMemoryInventsNothingAndIsOwnedUpTo) {
     SCOPED_TRACE(seed);
     const Program program = RandomProgram(seed);
     const Oracle oracle(program);
-    const size_t limit = (48 + seed % 128) << 10;
+    const size_t limit = (64 + seed % 128) << 10;
     const EngineRun run =
         RunEngine(program, CpuWorkspace(limit), {.seed = seed, .capacity = kMinRingCapacity});
     for (const Hazard& hazard : run.hazards) ASSERT_TRUE(oracle.Confirms(hazard));

@@ -255,7 +255,7 @@ TEST(Pipeline, MoreMbarriersThanSlotsInventNothingAndAreOwnedUpTo) {
     const uint32_t load = script.Add({.act = kLoad, .at = kTile});
     const EngineRun run = script.Run();
     EXPECT_THAT(run.verdicts(), OnlyRace(copy, load, HazardKind::kMissingWait));
-    EXPECT_EQ(run.ended.at(0).barriers_overflowed, mbarriers > 127);
+    EXPECT_EQ(run.ended.at(0).progress.barriers_overflowed, mbarriers > 127);
   }
 }
 

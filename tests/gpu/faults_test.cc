@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <regex>
+#include <string>
 
 #include "tests/gpu/gpu_test.h"
 #include "tests/gpu/programs.h"
@@ -40,6 +42,59 @@ TEST_F(GpuFault, ATimeoutStopsAKernelThatHangs) {
   EXPECT_THAT(run.err, HasSubstr("stopped by --timeout 10"));
 }
 
+TEST_F(GpuFault, ATimeoutEndsWithOutputsThoughTheAnalysisIsBusy) {
+  const CheckedRun run =
+      CheckProgram("neighbour_flags", "fixed", {"--timeout", "2", "--disable", "all"});
+  ASSERT_FALSE(run.json.is_discarded()) << run.err;
+  EXPECT_NE(run.status, 0);
+  EXPECT_NE(run.status, Process::kTimedOut);
+  EXPECT_THAT(run.err, HasSubstr("stopped by --timeout 2"));
+}
+
+TEST_F(GpuFault, ChildrenThatExitDoNoHarm) {
+  const CheckedRun run = ExpectRacesAndACleanFix("forked_children");
+  EXPECT_EQ(run.out, "child child child child child child child child ");
+}
+
+TEST_F(GpuFault, ALongLoopOfOneThreadIsChecked) { ExpectRacesAndACleanFix("one_thread_loop"); }
+
+TEST_F(GpuFault, EveryThreadMayPollAFlagOfItsOwn) { ExpectRacesAndACleanFix("neighbour_flags"); }
+
+TEST_F(GpuFault, APollThatRepeatsLeavesNoMoreRecords) {
+  ExpectRacesAndACleanFix("long_poll");
+  const Finished run = RunProgram({"env", "WARPSAN_LOG=debug", Built("bin/warpsan"),
+                                   Built("tests/bin/programs"), "long_poll", "fixed"});
+  const std::regex analysed(R"(analysed (\d+) of)");
+  int records = 0;
+  for (std::sregex_iterator batch(run.err.begin(), run.err.end(), analysed);
+       batch != std::sregex_iterator(); ++batch) {
+    records += std::stoi((*batch)[1]);
+  }
+  EXPECT_THAT(records, testing::AllOf(testing::Gt(0), testing::Lt(200))) << run.err;
+}
+
+TEST_F(GpuFault, AFaultThatTheProgramIgnoresFailsTheRun) {
+  for (const char* form : {"racy", "fixed"}) {
+    const CheckedRun run = CheckProgram("ignored_fault", form);
+    EXPECT_EQ(run.status, 125) << run.err;
+    EXPECT_THAT(run.err, HasSubstr("a kernel faulted"));
+  }
+}
+
+TEST_F(GpuFault, AProgramIsCheckedThoughTheTemporaryFolderWasEmptied) {
+  const ScratchDirectory scratch;
+  const Finished run =
+      RunProgram({"env", "TMPDIR=" + scratch.path().string(), Built("bin/warpsan"), "sh", "-c",
+                  R"("$0" --fixed; rm -rf "${TMPDIR:?}"/*; "$0"; true)", Built("examples/reduce")});
+  EXPECT_EQ(run.status, 66) << run.err;
+}
+
+TEST_F(GpuFault, TheDoctorFindsTheRaceOfItsTrial) {
+  const Finished run = RunWarpsan({"doctor"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr("ok       trial on GPU 0"));
+}
+
 TEST_F(GpuFault, RacesBeforeAnExecAndBeforeAnAbortAreReported) {
   const CheckedRun run = CheckProgram("replaced", "racy");
   EXPECT_EQ(run.Races(), RacesOf("replaced")) << run.err;
@@ -75,6 +130,15 @@ TEST_F(GpuFault, TheDoctorNamesAHiddenGpu) {
   EXPECT_EQ(run.status, 125);
   EXPECT_THAT(run.out, HasSubstr("ok       driver"));
   EXPECT_THAT(run.out, HasSubstr("CUDA_VISIBLE_DEVICES is ''"));
+}
+
+TEST_F(GpuAlone, TheShadowIsGivenBackAndAFailedAllocationIsExplained) {
+  const CheckedRun most = CheckProgram("memory_given_back", "fixed");
+  EXPECT_EQ(most.out, "cudaSuccess\n") << most.err;
+  EXPECT_EQ(most.status, 0);
+  const CheckedRun all = CheckProgram("memory_given_back", "racy");
+  EXPECT_EQ(all.out, "cudaErrorMemoryAllocation\n");
+  EXPECT_THAT(all.err, HasSubstr("failed because of warpsan"));
 }
 
 TEST_F(GpuAlone, OnAFullGpuTheProgramFinishesAndTheRunIsCheckedOrFails) {

@@ -3,6 +3,8 @@
 #ifndef WARPSAN_TESTS_GPU_PROGRAMS_H_
 #define WARPSAN_TESTS_GPU_PROGRAMS_H_
 
+#include <gtest/gtest.h>
+
 #include <regex>
 #include <set>
 #include <string>
@@ -20,6 +22,14 @@ inline CheckedRun CheckProgram(const std::string& name, const std::string& form,
 
 inline std::multiset<std::string> RacesOf(const std::string& name) {
   return ExpectedRaces("tests/programs/" + name + ".cu");
+}
+
+inline CheckedRun ExpectRacesAndACleanFix(const std::string& name) {
+  const CheckedRun fixed = CheckProgram(name, "fixed", {"--require-complete"});
+  EXPECT_EQ(fixed.status, 0) << fixed.out << fixed.err;
+  CheckedRun racy = CheckProgram(name, "racy");
+  EXPECT_EQ(racy.Races(), RacesOf(name)) << racy.err;
+  return racy;
 }
 
 inline bool LacksAPackage(const Finished& run) {

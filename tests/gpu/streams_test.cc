@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -18,14 +19,6 @@ using testing::IsEmpty;
 using testing::StartsWith;
 
 using GpuStreams = GpuTest;
-
-CheckedRun ExpectRacesAndACleanFix(const std::string& name) {
-  const CheckedRun fixed = CheckProgram(name, "fixed", {"--require-complete"});
-  EXPECT_EQ(fixed.status, 0) << fixed.err;
-  CheckedRun racy = CheckProgram(name, "racy");
-  EXPECT_EQ(racy.Races(), RacesOf(name)) << racy.err;
-  return racy;
-}
 
 TEST_F(GpuStreams, ReportsNameEachKindOfMemoryAndWhereItWasAllocated) {
   const CheckedRun run = ExpectRacesAndACleanFix("memory_kinds");
@@ -51,6 +44,23 @@ TEST_F(GpuStreams, AResetEndsAllWorkAndMemory) { ExpectRacesAndACleanFix("device
 
 TEST_F(GpuStreams, ContextsAreComparedWithEachOther) {
   EXPECT_THAT(ExpectRacesAndACleanFix("two_contexts").err, HasSubstr(" of context 2"));
+}
+
+TEST_F(GpuStreams, AContextIsOrderedOnlyAsPromised) { ExpectRacesAndACleanFix("context_orders"); }
+
+TEST_F(GpuStreams, AWaitThatIsNotPromisedHappensAndGetsAnInfo) {
+  const Finished alone = RunProgram({Built("tests/bin/programs"), "implicit_waits", "fixed"});
+  EXPECT_EQ(alone.status, 0) << alone.out;
+  const CheckedRun run = CheckProgram("implicit_waits", "fixed", {"--level", "info"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  ASSERT_EQ(run.Races(), RacesOf("implicit_waits")) << run.err;
+  EXPECT_EQ(run.json["reports"][0]["count"], std::ranges::count(alone.out, '\n')) << run.err;
+}
+
+TEST_F(GpuStreams, ACallThatIsNotFollowedIsNamed) {
+  const CheckedRun run = CheckProgram("unknown_call", "fixed", {"--require-complete"});
+  EXPECT_EQ(run.status, 125) << run.err;
+  EXPECT_THAT(run.err, HasSubstr("what cuMemDiscardBatchAsync does"));
 }
 
 TEST_F(GpuStreams, AGraphMaySpanContexts) {

@@ -4,5 +4,5 @@ warpsan_add_test(order_test
   LIBRARIES warpsan_order)
 
 warpsan_add_test(driver_test
-  SOURCES fake_graph.cc graph_test.cc transfers_test.cc
+  SOURCES fake_graph.cc graph_test.cc skipped_calls_test.cc transfers_test.cc
   LIBRARIES warpsan_driver)

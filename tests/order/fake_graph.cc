@@ -48,6 +48,11 @@ std::vector<ShapeNode> FakeGraph::Read() {
     *child = reinterpret_cast<CUgraph>(Of(node).child);
     return *child != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
   };
+  api.cuGraphKernelNodeGetAttribute = [](CUgraphNode /*node*/, CUkernelNodeAttrID /*id*/,
+                                         CUkernelNodeAttrValue* value) {
+    *value = {};
+    return CUDA_SUCCESS;
+  };
   return ReadShape(api, reinterpret_cast<CUgraph>(this));
 }
 

@@ -20,22 +20,25 @@ constexpr CUgraphNodeType kCopy = CU_GRAPH_NODE_TYPE_MEMCPY;
 constexpr CUgraphNodeType kChild = CU_GRAPH_NODE_TYPE_GRAPH;
 constexpr CUgraphNodeType kConditional = CU_GRAPH_NODE_TYPE_CONDITIONAL;
 
-// A programmatic edge is drawn as "~".
+// A programmatic edge is drawn as "~", and one from the start of a kernel as "^".
 std::set<std::string> EdgesOf(const std::vector<ShapeNode>& nodes) {
   std::set<std::string> edges;
   for (size_t to = 0; to < nodes.size(); ++to) {
-    for (const auto& [from, programmatic] : nodes[to].edges) {
-      edges.insert(std::to_string(from).append(programmatic ? "~" : ">") + std::to_string(to));
+    for (const auto& [from, programmatic, at_start] : nodes[to].edges) {
+      edges.insert(std::to_string(from).append(at_start       ? "^"
+                                               : programmatic ? "~"
+                                                              : ">") +
+                   std::to_string(to));
     }
   }
   return edges;
 }
 
-TEST(ReadShape, OnlyTheProgrammaticPortMakesSuchAnEdge) {
+TEST(ReadShape, AnEdgeIsOfItsPort) {
   FakeGraph graph = {{{kKernel}, {kKernel}, {kKernel}},
                      {{2, 0, CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC},
                       {2, 1, CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER}}};
-  EXPECT_THAT(EdgesOf(graph.Read()), testing::ElementsAre("2>1", "2~0"));
+  EXPECT_THAT(EdgesOf(graph.Read()), testing::ElementsAre("2^1", "2~0"));
 }
 
 TEST(ReadShape, SplicesAChildBetweenItsNodeAndAnEnd) {

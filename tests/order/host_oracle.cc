@@ -59,7 +59,7 @@ HostOracle::Issued HostOracle::Enqueue(SyncObject queue, const TestKernel* kerne
   const Vertex waited = Mark(queue, 0);
   Line& line = LineOf(queue);
   const bool overlaps = kernel != nullptr && (kernel->programmatic || queue.kind == Kind::kNode);
-  const Issued issued = {overlaps ? line.gate : waited, waited, After({waited})};
+  const Issued issued = {overlaps ? line.gate : waited, waited, After({waited}), implicit_};
   line = {issued.done, issued.done};
   if (kernel != nullptr) line.gate = kernel->traits.triggers_before_wait ? issued.start : waited;
   return issued;
@@ -76,7 +76,7 @@ HostOracle::Vertex HostOracle::WorkOf(uint64_t context) {
 }
 
 void HostOracle::Order(const Ordered& step) {
-  const auto [earlier, later] = step;
+  const auto [earlier, later, kind] = step;
   Vertex awaited = 0;
   if (earlier.kind == Kind::kEvent) {
     awaited = events_[earlier.id];
@@ -165,9 +165,15 @@ void HostOracle::Transfer(const Transferred& transfer, HostMoment now) {
   }
   const auto count = [&](MemoryKind kind) { return std::ranges::count(ends, kind); };
   const auto on_host = count(MemoryKind::kUnknown) + count(MemoryKind::kPinned);
-  const bool blocks = on_host == 2 || ends.back() == MemoryKind::kUnknown ||
-                      (transfer.synchronous && on_host + count(MemoryKind::kManaged) != 0);
-  if (blocks && transfer.queue.kind == Kind::kStream) host_ = After({host_, issued.done});
+  if (transfer.queue.kind != Kind::kStream) return;
+  const bool is_staged = on_host == 1 && ends.size() == 2 && ends.front() == MemoryKind::kUnknown;
+  if (transfer.synchronous && is_staged) host_ = After({host_, issued.waited});
+  if (on_host == 2 || (transfer.synchronous && on_host == 1 && !is_staged)) {
+    host_ = After({host_, issued.done});
+  } else if (transfer.synchronous ? count(MemoryKind::kManaged) != 0
+                                  : ends.back() == MemoryKind::kUnknown) {
+    implicit_ = After({implicit_, issued.done});
+  }
 }
 
 void HostOracle::Launch(SyncObject queue, const TestKernel& kernel, HostMoment now) {
@@ -214,6 +220,10 @@ bool HostOracle::Unordered(const Access& a, const Access& b) const {
   return a.moment != b.moment && !precedes(a, b) && !precedes(b, a);
 }
 
+bool HostOracle::AreOrderedImplicitly(const Access& a, const Access& b) const {
+  return Precedes(a.issued.done, b.issued.implicit) || Precedes(b.issued.done, a.issued.implicit);
+}
+
 std::set<uint64_t> HostOracle::RacingBytes(const Access& a, const Access& b) const {
   std::set<uint64_t> bytes;
   if ((!a.writes && !b.writes) || !Unordered(a, b)) return bytes;
@@ -245,7 +255,9 @@ bool HostOracle::Confirms(const Conflict& conflict) const {
         continue;
       }
       const bool same_value = a.pattern.has_value() && a.pattern == b.pattern;
-      if (same_value == (conflict.kind == HazardKind::kSameValue)) return true;
+      if (same_value == (conflict.kind == HazardKind::kSameValue) &&
+          AreOrderedImplicitly(a, b) == (conflict.kind == HazardKind::kImplicitWait))
+        return true;
     }
   }
   return false;
@@ -296,7 +308,8 @@ std::string HostOracle::Misses(const std::vector<Conflict>& conflicts) const {
   }
   std::ostringstream out;
   for (const auto& [a, b] : unreported) {
-    if (a->pattern.has_value() && a->pattern == b->pattern) continue;
+    if ((a->pattern.has_value() && a->pattern == b->pattern) || AreOrderedImplicitly(*a, *b))
+      continue;
     for (const uint64_t byte : RacingBytes(*a, *b)) {
       if (covered.contains(byte) && MayBeDisplaced(*a, byte)) continue;
       out << NameOf(std::get<0>(a->place)) << " " << a->moment << " and "

@@ -1,7 +1,5 @@
 // The slow, obvious twin of ProgramOrder: a DAG with an edge for each of CUDA's rules, a set of
 // bytes for each access, and a look at every pair.
-//
-// Where CUDA leaves open whether something waits, it waits.
 
 #ifndef WARPSAN_TESTS_ORDER_HOST_ORACLE_H_
 #define WARPSAN_TESTS_ORDER_HOST_ORACLE_H_
@@ -41,6 +39,7 @@ class HostOracle {
     Vertex start;
     Vertex waited;  // Its dependency wait is over.
     Vertex done;
+    Vertex implicit;  // As implicit_ was.
   };
   struct Line {       // A stream or a node.
     Vertex tail = 0;  // All of it is done.
@@ -79,6 +78,7 @@ class HostOracle {
   void Touch(Access& access, uint64_t address, uint64_t bytes) const;
 
   bool Unordered(const Access& a, const Access& b) const;
+  bool AreOrderedImplicitly(const Access& a, const Access& b) const;
   std::set<uint64_t> RacingBytes(const Access& a, const Access& b) const;
   bool Confirms(const Conflict& conflict) const;
   bool MayBeDisplaced(const Access& access, uint64_t address) const;
@@ -86,6 +86,7 @@ class HostOracle {
 
   std::vector<std::bitset<8192>> ancestors_ = {1};  // Each vertex is one of its own.
   Vertex host_ = 0;
+  Vertex implicit_ = 0;  // What the host has waited for, with no promise that it would.
   std::map<uint64_t, Stream> streams_;  // Destroyed ones too: their work goes on.
   std::map<uint64_t, Vertex> events_;
   std::map<uint64_t, Vertex> context_waits_;

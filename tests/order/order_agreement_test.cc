@@ -46,9 +46,9 @@ void Compare(const HostProgramShape& shape, uint32_t programs, Tally& tally) {
 TEST(OrderAgreement, FindsEveryPairOfPlacesAndInventsNone) {
   Tally tally;
   ASSERT_NO_FATAL_FAILURE(Compare({}, Programs(), tally));
-  EXPECT_THAT(tally.kinds,
-              testing::ElementsAre(kSameValue, kMissingDependencyWait, kMissingGraphEdge,
-                                   kUnorderedStreams, kUnorderedAllocation, kUnorderedFree));
+  EXPECT_THAT(tally.kinds, testing::ElementsAre(kSameValue, kImplicitWait, kMissingDependencyWait,
+                                                kMissingGraphEdge, kUnorderedStreams,
+                                                kUnorderedAllocation, kUnorderedFree));
   EXPECT_GT(tally.clean, Programs() / 10);
   EXPECT_LT(tally.clean, Programs() * 3 / 4);
 }

@@ -14,7 +14,9 @@ void Require(const absl::Status& status) {
 
 const AccessPlace* OrderRun::Place(Operation operation, InstructionTraits traits, bool early) {
   const AccessType type = MakeAccessType(operation, 2, traits);
-  return order_.AddPlace({type, early, type.is_load() && !type.is_plain()});
+  return order_.AddPlace({.type = type,
+                          .precedes_dependency_wait = early,
+                          .observes = type.is_load() && !type.is_plain()});
 }
 
 SyncObject OrderRun::NewStream(StreamKind kind, uint64_t context) {

@@ -130,6 +130,30 @@ TEST_F(Rules, AWaitThatCannotBeFollowedOrdersEverything) {
   EXPECT_THAT(End(), IsEmpty());
 }
 
+TEST_F(Rules, AWaitThatIsNotPromisedLeavesAnInfo) {
+  Run(a, Write());
+  Apply(Ordered::Implicitly(SyncObject::Context(1)));
+  Run(b, Write());
+  EXPECT_THAT(End(), ElementsAre(kImplicitWait));
+}
+
+TEST_F(Rules, AWaitThatIsNotPromisedHidesNoLaterRace) {
+  Apply(Ordered::Implicitly(SyncObject::Context(1)));
+  Run(a, Write());
+  Run(b, Write());
+  EXPECT_THAT(End(), ElementsAre(kUnorderedStreams));
+}
+
+TEST_F(Rules, AnEventAtAKernelsStartOrdersOnlyWhatCameBeforeTheKernel) {
+  Run(a, Write(kPinned));
+  Run(a, Write());
+  Apply(Ordered{a, SyncObject::Event(0), Ordered::Kind::kAtStart});
+  Apply(Ordered{SyncObject::Event(0), b});
+  Run(b, Read(kPinned));
+  Run(b, {{{Place(Operation::kLoad), kData}}});
+  EXPECT_THAT(End(), ElementsAre(kUnorderedStreams));
+}
+
 TEST_F(Rules, ALaunchThatTheHostAwaitedAloneNeedsNoFootprint) {
   const HostMoment launch = Launch(a, Write());
   EXPECT_TRUE(order().NeedsFootprint(launch));

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "host/output/json_format.h"
 #include "host/output/json_reader.h"
 #include "host/output/junit_format.h"
@@ -128,19 +130,46 @@ TEST(Sarif, NamesBothPlacesRelativeToTheBase) {
   EXPECT_THAT(FormatSarif(result, "/sr"), HasSubstr(R"("uri":"file:///src/sum%20)"));
 }
 
-TEST(Sarif, WithoutLinesALocationIsLogical) {
+TEST(Sarif, WithoutLinesALocationIsThatOfItsLaunchOrAStandIn) {
   Report report = SampleRace();
-  report.accesses[0].path = {{{.function = "sum", .offset = 0x1a0}}};
-  EXPECT_THAT(FormatSarif(RunWith({report}), ""),
-              HasSubstr(R"("locations":[{"logicalLocations":[{"fullyQualifiedName":"sum+0x1a0")"));
+  report.accesses[0].path = report.accesses[1].path = {{{.function = "sum", .offset = 0x1a0}}};
+  const auto expect_at = [&](const std::string& uri, int line) {
+    const auto result =
+        nlohmann::json::parse(FormatSarif(RunWith({report}), "/src"))["runs"][0]["results"][0];
+    for (const nlohmann::json& location : {result["locations"][0], result["relatedLocations"][0]}) {
+      EXPECT_EQ(location.at("physicalLocation").at("artifactLocation").at("uri"), uri);
+      EXPECT_EQ(location.at("physicalLocation").at("region").at("startLine"), line);
+      EXPECT_EQ(location.at("logicalLocations").at(0).at("fullyQualifiedName"), "sum+0x1a0");
+    }
+  };
+  report.launch.stack = nullptr;
+  expect_at("no-line-information", 1);
+  report.launch.stack = std::make_shared<HostStack>(
+      HostStack{"", {{.module = "libtorch.so"}, {.file = "/src/main.cc", .line = 7}}});
+  expect_at("main.cc", 7);
 }
 
-TEST(Sarif, TellsStandingsAndGaps) {
-  const std::string sarif = FormatSarif(FullRun(""), "");
-  EXPECT_THAT(sarif, HasSubstr(R"("baselineState":"new","suppressions":[],)"));
-  EXPECT_THAT(sarif, HasSubstr(R"("baselineState":"unchanged","suppressions":[],)"));
-  EXPECT_THAT(sarif, HasSubstr(R"("suppressions":[{"kind":"external"}])"));
+TEST(Sarif, TellsStandingsAndGapsAndLeavesOutWhatIsSuppressed) {
+  const RunResult result = FullRun("");
+  const std::string sarif = FormatSarif(result, "");
+  EXPECT_THAT(sarif, HasSubstr(R"("baselineState":"new")"));
+  EXPECT_THAT(sarif, HasSubstr(R"("baselineState":"unchanged")"));
   EXPECT_THAT(sarif, HasSubstr(R"({"level":"warning","message":{"text":"not checked: skipped,)"));
+  const auto suppressed =
+      std::ranges::count(result.reports, Standing::kSuppressed, &Report::standing);
+  ASSERT_GT(suppressed, 0);
+  EXPECT_EQ(nlohmann::json::parse(sarif)["runs"][0]["results"].size(),
+            result.reports.size() - suppressed);
+}
+
+TEST(Sarif, KeepsTheGravestResultsThatGitHubTakes) {
+  Report info = {.kind = HazardKind::kSameValue};
+  info.accesses[0].path = info.accesses[1].path = {{{.function = "f"}}};
+  std::vector<Report> reports(25'001, info);
+  reports.push_back(SampleRace());
+  const std::string sarif = FormatSarif(RunWith(std::move(reports)), "");
+  EXPECT_THAT(sarif, HasSubstr("2 more results would be listed by --json"));
+  EXPECT_THAT(sarif, HasSubstr("\"results\":[\n{\"ruleId\":\"missing-barrier\""));
 }
 
 TEST(Sarif, AMessageHasNoPlaceholderOrLinkButItsOwn) {

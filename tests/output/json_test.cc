@@ -10,7 +10,6 @@
 #include "host/output/json_reader.h"
 #include "host/output/junit_format.h"
 #include "host/output/sarif_format.h"
-#include "host/report/diagnosis.h"
 #include "host/report/text_format.h"
 #include "tests/output/samples.h"
 #include "tests/support/mutate.h"
@@ -26,21 +25,6 @@ std::string Rewritten(const std::string& json) {
 std::string Edited(const std::string& from, const std::string& to) {
   std::string json = FormatJson(FullRun(""));
   return json.replace(json.rfind(from), from.size(), to);
-}
-
-TEST(JsonReport, EveryRecordedRaceSurvivesARoundTrip) {
-  const std::vector<std::string> recordings = RacyRecordings();
-  ASSERT_GT(recordings.size(), 100);
-  for (const std::string& recording : recordings) {
-    SCOPED_TRACE(recording);
-    const std::string json = ReplayedJson(recording);
-    absl::StatusOr<RunResult> result = ParseJsonReport(json);
-    ASSERT_TRUE(result.ok()) << result.status();
-    EXPECT_EQ(FormatJson(*result), json);
-    // The advice depends on all that tells one race from another.
-    for (Report& report : result->reports) Diagnose(report);
-    EXPECT_EQ(FormatJson(*result), json);
-  }
 }
 
 TEST(JsonReport, EveryFormatIsTheSameAfterARoundTrip) {

@@ -8,8 +8,8 @@ function(warpsan_add_programs target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
   warpsan_add_gpu_program(${target}
     SOURCES ../cases/harness.cc ../cases/main.cc ${arg_SOURCES}
-    HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/streams.h
-            ../cases/wgmma.cuh
+    HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/linger.cuh
+            ../cases/signals.cuh ../cases/streams.h ../cases/wgmma.cuh
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${arg_OPTIONS})
 endfunction()

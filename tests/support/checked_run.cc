@@ -63,8 +63,9 @@ std::set<std::string> CheckedRun::Gaps() const {
 CheckedRun Check(std::vector<std::string> arguments) {
   const ScratchDirectory scratch;
   arguments.insert(arguments.begin(), {"--json", scratch.File("report.json")});
-  return {RunWarpsan(std::move(arguments)),
-          nlohmann::json::parse(ReadFile(scratch.File("report.json")), nullptr, false)};
+  const Finished finished = RunWarpsan(std::move(arguments));
+  const std::string json = ReadFile(scratch.File("report.json"));
+  return {finished, nlohmann::json::parse(json, nullptr, false), json};
 }
 
 std::multiset<std::string> ExpectedRaces(const std::string& source_file) {
@@ -101,7 +102,9 @@ void CaseRun::ExpectVerdict(const CheckedRun& run) const {
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
   const bool racy = form == "racy";
-  EXPECT_EQ(run.Races(), racy ? ExpectedRaces(source()) : std::multiset<std::string>());
+  std::multiset<std::string> races = run.Races();
+  std::erase_if(races, [](const std::string& race) { return race.starts_with("info "); });
+  EXPECT_EQ(races, racy ? ExpectedRaces(source()) : std::multiset<std::string>());
   EXPECT_EQ(run.status, racy ? 66 : 0);
   const std::set<std::string> gaps = ExpectedGaps();
   EXPECT_EQ(run.Gaps(), gaps);

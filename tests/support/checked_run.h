@@ -27,6 +27,7 @@ struct CheckedRun : Finished {
   int Count(const char* summary_field) const { return json.at("summary").at(summary_field); }
 
   nlohmann::json json;  // Discarded if warpsan wrote none.
+  std::string json_text;
 };
 
 // Puts --json before `arguments`.
@@ -46,7 +47,8 @@ struct CaseRun {
   // The reasons why the case is checked in part, in the form of CheckedRun::Gaps().
   std::set<std::string> ExpectedGaps() const;
 
-  // Checks the reports, the exit status, and that every launch was checked as fully as expected.
+  // Checks the errors and warnings, the exit status, and that every launch was checked as fully as
+  // expected.
   void ExpectVerdict(const CheckedRun& run) const;
 
   friend std::ostream& operator<<(std::ostream& out, const CaseRun& run) {

@@ -57,6 +57,8 @@ class ComputationReader {
     }
   }
 
+  std::array<Source, 2> Compared() const { return {A(), IsSwapped() ? Source() : B()}; }
+
  private:
   // Forms 2, 3 and 7 give bits 32..63 to the third source and move the second to bits 64..71.
   bool IsSwapped() const { return in_.form() == 2 || in_.form() == 3 || in_.form() == 7; }
@@ -154,6 +156,10 @@ Computation ComputationOf(const MachineInstruction& instruction, Place result) {
   const int word = result.index - static_cast<int>(instruction.Field(kDestination, 8));
   if (!is_register || word < 0 || word > 1) return {};
   return ComputationReader(instruction, word).Read();
+}
+
+std::array<Source, 2> ComparedBy(const MachineInstruction& instruction) {
+  return ComputationReader(instruction, 0).Compared();
 }
 
 Source RegisterSource(const MachineInstruction& instruction, int field, bool uniform, int words) {

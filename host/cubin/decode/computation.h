@@ -1,4 +1,4 @@
-// What the integer instructions that make up addresses and descriptors compute, from sm_90 on.
+// What the integer instructions that make up addresses, descriptors and conditions compute.
 
 #ifndef WARPSAN_HOST_CUBIN_DECODE_COMPUTATION_H_
 #define WARPSAN_HOST_CUBIN_DECODE_COMPUTATION_H_
@@ -43,6 +43,9 @@ struct Computation {
 
 // `result` is one of the places that the instruction writes.
 Computation ComputationOf(const MachineInstruction& instruction, Place result);
+
+// The two sources of an ISETP.
+std::array<Source, 2> ComparedBy(const MachineInstruction& instruction);
 
 // The register that a field names, or the one so many `words` after it.
 Source RegisterSource(const MachineInstruction& instruction, int field, bool uniform,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace warpsan {
 namespace {
@@ -55,6 +56,20 @@ bool MachineInstruction::HasUniformGuard() const {
   }
   return code == kLdcu || code == kS2ur || code == kUcgabar || is_in(kSyncsUniform, kUblkpf) ||
          is_in(kUgetnextworkid, kUmemsets) || is_in(kUtcatomsws, kUtcmma);
+}
+
+bool MachineInstruction::IsUnknown() const {
+  // The first range has arithmetic, branches, and the textures, which only read.
+  constexpr std::pair<uint64_t, uint64_t> kKnown[] = {
+      {0x000, 0x174}, {0x180, 0x1a3}, {0x1a6, 0x1cb}, {0x1ce, 0x1ce}, {0x1e3, 0x1e3},
+      {0x1e6, 0x1e7}, {0x1e9, 0x1ea}, {0x1ed, 0x1ee}, {0x1f0, 0x1f3}};
+  const uint64_t code = Field(0, 9);
+  return std::ranges::none_of(
+      kKnown, [code](auto range) { return code >= range.first && code <= range.second; });
+}
+
+bool MachineInstruction::IsReadOnlyLoad() const {
+  return opcode() == Opcode::kLdg && (architecture_ < 80 ? Field(79, 2) == 0 : Field(77, 4) == 4);
 }
 
 AccessKind MachineInstruction::access() const {

@@ -26,6 +26,7 @@ inline constexpr int kFirstPredicateResult = 81;
 inline constexpr int kSecondPredicateResult = 84;
 inline constexpr int kPredicateSource = 87;
 
+inline constexpr int kStackPointer = 1;
 inline constexpr uint64_t kZeroRegister = 255;
 inline constexpr uint64_t kTruePredicate = 7;
 inline constexpr uint8_t kLogicAnd = 0xC0;  // LOP3's truth table for a & b.
@@ -182,6 +183,12 @@ inline constexpr uint16_t kUniformDatapath = 0x080;
 
 enum class AccessKind : uint8_t { kNone, kLoad, kStore, kAtomic, kCompareAndSwap };
 enum class AddressSpace : uint8_t { kGeneric, kGlobal, kShared };
+enum class SpecialRegister : uint8_t {
+  kLane = 0,
+  kThreadIndexX = 33,
+  kBlockIndexX = 37,
+  kRank = 0x88
+};
 enum class FenceScope : uint8_t { kBlock, kDevice, kVirtualChannel };
 
 // What a SYNCS.ARRIVE does to the counts of arrivals and of bytes.
@@ -217,12 +224,22 @@ class MachineInstruction {
   bool guarded() const { return Field(kGuard, 4) != 7; }
   bool IsNeverExecuted() const { return Field(kGuard, 4) == 15; }
   bool HasUniformGuard() const;
+  // In the range of opcodes that touch memory or synchronize, and none that warpsan has a rule for.
+  bool IsUnknown() const;
+
+  bool Reads(SpecialRegister special) const {
+    return (opcode() == Opcode::kS2r || opcode() == Opcode::kS2ur) &&
+           Field(72, 8) == static_cast<uint64_t>(special);
+  }
 
   // Of global, shared and generic memory, through registers. The rest apply only to those.
   AccessKind access() const;
   AddressSpace space() const;
   // Plain and strong shared loads and stores are encoded alike, and count as plain.
   Strength strength() const;
+
+  // LDG.CONSTANT, which the compiler may move anywhere in its kernel.
+  bool IsReadOnlyLoad() const;
 
   // For a load or a store of any space: how many registers its data takes.
   int MovedWords() const { return Field(73, 3) <= 4 ? 1 : 1 << (Field(73, 3) - 4); }

@@ -7,7 +7,6 @@ namespace {
 
 using enum Opcode;
 
-constexpr int kStackPointer = 1;
 constexpr int kFirstArgument = 4;  // And the result, in the calling convention.
 
 class OperandReader {
@@ -298,8 +297,10 @@ class OperandReader {
         return ReadA();
       case kSyncs:
         return in_.mbarrier_update() == MbarrierUpdate::kNone ? WritePredicate() : Write(2);
-      case kS2r:
       case kB2r:
+        if (in_.Bit(78)) WritePredicate();  // The result of a barrier that votes.
+        [[fallthrough]];
+      case kS2r:
       case kLepc:
       case kBmovToRegister:
         return Write();

@@ -14,12 +14,6 @@ constexpr uint32_t kAll = ~uint32_t{0};
 // The block's rank in its cluster is read anew for many an address.
 constexpr Definition kRank = {{Place::Kind::kRegister, kZeroRegister}, 0, false};
 
-bool ReadsRank(const MachineInstruction& instruction) {
-  constexpr uint64_t kRankRegister = 0x88;
-  return (instruction.opcode() == Opcode::kS2r || instruction.opcode() == Opcode::kS2ur) &&
-         instruction.Field(72, 8) == kRankRegister;
-}
-
 // Masks are followed where they change only low bits that the variable part does not reach.
 std::optional<Affine> Logic(uint8_t table, const Inputs& in) {
   Affine result;
@@ -107,7 +101,7 @@ std::optional<Affine> AffineValues::Compute(const Definition& value) {
   const std::optional<bool> passes = IsThreadsTurn(value.index) ? true : Passes(value.index);
   if (!passes) return std::nullopt;
   if (!*passes) return Evaluate(definitions_.Before(value.place, value.index));
-  if (ReadsRank(code_[value.index])) return Affine{0, {{kRank, 1}}};
+  if (code_[value.index].Reads(SpecialRegister::kRank)) return Affine{0, {{kRank, 1}}};
 
   using enum Computation::Kind;
   const auto [kind, sources, table] = ComputationOf(code_[value.index], value.place);

@@ -1,9 +1,10 @@
 #include "host/cubin/flow/conditions.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <vector>
+
+#include "host/cubin/flow/thread_conditions.h"
 
 namespace warpsan {
 namespace {
@@ -11,8 +12,6 @@ namespace {
 using enum Opcode;
 
 constexpr int kMaxDistance = 128;
-
-enum class SpecialRegister : uint8_t { kLane = 0, kThreadIndexX = 33, kBlockIndexX = 37 };
 
 // A bit each for less, equal and greater.
 enum class Comparison : uint8_t { kLess = 1, kEqual, kAtMost, kGreater, kUnequal, kAtLeast };
@@ -26,26 +25,14 @@ struct Test {
 
 const MachineInstruction& At(DataFlow& flow, int index) { return flow.control().code()[index]; }
 
-std::optional<int> OnlyWriter(DataFlow& flow, Place place, int reader) {
-  const Writers writers = flow.WritersOf(place, reader);
-  if (writers.outside || writers.inside.size() != 1) return std::nullopt;
-  const int writer = writers.inside.front();
-  return At(flow, writer).guarded() ? std::nullopt : std::optional(writer);
-}
-
 std::optional<int> WriterOfOnlySource(DataFlow& flow, int reader) {
   const Places& values = flow.operands(reader).values;
-  return values.size() == 1 ? OnlyWriter(flow, values.front(), reader) : std::nullopt;
-}
-
-bool Reads(const MachineInstruction& instruction, SpecialRegister special) {
-  return (instruction.opcode() == kS2r || instruction.opcode() == kS2ur) &&
-         instruction.Field(72, 8) == static_cast<uint64_t>(special);
+  return values.size() == 1 ? flow.OnlyWriterOf(values.front(), reader) : std::nullopt;
 }
 
 // The instruction whose first result is the literal's predicate.
 std::optional<int> SetterOf(DataFlow& flow, int reader, Literal literal) {
-  const std::optional<int> writer = OnlyWriter(flow, literal.predicate, reader);
+  const std::optional<int> writer = flow.OnlyWriterOf(literal.predicate, reader);
   if (!writer || At(flow, *writer).Field(kPredicateSource, 3) != kTruePredicate ||
       std::cmp_not_equal(At(flow, *writer).Field(kFirstPredicateResult, 3),
                          literal.predicate.index)) {
@@ -67,7 +54,7 @@ std::optional<Test> TestOf(DataFlow& flow, int reader, Literal literal) {
   uint64_t outcomes = compare.Field(76, 3) ^ (literal.truth ? 0 : 7);
   Test test;
   for (const Place source : flow.operands(*setter).values) {
-    const std::optional<int> writer = OnlyWriter(flow, source, *setter);
+    const std::optional<int> writer = flow.OnlyWriterOf(source, *setter);
     if (!writer) return std::nullopt;
     test.sources.push_back(*writer);
   }
@@ -83,39 +70,11 @@ std::optional<Test> TestOf(DataFlow& flow, int reader, Literal literal) {
   return test;
 }
 
-// If the instruction computes threadIdx.x modulo 2^n, that n.
-std::optional<uint8_t> IndexBitsOf(DataFlow& flow, int index) {
-  uint8_t bits = ThreadSet().index_bits;
-  if (const MachineInstruction& mask = At(flow, index); mask.opcode() == kLop3) {
-    const uint64_t modulus = mask.Field(kSourceB, 32) + 1;
-    if (mask.form() != 4 || mask.Field(72, 8) != kLogicAnd || !std::has_single_bit(modulus)) {
-      return std::nullopt;
-    }
-    bits = std::min<int>(bits, std::countr_zero(modulus));
-    const std::optional<int> masked =
-        OnlyWriter(flow, Place::Register(static_cast<int>(mask.Field(kSourceA, 8))), index);
-    if (!masked) return std::nullopt;
-    index = *masked;
-  }
-  return Reads(At(flow, index), SpecialRegister::kThreadIndexX) ? std::optional(bits)
-                                                                : std::nullopt;
-}
-
-std::optional<ThreadSet> FirstThreads(std::optional<uint8_t> bits, Comparison comparison,
-                                      uint32_t bound) {
-  using enum Comparison;
-  if (!bits || bound >= ThreadSet().limit) return std::nullopt;
-  const auto below = [&](uint32_t limit) { return ThreadSet{static_cast<uint16_t>(limit), *bits}; };
-  if (comparison == kLess) return below(bound);
-  if (comparison == kAtMost || (comparison == kEqual && bound == 0)) return below(bound + 1);
-  return std::nullopt;
-}
-
 std::optional<BlockSet> BlocksWhere(DataFlow& flow, const Test& test) {
   using enum Comparison;
   constexpr uint32_t kLast = (1U << 31) - 1;  // So signed and unsigned comparisons agree.
   if (!test.bound || *test.bound >= kLast ||
-      !Reads(At(flow, test.sources.front()), SpecialRegister::kBlockIndexX)) {
+      !At(flow, test.sources.front()).Reads(SpecialRegister::kBlockIndexX)) {
     return std::nullopt;
   }
   const uint32_t bound = *test.bound;
@@ -147,12 +106,12 @@ bool IsFullVote(DataFlow& flow, const Test& test) {
 
 bool NamesOneLane(DataFlow& flow, const Test& test) {
   return test.comparison == Comparison::kEqual && test.bound.has_value() &&
-         Reads(At(flow, test.sources.front()), SpecialRegister::kLane);
+         At(flow, test.sources.front()).Reads(SpecialRegister::kLane);
 }
 
 // The lane's number equals the highest bit of a vote.
 bool IsElection(DataFlow& flow, const Test& test) {
-  const auto is_lane = [&](int index) { return Reads(At(flow, index), SpecialRegister::kLane); };
+  const auto is_lane = [&](int index) { return At(flow, index).Reads(SpecialRegister::kLane); };
   const auto is_highest_voter = [&](int index) {
     if (At(flow, index).opcode() != kFlo && At(flow, index).opcode() != kUflo) return false;
     const std::optional<int> vote = WriterOfOnlySource(flow, index);
@@ -195,26 +154,12 @@ std::optional<Literal> LiteralOfEdge(const ControlFlow& control, int from, int t
   return decides_alone ? std::optional(!*literal) : std::nullopt;
 }
 
-std::optional<ThreadSet> ThreadsWhere(DataFlow& flow, int reader, Literal literal) {
-  // LOP3 can set a predicate to whether its result is not zero.
-  const std::optional<int> setter = SetterOf(flow, reader, literal);
-  if (setter && At(flow, *setter).opcode() == kLop3 &&
-      At(flow, *setter).Bit(kPredicateSource + 3) && !literal.truth) {
-    return FirstThreads(IndexBitsOf(flow, *setter), Comparison::kEqual, 0);
-  }
-  const std::optional<Test> test = TestOf(flow, reader, literal);
-  if (!test || !test->bound) return std::nullopt;
-  return FirstThreads(IndexBitsOf(flow, test->sources.front()), test->comparison, *test->bound);
-}
-
 Runners RunnersOf(DataFlow& flow, int index) {
   Runners runners;
   bool names_one_lane = false;
   const auto add = [&](int reader, std::optional<Literal> literal) {
     if (!literal) return;
-    if (runners.threads.is_all()) {
-      runners.threads = ThreadsWhere(flow, reader, *literal).value_or(ThreadSet());
-    }
+    runners.threads = runners.threads & ThreadsWhere(flow, reader, *literal);
     const std::optional<Test> test = TestOf(flow, reader, *literal);
     if (!test) return;
     if (runners.blocks.is_all()) runners.blocks = BlocksWhere(flow, *test).value_or(BlockSet());

@@ -28,10 +28,6 @@ std::optional<Literal> GuardOf(const MachineInstruction& instruction);
 // What holds where control goes from one instruction to that successor.
 std::optional<Literal> LiteralOfEdge(const ControlFlow& control, int from, int to);
 
-// The threads for which the literal holds at `reader`, if they are the first ones of the block or
-// of each group of 2^n.
-std::optional<ThreadSet> ThreadsWhere(DataFlow& flow, int reader, Literal literal);
-
 // Who may run an instruction, as far as its guard and the branches straight before it tell.
 struct Runners {
   ThreadSet threads;

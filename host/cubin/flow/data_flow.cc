@@ -8,6 +8,7 @@ namespace {
 constexpr size_t kBaseSteps = 1 << 20;
 constexpr size_t kStepsPerInstruction = 256;
 constexpr int kMaxChain = 128;
+constexpr int kMaxGuardedDistance = 16;
 
 // Unoptimized code is full of these.
 bool MovesToItself(const MachineInstruction& instruction) {
@@ -79,7 +80,27 @@ Places DataFlow::SourcesOf(int index) {
   return sources;
 }
 
+std::optional<int> DataFlow::WriterUnderSameGuard(Place place, int reader) {
+  const MachineInstruction& instruction = flow_.code()[reader];
+  if (!instruction.guarded() || instruction.HasUniformGuard()) return std::nullopt;
+  const Place predicate = {Place::Kind::kPredicate, static_cast<int>(instruction.Field(kGuard, 3))};
+  for (int step = 0; step < kMaxGuardedDistance && flow_.predecessors(reader).size() == 1; ++step) {
+    reader = flow_.predecessors(reader).front();
+    const Places& writes = operands(reader).writes;
+    if (std::ranges::count(writes, predicate) != 0) break;
+    if (std::ranges::count(writes, place) == 0) continue;
+    const MachineInstruction& writer = flow_.code()[reader];
+    if (writer.Field(kGuard, 4) == instruction.Field(kGuard, 4) && !writer.HasUniformGuard())
+      return reader;
+    break;
+  }
+  return std::nullopt;
+}
+
 Writers DataFlow::WritersOf(Place place, int reader, const Loop* loop) {
+  if (const std::optional<int> writer = WriterUnderSameGuard(place, reader)) {
+    if (loop == nullptr || Contains(*loop, *writer)) return {{*writer}};
+  }
   Writers writers;
   ++query_;
   std::vector<int> pending = {reader};
@@ -103,6 +124,13 @@ Writers DataFlow::WritersOf(Place place, int reader, const Loop* loop) {
   }
   std::ranges::sort(writers.inside);
   return writers;
+}
+
+std::optional<int> DataFlow::OnlyWriterOf(Place place, int reader) {
+  const Writers writers = WritersOf(place, reader);
+  if (writers.outside || writers.inside.size() != 1) return std::nullopt;
+  const int writer = writers.inside.front();
+  return flow_.code()[writer].guarded() ? std::nullopt : std::optional(writer);
 }
 
 std::vector<int> DataFlow::BranchesOver(int index, const Loop& loop) {

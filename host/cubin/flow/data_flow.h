@@ -34,6 +34,9 @@ class DataFlow {
   // The instructions whose result `reader` may find in `place`. Searches only `loop`, if given.
   Writers WritersOf(Place place, int reader, const Loop* loop = nullptr);
 
+  // The one instruction whose result `reader` is sure to find there.
+  std::optional<int> OnlyWriterOf(Place place, int reader);
+
   // As WritersOf, but through moves between registers.
   std::set<int> OriginsOf(Place place, int reader);
 
@@ -49,6 +52,8 @@ class DataFlow {
  private:
   // False once the bound is reached.
   bool Spend(size_t steps);
+  // One that is close before the reader, and runs whenever that does.
+  std::optional<int> WriterUnderSameGuard(Place place, int reader);
   // The loop's conditional branches that can pass over `index`.
   std::vector<int> BranchesOver(int index, const Loop& loop);
   bool IsInvariant(int index, const Loop& loop, std::set<int>& proven, int depth);

@@ -126,14 +126,25 @@ NodeSet KernelFlow::After(const NodeSet& sources) const {
   return after;
 }
 
-NodeSet KernelFlow::LeadingTo(NodeSet targets, Search search) const {
+NodeSet KernelFlow::LeadingTo(NodeSet targets, Search search, const NodeSet& barred) const {
   for (std::vector<int> pending = MembersOf(targets); !pending.empty();) {
     const Node& node = nodes_[pending.back()];
     pending.pop_back();
-    Visit(node.predecessors, targets, pending);
+    for (const int before : node.predecessors) {
+      if (barred.empty() || !barred[before]) Visit({before}, targets, pending);
+    }
     if (search == Search::kIntoCallees) Visit(node.callers, targets, pending);
   }
   return targets;
+}
+
+NodeSet KernelFlow::WithCalls(NodeSet points) const {
+  const NodeSet leading = LeadingTo(points, Search::kIntoCallees);
+  for (size_t i = 0; i < points.size(); ++i) {
+    const int callee = nodes_[i].callee;
+    if (callee >= 0 && leading[callee]) points[i] = true;
+  }
+  return points;
 }
 
 }  // namespace warpsan

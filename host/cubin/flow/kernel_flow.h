@@ -67,9 +67,22 @@ class KernelFlow {
   NodeSet After(const NodeSet& sources) const;
 
   // `targets`, and what may run before one of them in the same function. With kIntoCallees, a call
-  // counts as a target if its known callee may come to one.
+  // counts as a target if its known callee may come to one. No path leads through `barred`.
   enum class Search : uint8_t { kWithinFunction, kIntoCallees };
-  NodeSet LeadingTo(NodeSet targets, Search search) const;
+  NodeSet LeadingTo(NodeSet targets, Search search, const NodeSet& barred = {}) const;
+
+  // Adds the calls that may lead to one of the points.
+  NodeSet WithCalls(NodeSet points) const;
+
+  template <typename Predicate>
+  NodeSet Where(Predicate holds) const {
+    NodeSet set;
+    for (const Node& node : nodes_) set.push_back(holds(node.instruction));
+    return set;
+  }
+  NodeSet WithOpcode(Opcode opcode) const {
+    return Where([opcode](const MachineInstruction& one) { return one.opcode() == opcode; });
+  }
 
  private:
   void AddFunction(const Cubin& cubin, const CubinFunction& function);

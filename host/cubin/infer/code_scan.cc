@@ -10,6 +10,7 @@
 #include "host/cubin/flow/control_flow.h"
 #include "host/cubin/flow/data_flow.h"
 #include "host/cubin/flow/definitions.h"
+#include "host/cubin/flow/thread_conditions.h"
 #include "host/cubin/infer/group_waits.h"
 #include "host/cubin/infer/loop_idioms.h"
 #include "host/cubin/infer/mbarriers.h"
@@ -48,6 +49,7 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   const MachineInstruction& instruction = code[index];
   features.async_mma |= instruction.IsWgmma();
   features.surface_write |= instruction.WritesSurface();
+  features.unknown_instructions |= instruction.IsUnknown();
   switch (instruction.opcode()) {
     case kMembar:
       if (instruction.fence_scope() == FenceScope::kBlock) {
@@ -165,6 +167,42 @@ void AddAsyncOperands(const CubinFunction& function, const Mbarriers& mbarriers,
   }
 }
 
+// Where the address is computed under a guard, the other lanes of the warp report any address.
+ThreadSet InitializersOf(DataFlow& flow, int callback, const Mbarriers::GuardedInit& init) {
+  const auto passing = [&](int index) {
+    const std::optional<Literal> guard = GuardOf(flow.control().code()[index]);
+    return guard ? ThreadsWhere(flow, index, *guard) : ThreadSet();
+  };
+  const std::vector<int> writers =
+      init.address ? flow.WritersOf(*init.address, callback).inside : std::vector<int>();
+  const auto last = std::ranges::lower_bound(writers, callback);
+  return passing(init.instruction) & (last != writers.begin() ? passing(last[-1]) : ThreadSet());
+}
+
+// The threads that the program has make the instruction's access.
+Users FindUsers(DataFlow& flow, const Mbarriers& mbarriers, int index, FunctionScan& scan) {
+  Instruction& instruction = scan.instructions[index];
+  if (flow.control().code()[index].access() == AccessKind::kLoad && !instruction.roles.observes) {
+    const LoadUse use = UseOfLoad(flow, index);
+    if (use.may_be_dropped) scan.droppable_loads.push_back(index);
+    return use.users;
+  }
+  ThreadSet threads;
+  if (instruction.roles.for_warp) threads = RunnersOf(flow, index).threads;
+  if (const std::optional<Mbarriers::GuardedInit> init = mbarriers.GuardedInitAt(index)) {
+    threads = InitializersOf(flow, index, *init);
+    instruction.traits.guessed = threads.is_all();
+  }
+  return {{threads, threads, threads, threads}};
+}
+
+void AddUsers(DataFlow& flow, const Mbarriers& mbarriers, int index, FunctionScan& scan) {
+  const Users users = FindUsers(flow, mbarriers, index, scan);
+  if (users == Users()) return;
+  if (scan.users.empty() || scan.users.back() != users) scan.users.push_back(users);
+  scan.instructions[index].users = scan.users.size() - 1;
+}
+
 }  // namespace
 
 void CodeFeatures::Merge(const CodeFeatures& other) {
@@ -188,6 +226,7 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
                                    &CodeFeatures::bulk_fill,
                                    &CodeFeatures::launch_control,
                                    &CodeFeatures::surface_write,
+                                   &CodeFeatures::unknown_instructions,
                                    &CodeFeatures::device_heap,
                                    &CodeFeatures::device_launch,
                                    &CodeFeatures::unknown_architecture}) {
@@ -237,14 +276,14 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   MarkPolls(flow, callees, instructions);
   AssignRoles(flow, instructions);
   MarkGroupWaits(function, control, instructions);
-  scan.steps = FindUnrecordedSteps(flow, mbarriers, instructions);
+  scan.polls = FindRepeatedPolls(control, instructions);
+  scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
   AddAsyncOperands(function, mbarriers, flow, scan);
   for (int i = 0; i < size; ++i) {
-    if (code[i].access() == AccessKind::kLoad && !instructions[i].roles.observes) {
-      instructions[i].users = UsersOfLoad(flow, i);
-    }
+    if (code[i].access() != AccessKind::kNone || mbarriers.GuardedInitAt(i))
+      AddUsers(flow, mbarriers, i, scan);
   }
   return scan;
 }

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "host/cubin/elf/cubin.h"
+#include "host/cubin/infer/repeated_polls.h"
 #include "shadow/trace/async_operand.h"
+#include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 
 namespace warpsan {
@@ -36,6 +38,7 @@ struct CodeFeatures {
   bool bulk_fill = false;           // st.bulk.
   bool launch_control = false;      // clusterlaunchcontrol.try_cancel.
   bool surface_write = false;
+  bool unknown_instructions = false;
   bool device_heap = false;    // Calls malloc or free.
   bool device_launch = false;  // Dynamic parallelism.
   // The encoding is not known, so nothing else here, and no trait but `function_entry`, is set.
@@ -47,10 +50,14 @@ struct CodeFeatures {
 };
 
 struct FunctionScan {
-  // They lack `steps.first` and a widened load's `used_bytes`. `first_operand` is into `operands`.
+  // They lack `steps.first` and a widened load's `used_bytes`. `first_operand` is into `operands`,
+  // and `users` into `users`.
   std::vector<Instruction> instructions;
   std::vector<UnrecordedStep> steps;
   std::vector<AsyncOperand> operands;
+  std::vector<Users> users;
+  std::vector<RepeatedPoll> polls;
+  std::vector<int> droppable_loads;  // Ascending indices. See LoadUse::may_be_dropped.
   CodeFeatures features;
 };
 

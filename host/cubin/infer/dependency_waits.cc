@@ -35,36 +35,19 @@ Orders OrdersOf(const Node& node, const Instruction& scanned) {
                                                                : Orders::kNever;
 }
 
-NodeSet WithOpcode(const KernelFlow& flow, Opcode opcode) {
-  NodeSet set;
-  for (const Node& node : flow.nodes()) set.push_back(node.instruction.opcode() == opcode);
-  return set;
-}
-
-// Adds the calls that may lead to one of the points.
-NodeSet WithCalls(const KernelFlow& flow, NodeSet points) {
-  const NodeSet leading = flow.LeadingTo(points, kIntoCallees);
-  for (size_t i = 0; i < points.size(); ++i) {
-    const int callee = flow.nodes()[i].callee;
-    if (callee >= 0 && leading[callee]) points[i] = true;
-  }
-  return points;
-}
-
 }  // namespace
 
 DependencyWaits::DependencyWaits(const Cubin& cubin, const CubinFunction& kernel, Scanner scan) {
   if (!IsKnownArchitecture(cubin.architecture()) || !kernel.is_kernel) return;
   const std::vector<const CubinFunction*> functions = cubin.Reachable(kernel);
-  bool waits = false;
   for (const CubinFunction* function : functions) {
     for (size_t at = 0; at + kInstructionBytes <= function->code.size(); at += kInstructionBytes) {
       const Opcode opcode = MachineInstruction(&function->code[at], cubin.architecture()).opcode();
-      waits |= opcode == Opcode::kAcqbulk;
+      waits_ |= opcode == Opcode::kAcqbulk;
       triggers_ |= opcode == Opcode::kPreexit;
     }
   }
-  if (!waits) {
+  if (!waits_) {
     all_precede_ = true;
     triggers_before_wait_ = triggers_;
     return;
@@ -85,12 +68,12 @@ void DependencyWaits::FindStandings(const KernelFlow& flow, Scanner scan) {
     anywhere.push_back(orders == Orders::kAnywhere);
     past_prologue.push_back(orders == Orders::kPastPrologue);
   }
-  anywhere = WithCalls(flow, std::move(anywhere));
-  past_prologue = WithCalls(flow, std::move(past_prologue));
+  anywhere = flow.WithCalls(std::move(anywhere));
+  past_prologue = flow.WithCalls(std::move(past_prologue));
 
   // Unknown code makes no prologue, or a printf would turn a consumer's barrier into one.
-  const NodeSet wait_ahead = flow.LeadingTo(WithOpcode(flow, Opcode::kAcqbulk), kIntoCallees);
-  const NodeSet return_ahead = flow.LeadingTo(WithOpcode(flow, Opcode::kRet), kWithinFunction);
+  const NodeSet wait_ahead = flow.LeadingTo(flow.WithOpcode(Opcode::kAcqbulk), kIntoCallees);
+  const NodeSet return_ahead = flow.LeadingTo(flow.WithOpcode(Opcode::kRet), kWithinFunction);
   NodeSet up_to_callers(anywhere.size());
   for (size_t i = 0; i < anywhere.size(); ++i) {
     if (past_prologue[i] && !wait_ahead[i]) (return_ahead[i] ? up_to_callers : anywhere)[i] = true;

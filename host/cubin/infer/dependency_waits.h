@@ -31,7 +31,8 @@ class DependencyWaits {
   // and `scan` is not called. `cubin` must outlive this.
   DependencyWaits(const Cubin& cubin, const CubinFunction& kernel, Scanner scan);
 
-  // Whether the kernel, or what it may call, has a trigger.
+  // Whether the kernel, or what it may call, has a wait, and a trigger.
+  bool waits() const { return waits_; }
   bool triggers() const { return triggers_; }
   // Whether some trigger surely precedes.
   bool triggers_before_wait() const { return triggers_before_wait_; }
@@ -62,6 +63,7 @@ class DependencyWaits {
   void FindStandings(const KernelFlow& flow, Scanner scan);
   bool SomeTriggerPrecedes(const KernelFlow& flow) const;
 
+  bool waits_ = false;
   bool triggers_ = false;
   bool triggers_before_wait_ = false;
   bool all_precede_ = false;

@@ -138,6 +138,43 @@ void MarkPollsIn(DataFlow& flow, const Loop& loop, absl::Span<Instruction> instr
   }
 }
 
+// A loop that also stores or waits may do anything, so only a read that is known to be volatile
+// counts. One thread may read the flag for its block, and pass it on across a barrier.
+void MarkFlagsIn(DataFlow& flow, const Loop& loop, absl::Span<Instruction> instructions) {
+  const ControlFlow& control = flow.control();
+  const auto is_load = [&](int index) {
+    return control.code()[index].access() == AccessKind::kLoad;
+  };
+  const auto has = [&](const auto& indices, Opcode opcode) {
+    return std::ranges::any_of(indices,
+                               [&](int index) { return control.code()[index].opcode() == opcode; });
+  };
+  std::optional<std::set<int>> slice;
+  for (const int index : loop) {
+    InstructionTraits& traits = instructions[index].traits;
+    if (!is_load(index) || traits.strength != Strength::kVolatile ||
+        control.LoopAround(index) != &loop || !flow.HasInvariantSources(index, loop)) {
+      continue;
+    }
+    if (!slice) slice = flow.ExitSlice(loop);
+    const bool may_be_passed_on =
+        control.code()[index].space() != AddressSpace::kShared && has(loop, Opcode::kBar) &&
+        (has(*slice, Opcode::kB2r) || std::ranges::any_of(*slice, is_load));
+    if (!slice->contains(index) && !may_be_passed_on) continue;
+    traits.polled = true;
+    // The compiler may put the first turn before the loop.
+    const MachineInstruction& poll = control.code()[index];
+    for (int i = loop.front() - 1;
+         i >= std::max(0, loop.front() - 2 * static_cast<int>(loop.size())); --i) {
+      if (!is_load(i) || instructions[i].traits.strength != Strength::kVolatile) continue;
+      const MachineInstruction& other = control.code()[i];
+      instructions[i].traits.polled |=
+          other.opcode() == poll.opcode() && other.Field(40, 24) == poll.Field(40, 24);
+      break;
+    }
+  }
+}
+
 }  // namespace
 
 void MarkCompareAndSwapLoops(DataFlow& flow, Callees& callees,
@@ -173,9 +210,11 @@ void MarkPolls(DataFlow& flow, Callees& callees, absl::Span<Instruction> instruc
   for (int i = 0; i < static_cast<int>(instructions.size()); ++i) {
     const Loop* loop = control.LoopAround(i);
     if (loop == nullptr || control.code()[i].access() != AccessKind::kLoad) continue;
-    if (loop->size() <= kMaxPollInstructions && seen.insert(loop).second &&
-        OnlyReads(control, callees, *loop)) {
+    if (!seen.insert(loop).second) continue;
+    if (loop->size() <= kMaxPollInstructions && OnlyReads(control, callees, *loop)) {
       MarkPollsIn(flow, *loop, instructions);
+    } else {
+      MarkFlagsIn(flow, *loop, instructions);
     }
   }
 }

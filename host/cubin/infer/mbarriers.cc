@@ -1,7 +1,6 @@
 #include "host/cubin/infer/mbarriers.h"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "host/base/bytes.h"
@@ -11,20 +10,17 @@ namespace warpsan {
 namespace {
 
 constexpr uint8_t kMbarrierInstructions = 0x39;
-
-struct Entry {
-  uint32_t offset;
-  std::array<uint32_t, 3> address_and_kind;
-};
+constexpr uint8_t kInitKind = 0;
+constexpr int kMaxDistanceToInit = 64;
 
 }  // namespace
 
 Mbarriers::Mbarriers(const CubinFunction& function, absl::Span<const MachineInstruction> code)
     : code_(code) {
   for (std::string_view bytes : FindAttributes(function.attributes, kMbarrierInstructions)) {
-    for (Entry entry{}; Take(bytes, entry);) listed_.push_back(entry.offset);
+    for (Entry entry{}; Take(bytes, entry);) listed_.push_back(entry);
   }
-  std::ranges::sort(listed_);
+  std::ranges::sort(listed_, {}, &Entry::offset);
   for (const MachineInstruction& instruction : code) {
     // Before sm_90 a wait is a plain load, which only the list tells apart.
     const bool is_old = instruction.architecture() < 90;
@@ -42,8 +38,26 @@ bool Mbarriers::IsSeenArrival(int index) const {
   using enum MbarrierUpdate;
   const MbarrierUpdate update = code_[index].mbarrier_update();
   if (update == kArriveExpect) return !hidden_;
-  return (update == kArrive || update == kArriveMany) &&
-         std::ranges::binary_search(listed_, index * kInstructionBytes);
+  return (update == kArrive || update == kArriveMany) && Find(index) != nullptr;
+}
+
+const Mbarriers::Entry* Mbarriers::Find(int index) const {
+  const uint32_t offset = index * kInstructionBytes;
+  const auto entry = std::ranges::lower_bound(listed_, offset, {}, &Entry::offset);
+  return entry != listed_.end() && entry->offset == offset ? &*entry : nullptr;
+}
+
+std::optional<Mbarriers::GuardedInit> Mbarriers::GuardedInitAt(int index) const {
+  const Entry* entry = Find(index);
+  if (entry == nullptr || entry->kind != kInitKind) return std::nullopt;
+  const auto near = code_.subspan(index, kMaxDistanceToInit);
+  const auto* const found =
+      std::ranges::find(near, Opcode::kSyncsUniform, &MachineInstruction::opcode);
+  if (found == near.end() || !found->guarded()) return std::nullopt;
+  GuardedInit init = {static_cast<int>(found - code_.begin())};
+  if (entry->address_register < kZeroRegister)
+    init.address = Place::Register(static_cast<int>(entry->address_register));
+  return init;
 }
 
 }  // namespace warpsan

@@ -7,11 +7,14 @@
 #ifndef WARPSAN_HOST_CUBIN_INFER_MBARRIERS_H_
 #define WARPSAN_HOST_CUBIN_INFER_MBARRIERS_H_
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
 #include "host/cubin/decode/machine_instruction.h"
+#include "host/cubin/decode/operands.h"
 #include "host/cubin/elf/cubin.h"
 
 namespace warpsan {
@@ -28,9 +31,27 @@ class Mbarriers {
   // Whether that instruction is an arrival with a callback at its own pc.
   bool IsSeenArrival(int index) const;
 
+  // For an mbarrier.init under a uniform guard.
+  struct GuardedInit {
+    int instruction;
+    std::optional<Place> address;  // If its callback takes that from each lane.
+  };
+  // The one whose callback is at `index`. That callback comes whether or not the guard holds.
+  std::optional<GuardedInit> GuardedInitAt(int index) const;
+
  private:
+  struct Entry {
+    uint32_t offset;
+    uint32_t address_register;
+    uint32_t address_offset;
+    uint8_t kind;
+    std::array<uint8_t, 3> rest;
+  };
+
+  const Entry* Find(int index) const;
+
   absl::Span<const MachineInstruction> code_;
-  std::vector<uint32_t> listed_;  // Ascending offsets.
+  std::vector<Entry> listed_;  // By offset.
   bool used_ = false;
   bool hidden_ = false;
 };

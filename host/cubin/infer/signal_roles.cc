@@ -36,6 +36,8 @@ void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
     const AccessKind access = flow.control().code()[i].access();
     Instruction& instruction = instructions[i];
     instruction.roles.syncs_block = IsSyncthreads(flow, i);
+    instruction.roles.only_arrives =
+        flow.control().code()[i].opcode() == kBar && flow.control().code()[i].IsBarrierArrive();
     if (access == AccessKind::kNone || instruction.traits.strength == Strength::kWeak) continue;
     instruction.roles = {.signals = access != AccessKind::kLoad,
                          .observes = !flow.operands(i).writes.empty()};
@@ -43,7 +45,6 @@ void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
     if (const Runners runners = RunnersOf(flow, i); runners.is_elected) {
       instruction.roles.for_warp = true;
       instruction.roles.for_all_lanes = runners.is_whole_warp;
-      instruction.users = runners.threads;
     }
   }
   if (std::ranges::none_of(instructions, [](const Instruction& one) { return one.roles.observes; }))

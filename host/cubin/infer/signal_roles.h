@@ -9,7 +9,7 @@
 
 namespace warpsan {
 
-// Sets `roles` from the traits, and the users of an atomic that one lane executes for its warp.
+// Sets `roles` from the traits.
 void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions);
 
 // For code without PTX, where a flag in shared memory looks plain. If the function polls shared

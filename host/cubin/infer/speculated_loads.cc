@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "host/cubin/flow/conditions.h"
+#include "host/cubin/flow/thread_conditions.h"
 
 namespace warpsan {
 namespace {
@@ -20,20 +20,26 @@ constexpr size_t kMaxUseSteps = 2048;
 constexpr uint64_t kNegated = 8;
 constexpr uint64_t kNever = kTruePredicate | kNegated;
 
-// Follows a loaded value, and what is computed from it, to the selects that drop it.
+// Follows one word of a loaded value, and what is computed from it, to the selects that drop it.
 class UseSearch {
  public:
-  explicit UseSearch(DataFlow& flow) : flow_(flow), code_(flow.control().code()) {}
+  // Whether it ends at every select, or goes on past those that may keep the value in any thread.
+  enum class Stop : uint8_t { kAtAnySelect, kAtKnownSelect };
 
-  ThreadSet Run(int load) && {
-    Follow(load);
+  UseSearch(DataFlow& flow, Stop stop) : flow_(flow), code_(flow.control().code()), stop_(stop) {}
+
+  // Nothing if some use passes no such select, or if there is no use.
+  std::optional<ThreadSet> Run(int load, Place word) {
+    PassOn(load, word.index, GuardOf(load) ^ kNegated);
     while (!pending_.empty()) {
       const auto [index, number, absent] = pending_.back();
       pending_.pop_back();
-      if (seen_.size() > kMaxUseSteps || !Visit(index, number, absent)) return {};
+      if (seen_.size() > kMaxUseSteps || !Visit(index, number, absent)) return std::nullopt;
     }
-    return users_.value_or(ThreadSet());
+    return users_;
   }
+
+  bool is_exact() const { return is_exact_; }
 
  private:
   // An instruction, a register that holds the value before it, and a guard under which it does not.
@@ -66,6 +72,9 @@ class UseSearch {
       return std::ranges::count(places, Place::Register(number)) != 0;
     };
     if (lists(flow_.operands(index).values) || lists(flow_.operands(index).selectors)) return true;
+    // Operands lists only the lower half of a wide source.
+    const bool may_be_wide = !IsArithmetic(index) || flow_.operands(index).writes.size() > 1;
+    if (number % 2 != 0 && may_be_wide && Reads(index, number - 1)) return true;
     if (instruction.IsCall() || instruction.opcode() == kRet) return true;
     // Operands lists no data that goes to memory. An atomic's takes at most four registers.
     const AccessKind access = instruction.access();
@@ -81,16 +90,17 @@ class UseSearch {
                                [](Place place) { return place.kind == Place::Kind::kRegister; });
   }
 
-  // The threads for which the predicate operand at `field` has the value `truth`.
-  std::optional<ThreadSet> ThreadsWith(int index, int field, bool truth) {
+  // The value is kept where the predicate operand at `field` is `truth`. False if the search has to
+  // go on past that.
+  bool AddUsers(int index, int field, bool truth) {
     const std::optional<Literal> literal = LiteralAt(code_[index], field);
-    return literal ? ThreadsWhere(flow_, index, truth ? *literal : !*literal) : std::nullopt;
-  }
-
-  // False if `threads` is unknown, or cannot be joined to the users so far.
-  bool AddUsers(std::optional<ThreadSet> threads) {
-    if (!threads || (users_ && users_->index_bits != threads->index_bits)) return false;
-    if (!users_ || users_->limit < threads->limit) users_ = threads;
+    if (!literal) return false;
+    const ThreadSet threads = ThreadsWhere(flow_, index, truth ? *literal : !*literal);
+    if (threads.is_all() && stop_ == Stop::kAtKnownSelect) return false;
+    const ThreadSet others =
+        threads.is_all() ? threads : ThreadsWhere(flow_, index, truth ? !*literal : *literal);
+    is_exact_ &= (threads & others) == ThreadSet::None();
+    users_ = users_.value_or(threads) | threads;
     return true;
   }
 
@@ -101,7 +111,7 @@ class UseSearch {
       return false;
     }
     const bool is_first = static_cast<int>(select.Field(kSourceA, 8)) == number;
-    return AddUsers(ThreadsWith(index, kPredicateSource, is_first));
+    return AddUsers(index, kPredicateSource, is_first);
   }
 
   // False if any thread may use the value.
@@ -109,7 +119,9 @@ class UseSearch {
     const uint64_t guard = GuardOf(index);
     if (guard != absent && Reads(index, number)) {
       if (!IsArithmetic(index)) return false;
-      if (!IsSelectedFrom(index, number) && !AddUsers(ThreadsWith(index, kGuard, true))) {
+      // Under the guard of its own load, nothing is dropped.
+      const bool may_skip = guard != (absent ^ kNegated);
+      if (!IsSelectedFrom(index, number) && !(may_skip && AddUsers(index, kGuard, true))) {
         if (++derived_values_ > kMaxDerivedValues) return false;
         Follow(index);
       }
@@ -124,14 +136,30 @@ class UseSearch {
 
   DataFlow& flow_;
   absl::Span<const MachineInstruction> code_;
+  Stop stop_;
   std::vector<Step> pending_;
   absl::flat_hash_set<Step> seen_;
   size_t derived_values_ = 0;
   std::optional<ThreadSet> users_;
+  bool is_exact_ = true;
 };
 
 }  // namespace
 
-ThreadSet UsersOfLoad(DataFlow& flow, int load) { return UseSearch(flow).Run(load); }
+LoadUse UseOfLoad(DataFlow& flow, int load) {
+  using enum UseSearch::Stop;
+  LoadUse use;
+  const Places& words = flow.operands(load).writes;
+  for (size_t i = 0; i < words.size() && i < Users::kWords; ++i) {
+    UseSearch search(flow, kAtAnySelect);
+    std::optional<ThreadSet> users = search.Run(load, words[i]);
+    if (users && !search.is_exact()) {
+      use.may_be_dropped = true;
+      users = UseSearch(flow, kAtKnownSelect).Run(load, words[i]);
+    }
+    use.users.of_word[i] = users.value_or(ThreadSet());
+  }
+  return use;
+}
 
 }  // namespace warpsan

@@ -54,6 +54,25 @@ bool AlwaysRecords(const MachineInstruction& instruction) {
   }
 }
 
+// Whether the address of that access may be computed from the stack pointer.
+bool MayPointIntoStack(DataFlow& flow, int access) {
+  constexpr size_t kMaxSources = 64;
+  const absl::Span<const MachineInstruction> code = flow.control().code();
+  std::vector<std::pair<Place, int>> pending = {
+      {Place::Register(static_cast<int>(code[access].Field(kSourceA, 8))), access}};
+  absl::flat_hash_set<int> seen;
+  while (!pending.empty() && seen.size() < kMaxSources) {
+    const auto [place, reader] = pending.back();
+    pending.pop_back();
+    if (place == Place::Register(kStackPointer)) return true;
+    for (const int writer : flow.WritersOf(place, reader).inside) {
+      if (!seen.insert(writer).second) continue;
+      for (const Place source : flow.operands(writer).values) pending.emplace_back(source, writer);
+    }
+  }
+  return false;
+}
+
 // Waiting at a named barrier is an arrival too, and is recorded only once the wait is over.
 Effects EffectsOf(DataFlow& flow, int index) {
   const MachineInstruction& instruction = flow.control().code()[index];
@@ -98,10 +117,12 @@ std::vector<int> AssignBits(const std::vector<FoundStep>& found) {
 
 class Walker {
  public:
-  Walker(DataFlow& flow, const Mbarriers& mbarriers, absl::Span<Instruction> instructions)
+  Walker(DataFlow& flow, const Mbarriers& mbarriers, absl::Span<const RepeatedPoll> polls,
+         absl::Span<Instruction> instructions)
       : flow_(flow),
         control_(flow.control()),
         mbarriers_(mbarriers),
+        polls_(polls),
         instructions_(instructions),
         visits_left_(kBaseVisits + kVisitsPerInstruction * instructions.size()) {}
 
@@ -142,13 +163,17 @@ class Walker {
 
   bool IsSureToRecord(int index, const Known& known) const {
     const MachineInstruction& instruction = control_.code()[index];
+    const auto* poll = std::ranges::lower_bound(polls_, index, {}, &RepeatedPoll::index);
+    if (poll != polls_.end() && poll->index == index && poll->has_copies) return false;
     // The lanes that an atomic is executed for count as having recorded it.
     if (instructions_[index].roles.for_warp) return true;
     if (instruction.guarded() && (!known || known != GuardOf(instruction))) return false;
     if (instruction.access() != AccessKind::kNone) {
-      // A plain access through a generic pointer may be to the thread's stack.
+      // A load or a store through a generic pointer may be to the thread's stack. Flags are seldom
+      // there, and a walk past one would let a fence count on both of its sides.
       return instruction.space() != AddressSpace::kGeneric ||
-             instruction.strength() != Strength::kWeak;
+             instruction.access() >= AccessKind::kAtomic ||
+             (instruction.strength() != Strength::kWeak && !MayPointIntoStack(flow_, index));
     }
     return IsBarrierWait(instruction) || AlwaysRecords(instruction) ||
            mbarriers_.IsSeenArrival(index) ||
@@ -199,6 +224,7 @@ class Walker {
   DataFlow& flow_;
   const ControlFlow& control_;
   const Mbarriers& mbarriers_;
+  absl::Span<const RepeatedPoll> polls_;
   absl::Span<Instruction> instructions_;
   size_t visits_left_;
   StepMask unbounded_ = 0;
@@ -207,8 +233,9 @@ class Walker {
 }  // namespace
 
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
+                                                absl::Span<const RepeatedPoll> polls,
                                                 absl::Span<Instruction> instructions) {
-  Walker walker(flow, mbarriers, instructions);
+  Walker walker(flow, mbarriers, polls, instructions);
   std::vector<FoundStep> found;
   for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
     Effects effects = EffectsOf(flow, i);

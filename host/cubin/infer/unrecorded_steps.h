@@ -9,6 +9,7 @@
 #include "absl/types/span.h"
 #include "host/cubin/flow/data_flow.h"
 #include "host/cubin/infer/mbarriers.h"
+#include "host/cubin/infer/repeated_polls.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/unrecorded_step.h"
 
@@ -17,6 +18,7 @@ namespace warpsan {
 // Sets the masks of each instruction's `steps`, and returns the step of each bit. The instructions
 // have their traits and roles.
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
+                                                absl::Span<const RepeatedPoll> polls,
                                                 absl::Span<Instruction> instructions);
 
 }  // namespace warpsan

@@ -39,7 +39,8 @@ class SignalEvents {
 
   // `lanes` have seen what was signalled on their channels up to `time`.
   WARPSAN_HD void Observe(LaneMask lanes, const PerLane<Channel>& channels,
-                          const PerLane<Site>& sites, Time time, bool polled = false) {
+                          const PerLane<Site>& sites, Time time, bool polled = false,
+                          LaneMask of_data = 0) {
     const PerLane<LaneMask> groups = ByChannel(lanes, channels);
     const LaneMask leaders = Leaders(lanes, groups);
     Log(leaders, [&](int lane) {
@@ -47,9 +48,8 @@ class SignalEvents {
     });
     PerLane<uint32_t> bits;
     const LaneMask global = LanesWhere(lanes, [&](int lane) {
-      own_.seen[lane] = channels[lane];
-      own_.seen_at[lane] = time;
-      own_.seen_acquired[lane] = false;
+      own_.seen[lane] = {channels[lane], time, false};
+      if (!HasLane(of_data, lane)) own_.awaited[lane] = own_.seen[lane];
       bits[lane] = BlockSignals::FilterBit(channels[lane]);
       return channels[lane].is_global();
     });
@@ -233,6 +233,9 @@ class SignalEvents {
       Cache(channel, Releasers::Warp(block_.block, warp_),
             {time, own_.fenced_warp[lane], kAllLanes, far});
     }
+    if (group == LaneBit(lane)) {
+      return Cache(channel, Releasers::Lane(block_.block, warp_, lane), {time, until, group, far});
+    }
     LaneMask alike = 0;
     for (; group != 0; group = WithoutFirstLane(group)) {
       const int other = FirstLane(group);
@@ -245,7 +248,7 @@ class SignalEvents {
 
   WARPSAN_HD void Acquire(LaneMask lanes, Time time) {
     ForLanes(lanes, [&](int lane) {
-      own_.seen_acquired[lane] = true;
+      own_.seen[lane].acquired = own_.awaited[lane].acquired = true;
       own_.acquired_epoch[lane] = block_.clock.epoch_start();
     });
     PerLane<Observation> found;

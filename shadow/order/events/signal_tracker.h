@@ -19,7 +19,6 @@
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/cluster_shape.h"
-#include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/launch.h"
 #include "shadow/trace/record.h"
@@ -60,7 +59,7 @@ class SignalTracker {
     WarpSignals& own = LanesOf(warp_);
     ForLanes(kAllLanes, [&](int lane) {
       own.last[lane] = own.followed[lane] = kNoCode;
-      own.seen[lane] = {};
+      own.seen[lane] = own.awaited[lane] = {};
       own.acquired_epoch[lane] = own.fenced_own[lane] = kNever;
       own.fenced_for_device[lane] = false;
     });
@@ -260,9 +259,9 @@ class SignalTracker {
   WARPSAN_HD LaneMask Followers() const {
     if (!RecordRoles().for_warp) return 0;
     if (RecordRoles().for_all_lanes) return ~record_.lanes;
-    const ThreadSet users = view_.code.instructions[code_].users;
-    return LanesWhere(LanesBelow(FirstLane(record_.lanes)),
-                      [&](int lane) { return users.Contains(launch_.ThreadX(warp_, lane)); });
+    return LanesWhere(LanesBelow(FirstLane(record_.lanes)), [&](int lane) {
+      return view_.code.BytesUsedBy(code_, launch_.ThreadX(warp_, lane)) != 0;
+    });
   }
 
   WARPSAN_HD NearbySteps StepsNear(CodeIndex code) const {
@@ -305,15 +304,20 @@ class SignalTracker {
     if (open == 0) return;
     PerLane<Channel> channels;
     PerLane<Site> sites;
-    const LaneMask polling = LanesWhere(open, [&](int lane) {
+    const auto instruction_of = [&](int lane) -> const Instruction& {
+      return view_.code.instructions[LanesOf(warp).open_code[lane]];
+    };
+    const LaneMask of_data = LanesWhere(open, [&](int lane) {
       channels[lane] = LanesOf(warp).open[lane];
       sites[lane] = LanesOf(warp).open_site[lane];
-      if (place_ == nullptr) return false;
-      const InstructionTraits traits =
-          view_.code.instructions[LanesOf(warp).open_code[lane]].traits;
-      return traits.polled || traits.in_cas_loop;
+      const InstructionTraits traits = instruction_of(lane).traits;
+      return traits.strength == Strength::kVolatile && !traits.polled;
     });
-    Events(warp).Observe(open, channels, sites, time_ - 1, polling != 0);
+    const bool polls = place_ != nullptr && LanesWhere(open, [&](int lane) {
+                                              return instruction_of(lane).traits.polled ||
+                                                     instruction_of(lane).traits.in_cas_loop;
+                                            }) != 0;
+    Events(warp).Observe(open, channels, sites, time_ - 1, polls, of_data);
   }
 
   // Logs the open reads of `lanes` and their steps up to `next`. If they are to stay where

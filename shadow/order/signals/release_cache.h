@@ -21,11 +21,16 @@ class Releasers {
   WARPSAN_HD static Releasers Block(uint32_t block) { return {block, 2 * kMaxWarps}; }
   WARPSAN_HD static Releasers Warp(uint32_t block, int warp) { return {block, kMaxWarps + warp}; }
   WARPSAN_HD static Releasers LanesOf(uint32_t block, int warp) { return {block, warp}; }
+  // Lanes that poll one word with atomics all signal on it, and must not push out each other's
+  // entry.
+  WARPSAN_HD static Releasers Lane(uint32_t block, int warp, int lane) {
+    return {block, (4 + warp) * kLanes + lane};
+  }
 
   WARPSAN_HD uint64_t bits() const { return bits_; }
 
  private:
-  WARPSAN_HD Releasers(uint32_t block, int part) : bits_(uint64_t{block} << 8 | part) {}
+  WARPSAN_HD Releasers(uint32_t block, int part) : bits_(uint64_t{block} << 16 | part) {}
 
   uint64_t bits_;
 };

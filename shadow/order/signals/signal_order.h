@@ -53,8 +53,11 @@ class SignalOrder {
   WARPSAN_HD LaneMask Unreleased(const Witness& witness, LaneMask lanes, int lane) const {
     if (!MayFollow(witness) || !launch_.plan.Uses(Optimization::kReleaseCache)) return lanes;
     const bool far = witness.block != block_.block;
-    if (own().seen[lane].exists() && (!far || own().seen_acquired[lane])) {
-      lanes = UnreleasedOn(own().seen[lane], own().seen_at[lane], witness, lanes);
+    for (int which = own().seen[lane].at == own().awaited[lane].at ? 1 : 0; which < 2; ++which) {
+      const WarpSignals::Seen seen = which == 0 ? own().awaited[lane] : own().seen[lane];
+      if (seen.channel.exists() && (!far || seen.acquired)) {
+        lanes = UnreleasedOn(seen.channel, seen.at, witness, lanes);
+      }
     }
     // An acquire in this lane also follows what others had observed before a barrier.
     for (int list = far ? 0 : 1; list < 2; ++list) {
@@ -74,7 +77,8 @@ class SignalOrder {
   // does now.
   WARPSAN_HD bool HasObserved(Channel location, int lane, Time since = kNever) const {
     if ((block_.signals.observed_filter & BlockSignals::FilterBit(location)) == 0) return false;
-    if (own().seen[lane].start() == location.start() && own().seen_at[lane] >= since) return true;
+    if (own().seen[lane].channel.start() == location.start() && own().seen[lane].at >= since)
+      return true;
     for (uint32_t age = 0; age < block_.signals.seen.size(); ++age) {
       const Observation& entry = block_.signals.seen.At(age);
       if (entry.channel.start() == location.start() && entry.seen_at >= since && Knows(lane, entry))
@@ -99,11 +103,17 @@ class SignalOrder {
                                    LaneMask lanes) const {
     const bool far = witness.block != block_.block;
     if (seen_at < witness.time || (far && !channel.reaches_other_blocks())) return lanes;
-    for (int extent = far ? 0 : 1; extent < 3 && lanes != 0; ++extent) {
+    // From the widest releasers down to single lanes, for as long as each of those has released.
+    for (int extent = far ? 0 : 1; lanes != 0; ++extent) {
       const Releasers who = extent == 0   ? Releasers::Block(witness.block)
                             : extent == 1 ? Releasers::LanesOf(witness.block, witness.warp)
-                                          : Releasers::Warp(witness.block, witness.warp);
-      lanes &= ~releases_.Covered(launch_.serial, channel, who, witness.time, seen_at, far);
+                            : extent == 2
+                                ? Releasers::Warp(witness.block, witness.warp)
+                                : Releasers::Lane(witness.block, witness.warp, FirstLane(lanes));
+      const LaneMask covered =
+          lanes & releases_.Covered(launch_.serial, channel, who, witness.time, seen_at, far);
+      if (extent > 2 && covered == 0) break;
+      lanes &= ~covered;
     }
     return lanes;
   }

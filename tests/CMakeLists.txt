@@ -70,7 +70,7 @@ warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/compatibility_test.cc cli/diagnosis_test.cc cli/faults_test.cc
           cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/recordings_test.cc
           cli/replay_test.cc cli/sanitizer_library_test.cc cli/switches_test.cc cli/terminal_test.cc
-  LIBRARIES test_support warpsan_driver warpsan_output)
+  LIBRARIES test_support warpsan_driver warpsan_output warpsan_protocol)
 
 function(warpsan_add_fake_sanitizer release last_call)
   set(target fake_sanitizer_${release})

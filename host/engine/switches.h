@@ -13,6 +13,14 @@
 
 namespace warpsan {
 
+// As --disable takes them, in the order of Optimization.
+inline constexpr const char* kOptimizationNames[] = {
+    "shared-sieve",  "global-sieve", "group-sieve",    "operand-sieve", "muting",
+    "insertion",     "deferral",     "block-retiring", "idle-skipping", "poll-skipping",
+    "release-cache", "operand-memo", "read-marks",     "early-drain",   "footprint-skipping"};
+static_assert(sizeof(kOptimizationNames) / sizeof(const char*) ==
+              static_cast<uint32_t>(Optimization::kFootprintSkipping) + 1);
+
 // Adds up the time of each step of the analysis, over all contexts. It works like a stopwatch with
 // laps, so steps cannot nest.
 class StepTimers {

@@ -89,7 +89,7 @@ void ChainLink(const Report& report, const ReportedAccess& earlier, const Report
                Chain& chain) {
   using enum HazardKind;
   const auto& [signal, wait] = *report.link;
-  const HazardKind kind = report.kind;
+  const HazardKind kind = report.kind_of_link();
   bool before = kind == kMissingRelease || kind == kEarlySignal;
   bool after = kind == kMissingAcquire || kind == kUnsharedAcquire;
   std::string label = TextOf(kind).missing;

@@ -67,10 +67,7 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
   const std::string signals = act(link.signal, "signals from", signal);
   const std::string waits = act(link.wait, "waits in", wait);
   const char* const where = ", where the whole block reaches it";
-  // Lanes of one warp have a link only if one hands over to the other.
-  const bool lacks_fence =
-      report.kind == HazardKind::kMissingWarpSync && report.relation == Relation::kSameWarp;
-  switch (lacks_fence ? HazardKind::kMissingRelease : report.kind) {
+  switch (report.kind_of_link()) {
     case HazardKind::kMissingAcquire:
       report.why = StrCat(waits, " for a release, but no device-scope acquire follows the wait");
       report.fix = StrCat("call __threadfence() after ", wait,

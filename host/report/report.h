@@ -110,6 +110,12 @@ struct ReportedMemory {
 struct Report {
   Level level() const { return LevelOf(kind); }
   bool is_between_operations() const { return accesses[0].operation.has_value(); }
+  // What its link lacks. Lanes of one warp have one only if one hands over to the other.
+  HazardKind kind_of_link() const {
+    const bool is_hand_over =
+        kind == HazardKind::kMissingWarpSync && relation == Relation::kSameWarp;
+    return is_hand_over ? HazardKind::kMissingRelease : kind;
+  }
   const ReportedAccess& earlier() const { return accesses.at(earlier_access); }
   const ReportedAccess& later() const { return accesses.at(1 - earlier_access); }
 

@@ -8,8 +8,6 @@
 #ifndef WARPSAN_SHADOW_ORDER_BLOCK_CLOCK_H_
 #define WARPSAN_SHADOW_ORDER_BLOCK_CLOCK_H_
 
-#include <cstdint>
-
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/record.h"

@@ -3,8 +3,6 @@
 #ifndef WARPSAN_SHADOW_RULE_CLASSIFY_H_
 #define WARPSAN_SHADOW_RULE_CLASSIFY_H_
 
-#include <cstdint>
-
 #include "shadow/rule/access_type.h"
 #include "shadow/rule/kinds.h"
 #include "shadow/trace/instruction.h"

@@ -84,7 +84,6 @@ class WordTable {
     return false;
   }
 
-  WARPSAN_HD uint32_t first_word() const { return first_word_; }
   WARPSAN_HD bool Holds(uint32_t word) const { return word - first_word_ < kWords; }
 
   // A cell with any other turn is unused.

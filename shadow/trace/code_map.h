@@ -40,10 +40,14 @@ struct CodeMap {
     return code != kNoCode ? instructions[code].roles : Roles{};
   }
 
-  // The bytes of an access that the program asked for in that thread, as Users::BytesOf gives them.
+  // A bit for each byte of an access that the source asks for in that thread.
   WARPSAN_HD uint16_t BytesUsedBy(CodeIndex code, uint32_t thread_x) const {
     const uint32_t entry = instructions[code].users;
-    return entry == Instruction::kAllUsers ? 0xFFFF : users[entry].BytesOf(thread_x);
+    uint16_t bytes = 0xFFFF;
+    for (int word = 0; entry != Instruction::kAllUsers && word < 4; ++word) {
+      if (!users[entry].of_word[word].Contains(thread_x)) bytes &= ~(15 << 4 * word);
+    }
+    return bytes;
   }
 
   // The function of the launch's own that the instruction at `pc` calls, or kNoCode. A relative

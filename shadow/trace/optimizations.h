@@ -29,14 +29,6 @@ enum class Optimization : uint8_t {
   kFootprintSkipping,  // ProgramOrder::NeedsFootprint
 };
 
-// In the order of the enumerators.
-inline constexpr const char* kOptimizationNames[] = {
-    "shared-sieve",  "global-sieve", "group-sieve",    "operand-sieve", "muting",
-    "insertion",     "deferral",     "block-retiring", "idle-skipping", "poll-skipping",
-    "release-cache", "operand-memo", "read-marks",     "early-drain",   "footprint-skipping"};
-static_assert(sizeof(kOptimizationNames) / sizeof(const char*) ==
-              static_cast<uint32_t>(Optimization::kFootprintSkipping) + 1);
-
 // A set of them. By default it has all.
 class Optimizations {
  public:

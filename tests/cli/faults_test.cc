@@ -2,9 +2,12 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <csignal>
 
+#include "host/protocol/channel.h"
 #include "tests/support/checked_run.h"
 
 namespace warpsan {
@@ -144,6 +147,27 @@ TEST(Fault, ASignalHasTheOutputsWrittenThoughTheProgramIgnoresIt) {
   kill(run.pid(), SIGTERM);
   ASSERT_TRUE(run.WaitForOutput("launches checked"));
   EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("a signal interrupted the run"));
+}
+
+TEST(Fault, ASignalHasTheOutputsWrittenThoughTheCollectorIsStuck) {
+  const ScratchDirectory scratch;
+  const Process run({Built("bin/warpsan"), "--json", scratch.File("report"), "--record",
+                     scratch.File("run.wsr"), "sh", "-c",
+                     R"(echo "$WARPSAN_COLLECTOR"; echo ready >&2; sleep 100)"});
+  ASSERT_TRUE(run.WaitForOutput("ready"));
+  const std::string directory = run.out().substr(0, run.out().find('\n'));
+  const sockaddr_un address = protocol::SocketAddress(directory).value_or(sockaddr_un{});
+  protocol::Channel client((UniqueFd(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0))));
+  ASSERT_EQ(connect(client.fd(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+  // It reads no reply, so the collector blocks in sending one, and then takes no more requests.
+  while (client.Send(protocol::Hello{})) usleep(1000);
+
+  kill(run.pid(), SIGTERM);
+  EXPECT_EQ(run.Wait(), 128 + SIGTERM) << run.err();
+  EXPECT_THAT(ReadFile(scratch.File("report")), HasSubstr("the analysis was given up"));
+  EXPECT_THAT(RunWarpsan({"replay", scratch.File("run.wsr")}).err,
+              HasSubstr("the analysis was given up"));
+  EXPECT_FALSE(std::filesystem::exists(directory));
 }
 
 TEST(Fault, SarifNamesFilesFromTheRootOfTheRepository) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/cubin/elf/ptx_strengths.h"
+#include "host/cubin/flow/thread_sets.h"
 #include "host/cubin/infer/widened_loads.h"
 #include "tests/cubin/fixture.h"
 
@@ -118,11 +119,7 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
     return sets;
   };
   const auto first = [](uint32_t count, uint32_t of_each = ThreadSet::kIndices) {
-    ThreadSet set;
-    for (uint32_t x = 0; x < ThreadSet::kIndices; ++x) {
-      if (x % of_each >= count) set.Remove(x);
-    }
-    return set;
+    return ThreadsWith([=](uint32_t x) { return x % of_each < count; });
   };
   EXPECT_THAT(users("first_thread_reads"), ElementsAre(first(1)));
   EXPECT_THAT(users("first_thread_adds"), ElementsAre(first(1)));
@@ -133,8 +130,7 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
                          Opcode::kLds, &MachineInstruction::opcode);
   EXPECT_GT(copies, 0);
   EXPECT_EQ(users("first_thread_carries"), std::vector(copies, first(1)));
-  ThreadSet later;
-  later.Remove(0);
+  const ThreadSet later = ThreadsWith([](uint32_t x) { return x > 0; });
   EXPECT_THAT(users("later_threads_read"), ElementsAre(later));
   for (const ThreadSet& set : users("prefix_of_warps")) {
     EXPECT_TRUE(set.Contains(64) && !set.Contains(31));

@@ -44,11 +44,12 @@ TEST_F(GpuFault, ATimeoutStopsAKernelThatHangs) {
 
 TEST_F(GpuFault, ATimeoutEndsWithOutputsThoughTheAnalysisIsBusy) {
   const CheckedRun run =
-      CheckProgram("neighbour_flags", "fixed", {"--timeout", "2", "--disable", "all"});
+      Check({"--timeout", "10", "--disable", "all", "sh", "-c",
+             R"(while "$0" neighbour_flags fixed; do :; done)", Built("tests/bin/programs")});
   ASSERT_FALSE(run.json.is_discarded()) << run.err;
   EXPECT_NE(run.status, 0);
   EXPECT_NE(run.status, Process::kTimedOut);
-  EXPECT_THAT(run.err, HasSubstr("stopped by --timeout 2"));
+  EXPECT_THAT(run.err, HasSubstr("stopped by --timeout 10"));
 }
 
 TEST_F(GpuFault, ChildrenThatExitDoNoHarm) {

@@ -16,15 +16,6 @@ using enum Opcode;
 
 constexpr int kMaxEvaluated = 16;  // Instructions, for one predicate.
 
-template <typename Predicate>
-ThreadSet ThreadsWith(Predicate holds) {
-  ThreadSet set;
-  for (uint32_t x = 0; x < ThreadSet::kIndices; ++x) {
-    if (!holds(x)) set.Remove(x);
-  }
-  return set;
-}
-
 ThreadSet WholeWarpsOf(const ThreadSet& set) {
   std::array<bool, ThreadSet::kIndices / kLanes> warps{};
   for (uint32_t x = 0; x < ThreadSet::kIndices; ++x) warps[x / kLanes] |= set.Contains(x);
@@ -83,8 +74,7 @@ class ThreadEvaluator {
   // For the predicate that the instruction reads.
   ThreadSet WhereSource(int index, Place::Kind kind, bool truth) {
     std::optional<Literal> source = LiteralAt(code_[index], kPredicateSource);
-    if (!source)
-      return code_[index].Bit(kPredicateSource + 3) != truth ? ThreadSet() : ThreadSet::None();
+    if (!source) return code_[index].Bit(kPredicateSource + 3) != truth ? ThreadSet() : NoThreads();
     source->predicate.kind = kind;
     return Where(index, truth ? *source : !*source);
   }

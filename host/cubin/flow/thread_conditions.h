@@ -5,7 +5,7 @@
 
 #include "host/cubin/flow/conditions.h"
 #include "host/cubin/flow/data_flow.h"
-#include "shadow/trace/index_sets.h"
+#include "host/cubin/flow/thread_sets.h"
 
 namespace warpsan {
 

@@ -191,7 +191,7 @@ Users FindUsers(DataFlow& flow, const Mbarriers& mbarriers, int index, FunctionS
   if (instruction.roles.for_warp) threads = RunnersOf(flow, index).threads;
   if (const std::optional<Mbarriers::GuardedInit> init = mbarriers.GuardedInitAt(index)) {
     threads = InitializersOf(flow, index, *init);
-    instruction.traits.guessed = threads.is_all();
+    instruction.traits.guessed = IsAll(threads);
   }
   return {{threads, threads, threads, threads}};
 }

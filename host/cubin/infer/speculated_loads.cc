@@ -96,10 +96,10 @@ class UseSearch {
     const std::optional<Literal> literal = LiteralAt(code_[index], field);
     if (!literal) return false;
     const ThreadSet threads = ThreadsWhere(flow_, index, truth ? *literal : !*literal);
-    if (threads.is_all() && stop_ == Stop::kAtKnownSelect) return false;
+    if (IsAll(threads) && stop_ == Stop::kAtKnownSelect) return false;
     const ThreadSet others =
-        threads.is_all() ? threads : ThreadsWhere(flow_, index, truth ? !*literal : *literal);
-    is_exact_ &= (threads & others) == ThreadSet::None();
+        IsAll(threads) ? threads : ThreadsWhere(flow_, index, truth ? !*literal : *literal);
+    is_exact_ &= (threads & others) == NoThreads();
     users_ = users_.value_or(threads) | threads;
     return true;
   }
@@ -150,7 +150,7 @@ LoadUse UseOfLoad(DataFlow& flow, int load) {
   using enum UseSearch::Stop;
   LoadUse use;
   const Places& words = flow.operands(load).writes;
-  for (size_t i = 0; i < words.size() && i < Users::kWords; ++i) {
+  for (size_t i = 0; i < words.size() && i < std::size(use.users.of_word); ++i) {
     UseSearch search(flow, kAtAnySelect);
     std::optional<ThreadSet> users = search.Run(load, words[i]);
     if (users && !search.is_exact()) {

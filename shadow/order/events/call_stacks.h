@@ -3,8 +3,6 @@
 #ifndef WARPSAN_SHADOW_ORDER_EVENTS_CALL_STACKS_H_
 #define WARPSAN_SHADOW_ORDER_EVENTS_CALL_STACKS_H_
 
-#include <cstdint>
-
 #include "shadow/order/block_state.h"
 #include "shadow/order/events/order_view.h"
 #include "shadow/simt/lanes.h"

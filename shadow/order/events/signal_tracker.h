@@ -304,19 +304,16 @@ class SignalTracker {
     if (open == 0) return;
     PerLane<Channel> channels;
     PerLane<Site> sites;
-    const auto instruction_of = [&](int lane) -> const Instruction& {
-      return view_.code.instructions[LanesOf(warp).open_code[lane]];
-    };
+    PerLane<bool> polled;
     const LaneMask of_data = LanesWhere(open, [&](int lane) {
-      channels[lane] = LanesOf(warp).open[lane];
-      sites[lane] = LanesOf(warp).open_site[lane];
-      const InstructionTraits traits = instruction_of(lane).traits;
+      const WarpSignals& own = LanesOf(warp);
+      const InstructionTraits traits = view_.code.instructions[own.open_code[lane]].traits;
+      channels[lane] = own.open[lane];
+      sites[lane] = own.open_site[lane];
+      polled[lane] = traits.polled || traits.in_cas_loop;
       return traits.strength == Strength::kVolatile && !traits.polled;
     });
-    const bool polls = place_ != nullptr && LanesWhere(open, [&](int lane) {
-                                              return instruction_of(lane).traits.polled ||
-                                                     instruction_of(lane).traits.in_cas_loop;
-                                            }) != 0;
+    const bool polls = place_ != nullptr && LanesWhere(open, [&](int l) { return polled[l]; }) != 0;
     Events(warp).Observe(open, channels, sites, time_ - 1, polls, of_data);
   }
 

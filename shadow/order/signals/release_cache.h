@@ -21,8 +21,7 @@ class Releasers {
   WARPSAN_HD static Releasers Block(uint32_t block) { return {block, 2 * kMaxWarps}; }
   WARPSAN_HD static Releasers Warp(uint32_t block, int warp) { return {block, kMaxWarps + warp}; }
   WARPSAN_HD static Releasers LanesOf(uint32_t block, int warp) { return {block, warp}; }
-  // Lanes that poll one word with atomics all signal on it, and must not push out each other's
-  // entry.
+  // Lanes that poll one word with atomics all signal on it, so each needs an entry of its own.
   WARPSAN_HD static Releasers Lane(uint32_t block, int warp, int lane) {
     return {block, (4 + warp) * kLanes + lane};
   }

@@ -13,6 +13,7 @@
 #include "host/cli/environment.h"
 #include "host/cli/option_kinds.h"
 #include "host/cli/racecheck_options.h"
+#include "host/engine/switches.h"
 
 namespace warpsan {
 namespace {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iterator>
 
+#include "host/engine/switches.h"
 #include "tests/engine/agreement.h"
 #include "tests/engine/engine_run.h"
 #include "tests/engine/oracle.h"

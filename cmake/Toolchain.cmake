@@ -18,6 +18,7 @@ set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2 on.
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 # The build tree has the layout of an installation, so one relative path finds the injected library.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -42,10 +43,7 @@ if(WARPSAN_SANITIZE)
   add_link_options("$<${sanitized}:${sanitizers};-static-libasan;-static-libubsan;-no-pie>")
   # Optimizing under the sanitizers takes longer than it saves, but for the targets that ask for it.
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -g1 -D_GLIBCXX_ASSERTIONS -DWARPSAN_ASSERTIONS")
-  # Most of a file's time, in the compiler and in clang-tidy, goes to the libraries' templates. So
-  # several files make one translation unit, and a target's files may not repeat a private name.
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+  set(CMAKE_UNITY_BUILD ON)  # For the tests too: see host/CMakeLists.txt.
 endif()
 
 # The binaries run on hosts whose C++ runtime may be older than this machine's.

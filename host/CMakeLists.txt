@@ -1,3 +1,7 @@
+# Most of a file's time, in the compiler and in clang-tidy, goes to the libraries' templates. So
+# several files make one translation unit, and a target's files may not repeat a private name.
+set(CMAKE_UNITY_BUILD ON)
+
 add_subdirectory(cubin)
 add_subdirectory(output)
 add_subdirectory(stacks)

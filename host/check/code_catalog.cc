@@ -127,12 +127,11 @@ absl::StatusOr<Passage> CodeCatalog::PassageOf(Site barrier, Site place) {
 absl::StatusOr<const CallPath*> CodeCatalog::FindSkippedBarrier(const Kernel& kernel,
                                                                 BarrierSigns signs,
                                                                 const Hazard& race) {
+  const CodeMap map = {.ranges = kernel.ranges.data()};
+  const LaunchDescription launch = {.range_count = static_cast<uint32_t>(kernel.ranges.size())};
   const auto site_at = [&](uint32_t pc) {
-    for (const CodeRange& range : kernel.ranges) {
-      if (pc - range.pc < range.instructions)
-        return SiteWithoutCaller(range.first + (pc - range.pc));
-    }
-    return kNoCaller;
+    const CodeIndex code = map.Find(launch, pc);
+    return code != kNoCode ? SiteWithoutCaller(code) : kNoCaller;
   };
   const Site one = site_at(static_cast<uint32_t>(signs.paired));
   const Site other = site_at(signs.paired >> 32);

@@ -15,6 +15,7 @@
 #include "host/base/mapped_file.h"
 #include "host/base/posix.h"
 #include "host/cli/installation.h"
+#include "host/collector/command.h"
 #include "host/gpu/cuda_calls.h"
 #include "host/output/json_reader.h"
 #include "host/output/outcome.h"
@@ -33,15 +34,11 @@ absl::Status CheckTrialKernels(int ordinal) {
   if (!json.valid()) return ErrnoStatus("memfd_create");
   const std::string self = Resolve("/proc/self/exe");
   const std::string json_path = absl::StrCat("/dev/fd/", json.get());
-  std::vector<std::string> words = {self, "--log-file", "/dev/null",   "--timeout",
-                                    "60", "--json",     json_path,     "--",
-                                    self, "doctor",     "--trial-gpu", absl::StrCat(ordinal)};
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  const std::vector<std::string> words = {self, "--log-file", "/dev/null",   "--timeout",
+                                          "60", "--json",     json_path,     "--",
+                                          self, "doctor",     "--trial-gpu", absl::StrCat(ordinal)};
   pid_t child = 0;
-  errno = posix_spawn(&child, self.c_str(), nullptr, nullptr, arguments.data(), environ);
+  errno = posix_spawn(&child, self.c_str(), nullptr, nullptr, PointersTo(words).data(), environ);
   if (errno != 0) return ErrnoStatus("cannot start " + self);
   waitpid(child, nullptr, 0);
 

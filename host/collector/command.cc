@@ -23,15 +23,15 @@ bool IsIgnored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
-std::vector<char*> Pointers(const std::vector<std::string>& strings) {
+}  // namespace
+
+std::vector<char*> PointersTo(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
   for (const std::string& string : strings) pointers.push_back(const_cast<char*>(string.c_str()));
   pointers.push_back(nullptr);
   return pointers;
 }
-
-}  // namespace
 
 Command::Command() {
   sigset_t handled;
@@ -64,7 +64,7 @@ absl::Status Command::Start(const std::vector<std::string>& arguments,
   posix_spawnattr_setsigmask(&attributes, &original_mask_);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   const int error = posix_spawnp(&pid_, arguments.front().c_str(), nullptr, &attributes,
-                                 Pointers(arguments).data(), Pointers(environment).data());
+                                 PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawnattr_destroy(&attributes);
   if (error != 0) return absl::ErrnoToStatus(error, "cannot run " + arguments.front());
   supervisor_ = std::jthread([=, this](const std::stop_token& stop) { Supervise(timeout, stop); });

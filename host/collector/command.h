@@ -20,6 +20,9 @@
 
 namespace warpsan {
 
+// As posix_spawn takes them, with a null at the end. They point into `strings`.
+std::vector<char*> PointersTo(const std::vector<std::string>& strings);
+
 // From its construction on, signals that would end this process go to the program instead, so that
 // the report still comes out. A thread of its own passes them on, as an analysis may take long. It
 // must be made before any other thread is.

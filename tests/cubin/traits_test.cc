@@ -132,7 +132,9 @@ TEST_P(TraitsTest, ASpeculatedLoadHasItsUsers) {
   EXPECT_EQ(users("first_thread_carries"), std::vector(copies, first(1)));
   const ThreadSet later = ThreadsWith([](uint32_t x) { return x > 0; });
   EXPECT_THAT(users("later_threads_read"), ElementsAre(later));
-  for (const ThreadSet& set : users("prefix_of_warps")) {
+  const std::vector<ThreadSet> prefixes = users("prefix_of_warps");
+  EXPECT_FALSE(prefixes.empty());
+  for (const ThreadSet& set : prefixes) {
     EXPECT_TRUE(set.Contains(64) && !set.Contains(31));
   }
   for (const char* kernel :

@@ -19,8 +19,8 @@ set_source_files_properties(cli/options.cc inspect/json_listing.cc
   PROPERTIES COMPILE_DEFINITIONS WARPSAN_VERSION="${PROJECT_VERSION}")
 
 warpsan_host_library(base
-  SOURCES kernel_name.cc mapped_file.cc output_file.cc text.cc
-  LIBRARIES deps::absl)
+  SOURCES kernel_name.cc mapped_file.cc output_file.cc source_origin.cc text.cc
+  LIBRARIES deps::absl deps::re2)
 warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(engine
@@ -32,10 +32,12 @@ warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
   LIBRARIES warpsan_analysis warpsan_engine)
 warpsan_host_library(report
-  SOURCES diagnosis.cc findings.cc fingerprint.cc operation.cc operation_text.cc
-          order_diagnosis.cc pipeline_diagnosis.cc printer.cc progress_line.cc racecheck_lines.cc
-          report.cc source_files.cc text_format.cc vocabulary.cc wording.cc
+  SOURCES call_sites.cc diagnosis.cc findings.cc fingerprint.cc framework_advice.cc grouping.cc
+          operation.cc operation_text.cc order_diagnosis.cc pipeline_diagnosis.cc printer.cc
+          progress_line.cc racecheck_lines.cc report.cc running_tests.cc source_files.cc
+          text_format.cc vocabulary.cc wording.cc
   LIBRARIES warpsan_base)
+set_target_properties(warpsan_report PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 warpsan_host_library(order
   SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc
           history.cc overlap_check.cc program_order.cc region_pages.cc stream_order.cc

@@ -7,8 +7,11 @@
 #include <cstdlib>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 
 namespace warpsan {
@@ -137,6 +140,55 @@ std::string CollapseTemplateArguments(std::string_view name) {
   return result;
 }
 
+// Splits `text` at each `separator` that lies in no brackets.
+std::vector<std::string_view> SplitOutside(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  size_t start = 0;
+  for (size_t at = 0; at < text.size();) {
+    if (text.substr(at).starts_with(separator)) {
+      parts.push_back(text.substr(start, at - start));
+      start = at += separator.size();
+    } else {
+      at = EndOfToken(text, at);
+    }
+  }
+  parts.push_back(text.substr(start));
+  return parts;
+}
+
+std::string WithArgumentLevels(std::string_view name, int levels);
+
+// "ns::f<int>(float)::{lambda()#1}" gives "f<int>": a lambda goes by the function that holds it.
+std::string BriefArgument(std::string_view argument, int levels) {
+  const std::vector<std::string_view> parts = SplitOutside(argument, "::");
+  const auto named = std::find_if(parts.rbegin(), parts.rend(), [](std::string_view part) {
+    return !part.starts_with('{') && !part.starts_with("operator()");
+  });
+  std::string_view name = named != parts.rend() ? *named : argument;
+  if (named != parts.rbegin()) name = name.substr(0, FindParameters(name));
+  while (name.ends_with(' ')) name.remove_suffix(1);
+  return WithArgumentLevels(name, levels);
+}
+
+// Template arguments deeper than `levels` become `<...>`.
+std::string WithArgumentLevels(std::string_view name, int levels) {
+  if (levels == 0) return CollapseTemplateArguments(name);
+  std::string result;
+  for (size_t at = 0, end = 0; at < name.size(); at = end) {
+    end = EndOfToken(name, at);
+    if (name[at] != '<' || end - at < 2) {
+      result += name.substr(at, end - at);
+      continue;
+    }
+    std::vector<std::string> arguments;
+    for (const std::string_view argument : SplitOutside(name.substr(at + 1, end - at - 2), ", ")) {
+      arguments.push_back(BriefArgument(argument, levels - 1));
+    }
+    absl::StrAppend(&result, "<", absl::StrJoin(arguments, ", "), ">");
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string Demangle(std::string_view mangled) {
@@ -156,10 +208,26 @@ std::string ShortName(std::string_view mangled) {
   return name;
 }
 
+std::string BriefName(std::string_view mangled) {
+  constexpr int kMostLevels = 4;
+  // The first level says the most, so it may take more room.
+  constexpr size_t kLongest = 2 * kHeadlineLength;
+  const std::string whole(WithoutReturnType(Demangle(mangled)));
+  const size_t parameters = FindParameters(whole);
+  const std::string_view name = std::string_view(whole).substr(0, parameters);
+  const bool is_template = name.ends_with('>');
+  for (int levels = kMostLevels; whole.size() > kHeadlineLength && is_template && levels > 0;
+       --levels) {
+    const std::string brief = WithArgumentLevels(name, levels);
+    if (brief.size() <= (levels > 1 ? kHeadlineLength : kLongest)) return brief + "(...)";
+  }
+  return ShortName(mangled);
+}
+
 std::string KernelName(std::string_view mangled, NameStyle style) {
   if (style == NameStyle::kMangled) return std::string(mangled);
   if (style == NameStyle::kFull) return Demangle(mangled);
-  if (style == NameStyle::kShort) return ShortName(mangled);
+  if (style == NameStyle::kShort) return BriefName(mangled);
   const std::string name = CollapseTemplateArguments(WithoutReturnType(Demangle(mangled)));
   return absl::StrReplaceAll(name.substr(0, FindParameters(name)), {{"<...>", ""}});
 }

@@ -14,9 +14,13 @@ namespace warpsan {
 // One of more than 1,024 characters gives only its outline, `at::native::kernel<...>(...)`.
 std::string Demangle(std::string_view mangled);
 
-// The name for a headline: no return type and, where it would pass about 100 characters, template
-// arguments collapsed to `<...>` and then parameters to `(...)`.
+// The name of a frame, which fingerprints hold: no return type and, where it would pass about 100
+// characters, template arguments collapsed to `<...>` and then parameters to `(...)`.
 std::string ShortName(std::string_view mangled);
+
+// The name for a headline. Where ShortName would collapse the template arguments, this keeps their
+// outer levels without namespaces, as they tell a library's kernels apart.
+std::string BriefName(std::string_view mangled);
 
 // kSimple has neither template arguments nor parameters.
 enum class NameStyle : uint8_t { kShort, kFull, kSimple, kMangled };

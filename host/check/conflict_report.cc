@@ -1,7 +1,5 @@
 #include "host/check/conflict_report.h"
 
-#include <algorithm>
-#include <iterator>
 #include <utility>
 
 namespace warpsan {
@@ -15,8 +13,9 @@ ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& s
   operation.launch.queue = issued.queue;
   CallPath path = side.place->path;
   if (path.frames.empty()) {
-    std::ranges::transform(operation.launch.stack->frames, std::back_inserter(path.frames),
-                           FrameOf);
+    for (const HostFrame* frame : operation.launch.stack->AllFrames()) {
+      if (!frame->is_python()) path.frames.push_back(FrameOf(*frame));
+    }
   }
   if (path.frames.empty()) path.frames = {{.function = NameOfOperation(operation)}};
   return {.type = side.place->type,
@@ -39,7 +38,7 @@ void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
       .count = conflict.count};
   if (conflict.kind == HazardKind::kUndecided) {
     if (conflict.is_of_marks) findings.NoteLoss();
-    return findings.AddUndecided(Findings::KeyOf(report));
+    return findings.AddUndecided(KeyOf(report, Naming::kByAccesses));
   }
   report.memory.allocated_at = stacks.Find(report.memory.stack);
   for (const ReportedAccess& access : report.accesses) {

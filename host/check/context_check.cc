@@ -172,7 +172,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard, const Analysis& analy
   const Launched& event = launch.event;
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* first, catalog_->PathOf(hazard.first.site));
   WARPSAN_ASSIGN_OR_RETURN(const CallPath* second, catalog_->PathOf(hazard.second.site));
-  Findings::Key key = Findings::KeyOf(*first, *second);
+  PairKey key = KeyOf(*first, *second);
   if (hazard.kind == HazardKind::kUndecided) {
     launch.gaps.insert(Gap::kUndecided);
     if (hazard.hit_limit) launch.gaps.insert(Gap::kSearchLimit);

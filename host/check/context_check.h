@@ -57,9 +57,9 @@ class ContextCheck {
     std::set<Gap> gaps;
     ClusterShape shape;
     bool has_named_barriers = false;
-    absl::flat_hash_set<std::pair<Findings::Key, Level>> reported;
+    absl::flat_hash_set<std::pair<PairKey, Level>> reported;
     // Races in no known allocation. If the launch faults, these accesses may never have happened.
-    std::map<std::pair<Findings::Key, HazardKind>, Report> held;
+    std::map<std::pair<PairKey, HazardKind>, Report> held;
   };
 
   struct LoadedKernel {

@@ -41,7 +41,7 @@ class ProcessCheck {
   size_t OpenLaunches(uint64_t context) const;
   bool WantsEarlyDrain(uint64_t context) const;
 
-  std::shared_ptr<const HostStack> FindStack(uint64_t stack) { return state_.stacks.Find(stack); }
+  HostStack DescribeStack(uint64_t stack) { return state_.stacks.Describe(stack); }
 
   // Reports the races between the operations that have finished.
   void Compare() { Compare(false); }

@@ -82,6 +82,7 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
   Command command;
   const auto rendezvous = Rendezvous::Create();
   if (!rendezvous.ok()) return give_up(rendezvous.status());
+  findings.TellTests(RunningTests((*rendezvous)->directory() / RunningTests::kDirectoryName));
   const auto variables = InjectionVariables(sanitizer, **rendezvous);
   if (!variables.ok()) return give_up(variables.status());
   if (const absl::Status status = command.Start(options.command, *variables, options.timeout);

@@ -157,6 +157,7 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
   app.final_callback([&options] {
     options.print.colour = options.colour.value_or(IsTerminal() && Variable("NO_COLOR").empty() &&
                                                    !options.log.has_value());
+    options.print.repeats_tests = options.log.has_value();
     // A CI service may keep what goes to its terminal as a log.
     options.progress &= IsTerminal() && Variable("CI").empty() && !options.print.quiet;
   });

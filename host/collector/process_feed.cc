@@ -37,11 +37,11 @@ void ProcessFeed::Keep(Entry entry) {
   recording_->Add(std::move(entry));
 }
 
-void ProcessFeed::EmitStack(uint64_t stack, std::vector<ReturnAddress> addresses) {
-  check_.Handle(StackSeen{.stack = stack, .addresses = std::move(addresses)}).IgnoreError();
+void ProcessFeed::EmitStack(uint64_t stack, std::vector<CapturedFrame> captured) {
+  check_.Handle(StackSeen{.stack = stack, .captured = std::move(captured)}).IgnoreError();
   // A recording is read where the program's files are not.
   if (recording_ != nullptr) {
-    Keep({source_, process_, StackSeen{stack, *check_.FindStack(stack)}});
+    Keep({source_, process_, StackSeen{stack, check_.DescribeStack(stack)}});
   }
 }
 

@@ -27,7 +27,7 @@ class ProcessFeed {
 
   // An event that fails becomes a failure of the check, and the result is false.
   bool Emit(Event event);
-  void EmitStack(uint64_t stack, std::vector<ReturnAddress> addresses);
+  void EmitStack(uint64_t stack, std::vector<CapturedFrame> captured);
   void Fail(const absl::Status& status);
 
   bool StartContext(uint64_t context, std::unique_ptr<Workspace> workspace);

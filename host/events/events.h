@@ -88,12 +88,12 @@ struct Freed {
   uint64_t stack = 0;
 };
 
-// Precedes the first event that names the stack. A recording has it described, a live run has its
-// addresses.
+// Precedes the first event that names the stack. A recording has it described, a live run has it
+// as captured.
 struct StackSeen {
   uint64_t stack = 0;
   HostStack described;
-  std::vector<ReturnAddress> addresses;
+  std::vector<CapturedFrame> captured;
 };
 
 // Later operations belong to this test; to none if it is empty.

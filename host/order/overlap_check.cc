@@ -18,7 +18,8 @@ bool IsLink(const Conflict::Side& write, const Conflict::Side& read) {
 }  // namespace
 
 OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
-  return {conflict.sides[0].place, conflict.sides[1].place, conflict.kind};
+  const auto& [a, b] = conflict.sides;
+  return {a.place, a.operation->stack, b.place, b.operation->stack, conflict.kind};
 }
 
 OverlapCheck::Result OverlapCheck::Advance(const OrderClock& host, bool last) {

@@ -41,7 +41,8 @@ class OverlapCheck {
   Result Advance(const OrderClock& host, bool last);
 
  private:
-  using Key = std::tuple<const AccessPlace*, const AccessPlace*, HazardKind>;
+  // Each side has its stack, as different calls may race through the same library kernels.
+  using Key = std::tuple<const AccessPlace*, uint64_t, const AccessPlace*, uint64_t, HazardKind>;
   static Key KeyOf(const Conflict& conflict);
 
   void Process(Backlog::Item item);

@@ -8,6 +8,7 @@
 #include "host/output/markup.h"
 #include "host/output/timeline.h"
 #include "host/output/timeline_svg.h"
+#include "host/report/call_sites.h"
 #include "host/report/operation_text.h"
 #include "host/report/wording.h"
 
@@ -64,18 +65,20 @@ std::string Origin(const ReportedLaunch& launch, bool is_kernel, bool or_later) 
                 Fact("test", Code(launch.test)));
 }
 
-std::string Listing(const ReportedAccess& access) {
-  const Frame& location = access.path.location();
-  Excerpt excerpt = access.excerpt;
-  if (excerpt.lines.empty() && access.source.has_value())
-    excerpt = {location.line, {*access.source}};
-  if (excerpt.lines.empty()) {
-    return StrCat(R"(<p class="dim">)",
-                  location.has_line()     ? "The source file could not be read."
-                  : access.is_host_call() ? "Compile with -g to see the source."
-                                          : "Compile with nvcc -lineinfo to see the source.",
-                  "</p>");
-  }
+const char* WhyNoSource(const Report& report, const ReportedAccess& access) {
+  if (LineOf(access).frame.has_line()) return "The source file could not be read.";
+  if (!LacksBuildableLine(report, access)) return "The library has no line information.";
+  return access.is_host_call() ? "Compile with -g to see the source."
+                               : "Compile with nvcc -lineinfo to see the source.";
+}
+
+std::string Listing(const Report& report, const ReportedAccess& access) {
+  const ShownLine shown = LineOf(access);
+  const Frame& location = shown.frame;
+  Excerpt excerpt = shown.excerpt;
+  if (excerpt.lines.empty() && shown.source.has_value()) excerpt = {location.line, {*shown.source}};
+  if (excerpt.lines.empty())
+    return StrCat(R"(<p class="dim">)", WhyNoSource(report, access), "</p>");
   std::string html = "<pre><code>";
   int64_t number = excerpt.first_line;
   for (const std::string& line : excerpt.lines) {
@@ -86,7 +89,7 @@ std::string Listing(const ReportedAccess& access) {
   return html + "</code></pre>";
 }
 
-std::string Side(const ReportedAccess& access) {
+std::string Side(const Report& report, const ReportedAccess& access) {
   std::string facts;
   if (!access.is_host_call()) {
     facts = Fact("at", DeviceStack(access.path.frames));
@@ -99,8 +102,8 @@ std::string Side(const ReportedAccess& access) {
   }
   return absl::StrFormat(
       R"(<div class="side"><p><b>%s</b>%s at <b>%s</b></p>%s<div><dl>%s</dl></div></div>)",
-      Escaped(DescribeAction(access)), Escaped(DescribeMaker(access)),
-      Escaped(PlaceOf(access.path)), Listing(access), facts);
+      Escaped(DescribeAction(access)), Escaped(DescribeMaker(access)), Escaped(PlaceOf(access)),
+      Listing(report, access), facts);
 }
 
 std::string Figure(const Report& report) {
@@ -122,7 +125,12 @@ std::string Facts(const Report& report) {
         Fact("kernel", StrCat(R"(<div class="long">)", Code(Demangle(report.kernel)), "</div>")),
         Origin(report.launch, /*is_kernel=*/true, /*or_later=*/false));
   }
-  return StrCat(facts, Fact("count", Seen(report)), Fact("fingerprint", Code(report.fingerprint)));
+  std::string tests;
+  if (report.tests.size() > 1) {
+    for (const std::string& test : report.tests) tests += StackItem(test, "");
+  }
+  return StrCat(facts, Fact("also", DescribeOtherPairs(report)), Fact("tests", StackList(tests)),
+                Fact("count", Seen(report)), Fact("fingerprint", Code(report.fingerprint)));
 }
 
 }  // namespace
@@ -135,13 +143,13 @@ std::string HtmlIndexEntry(const Report& report, const std::string& id) {
 }
 
 std::string HtmlArticle(const Report& report, const std::string& id) {
-  return absl::StrFormat(R"(<article id="%s" class="%s"><p>%s</p><h3>%s</h3><dl>%s%s</dl>%s)"
-                         R"(<div class="sides">%s%s</div><dl>%s</dl></article>)"
-                         "\n",
-                         id, std::string(NameOf(report.level())), LevelAndKind(report),
-                         Escaped(Headline(report)), Fact("why", Escaped(report.why)),
-                         Fact("fix", Escaped(report.fix)), Figure(report), Side(report.accesses[0]),
-                         Side(report.accesses[1]), Facts(report));
+  return absl::StrFormat(
+      R"(<article id="%s" class="%s"><p>%s</p><h3>%s</h3><dl>%s%s</dl>%s)"
+      R"(<div class="sides">%s%s</div><dl>%s</dl></article>)"
+      "\n",
+      id, std::string(NameOf(report.level())), LevelAndKind(report), Escaped(Headline(report)),
+      Fact("why", Escaped(report.why)), Fact("fix", Escaped(report.fix)), Figure(report),
+      Side(report, report.accesses[0]), Side(report, report.accesses[1]), Facts(report));
 }
 
 }  // namespace warpsan

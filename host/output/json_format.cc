@@ -43,13 +43,31 @@ Json HostFrameJson(const HostFrame& frame) {
                        {"line", frame.file.empty() ? Json() : Json(frame.line)},
                        {"module", frame.module},
                        {"offset", frame.offset},
-                       {"inlined", frame.inlined}});
+                       {"inlined", frame.inlined},
+                       {"installed", frame.installed}});
 }
 
 Json HostStackJson(const std::shared_ptr<const HostStack>& stack) {
   if (stack == nullptr || (stack->call.empty() && stack->frames.empty())) return {};
-  return Json::Object(
-      {{"call", TextOrNull(stack->call)}, {"frames", Json::Array(stack->frames, HostFrameJson)}});
+  return Json::Object({{"call", TextOrNull(stack->call)},
+                       {"frames", Json::Array(stack->frames, HostFrameJson)},
+                       {"library_frames", Json::Array(stack->library_frames, HostFrameJson)}});
+}
+
+Json SourceJson(const std::optional<std::string>& source) {
+  return source.has_value() ? Json(*source) : Json();
+}
+
+Json ExcerptJson(const Excerpt& excerpt) {
+  if (excerpt.lines.empty()) return {};
+  return Json::Object({{"first_line", excerpt.first_line}, {"lines", Json::Array(excerpt.lines)}});
+}
+
+Json CallSiteJson(const std::optional<CallSite>& site) {
+  if (!site.has_value()) return {};
+  return Json::Object({{"frame", HostFrameJson(site->frame)},
+                       {"source", SourceJson(site->source)},
+                       {"excerpt", ExcerptJson(site->excerpt)}});
 }
 
 Json StreamJson(const std::optional<ReportedQueue>& queue) {
@@ -74,6 +92,7 @@ Json LaunchJson(const ReportedLaunch& launch) {
                        {"stream", StreamJson(launch.queue)},
                        {"graph", NodeJson(launch.queue)},
                        {"stack", HostStackJson(launch.stack)},
+                       {"call_site", CallSiteJson(launch.call_site)},
                        {"test", TextOrNull(launch.test)}});
 }
 
@@ -87,12 +106,8 @@ Json IssueJson(const ReportedOperation& operation, Kernels& kernels) {
                        {"graph", NodeJson(operation.launch.queue)},
                        {"or_later", operation.or_later},
                        {"stack", HostStackJson(operation.launch.stack)},
+                       {"call_site", CallSiteJson(operation.launch.call_site)},
                        {"test", TextOrNull(operation.launch.test)}});
-}
-
-Json ExcerptJson(const Excerpt& excerpt) {
-  if (excerpt.lines.empty()) return {};
-  return Json::Object({{"first_line", excerpt.first_line}, {"lines", Json::Array(excerpt.lines)}});
 }
 
 Json CaveatsJson(const Caveats& caveats) {
@@ -116,7 +131,7 @@ Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
        {"frames", Json::Array(access.path.frames, FrameJson)},
        {"library_frames", Json::Array(access.path.library_frames, FrameJson)},
        {"caveats", CaveatsJson(access.caveats)},
-       {"source", access.source.has_value() ? Json(*access.source) : Json()},
+       {"source", SourceJson(access.source)},
        {"excerpt", ExcerptJson(access.excerpt)}});
 }
 
@@ -155,12 +170,15 @@ Json ThreadsJson(const Report& report) {
 
 Json ReportJson(const Report& report, Kernels& kernels) {
   const auto access = [&](const ReportedAccess& one) { return AccessJson(one, kernels); };
+  const auto pair = [&](const Report& other) { return ReportJson(other, kernels); };
   return Json::Object(
       {{"level", NameOf(report.level())},
        {"kind", NameOf(report.kind)},
        {"other_kinds",
         Json::Array(report.other_kinds, [](HazardKind kind) { return NameOf(kind); })},
        {"fingerprint", report.fingerprint},
+       {"fingerprint_by_calls", report.fingerprint_by_calls},
+       {"fingerprint_by_accesses", report.fingerprint_by_accesses},
        {"standing", NameOf(report.standing)},
        {"kernel", report.kernel.empty() ? Json() : kernels.Named(report.kernel)},
        {"accesses", Json::Array(report.accesses, access)},
@@ -178,7 +196,9 @@ Json ReportJson(const Report& report, Kernels& kernels) {
        {"fix", report.fix},
        {"count", report.count},
        {"launches", report.launches},
-       {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)}});
+       {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)},
+       {"tests", Json::Array(report.tests)},
+       {"other_pairs", Json::Array(report.other_pairs, pair)}});
 }
 
 Json IncompleteJson(const IncompleteKernel& kernel, Kernels& kernels) {

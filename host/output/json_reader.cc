@@ -28,6 +28,12 @@ Integer NumberOrZero(JsonValue json) {
   return json.is_null() ? 0 : json.Number<Integer>();
 }
 
+// A member that earlier releases did not write is empty.
+template <typename Element>
+std::vector<Element> AddedList(JsonValue json, std::string_view key, Element (*read)(JsonValue)) {
+  return json.Has(key) ? json[key].List(read) : std::vector<Element>();
+}
+
 Dim3 ReadDim(JsonValue json) {
   const std::vector<uint32_t> parts = json.List(ReadIndex);
   if (parts.size() == 3) return {parts[0], parts[1], parts[2]};
@@ -47,15 +53,34 @@ std::vector<Frame> ReadCallers(JsonValue json) {
 }
 
 HostFrame ReadHostFrame(JsonValue json) {
-  return {json["module"].Text(),           json["offset"].Number(),
-          json["function"].TextOrEmpty(),  json["file"].TextOrEmpty(),
-          NumberOrZero<int>(json["line"]), json["inlined"].Boolean()};
+  return {json["module"].Text(),
+          json["offset"].Number(),
+          json["function"].TextOrEmpty(),
+          json["file"].TextOrEmpty(),
+          NumberOrZero<int>(json["line"]),
+          json["inlined"].Boolean(),
+          json.Has("installed") && json["installed"].Boolean()};
 }
 
 std::shared_ptr<const HostStack> ReadHostStack(JsonValue json) {
   if (json.is_null()) return nullptr;
-  return std::make_shared<HostStack>(
-      HostStack{json["call"].TextOrEmpty(), json["frames"].List(ReadHostFrame)});
+  return std::make_shared<HostStack>(HostStack{json["call"].TextOrEmpty(),
+                                               json["frames"].List(ReadHostFrame),
+                                               AddedList(json, "library_frames", ReadHostFrame)});
+}
+
+void ReadSource(JsonValue json, std::optional<std::string>& source, Excerpt& excerpt) {
+  if (const JsonValue text = json["source"]; !text.is_null()) source = text.Text();
+  if (const JsonValue around = json["excerpt"]; !around.is_null()) {
+    excerpt = {around["first_line"].Number<int>(), around["lines"].List(ReadText)};
+  }
+}
+
+std::optional<CallSite> ReadCallSite(JsonValue origin) {
+  if (!origin.Has("call_site") || origin["call_site"].is_null()) return std::nullopt;
+  CallSite site = {ReadHostFrame(origin["call_site"]["frame"])};
+  ReadSource(origin["call_site"], site.source, site.excerpt);
+  return site;
 }
 
 std::optional<ReportedQueue> ReadQueue(JsonValue stream, JsonValue graph) {
@@ -74,7 +99,8 @@ ReportedLaunch ReadOrigin(JsonValue json) {
   return {.process = json["process"].Number<int>(),
           .queue = ReadQueue(json["stream"], json["graph"]),
           .stack = ReadHostStack(json["stack"]),
-          .test = json["test"].TextOrEmpty()};
+          .test = json["test"].TextOrEmpty(),
+          .call_site = ReadCallSite(json)};
 }
 
 void ReadNumberAndShape(JsonValue json, ReportedLaunch& launch) {
@@ -132,10 +158,7 @@ ReportedAccess ReadAccess(JsonValue json) {
     access.operation = ReadOperation(issued);
   }
   if (json.Has("caveats")) access.caveats = ReadCaveats(json["caveats"]);
-  if (const JsonValue source = json["source"]; !source.is_null()) access.source = source.Text();
-  if (const JsonValue excerpt = json["excerpt"]; !excerpt.is_null()) {
-    access.excerpt = {excerpt["first_line"].Number<int>(), excerpt["lines"].List(ReadText)};
-  }
+  ReadSource(json, access.source, access.excerpt);
   return access;
 }
 
@@ -195,7 +218,7 @@ void ReadAccesses(JsonValue json, Report& report) {
   std::ranges::move(accesses, report.accesses.begin());
 }
 
-Report ReadReport(JsonValue json) {
+Report ReadPair(JsonValue json) {
   Report report = {.kind = ReadKind(json),
                    .other_kinds = json["other_kinds"].List(ReadOtherKind),
                    .earlier_access = static_cast<int>(json["earlier_access"].NumberUpTo(1)),
@@ -229,6 +252,18 @@ Report ReadReport(JsonValue json) {
     report.launch = ReadOrigin(json["launch"]);
     ReadNumberAndShape(json["launch"], report.launch);
   }
+  const auto fingerprint = [&](const char* key) {
+    return json.Has(key) ? ReadFingerprint(json[key]) : report.fingerprint;
+  };
+  report.fingerprint_by_calls = fingerprint("fingerprint_by_calls");
+  report.fingerprint_by_accesses = fingerprint("fingerprint_by_accesses");
+  for (std::string& test : AddedList(json, "tests", ReadText)) report.tests.insert(std::move(test));
+  return report;
+}
+
+Report ReadReport(JsonValue json) {
+  Report report = ReadPair(json);
+  report.other_pairs = AddedList(json, "other_pairs", ReadPair);
   return report;
 }
 
@@ -242,8 +277,7 @@ UnusedEntry ReadUnused(JsonValue json) {
 }
 
 Summary ReadSummary(JsonValue json) {
-  std::vector<std::string> calls;
-  if (json.Has("unfollowed_calls")) calls = json["unfollowed_calls"].List(ReadText);
+  const std::vector<std::string> calls = AddedList(json, "unfollowed_calls", ReadText);
   return {.errors = json["errors"].Number(),
           .warnings = json["warnings"].Number(),
           .infos = json["infos"].Number(),

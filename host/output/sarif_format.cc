@@ -124,8 +124,7 @@ class Results {
         {{"ruleId", NameOf(report.kind)},
          {"level", SarifLevel(report.level())},
          {"message", Message(report, one, other)},
-         {"locations", Json::Array({locations_.Location(first.path.location(), one, 0, &first,
-                                                        HostsOf(report, first))})},
+         {"locations", Json::Array({Access(report, first, one, 0)})},
          {"relatedLocations", Related(report, other)},
          {"stacks", Stacks(report)},
          {"partialFingerprints", report.fingerprint.empty()
@@ -137,17 +136,17 @@ class Results {
   }
 
  private:
-  static std::vector<HostFrame> HostsOf(const Report& report, const ReportedAccess& access) {
-    const auto& stack =
-        (access.operation.has_value() ? access.operation->launch : report.launch).stack;
-    return stack != nullptr && !access.path.location().has_line() ? stack->frames
-                                                                  : std::vector<HostFrame>();
+  Json Access(const Report& report, const ReportedAccess& access, const std::string& message,
+              int id) const {
+    const ShownLine shown = LineOf(access);
+    const std::shared_ptr<const HostStack>& stack = report.LaunchOf(access).stack;
+    return locations_.Location(
+        shown.frame, message, id, &shown,
+        stack != nullptr && !shown.frame.has_line() ? stack->frames : std::vector<HostFrame>());
   }
 
   static Json Message(const Report& report, const std::string& one, const std::string& other) {
-    const auto at = [&](int side) {
-      return " at " + Printable(PlaceOf(report.accesses[side].path));
-    };
+    const auto at = [&](int side) { return " at " + Printable(PlaceOf(report.accesses[side])); };
     const std::string head = absl::StrCat(Headline(report), ": ", one, at(0), ", and ");
     const std::string tail =
         absl::StrCat(".\nmemory: ", DescribeMemory(report), "\nwhy: ", Printable(report.why),
@@ -164,10 +163,8 @@ class Results {
   }
 
   Json Related(const Report& report, const std::string& other) const {
-    const ReportedAccess& second = report.accesses[1];
     return Json::Array(
-        {locations_.Location(second.path.location(), other, kOtherAccess, &second,
-                             HostsOf(report, second)),
+        {Access(report, report.accesses[1], other, kOtherAccess),
          report.link.has_value() ? Step("signal", report.link->signal, kSignal) : Json::Absent(),
          report.link.has_value() ? Step("wait", report.link->wait, kWait) : Json::Absent()});
   }

@@ -29,21 +29,21 @@ std::string PercentEncoded(const std::string& path) {
 
 Json Snippet(const std::string& text) { return Json::Object({{"text", text}}); }
 
-Json Region(int line, const ReportedAccess* access) {
-  const bool has_source = access != nullptr && access->source.has_value();
+Json Region(int line, const ShownLine* shown) {
+  const bool has_source = shown != nullptr && shown->source.has_value();
   return Json::Object({{"startLine", std::max(line, 1)},
-                       {"snippet", has_source ? Snippet(*access->source) : Json::Absent()}});
+                       {"snippet", has_source ? Snippet(*shown->source) : Json::Absent()}});
 }
 
 // It must hold the region, and more.
-Json ContextRegion(int line, const ReportedAccess* access) {
-  if (access == nullptr || access->excerpt.lines.size() < 2) return Json::Absent();
-  const int64_t first = access->excerpt.first_line;
-  const int64_t last = first + std::ssize(access->excerpt.lines) - 1;
+Json ContextRegion(int line, const ShownLine* shown) {
+  if (shown == nullptr || shown->excerpt.lines.size() < 2) return Json::Absent();
+  const int64_t first = shown->excerpt.first_line;
+  const int64_t last = first + std::ssize(shown->excerpt.lines) - 1;
   if (first < 1 || line < first || line > last) return Json::Absent();
   return Json::Object({{"startLine", first},
                        {"endLine", last},
-                       {"snippet", Snippet(absl::StrJoin(access->excerpt.lines, "\n"))}});
+                       {"snippet", Snippet(absl::StrJoin(shown->excerpt.lines, "\n"))}});
 }
 
 Json LocationOf(const Frame& frame, const Json& physical, const std::string& message, int id) {
@@ -96,16 +96,16 @@ const Json& SarifLocations::Artifact(const std::string& file) {
              {{"uri", (path.starts_with('/') ? "file://" : "") + PercentEncoded(path)}});
 }
 
-Json SarifLocations::Physical(const std::string& file, int line, const ReportedAccess* access) {
+Json SarifLocations::Physical(const std::string& file, int line, const ShownLine* shown) {
   return Json::Object({{"artifactLocation", Artifact(file)},
-                       {"region", Region(line, access)},
-                       {"contextRegion", ContextRegion(line, access)}});
+                       {"region", Region(line, shown)},
+                       {"contextRegion", ContextRegion(line, shown)}});
 }
 
 Json SarifLocations::Location(const Frame& frame, const std::string& message, int id,
-                              const ReportedAccess* access, const std::vector<HostFrame>& hosts) {
+                              const ShownLine* shown, const std::vector<HostFrame>& hosts) {
   if (frame.has_line())
-    return LocationOf(frame, Physical(frame.file, frame.line, access), message, id);
+    return LocationOf(frame, Physical(frame.file, frame.line, shown), message, id);
   const auto host =
       std::ranges::find_if(hosts, [](const HostFrame& one) { return !one.file.empty(); });
   return LocationOf(frame,

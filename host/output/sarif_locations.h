@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/output/json_text.h"
+#include "host/report/call_sites.h"
 #include "host/report/report.h"
 
 namespace warpsan {
@@ -25,18 +26,18 @@ class SarifLocations {
   // The run's originalUriBaseIds.
   JsonText Bases() const;
 
-  // `id` is what a message's link refers to, or 0. `access` gives the snippets, and may be null.
+  // `id` is what a message's link refers to, or 0. `shown` gives the snippets, and may be null.
   //
   // Code scanning refuses a file in which a result or a related location names no line. So this
   // gives a frame without one the place of the first of `hosts` that has one, or else a stand-in.
-  JsonText Location(const Frame& frame, const std::string& message, int id,
-                    const ReportedAccess* access, const std::vector<HostFrame>& hosts);
+  JsonText Location(const Frame& frame, const std::string& message, int id, const ShownLine* shown,
+                    const std::vector<HostFrame>& hosts);
 
   JsonText Stack(const std::string& message, const std::vector<Frame>& frames);
 
  private:
   const JsonText& Artifact(const std::string& file);
-  JsonText Physical(const std::string& file, int line, const ReportedAccess* access);
+  JsonText Physical(const std::string& file, int line, const ShownLine* shown);
 
   std::filesystem::path base_;
   std::unordered_map<std::string, JsonText> artifacts_;

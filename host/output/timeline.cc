@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "host/output/kind_text.h"
+#include "host/report/call_sites.h"
 #include "host/report/operation_text.h"
 #include "host/report/wording.h"
 
@@ -51,13 +52,13 @@ class Chain {
   }
 
   void AddAccess(const ReportedAccess& access, bool apart = false) {
-    Add(LaneOf(access), {DescribeAction(access), PlaceOf(access.path)}, /*races=*/true, apart);
+    Add(LaneOf(access), {DescribeAction(access), PlaceOf(access)}, /*races=*/true, apart);
   }
 
   // Its issue, and then the access, in a lane of its own.
   void AddAsync(const ReportedAccess& access) {
-    Add(ThreadOf(access), {absl::StrCat("issues a ", IssuerOf(access.type)), PlaceOf(access.path)});
-    Add(AsyncLane(access), {DescribeAction(access), PlaceOf(access.path)}, /*races=*/true);
+    Add(ThreadOf(access), {absl::StrCat("issues a ", IssuerOf(access.type)), PlaceOf(access)});
+    Add(AsyncLane(access), {DescribeAction(access), PlaceOf(access)}, /*races=*/true);
   }
 
   void AddCompletion(const ReportedAccess& access) {

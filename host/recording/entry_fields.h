@@ -62,6 +62,7 @@ template <typename Archive>
 void Describe(Archive& archive, StackSeen& e) {
   archive.Type("stack").Field("stack", e.stack).Field("call", e.described.call);
   archive.Field("frames", e.described.frames);
+  archive.OptionalField("library_frames", e.described.library_frames);
 }
 template <typename Archive>
 void Describe(Archive& archive, StreamCreated& e) {
@@ -145,6 +146,7 @@ template <typename Archive>
 void DescribePart(Archive& archive, HostFrame& e) {
   archive.Field("module", e.module).Field("offset", e.offset).Field("function", e.function);
   archive.Field("file", e.file).Field("line", e.line).Field("inlined", e.inlined);
+  archive.OptionalField("installed", e.installed);
 }
 template <typename Archive>
 void DescribePart(Archive& archive, SyncObject& e) {

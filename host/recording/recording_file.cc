@@ -38,6 +38,9 @@ size_t RoughSize(const Entry& entry) {
   if (const auto* kernel = std::get_if<KernelLoaded>(event)) {
     return kSmallEntryBytes * (1 + kernel->functions.size());
   }
+  if (const auto* stack = std::get_if<StackSeen>(event)) {
+    return kSmallEntryBytes * (1 + stack->described.AllFrames().size());
+  }
   const auto* module = std::get_if<ModuleLoaded>(event);
   return kSmallEntryBytes + (module != nullptr ? module->cubin.size() : 0);
 }

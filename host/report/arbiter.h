@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "host/report/fingerprint.h"
 #include "host/report/report.h"
 
 namespace warpsan {
@@ -18,9 +19,9 @@ class Arbiter {
   // For one instance of a race: its own kind, kernel, callers and launch.
   virtual bool Suppresses(const Report& instance) = 0;
 
-  // For an error or a warning that has its source text and fingerprint. `pair` is a number that
-  // the instances of one pair of locations share, and no others.
-  virtual bool Knows(size_t pair, const Report& instance) = 0;
+  // For an error or a warning that has its source text and fingerprints. `pair` is a number that
+  // the instances of one pair of sites by that naming share, and no others.
+  virtual bool Knows(size_t pair, const Report& instance, Naming naming) = 0;
 
   virtual std::vector<UnusedEntry> UnusedSuppressions() const = 0;
   virtual std::vector<UnusedEntry> Fixed() const = 0;

@@ -1,8 +1,12 @@
 #include "host/report/diagnosis.h"
 
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "host/report/call_sites.h"
+#include "host/report/framework_advice.h"
 #include "host/report/order_diagnosis.h"
 #include "host/report/pipeline_diagnosis.h"
 #include "host/report/wording.h"
@@ -140,9 +144,12 @@ void AddCaveats(Report& report) {
     return one.caveats.lacks_ptx || !one.type.is_plain();
   };
   if ((a.caveats.lacks_ptx || b.caveats.lacks_ptx) && may_be_strong(a) && may_be_strong(b)) {
-    report.why +=
-        "; this verdict may change with -lineinfo, without which volatile and atomic loads and "
-        "stores cannot be told from others here";
+    const bool is_library = !a.path.location().has_line() && !LacksBuildableLine(report, a);
+    absl::StrAppend(
+        &report.why,
+        is_library ? "; the library has no line information"
+                   : "; this verdict may change with -lineinfo",
+        ", without which volatile and atomic loads and stores cannot be told from others here");
   }
 }
 
@@ -230,6 +237,8 @@ void DiagnoseCause(Report& report) {
 void Diagnose(Report& report) {
   DiagnoseCause(report);
   AddCaveats(report);
+  if (report.is_between_operations()) return;
+  if (std::optional<std::string> fix = AdviseKernelsUser(report)) report.fix = *std::move(fix);
 }
 
 }  // namespace warpsan

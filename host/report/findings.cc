@@ -4,8 +4,10 @@
 #include <bit>
 #include <tuple>
 
+#include "host/report/call_sites.h"
 #include "host/report/diagnosis.h"
-#include "host/report/fingerprint.h"
+#include "host/report/grouping.h"
+#include "host/report/text_format.h"
 
 namespace warpsan {
 namespace {
@@ -24,39 +26,77 @@ std::string FileNameOf(const UnusedEntry& entry) {
   return entry.file.substr(entry.file.rfind('/') + 1);
 }
 
-}  // namespace
-
-Findings::Key Findings::KeyOf(const CallPath& a, const CallPath& b) {
-  return std::minmax({FullLocation(a.location()), FullLocation(b.location())});
-}
-
-Findings::Key Findings::KeyOf(const Report& report) {
-  const auto place = [](const ReportedAccess& access) {
-    const std::string node = NodeOf(access);
-    return FullLocation(access.path.location()) + (node.empty() ? "" : " node " + node);
+// Calls visit(frame, source, excerpt) for each line that the report may show.
+template <typename Visit>
+void ForEachSourceLine(Report& report, Visit visit) {
+  const auto visit_call = [&](std::optional<CallSite>& call) {
+    if (!call.has_value() || call->frame.file.empty()) return;
+    visit(FrameOf(call->frame), call->source, call->excerpt);
   };
-  return std::minmax({place(report.accesses[0]), place(report.accesses[1])});
-}
-
-Findings::Pair& Findings::PairOf(const Report& report) {
-  return pairs_.try_emplace(KeyOf(report), Pair{.number = pairs_.size()}).first->second;
-}
-
-void Findings::Identify(Pair& pair, Report& report) const {
-  if (pair.fingerprint.empty()) pair.fingerprint = FingerprintOf(report, sources_);
-  report.fingerprint = pair.fingerprint;
+  visit_call(report.launch.call_site);
   for (ReportedAccess& access : report.accesses) {
     const Frame& frame = access.path.location();
-    if (frame.has_line()) access.source = sources_.Line(frame.file, frame.line);
+    if (frame.has_line()) visit(frame, access.source, access.excerpt);
+    if (access.operation.has_value()) visit_call(access.operation->launch.call_site);
   }
 }
 
-void Findings::Weigh(const Pair& pair, Report& report) {
+}  // namespace
+
+Findings::Pair& Findings::PairOf(const Report& report, Naming naming) {
+  return pairs_.try_emplace(KeyOf(report, naming), Pair{.number = pairs_.size()}).first->second;
+}
+
+const std::string& Findings::FingerprintFor(const Report& report, Naming naming) {
+  std::string& fingerprint = PairOf(report, naming).fingerprint;
+  if (fingerprint.empty()) fingerprint = FingerprintOf(report, sources_, naming);
+  return fingerprint;
+}
+
+void Findings::Identify(Report& report) {
+  report.fingerprint_by_calls = FingerprintFor(report, Naming::kByCalls);
+  report.fingerprint_by_accesses = FingerprintFor(report, Naming::kByAccesses);
+  const auto& [a, b] = report.accesses;
+  report.fingerprint = HasWrittenLine(a.path.location()) && HasWrittenLine(b.path.location())
+                           ? report.fingerprint_by_accesses
+                           : report.fingerprint_by_calls;
+  ForEachSourceLine(report, [&](const Frame& frame, auto& source, Excerpt& /*excerpt*/) {
+    source = sources_.Line(frame.file, frame.line);
+  });
+}
+
+void Findings::Weigh(Report& report) {
   if (arbiter_ == nullptr) return;
-  // Both are asked, as a race that is suppressed has not been fixed.
-  const bool known = report.level() > Level::kInfo && arbiter_->Knows(pair.number, report);
+  const auto is_known = [&](Naming naming) {
+    return arbiter_->Knows(PairOf(report, naming).number, report, naming);
+  };
+  // The suppressions are asked too, as a race that is suppressed has not been fixed.
+  const bool known = report.level() > Level::kInfo &&
+                     (is_known(Naming::kByCalls) || is_known(Naming::kByAccesses));
   if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
   if (SuppressesEveryKind(report)) report.standing = Standing::kSuppressed;
+}
+
+// A race between two tests' operations is excused only if the one that still runs says so.
+void Findings::BlameTests(Report& instance) const {
+  if (!running_tests_.has_value() || instance.standing != Standing::kNew ||
+      !FailsRun(instance.kind) || instance.level() < least_level_) {
+    return;
+  }
+  const auto describe = [&] {
+    Report example = instance;
+    Complete(example);
+    return TextFormat(/*colour=*/false).Race(example);
+  };
+  using Outcome = RunningTests::Outcome;
+  std::set<Outcome> outcomes;
+  for (const std::string& test : instance.tests) {
+    outcomes.insert(running_tests_->Tell(test, instance, describe));
+  }
+  instance.is_shown_by_test = outcomes.contains(Outcome::kFailed);
+  if (!instance.is_shown_by_test && outcomes.contains(Outcome::kExcused)) {
+    instance.standing = Standing::kSuppressed;
+  }
 }
 
 bool Findings::SuppressesEveryKind(Report& report) {
@@ -70,8 +110,9 @@ bool Findings::SuppressesEveryKind(Report& report) {
   return all;
 }
 
-Report* Findings::Keep(Pair& pair, Report&& instance) {
+Report* Findings::Keep(Report&& instance) {
   if (instance.level() < least_level_) return nullptr;
+  Pair& pair = PairOf(instance);
   if (instance.standing == Standing::kNew && FailsRun(instance.kind)) {
     pair.kinds |= BitOf(instance.kind);
     for (const HazardKind kind : instance.other_kinds) {
@@ -86,10 +127,13 @@ Report* Findings::Keep(Pair& pair, Report&& instance) {
   if (instance.level() == kept->level()) {
     instance.count = kept->count += instance.count;
     instance.launches = kept->launches += instance.launches;
+    kept->tests.merge(instance.tests);
+    instance.is_shown_by_test = kept->is_shown_by_test &= instance.is_shown_by_test;
   }
   if (std::tie(instance.kind, instance.relation) <= std::tie(kept->kind, kept->relation)) {
     return nullptr;
   }
+  if (instance.level() == kept->level()) instance.tests = std::move(kept->tests);
   *kept = std::move(instance);
   return kept;
 }
@@ -103,19 +147,30 @@ void Findings::Complete(Report& report) const {
     std::swap(report.accesses[0], report.accesses[1]);
     report.earlier_access ^= 1;
   }
-  for (ReportedAccess& access : report.accesses) {
-    const Frame& frame = access.path.location();
-    if (frame.has_line()) access.excerpt = sources_.Around(frame.file, frame.line);
-  }
+  ForEachSourceLine(report, [&](const Frame& frame, auto& /*source*/, Excerpt& excerpt) {
+    excerpt = sources_.Around(frame.file, frame.line);
+  });
   Diagnose(report);
 }
 
 void Findings::Add(Report report) {
   const auto lock = Lock();
-  Pair& pair = PairOf(report);
-  Identify(pair, report);
-  Weigh(pair, report);
-  if (Report* example = Keep(pair, std::move(report))) Complete(*example);
+  FindCallSites(report);
+  for (const ReportedAccess& access : report.accesses) {
+    if (const std::string& test = report.LaunchOf(access).test; !test.empty()) {
+      report.tests.insert(test);
+    }
+  }
+  Identify(report);
+  Weigh(report);
+  BlameTests(report);
+  if (Report* example = Keep(std::move(report))) Complete(*example);
+}
+
+void Findings::MergePair(Report report) {
+  if (report.fingerprint.empty()) Identify(report);
+  Weigh(report);
+  Keep(std::move(report));
 }
 
 void Findings::Merge(RunResult shard) {
@@ -124,10 +179,9 @@ void Findings::Merge(RunResult shard) {
   for (Report& report : shard.reports) {
     uint64_t& unlisted = CounterFor(report, summary);
     if (unlisted > 0) --unlisted;
-    Pair& pair = PairOf(report);
-    if (report.fingerprint.empty()) Identify(pair, report);
-    Weigh(pair, report);
-    Keep(pair, std::move(report));
+    std::vector<Report> other_pairs = std::exchange(report.other_pairs, {});
+    MergePair(std::move(report));
+    for (Report& pair : other_pairs) MergePair(std::move(pair));
   }
   only_counted_.errors += summary.errors;
   if (least_level_ <= Level::kWarning) only_counted_.warnings += summary.warnings;
@@ -173,7 +227,7 @@ void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
   ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps}]);
 }
 
-void Findings::AddUndecided(Key pair) {
+void Findings::AddUndecided(PairKey pair) {
   const auto lock = Lock();
   undecided_.insert(std::move(pair));
 }
@@ -216,7 +270,10 @@ Summary Findings::Summarize() const {
   }
   summary.fixed = fixed_.With(std::move(summary.fixed));
   summary.unused_suppressions = unused_suppressions_.With(std::move(summary.unused_suppressions));
-  for (const Report& report : reports_) ++CounterFor(report, summary);
+  absl::flat_hash_set<std::string> groups;
+  for (const Report& report : reports_) {
+    if (groups.insert(GroupOf(report)).second) ++CounterFor(report, summary);
+  }
   for (const auto& [key, launches] : incomplete_) {
     const auto& [kernel, gap_set] = key;
     const std::vector<Gap> gaps(gap_set.begin(), gap_set.end());
@@ -249,6 +306,7 @@ RunResult Findings::Result(Level level) const {
     if (report.level() < level) continue;
     result.reports.emplace_back(report).other_kinds = OtherKindsOf(report);
   }
+  result.reports = JoinPairs(std::move(result.reports));
   return result;
 }
 

@@ -1,5 +1,5 @@
-// Everything that a run has found, over all its processes: one report for each pair of source
-// locations, and an account of what was and was not checked.
+// Everything that a run has found, over all its processes: one report for each pair of sites,
+// and an account of what was and was not checked.
 
 #ifndef WARPSAN_HOST_REPORT_FINDINGS_H_
 #define WARPSAN_HOST_REPORT_FINDINGS_H_
@@ -18,18 +18,15 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "host/report/arbiter.h"
+#include "host/report/fingerprint.h"
 #include "host/report/report.h"
+#include "host/report/running_tests.h"
 #include "host/report/source_files.h"
 
 namespace warpsan {
 
 class Findings {
  public:
-  // The two locations, in order.
-  using Key = std::pair<std::string, std::string>;
-  static Key KeyOf(const CallPath& a, const CallPath& b);
-  static Key KeyOf(const Report& report);
-
   explicit Findings(SourceFiles sources) : sources_(std::move(sources)) {}
 
   // Whatever changes or prints the findings holds this. So another thread can take them over from
@@ -38,19 +35,21 @@ class Findings {
     return std::unique_lock(mutex_);
   }
 
-  // Call these two before anything is added. `arbiter` must outlive this.
+  // Call these three before anything is added. `arbiter` must outlive this.
   void UseTriage(Arbiter& arbiter) { arbiter_ = &arbiter; }
   void IgnoreBelow(Level level) { least_level_ = level; }
+  void TellTests(RunningTests tests) { running_tests_ = std::move(tests); }
 
-  // Merges a report that lacks only its source text and diagnosis. A pair keeps the example of its
-  // worst kind, and the counts of its worst level. Its suppressed instances make a second report.
+  // Merges a report that lacks only its call sites, source text and diagnosis. A pair keeps the
+  // example of its worst kind, and the counts of its worst level. Its suppressed instances make a
+  // second report.
   void Add(Report report);
 
   // Adds all that another run found, except its statuses. The triage sees only the example that
   // each of the shard's reports has kept, as each of its kinds.
   void Merge(RunResult shard);
 
-  void AddUndecided(Key pair);
+  void AddUndecided(PairKey pair);
 
   // Every launch is added once, when it has ended.
   void AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
@@ -69,7 +68,7 @@ class Findings {
   // Something went wrong that makes the run's silence worthless.
   void AddFailure(const std::string& message);
 
-  // In the order in which they were found. A report never moves.
+  // One for each pair, in the order in which they were found. A report never moves.
   const std::deque<Report>& reports() const { return reports_; }
   const std::vector<std::string>& failures() const { return failures_; }
   Summary Summarize() const;
@@ -97,22 +96,26 @@ class Findings {
     absl::flat_hash_set<std::string> files_;
   };
 
-  Pair& PairOf(const Report& report);
-  void Identify(Pair& pair, Report& report) const;
-  void Weigh(const Pair& pair, Report& report);
+  Pair& PairOf(const Report& report, Naming naming = Naming::kByCalls);
+  const std::string& FingerprintFor(const Report& report, Naming naming);
+  void Identify(Report& report);
+  void Weigh(Report& report);
+  void BlameTests(Report& instance) const;
+  void MergePair(Report report);
   bool SuppressesEveryKind(Report& report);
   std::vector<HazardKind> OtherKindsOf(const Report& report) const;
   // Returns the report if `instance` has become its example, and otherwise null.
-  Report* Keep(Pair& pair, Report&& instance);
+  Report* Keep(Report&& instance);
   void Complete(Report& report) const;
 
   mutable std::recursive_mutex mutex_;
   SourceFiles sources_;
   Arbiter* arbiter_ = nullptr;
+  std::optional<RunningTests> running_tests_;
   Level least_level_ = Level::kInfo;
   std::deque<Report> reports_;
-  absl::flat_hash_map<Key, Pair> pairs_;
-  absl::flat_hash_set<Key> undecided_;
+  absl::flat_hash_map<PairKey, Pair> pairs_;
+  absl::flat_hash_set<PairKey> undecided_;
   LaunchListener listener_;
   uint64_t uncompared_ = 0;
   uint64_t checked_ = 0;

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "host/base/kernel_name.h"
+#include "host/base/source_origin.h"
+#include "host/report/call_sites.h"
 
 namespace warpsan {
 namespace {
@@ -35,45 +38,105 @@ std::string WithoutBuildHashes(const std::string& function) {
   return absl::StrJoin(parts, "_");
 }
 
-std::string NodeSuffix(const ReportedAccess& access) {
-  const std::string node = NodeOf(access);
-  return node.empty() ? "" : " node " + node;
+// Inductor numbers its kernels in the order in which it writes them.
+std::string WithoutNumber(const std::string& function) {
+  return function.substr(0, function.find_last_not_of("0123456789") + 1);
 }
 
-std::string IdentityOf(const ReportedAccess& access, const SourceFiles& sources) {
-  const Frame& frame = access.path.location();
-  if (!frame.has_line()) return StablePlace(access);
+// Which parts of an access name its site.
+struct SiteParts {
+  SiteParts(const ReportedAccess& access, Naming naming)
+      : call(naming == Naming::kByCalls ? CallLineOf(access) : nullptr),
+        has_location(call == nullptr ||
+                     (!access.is_host_call() && HasWrittenLine(access.path.location()))) {}
+
+  const CallSite* call;  // May be null.
+  bool has_location;
+};
+
+// Both sites, sorted. `name` gives the text for a frame.
+template <typename NameFrame>
+PairKey NameSites(const Report& report, Naming naming, NameFrame name) {
+  const auto name_site = [&](const ReportedAccess& access) {
+    const SiteParts parts(access, naming);
+    std::vector<std::string> names;
+    if (parts.has_location) {
+      names.push_back(name(access.path.location()));
+    } else if (access.is_graph_kernel()) {
+      // All kernels of a graph have one call.
+      names.push_back(WithoutNumber(WithoutBuildHashes(Demangle(access.operation->kernel))));
+    }
+    if (parts.call != nullptr) names.push_back(name(FrameOf(parts.call->frame)));
+    const std::string node = NodeOf(access);
+    return absl::StrJoin(names, " from ") + (node.empty() ? "" : " node " + node);
+  };
+  return std::minmax({name_site(report.accesses[0]), name_site(report.accesses[1])});
+}
+
+bool IsNameless(const Frame& frame, Naming naming) {
+  return naming == Naming::kByCalls && OriginOfSource(frame.file) == SourceOrigin::kGenerated;
+}
+
+std::string StableFileName(const Frame& frame, Naming naming) {
+  if (IsNameless(frame, naming)) return "<generated " + WithoutNumber(frame.function) + ">";
+  return frame.file.substr(frame.file.rfind('/') + 1);
+}
+
+std::string StablePlace(const Frame& frame, Naming naming) {
+  return frame.has_line()
+             ? absl::StrCat(StableFileName(frame, naming), ":", frame.line)
+             : absl::StrCat(WithoutBuildHashes(frame.function), "+0x", absl::Hex(frame.offset));
+}
+
+std::string IdentityOf(const Frame& frame, const SourceFiles& sources, Naming naming) {
+  if (!frame.has_line()) return StablePlace(frame, naming);
   // Namespaces are left out, as libraries put their version and architectures into them.
   const std::string function = PlainName(frame.function);
   const std::optional<LineIdentity> line =
       sources.Identify(frame.file, frame.line, function.substr(function.rfind(':') + 1));
-  if (!line.has_value()) return StablePlace(access);
-  return absl::StrCat(std::filesystem::path(frame.file).filename().string(), "\n", line->function,
-                      "\n", line->code, "\n", line->earlier_twins, NodeSuffix(access));
+  if (!line.has_value()) return StablePlace(frame, naming);
+  return absl::StrCat(StableFileName(frame, naming), "\n",
+                      IsNameless(frame, naming) ? "" : line->function, "\n", line->code, "\n",
+                      line->earlier_twins);
 }
 
 }  // namespace
 
-std::string FingerprintOf(const Report& report, const SourceFiles& sources) {
-  const auto [first, second] = std::minmax(
-      {IdentityOf(report.accesses[0], sources), IdentityOf(report.accesses[1], sources)});
+PairKey KeyOf(const CallPath& a, const CallPath& b) {
+  return std::minmax({FullLocation(a.location()), FullLocation(b.location())});
+}
+
+PairKey KeyOf(const Report& report, Naming naming) {
+  return NameSites(report, naming, [&](const Frame& frame) {
+    return IsNameless(frame, naming) ? StablePlace(frame, naming) : FullLocation(frame);
+  });
+}
+
+std::string FingerprintOf(const Report& report, const SourceFiles& sources, Naming naming) {
+  const auto [first, second] = NameSites(
+      report, naming, [&](const Frame& frame) { return IdentityOf(frame, sources, naming); });
   const uint64_t hash = Fnv1a(absl::StrCat(first.size(), " ", first, second));
   return absl::StrCat(absl::Hex(hash, absl::kZeroPad16));
 }
 
-std::string StablePlace(const ReportedAccess& access) {
-  const Frame& frame = access.path.location();
-  const std::string place =
-      frame.has_line()
-          ? absl::StrCat(frame.file.substr(frame.file.rfind('/') + 1), ":", frame.line)
-          : absl::StrCat(WithoutBuildHashes(frame.function), "+0x", absl::Hex(frame.offset));
-  return place + NodeSuffix(access);
+bool LacksSource(const Report& report, Naming naming) {
+  return report.fingerprint.empty() ||
+         std::ranges::any_of(report.accesses, [&](const ReportedAccess& access) {
+           const SiteParts parts(access, naming);
+           return (parts.has_location && !access.source.has_value()) ||
+                  (parts.call != nullptr && !parts.call->source.has_value());
+         });
+}
+
+std::array<std::string, 2> StablePlaces(const Report& report, Naming naming) {
+  const auto [first, second] =
+      NameSites(report, naming, [&](const Frame& frame) { return StablePlace(frame, naming); });
+  return {first, second};
 }
 
 std::string NodeOf(const ReportedAccess& access) {
-  if (!access.is_host_call()) return "";
-  const std::optional<ReportedQueue>& queue = access.operation->launch.queue;
-  return queue.has_value() && queue->node.has_value() ? absl::StrJoin(queue->node->path, ".") : "";
+  if (!access.is_host_call() || !access.operation->launch.is_graph_node()) return "";
+  return absl::StrJoin(access.operation->launch.queue->node->path, ".");
 }
 
 std::string PlainName(std::string_view function) {

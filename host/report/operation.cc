@@ -19,8 +19,8 @@ std::string NameOfStream(const ReportedQueue& queue) {
 std::string NameOfNode(const ReportedNode& node) { return "node " + absl::StrJoin(node.path, "."); }
 
 std::string NameOfOperation(const ReportedOperation& operation) {
-  if (operation.kind == OperationKind::kKernel) return ShortName(operation.kernel);
-  const bool is_node = operation.launch.queue.has_value() && operation.launch.queue->node;
+  if (operation.kind == OperationKind::kKernel) return BriefName(operation.kernel);
+  const bool is_node = operation.launch.is_graph_node();
   if (!is_node && !operation.launch.stack->call.empty()) return operation.launch.stack->call;
   return absl::StrCat(operation.kind == OperationKind::kAllocation ? "an " : "a ",
                       std::string(NameOf(operation.kind)), is_node ? " node" : "");

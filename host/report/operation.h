@@ -33,7 +33,22 @@ struct ReportedQueue {
   std::optional<ReportedNode> node;
 };
 
+// Some lines of a source file.
+struct Excerpt {
+  int first_line = 0;
+  std::vector<std::string> lines;
+};
+
+// The frame of a stack at which the user asked for an operation.
+struct CallSite {
+  HostFrame frame;
+  std::optional<std::string> source;  // Its text, if its file can be read.
+  Excerpt excerpt;
+};
+
 struct ReportedLaunch {
+  bool is_graph_node() const { return queue.has_value() && queue->node.has_value(); }
+
   int process = 0;
   uint64_t number = 0;
   Dim3 grid;
@@ -41,6 +56,7 @@ struct ReportedLaunch {
   std::optional<ReportedQueue> queue;
   std::shared_ptr<const HostStack> stack;  // May be null.
   std::string test;                        // The pytest test that was running, if any.
+  std::optional<CallSite> call_site;
 };
 
 // One side of a race between two operations.

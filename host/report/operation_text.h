@@ -22,11 +22,14 @@ std::string DescribeQueue(const ReportedQueue& queue);
 // "main.cu:12 in Run()"
 std::string DescribeHostFrame(const HostFrame& frame);
 
-// Whole lines: its call stack and its test.
-std::string DescribeOrigin(const ReportedLaunch& launch);
+// A whole line of source text, after its number.
+std::string DescribeSource(int line, const std::string& source);
+
+// Whole lines: its call stack and its test. A call in Python has its source, unless that was shown.
+std::string DescribeOrigin(const ReportedLaunch& launch, bool has_shown_call);
 
 // The same, after a line for the launch and its queue.
-std::string DescribeIssue(const ReportedOperation& operation);
+std::string DescribeIssue(const ReportedOperation& operation, bool has_shown_call);
 
 }  // namespace warpsan
 

@@ -1,38 +1,26 @@
 #include "host/report/order_diagnosis.h"
 
-#include <algorithm>
 #include <string>
-#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "host/report/framework_advice.h"
 
 namespace warpsan {
 namespace {
 
 using absl::StrCat;
 
-// A wrapper may issue both operations, so their calls are named where their stacks first differ.
-size_t FirstOwnFrame(const ReportedOperation& a, const ReportedOperation& b) {
-  const std::vector<HostFrame>& frames = a.launch.stack->frames;
-  const auto place = [](const HostFrame& frame) { return FullLocation(FrameOf(frame)); };
-  const auto [own, other] = std::ranges::mismatch(frames, b.launch.stack->frames, {}, place, place);
-  const bool have_lines = own != frames.end() && other != b.launch.stack->frames.end() &&
-                          !own->file.empty() && !other->file.empty();
-  return have_lines ? own - frames.begin() : 0;
-}
-
 // One of the two operations, in words.
 struct Side {
-  Side(const ReportedOperation& operation, size_t frame)
+  explicit Side(const ReportedOperation& operation)
       : kind(operation.kind),
         queue(operation.launch.queue.value_or(ReportedQueue())),
         stream(NameOfStream(queue)),
         noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
-    if (!operation.launch.stack->frames.empty())
-      name += " at " + ShortLocation(operation.launch.stack->frames[frame]);
+    if (const auto& call = operation.launch.call_site) name += " at " + ShortLocation(call->frame);
   }
 
   OperationKind kind;
@@ -90,13 +78,15 @@ bool DiagnoseOrder(Report& report) {
   const ReportedAccess& first = report.earlier();
   const ReportedAccess& second = report.later();
   if (!first.operation.has_value() || !second.operation.has_value()) return false;
-  const size_t frame = FirstOwnFrame(*first.operation, *second.operation);
-  const Side earlier(*first.operation, frame);
-  const Side later(*second.operation, frame);
   // The host may have issued a use after the free, which is still the wrong way round.
-  const bool reversed = earlier.kind == OperationKind::kFree;
-  report.why = reversed ? ExplainStreams(later, earlier) : ExplainStreams(earlier, later);
-  report.fix = reversed ? AdviseEdge(later, earlier) : AdviseEdge(earlier, later);
+  const bool reversed = first.operation->kind == OperationKind::kFree;
+  const ReportedAccess& before = reversed ? second : first;
+  const ReportedAccess& after = reversed ? first : second;
+  const Side earlier(*before.operation);
+  const Side later(*after.operation);
+  report.why = ExplainStreams(earlier, later);
+  report.fix = AdviseStreamsInPython(before, after, earlier.name, later.name)
+                   .value_or(AdviseEdge(earlier, later));
   if (report.missing_order == HazardKind::kMissingDependencyWait) {
     DiagnoseDependency(NameOfOperation(*first.operation), second, report);
   } else if (report.missing_order == HazardKind::kUnorderedFree) {

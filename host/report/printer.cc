@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
+#include "absl/container/flat_hash_map.h"
 #include "host/base/text.h"
+#include "host/report/call_sites.h"
+#include "host/report/grouping.h"
 #include "host/report/racecheck_lines.h"
 
 namespace warpsan {
@@ -27,43 +29,84 @@ void Printer::Print(const Report& report) {
   out_ << format_.Race(report);
   for (const ReportedAccess& access : report.accesses) {
     (access.is_host_call() ? lacked_host_lines_ : lacked_lines_) |=
-        !access.path.location().has_line();
+        LacksBuildableLine(report, access);
   }
+}
+
+bool Printer::IsWanted(const Report& report) const {
+  return report.level() >= options_.level && report.standing == Standing::kNew &&
+         (options_.repeats_tests || !report.is_shown_by_test);
+}
+
+void Printer::PrintGroup(const std::vector<size_t>& pairs) {
+  std::vector<Report> copies;
+  copies.reserve(pairs.size());
+  for (const size_t index : pairs) copies.push_back(findings_.reports()[index]);
+  const Report report = std::move(JoinPairs(std::move(copies)).front());
+  const PairKey shown = KeyOf(report);
+  for (const size_t index : pairs) {
+    const bool is_shown = KeyOf(findings_.reports()[index]) == shown;
+    printed_[index] = {true, report.level(), is_shown ? report.count : 0, report.kind};
+  }
+  Print(report);
 }
 
 void Printer::CatchUp() {
   const auto lock = findings_.Lock();
   printed_.resize(findings_.reports().size());
+  std::vector<std::string> due;
+  absl::flat_hash_map<std::string, std::vector<size_t>> pairs_by_group;
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& report = findings_.reports()[i];
     Printed& printed = printed_[i];
-    if (report.level() < options_.level || report.standing != Standing::kNew) continue;
-    if (printed.count != 0 ? report.level() == LevelOf(printed.kind)
-                           : printed_reports_ == limit()) {
-      continue;
+    if (!IsWanted(report) || (printed.is_done && printed.level == report.level())) continue;
+    // Past the limit, only a report whose level has risen is printed.
+    const bool is_full = !printed.is_done && printed_reports_ == limit();
+    if (is_full && due.empty()) continue;
+    const std::string group = GroupOf(report);
+    if (!is_full && printed_groups_.insert(group).second) {
+      if (!printed.is_done) ++printed_reports_;
+      due.push_back(group);
     }
-    if (printed.count == 0) ++printed_reports_;
-    printed = {report.count, report.kind};
-    Print(report);
+    if (!printed_groups_.contains(group)) continue;
+    printed = {true, report.level()};
+    pairs_by_group[group].push_back(i);
   }
+  for (const std::string& group : due) PrintGroup(pairs_by_group[group]);
   for (; printed_failures_ < findings_.failures().size(); ++printed_failures_) {
     out_ << format_.Failure(findings_.failures()[printed_failures_]);
   }
   out_.flush();
 }
 
+// A report's own text names the test of one instance, unless that test has shown it.
+void Printer::PrintTests() {
+  std::vector<Report> pairs;
+  for (size_t i = 0; i < printed_.size(); ++i) {
+    const Report& pair = findings_.reports()[i];
+    if (!pair.tests.empty() && (printed_[i].is_done || pair.is_shown_by_test))
+      pairs.push_back(pair);
+  }
+  for (const Report& report : JoinPairs(std::move(pairs))) {
+    if (report.tests.size() > 1 || report.is_shown_by_test) out_ << TextFormat::FinalTests(report);
+  }
+}
+
 void Printer::PrintRemarks(const Summary& summary) {
-  size_t withheld = 0;
+  absl::flat_hash_set<std::string> withheld;
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& report = findings_.reports()[i];
-    if (printed_[i].count == 0) {
-      if (report.level() >= options_.level && report.standing == Standing::kNew) ++withheld;
-      continue;
+    if (!printed_[i].is_done && IsWanted(report) && !printed_groups_.contains(GroupOf(report))) {
+      withheld.insert(GroupOf(report));
     }
+    if (printed_[i].count == 0) continue;
     if (printed_[i].count != report.count) out_ << TextFormat::FinalCount(report);
     if (printed_[i].kind != report.kind) out_ << TextFormat::FinalKind(report);
   }
-  if (withheld != 0) Note(Counted(withheld, "more report") + " would be shown by --print-limit 0");
+  PrintTests();
+  if (!withheld.empty()) {
+    Note(Counted(withheld.size(), "more report") + " would be shown by --print-limit 0");
+  }
   if (lacked_lines_) out_ << TextFormat::LineInfoHint();
   if (lacked_host_lines_) out_ << TextFormat::HostLineHint();
   out_ << TextFormat::Unused(summary, limit());

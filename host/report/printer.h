@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "host/report/exit_status.h"
 #include "host/report/findings.h"
 #include "host/report/text_format.h"
@@ -23,6 +24,7 @@ struct PrintOptions {
   size_t limit = 100;               // Of reports; 0 for none.
   bool quiet = false;               // Says nothing unless the run fails.
   bool racecheck = false;           // Adds the lines that are looked for in racecheck's output.
+  bool repeats_tests = false;       // Also prints what the pytest plugin shows.
   bool tell_program_status = true;  // Among those lines.
 };
 
@@ -44,13 +46,19 @@ class Printer {
   std::string Finish(const Summary& summary, int program_status, const ExitPolicy& policy);
 
  private:
+  // What has become of a pair.
   struct Printed {
-    uint64_t count = 0;  // Zero if it has not been.
+    bool is_done = false;  // Its group has been printed.
+    Level level = Level::kInfo;
+    uint64_t count = 0;  // Zero unless it is the pair that was shown.
     HazardKind kind = HazardKind::kNone;
   };
 
+  bool IsWanted(const Report& report) const;
   size_t limit() const { return options_.limit != 0 ? options_.limit : SIZE_MAX; }
   void Print(const Report& report);
+  void PrintGroup(const std::vector<size_t>& pairs);
+  void PrintTests();
   void PrintRemarks(const Summary& summary);
 
   const Findings& findings_;
@@ -58,6 +66,7 @@ class Printer {
   PrintOptions options_;
   TextFormat format_;
   std::vector<Printed> printed_;
+  absl::flat_hash_set<std::string> printed_groups_;
   size_t printed_reports_ = 0;
   size_t printed_failures_ = 0;
   bool lacked_lines_ = false;

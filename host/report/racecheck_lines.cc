@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "host/base/text.h"
+#include "host/report/call_sites.h"
 
 namespace warpsan {
 namespace {
@@ -15,7 +16,7 @@ std::string Plainly(uint64_t count, const char* noun) {
 
 std::string AccessLine(const ReportedAccess& access) {
   return absl::StrCat(access.type.is_load() ? "Read" : "Write", " access at ",
-                      Printable(PlaceOf(access.path)));
+                      Printable(PlaceOf(access)));
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ std::string ShortLocation(const Frame& frame) {
   return absl::StrCat(std::filesystem::path(frame.file).filename().string(), ":", frame.line);
 }
 
-std::string PlaceOf(const CallPath& path) { return ShortLocation(path.location()); }
+std::string PlaceOf(const CallPath& path) {
+  const Frame& frame = path.location();
+  if (frame.has_line() || path.frames.size() > 1) return ShortLocation(frame);
+  return absl::StrCat("offset 0x", absl::Hex(frame.offset));
+}
 
 }  // namespace warpsan

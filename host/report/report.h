@@ -60,15 +60,12 @@ inline constexpr std::array<std::pair<const char*, bool Caveats::*>, 4> kCaveatN
      {"before-own-wait", &Caveats::precedes_own_wait},
      {"strength-unknown", &Caveats::lacks_ptx}}};
 
-// Some lines of a source file.
-struct Excerpt {
-  int first_line = 0;
-  std::vector<std::string> lines;
-};
-
 struct ReportedAccess {
   bool is_host_call() const {
     return operation.has_value() && operation->kind != OperationKind::kKernel;
+  }
+  bool is_graph_kernel() const {
+    return operation.has_value() && !is_host_call() && operation->launch.is_graph_node();
   }
 
   AccessType type{};
@@ -106,7 +103,7 @@ struct ReportedMemory {
   std::shared_ptr<const HostStack> allocated_at;
 };
 
-// One pair of source locations, with one example of its race.
+// One pair of sites, with one example of its race.
 struct Report {
   Level level() const { return LevelOf(kind); }
   bool is_between_operations() const { return accesses[0].operation.has_value(); }
@@ -115,6 +112,12 @@ struct Report {
     const bool is_hand_over =
         kind == HazardKind::kMissingWarpSync && relation == Relation::kSameWarp;
     return is_hand_over ? HazardKind::kMissingRelease : kind;
+  }
+  const ReportedLaunch& LaunchOf(const ReportedAccess& access) const {
+    return access.operation.has_value() ? access.operation->launch : launch;
+  }
+  const std::string& KernelOf(const ReportedAccess& access) const {
+    return access.operation.has_value() ? access.operation->kernel : kernel;
   }
   const ReportedAccess& earlier() const { return accesses.at(earlier_access); }
   const ReportedAccess& later() const { return accesses.at(1 - earlier_access); }
@@ -136,8 +139,15 @@ struct Report {
   std::string fix;
   uint64_t count = 0;  // Racing accesses that were seen; there may have been more.
   uint64_t launches = 0;
-  std::string fingerprint;  // Names the race across builds, in hexadecimal digits.
+  // These name the race across builds, in hexadecimal digits. The first is for readers: it is the
+  // one by accesses if both have written lines. A baseline is written with the one by calls.
+  std::string fingerprint;
+  std::string fingerprint_by_calls;
+  std::string fingerprint_by_accesses;
   Standing standing = Standing::kNew;
+  std::set<std::string> tests;      // All that have hit it.
+  bool is_shown_by_test = false;    // The pytest plugin has its text.
+  std::vector<Report> other_pairs;  // In a result: the rest of its group. See GroupOf.
 };
 
 // An entry of a suppression file or a baseline that no report has matched.
@@ -206,6 +216,8 @@ std::string FullLocation(const Frame& frame);
 
 // The same without the file's directory.
 std::string ShortLocation(const Frame& frame);
+
+// For a text that has named the function: "offset 0x1a0" is in code that has no callers.
 std::string PlaceOf(const CallPath& path);
 
 }  // namespace warpsan

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "host/base/kernel_name.h"
 #include "host/base/text.h"
+#include "host/report/call_sites.h"
 #include "host/report/operation_text.h"
 #include "host/report/wording.h"
 
@@ -42,35 +42,49 @@ std::string TextFormat::Paint(const char* style, const std::string& text) const 
   return colour_ ? absl::StrCat("\x1b[", style, "m", text, "\x1b[0m") : text;
 }
 
-std::string TextFormat::Access(const ReportedAccess& access) const {
-  const Frame& location = access.path.location();
+std::string TextFormat::Access(const Report& report, const ReportedAccess& access) const {
+  const ShownLine line = LineOf(access);
+  const bool is_in_kernel = !line.is_call && !access.is_host_call();
+  const bool is_named = is_in_kernel && line.frame.function == ShortName(report.KernelOf(access));
+  const std::string place = is_named ? PlaceOf(access.path) : ShortLocation(line.frame);
   std::string text =
       absl::StrCat("  ", Paint(kBold, DescribeAction(access)), DescribeMaker(access, names_),
-                   " at ", Paint(kBold, Printable(ShortLocation(location))),
-                   access.is_host_call() ? "" : DescribeCallers(access.path.frames));
-  if (!access.path.library_frames.empty()) {
+                   " at ", Paint(kBold, Printable(place)));
+  if (is_in_kernel) text += DescribeCallers(access.path.frames);
+  if (is_in_kernel && !access.path.library_frames.empty()) {
     absl::StrAppend(&text, ", through ", Printable(access.path.library_frames.back().function));
   }
-  if (access.source.has_value()) {
-    absl::StrAppendFormat(&text, "\n  %5d | %s", location.line, Printable(*access.source));
-  }
-  return text + "\n" + (access.operation.has_value() ? DescribeIssue(*access.operation) : "");
+  text += "\n";
+  if (line.source.has_value()) text += DescribeSource(line.frame.line, *line.source);
+  if (access.operation.has_value()) text += DescribeIssue(*access.operation, line.is_call);
+  return text;
 }
 
 std::string TextFormat::Race(const Report& report) const {
   const Level level = report.level();
   const char* style = level == Level::kError ? kRed : level == Level::kWarning ? kMagenta : kCyan;
-  return absl::StrCat("warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
-                      Paint(kBold, Headline(report, names_)), "  [",
-                      std::string(NameOf(report.kind)), "]\n", Access(report.accesses[0]),
-                      Access(report.accesses[1]), "  memory: ", DescribeMemory(report),
-                      "\n  why: ", Printable(report.why), "\n  fix: ", Printable(report.fix),
-                      "\n  ", Seen(report), DescribeFirstLaunch(report), "\n",
-                      report.is_between_operations() ? "" : DescribeOrigin(report.launch));
+  const std::string others = DescribeOtherPairs(report);
+  return absl::StrCat(
+      "warpsan: ", Paint(style, std::string(NameOf(level)) + ":"), " ",
+      Paint(kBold, Headline(report, names_)), "  [", std::string(NameOf(report.kind)), "]\n",
+      Access(report, report.accesses[0]), Access(report, report.accesses[1]),
+      "  memory: ", DescribeMemory(report), "\n  why: ", Printable(report.why),
+      "\n  fix: ", Printable(report.fix), others.empty() ? "" : "\n  also: ", others, "\n  ",
+      Seen(report), DescribeFirstLaunch(report), "\n",
+      report.is_between_operations() ? ""
+                                     : DescribeOrigin(report.launch, /*has_shown_call=*/false));
 }
 
 std::string TextFormat::FinalCount(const Report& report) {
   return absl::StrCat("warpsan: in all, ", PairOf(report), " was ", Seen(report), "\n");
+}
+
+std::string TextFormat::FinalTests(const Report& report) {
+  std::string text =
+      absl::StrCat("warpsan: ", PairOf(report), "  [", std::string(NameOf(report.kind)),
+                   "] was hit by ", Counted(report.tests.size(), "test"), "\n");
+  for (const std::string& test : report.tests) absl::StrAppend(&text, "  ", Printable(test), "\n");
+  return text;
 }
 
 std::string TextFormat::FinalKind(const Report& report) {

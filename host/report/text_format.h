@@ -22,6 +22,9 @@ class TextFormat {
   // For a report whose counts have grown since it was printed.
   static std::string FinalCount(const Report& report);
 
+  // For one that its text has not named all the tests of.
+  static std::string FinalTests(const Report& report);
+
   // For one that has turned out to be of a graver kind at the same level.
   static std::string FinalKind(const Report& report);
 
@@ -41,7 +44,7 @@ class TextFormat {
 
  private:
   std::string Paint(const char* style, const std::string& text) const;
-  std::string Access(const ReportedAccess& access) const;
+  std::string Access(const Report& report, const ReportedAccess& access) const;
 
   bool colour_;
   NameStyle names_;

@@ -4,6 +4,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "host/base/text.h"
+#include "host/report/call_sites.h"
+#include "host/report/framework_advice.h"
 #include "host/report/operation_text.h"
 
 namespace warpsan {
@@ -55,7 +57,10 @@ std::string DescribeByte(const Report& report) {
 
 std::string DescribeAllocator(const ReportedMemory& memory) {
   if (memory.allocated_at == nullptr || memory.allocated_at->frames.empty()) return "";
-  return ", made at " + DescribeHostFrame(memory.allocated_at->frames.front());
+  const std::string place = DescribeHostFrame(memory.allocated_at->frames.front());
+  return IsOfPyTorch(memory.allocated_at.get())
+             ? ", made at " + place + "; PyTorch's allocator may keep other tensors in it"
+             : ", made at " + place;
 }
 
 std::string NameOf(const ReportedOperation& operation, NameStyle style) {
@@ -67,6 +72,10 @@ std::string DescribeSubject(const Report& report, NameStyle style) {
   const auto& [a, b] = report.accesses;
   if (!a.operation.has_value() || !b.operation.has_value())
     return "in " + KernelName(report.kernel, style);
+  // A library's kernels have long names, which each access gives.
+  if (LineOf(a).is_call || LineOf(b).is_call) {
+    return absl::StrCat("between ", PlaceOf(a), " and ", PlaceOf(b));
+  }
   return absl::StrCat("between ", NameOf(*a.operation, style), " and ",
                       NameOf(*b.operation, style));
 }
@@ -81,8 +90,8 @@ std::string Headline(const Report& report, NameStyle style) {
 }
 
 std::string PairOf(const Report& report) {
-  return Printable(absl::StrCat(PlaceOf(report.accesses[0].path), " against ",
-                                PlaceOf(report.accesses[1].path)));
+  return Printable(
+      absl::StrCat(PlaceOf(report.accesses[0]), " against ", PlaceOf(report.accesses[1])));
 }
 
 const char* OperationName(AccessType type) {
@@ -167,11 +176,18 @@ std::string Seen(const Report& report) {
                       Counted(report.launches, "launch", "es"));
 }
 
+std::string DescribeOtherPairs(const Report& report) {
+  if (report.other_pairs.empty()) return "";
+  return absl::StrCat(Counted(report.other_pairs.size(), "more pair"), " of accesses ",
+                      report.is_between_operations() ? "between these calls" : "in this kernel",
+                      ", which --json lists");
+}
+
 std::string DescribeFirstLaunch(const Report& report) {
   if (report.is_between_operations()) return "";
-  const std::optional<ReportedQueue>& queue = report.launch.queue;
   std::string text = absl::StrCat(", first in ", DescribeLaunch(report.launch));
-  if (queue.has_value() && queue->node) absl::StrAppend(&text, ", ", DescribeQueue(*queue));
+  if (report.launch.is_graph_node())
+    absl::StrAppend(&text, ", ", DescribeQueue(*report.launch.queue));
   return text;
 }
 

@@ -40,6 +40,9 @@ std::string DescribeMemory(const Report& report);
 std::string Seen(const Report& report);
 std::string DescribeFirstLaunch(const Report& report);
 
+// "15 more pairs of accesses in this kernel, ...", or nothing.
+std::string DescribeOtherPairs(const Report& report);
+
 std::string Explain(const std::vector<Gap>& gaps);
 
 // "checked in part: sum(float*, int), 2 launches: ...".

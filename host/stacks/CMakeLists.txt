@@ -1,5 +1,7 @@
 # For the injected library, so it has no dependencies.
-add_library(warpsan_stack_capture STATIC loaded_modules.cc stack_table.cc)
+add_library(warpsan_stack_capture STATIC
+  loaded_modules.cc python_lines.cc python_stacks.cc stack_table.cc)
+target_link_libraries(warpsan_stack_capture PUBLIC ${CMAKE_DL_LIBS})
 set_target_properties(warpsan_stack_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(warpsan_symbolizer STATIC

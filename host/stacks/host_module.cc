@@ -8,6 +8,7 @@
 
 #include "host/base/kernel_name.h"
 #include "host/base/posix.h"
+#include "host/base/source_origin.h"
 
 namespace warpsan {
 namespace {
@@ -33,6 +34,7 @@ std::string_view SourceSymbol(std::string_view symbol) {
 
 HostModule::HostModule(const std::string& path)
     : name_(std::filesystem::path(path).filename()),
+      installed_(IsInPythonPackage(path)),
       elf_(OpenElf(path), &elf_end),
       functions_(ReadFunctions(elf_.get())),
       debug_info_(elf_.get()),
@@ -63,7 +65,8 @@ std::vector<RawFrame> HostModule::LookUp(uint64_t return_address) {
                                 .function = ShortName(line.function),
                                 .file = line.file,
                                 .line = line.line,
-                                .inlined = &line != &lines.back()},
+                                .inlined = &line != &lines.back(),
+                                .installed = installed_},
                       .role = role});
   }
   return frames;

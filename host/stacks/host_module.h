@@ -30,6 +30,7 @@ class HostModule {
   std::vector<RawFrame> LookUp(uint64_t return_address);
 
   std::string name_;
+  bool installed_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;  // May be null, which libelf and our readers accept.
   FunctionIndex functions_;
   DebugInfo debug_info_;

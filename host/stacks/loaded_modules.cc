@@ -73,8 +73,8 @@ uint64_t CountUnloads() {
   return unloads;
 }
 
-std::vector<ReturnAddress> LocateInModules(std::span<const uintptr_t> return_addresses) {
-  std::vector<ReturnAddress> located;
+std::vector<CapturedFrame> LocateInModules(std::span<const uintptr_t> return_addresses) {
+  std::vector<CapturedFrame> located;
   const char* previous = nullptr;
   std::string path;
   for (const uintptr_t address : return_addresses) {

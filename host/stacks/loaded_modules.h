@@ -19,7 +19,7 @@ namespace warpsan {
 uint64_t CountUnloads();
 
 // The addresses must be on the calling thread's stack, which keeps their modules loaded.
-std::vector<ReturnAddress> LocateInModules(std::span<const uintptr_t> return_addresses);
+std::vector<CapturedFrame> LocateInModules(std::span<const uintptr_t> return_addresses);
 
 }  // namespace warpsan
 

@@ -1,22 +1,26 @@
-// An encoded frame is its offset in 8 bytes and its module's number in one. Modules are numbered as
-// they appear, and the first use of a number is followed by the path and a zero byte.
+// An encoded frame is its position in 8 bytes, and the numbers of its path and its function in two
+// each. Texts are numbered as they appear, and the first use of a number is followed by the text
+// and a zero byte.
 
 #include "host/stacks/stack_table.h"
 
 #include <unwind.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <iterator>
 #include <span>
 #include <string>
 
 #include "host/stacks/loaded_modules.h"
+#include "shadow/simt/hash.h"
 
 namespace warpsan {
 namespace {
 
-constexpr size_t kOffsetBytes = sizeof(ReturnAddress::offset);
-static_assert(StackTable::kMaxFrames <= 256, "A module's number has one byte.");
+using TextNumber = uint16_t;
+constexpr size_t kMaxEncodedFrames = StackTable::kMaxFrames + PythonStacks::kMaxFrames;
 
 // backtrace() does the same, but opens libgcc_s on first use and so takes the loader's lock.
 std::span<uintptr_t> Unwind(std::span<uintptr_t> addresses) {
@@ -33,30 +37,72 @@ std::span<uintptr_t> Unwind(std::span<uintptr_t> addresses) {
   return addresses.first(addresses.size() - unused.size());
 }
 
-std::string EncodeStack(const std::vector<ReturnAddress>& addresses) {
+size_t HashOfStack(std::span<const uintptr_t> addresses, const std::vector<CapturedFrame>& python) {
+  const std::hash<std::string_view> hash_of;
+  size_t hash = hash_of({reinterpret_cast<const char*>(addresses.data()), addresses.size_bytes()});
+  for (const CapturedFrame& frame : python) {
+    for (const size_t part : {hash_of(frame.path), hash_of(frame.function), frame.position}) {
+      hash = HashBits(hash + part);
+    }
+  }
+  return hash;
+}
+
+template <typename Number>
+void AppendNumber(Number number, std::string& encoded) {
+  encoded.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+template <typename Number>
+bool TakeNumber(std::string_view& encoded, Number& number) {
+  if (encoded.size() < sizeof(number)) return false;
+  std::memcpy(&number, encoded.data(), sizeof(number));
+  encoded.remove_prefix(sizeof(number));
+  return true;
+}
+
+std::string EncodeStack(const std::vector<CapturedFrame>& frames) {
   std::string encoded;
-  std::vector<std::string_view> modules;
-  for (const ReturnAddress& address : addresses) {
-    const size_t number = std::ranges::find(modules, address.module) - modules.begin();
-    encoded.append(reinterpret_cast<const char*>(&address.offset), kOffsetBytes);
-    encoded.push_back(static_cast<char>(number));
-    if (number == modules.size()) {
-      modules.push_back(address.module);
-      encoded.append(address.module).push_back('\0');
+  std::vector<std::string_view> texts;
+  for (const CapturedFrame& frame : frames) {
+    AppendNumber(frame.position, encoded);
+    for (const std::string_view text : {frame.path.c_str(), frame.function.c_str()}) {
+      const size_t number = std::ranges::find(texts, text) - texts.begin();
+      AppendNumber<TextNumber>(number, encoded);
+      if (number < texts.size()) continue;
+      texts.push_back(text);
+      encoded.append(text).push_back('\0');
     }
   }
   return encoded;
+}
+
+bool TakeText(std::string_view& encoded, std::vector<std::string_view>& texts, std::string& text) {
+  TextNumber number = 0;
+  if (!TakeNumber(encoded, number) || number > texts.size()) return false;
+  if (number == texts.size()) {
+    const size_t end = encoded.find('\0');
+    if (end == std::string_view::npos) return false;
+    texts.push_back(encoded.substr(0, end));
+    encoded.remove_prefix(end + 1);
+  }
+  text = texts[number];
+  return true;
 }
 
 }  // namespace
 
 uint64_t StackTable::Capture(
     const std::function<void(uint64_t id, std::string_view encoded)>& announce) {
-  ProgramCounters addresses = {};
-  const std::span<uintptr_t> frames = Unwind(addresses);
-  if (const uint64_t id = FindAnnounced(addresses); id != 0) return id;
+  std::array<uintptr_t, kMaxFrames> room = {};
+  const std::span<uintptr_t> addresses = Unwind(room);
+  std::vector<CapturedFrame> python = python_.Capture();
+  const size_t hash = HashOfStack(addresses, python);
+  if (const uint64_t id = FindAnnounced(hash); id != 0) return id;
 
-  const std::string encoded = EncodeStack(LocateInModules(frames));
+  std::vector<CapturedFrame> frames = LocateInModules(addresses);
+  std::ranges::move(python, std::back_inserter(frames));
+  const std::string encoded = EncodeStack(frames);
   Stack* stack = FindOrAdd(encoded);
   if (stack == nullptr) return 0;
   {
@@ -65,52 +111,39 @@ uint64_t StackTable::Capture(
     stack->announced = true;
   }
   const std::lock_guard lock(mutex_);
-  announced_.emplace(addresses, stack->id);
+  announced_.emplace(hash, stack->id);
   return stack->id;
 }
 
-size_t StackTable::HashAddresses::operator()(const ProgramCounters& addresses) const {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(addresses.data()), sizeof(addresses)});
-}
-
-uint64_t StackTable::FindAnnounced(const ProgramCounters& addresses) {
+uint64_t StackTable::FindAnnounced(size_t hash) {
   const uint64_t unloads = CountUnloads();
   const std::lock_guard lock(mutex_);
   if (unloads > unloads_) {
     unloads_ = unloads;
     announced_.clear();
   }
-  const auto found = announced_.find(addresses);
+  const auto found = announced_.find(hash);
   return found == announced_.end() ? 0 : found->second;
 }
 
 StackTable::Stack* StackTable::FindOrAdd(std::string_view encoded) {
   const size_t hash = std::hash<std::string_view>()(encoded);
   const std::lock_guard lock(mutex_);
-  if (stacks_.size() == kMaxStacks && !stacks_.contains(hash)) return nullptr;
+  if (stacks_.size() == max_stacks_ && !stacks_.contains(hash)) return nullptr;
   Stack& stack = stacks_[hash];
   if (stack.id == 0) stack.id = stacks_.size();
   return &stack;
 }
 
-std::vector<ReturnAddress> DecodeStack(std::string_view encoded) {
-  std::vector<ReturnAddress> addresses;
-  std::vector<std::string_view> modules;
-  while (encoded.size() > kOffsetBytes && addresses.size() < StackTable::kMaxFrames) {
-    uint64_t offset = 0;
-    std::memcpy(&offset, encoded.data(), kOffsetBytes);
-    const size_t number = static_cast<uint8_t>(encoded[kOffsetBytes]);
-    encoded.remove_prefix(kOffsetBytes + 1);
-    if (number >= modules.size()) {
-      const size_t end = encoded.find('\0');
-      if (number > modules.size() || end == std::string_view::npos) break;
-      modules.push_back(encoded.substr(0, end));
-      encoded.remove_prefix(end + 1);
-    }
-    addresses.push_back({std::string(modules[number]), offset});
+std::vector<CapturedFrame> DecodeStack(std::string_view encoded) {
+  std::vector<CapturedFrame> frames;
+  std::vector<std::string_view> texts;
+  CapturedFrame frame;
+  while (frames.size() < kMaxEncodedFrames && TakeNumber(encoded, frame.position) &&
+         TakeText(encoded, texts, frame.path) && TakeText(encoded, texts, frame.function)) {
+    frames.push_back(frame);
   }
-  return addresses;
+  return frames;
 }
 
 }  // namespace warpsan

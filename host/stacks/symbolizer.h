@@ -1,4 +1,4 @@
-// Turns captured addresses into the stack that a report shows.
+// Turns captured frames into the stack that a report shows.
 
 #ifndef WARPSAN_HOST_STACKS_SYMBOLIZER_H_
 #define WARPSAN_HOST_STACKS_SYMBOLIZER_H_
@@ -20,9 +20,10 @@ class Symbolizer {
   Symbolizer();
   ~Symbolizer();
 
-  // `addresses` are innermost first. Inlined calls get frames of their own, and frames that are not
-  // the user's are dropped. A file that cannot be read gives frames with only module and offset.
-  HostStack Describe(std::span<const ReturnAddress> addresses);
+  // `captured` is as DecodeStack gives it. Inlined calls get frames of their own, and frames that
+  // are not the user's are dropped. A file that cannot be read gives frames with only module and
+  // offset.
+  HostStack Describe(std::span<const CapturedFrame> captured);
 
  private:
   std::map<std::string, std::unique_ptr<HostModule>> modules_;  // By path.

@@ -20,6 +20,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "host/base/kernel_name.h"
+#include "host/base/source_origin.h"
 
 namespace warpsan {
 namespace {
@@ -155,6 +156,17 @@ HostStack KeepUserFrames(std::span<const RawFrame> frames) {
   frames = DropLaunchStubs(frames, stack.call);
   for (const RawFrame& raw : DropStartUp(frames)) stack.frames.push_back(raw.frame);
   return stack;
+}
+
+void FoldIntoPython(std::span<const HostFrame> python, HostStack& stack) {
+  const auto interpreter = std::ranges::find_if(stack.frames, [](const HostFrame& frame) {
+    return StartsWithAny(frame.module, {"python", "libpython"});
+  });
+  stack.library_frames.assign(stack.frames.begin(), interpreter);
+  const auto first = std::ranges::min_element(
+      python, {}, [](const HostFrame& frame) { return OriginOfSource(frame.file); });
+  stack.library_frames.insert(stack.library_frames.end(), python.begin(), first);
+  stack.frames.assign(first, python.end());
 }
 
 }  // namespace warpsan

@@ -10,7 +10,7 @@
 #include "absl/strings/str_split.h"
 #include "host/base/status.h"
 #include "host/output/json_reader.h"
-#include "host/report/fingerprint.h"
+#include "host/report/grouping.h"
 #include "host/triage/pattern.h"
 
 namespace warpsan {
@@ -25,23 +25,6 @@ constexpr char kWithoutSource[] = "by-place";
 
 bool BelongsInBaseline(const Report& report) {
   return report.level() > Level::kInfo && report.standing != Standing::kSuppressed;
-}
-
-// Whether its fingerprint may differ from that of a run which can read the sources.
-bool LacksSource(const Report& report) {
-  return report.fingerprint.empty() ||
-         std::ranges::any_of(report.accesses, [](const ReportedAccess& access) {
-           return !access.source.has_value();
-         });
-}
-
-Places Sorted(Places places) {
-  std::ranges::sort(places);
-  return places;
-}
-
-Places PlacesOf(const Report& report) {
-  return Sorted({StablePlace(report.accesses[0]), StablePlace(report.accesses[1])});
 }
 
 std::string Describe(std::string_view kind, const Places& places) {
@@ -64,10 +47,11 @@ absl::Status CheckHeader(std::string_view text) {
 
 std::string FormatBaseline(const RunResult& result) {
   std::vector<std::pair<Places, std::string>> lines;
-  for (const Report& report : result.reports) {
+  for (const Report* pair : PairsOf(result.reports)) {
+    const Report& report = *pair;
     if (!BelongsInBaseline(report)) continue;
-    const Places places = PlacesOf(report);
-    lines.emplace_back(places, absl::StrCat(report.fingerprint, " ",
+    const Places places = StablePlaces(report);
+    lines.emplace_back(places, absl::StrCat(report.fingerprint_by_calls, " ",
                                             LacksSource(report) ? kWithoutSource : kWithSource, " ",
                                             std::string(NameOf(report.level())), " ",
                                             Describe(NameOf(report.kind), places), "\n"));
@@ -109,7 +93,7 @@ absl::StatusOr<Baseline::Entry> Baseline::ParseEntry(std::string_view text) {
                  .lacked_source = basis == kWithoutSource};
   WARPSAN_ASSIGN_OR_RETURN(entry.places[0], Unescape(places[0]));
   WARPSAN_ASSIGN_OR_RETURN(entry.places[1], Unescape(places[1]));
-  entry.places = Sorted(std::move(entry.places));
+  std::ranges::sort(entry.places);
   entry.origin.text = Describe(kind, entry.places);
   return entry;
 }
@@ -138,10 +122,11 @@ absl::Status Baseline::AddReports(const InputFile& file) {
   const absl::StatusOr<RunResult> result = ParseJsonReport(file.text);
   if (!result.ok())
     return absl::InvalidArgumentError(absl::StrCat(file.name, ": ", result.status().message()));
-  for (const Report& report : result->reports) {
+  for (const Report* pair : PairsOf(result->reports)) {
+    const Report& report = *pair;
     if (!BelongsInBaseline(report)) continue;
-    const Places places = PlacesOf(report);
-    Add({.fingerprint = absl::AsciiStrToLower(report.fingerprint),
+    const Places places = StablePlaces(report);
+    Add({.fingerprint = absl::AsciiStrToLower(report.fingerprint_by_calls),
          .level = report.level(),
          .places = places,
          .lacked_source = LacksSource(report),
@@ -158,7 +143,7 @@ void Baseline::Add(Entry entry) {
   entries_.push_back(std::move(entry));
 }
 
-const Baseline::Entry* Baseline::Claim(const Report& instance) {
+const Baseline::Entry* Baseline::Claim(const Report& instance, Naming naming) {
   const auto claim = [&](auto& index, const auto& key) -> const Entry* {
     const auto found = index.find(key);
     if (found == index.end()) return nullptr;
@@ -171,16 +156,19 @@ const Baseline::Entry* Baseline::Claim(const Report& instance) {
     }
     return nullptr;
   };
-  if (const Entry* entry = claim(by_fingerprint_, instance.fingerprint)) return entry;
+  const std::string& fingerprint =
+      naming == Naming::kByCalls ? instance.fingerprint_by_calls : instance.fingerprint_by_accesses;
+  if (const Entry* entry = claim(by_fingerprint_, fingerprint)) return entry;
   // Line numbers decide only where one of the two runs had nothing better.
-  return claim(LacksSource(instance) ? by_places_ : sourceless_by_places_, PlacesOf(instance));
+  return claim(LacksSource(instance, naming) ? by_places_ : sourceless_by_places_,
+               StablePlaces(instance, naming));
 }
 
-bool Baseline::Knows(size_t pair, const Report& instance) {
+bool Baseline::Knows(size_t pair, const Report& instance, Naming naming) {
   if (entries_.empty()) return false;
   auto known = known_levels_.find(pair);
   if (known == known_levels_.end()) {
-    const Entry* entry = Claim(instance);
+    const Entry* entry = Claim(instance, naming);
     known = known_levels_.emplace(pair, entry == nullptr ? Level::kInfo : entry->level).first;
   }
   return instance.level() <= known->second;

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
+#include "host/report/fingerprint.h"
 #include "host/report/report.h"
 #include "host/triage/input_file.h"
 
@@ -25,7 +26,7 @@ class Baseline {
   static absl::StatusOr<Baseline> Parse(const InputFile& file);
 
   // As Arbiter::Knows. An entry vouches for one pair only, so that a copy of a racy file is new.
-  bool Knows(size_t pair, const Report& instance);
+  bool Knows(size_t pair, const Report& instance, Naming naming);
 
   std::vector<UnusedEntry> Unclaimed() const;
 
@@ -46,7 +47,7 @@ class Baseline {
   absl::Status AddLines(const InputFile& file);
   absl::Status AddReports(const InputFile& file);
   void Add(Entry entry);
-  const Entry* Claim(const Report& instance);
+  const Entry* Claim(const Report& instance, Naming naming);
 
   std::vector<Entry> entries_;
   absl::flat_hash_map<std::string, Candidates> by_fingerprint_;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/report/report.h"
+#include "host/triage/pattern.h"
 
 namespace warpsan {
 
@@ -24,9 +25,12 @@ struct SiteNames {
 
   const Scope& location() const { return frames[toolkit_frames]; }
 
-  std::vector<Scope> frames;  // Innermost first.
-  size_t toolkit_frames = 0;  // How many of them lie inside location().
-  Scope kernel;               // Empty for a host call.
+  // Innermost first. In a Python program, those of the host call stack follow.
+  std::vector<Scope> frames;
+  size_t first_python_frame = 0;  // Or their number.
+  size_t toolkit_frames = 0;      // How many of them lie inside location().
+  Scope kernel;                   // Empty for a host call.
+  std::string brief_kernel;
   std::string mangled_kernel;
   std::string library;  // Which issued the launch or made the call. Empty if that is unknown.
 };
@@ -40,7 +44,8 @@ inline int64_t PositionOf(const Frame& frame) {
 // An access matches if all of these hold.
 struct SitePattern {
   std::optional<int64_t> position;  // Of its location.
-  std::string file_name;  // For the index: the only one that `name_tests` let its location have.
+  // With this, the position is a line of that file, and may be any in the host call stack instead.
+  std::optional<Pattern> file_of_line;
   std::vector<std::function<bool(const SiteNames&)>> name_tests;
   std::vector<std::function<bool(const SiteNames&, const ReportedAccess&)>> access_tests;
 };

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -38,11 +38,13 @@ class RuleSet {
 
   std::vector<Rule> rules_;
   std::vector<bool> used_;
-  // By the first site's position and file name, and its partner's position.
-  absl::flat_hash_map<std::tuple<int64_t, std::string, std::optional<int64_t>>, Indices>
+  // By the first site's position and file name, and then by its partner's position.
+  absl::flat_hash_map<std::pair<int64_t, std::string>,
+                      absl::flat_hash_map<std::optional<int64_t>, Indices>>
       by_position_;
   Indices by_name_;  // The rules whose first site has no position.
   absl::node_hash_map<std::string, NamedSite> named_sites_;  // A cache.
+  size_t named_bytes_ = 0;                                   // Of its keys.
 };
 
 }  // namespace warpsan

@@ -9,7 +9,9 @@
 #include "absl/strings/str_cat.h"
 #include "host/base/kernel_name.h"
 #include "host/base/text.h"
+#include "host/report/call_sites.h"
 #include "host/report/fingerprint.h"
+#include "host/report/grouping.h"
 #include "host/report/wording.h"
 #include "host/triage/pattern.h"
 
@@ -34,7 +36,8 @@ std::string PortablePath(const std::string& file) {
 class SiteWriter {
  public:
   std::string Site(const ReportedAccess& access) {
-    const Frame& frame = access.path.location();
+    const ShownLine shown = LineOf(access);
+    const Frame& frame = shown.frame;
     std::string site;
     if (frame.has_line()) {
       std::string& path = paths_[frame.file];
@@ -43,6 +46,10 @@ class SiteWriter {
     } else {
       site = absl::StrCat(Escape(frame.function.empty() ? kUnnamedCode : frame.function), "+0x",
                           absl::Hex(frame.offset));
+    }
+    if (shown.is_call && access.is_graph_kernel()) {
+      absl::StrAppend(&site, kTermSeparator,
+                      "kernel=", Escape(BriefName(access.operation->kernel)));
     }
     const std::string node = NodeOf(access);
     return node.empty() ? site : absl::StrCat(site, kTermSeparator, "node=", node);
@@ -54,13 +61,14 @@ class SiteWriter {
 
 std::string CommentFor(const Report& report, HazardKind kind) {
   std::string comment = "# " + std::string(NameOf(LevelOf(kind)));
-  if (!report.kernel.empty()) comment += " in " + Printable(ShortName(report.kernel));
+  if (!report.kernel.empty()) comment += " in " + Printable(BriefName(report.kernel));
   for (const ReportedAccess& access : report.accesses) {
     absl::StrAppend(&comment, "\n#   ", DescribeOperation(access.type), " at ",
-                    Printable(PlaceOf(access.path)));
-    if (!access.source.has_value()) continue;
-    const size_t indent = std::min(access.source->size(), access.source->find_first_not_of(" \t"));
-    absl::StrAppend(&comment, ": ", Printable(access.source->substr(indent)));
+                    Printable(PlaceOf(access)));
+    const std::optional<std::string>& source = LineOf(access).source;
+    if (!source.has_value()) continue;
+    const size_t indent = std::min(source->size(), source->find_first_not_of(" \t"));
+    absl::StrAppend(&comment, ": ", Printable(source->substr(indent)));
   }
   return comment;
 }
@@ -70,7 +78,8 @@ std::string CommentFor(const Report& report, HazardKind kind) {
 std::string FormatSuppressions(const RunResult& result) {
   SiteWriter writer;
   std::map<std::pair<std::string, std::string>, std::string> comments;  // By sites, then kind.
-  for (const Report& report : result.reports) {
+  for (const Report* pair : PairsOf(result.reports)) {
+    const Report& report = *pair;
     if (report.standing != Standing::kNew || report.level() == Level::kInfo) continue;
     const auto [a, b] =
         std::minmax({writer.Site(report.accesses[0]), writer.Site(report.accesses[1])});

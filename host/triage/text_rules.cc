@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -44,7 +45,12 @@ bool IsFoundIn(const Pattern& pattern, const Scope& scope) {
 // `type` decides what a term without a key looks at.
 absl::StatusOr<NameTest> TestFor(const std::string& type, const std::string& key, Pattern p) {
   if (key == "file") {
-    return [p](const SiteNames& site) { return p.IsTailOf(site.location().file, "/"); };
+    return [p](const SiteNames& site) {
+      const auto is_in_file = [&](const Scope& s) { return p.IsTailOf(s.file, "/"); };
+      return is_in_file(site.location()) ||
+             std::ranges::any_of(std::span(site.frames).subspan(site.first_python_frame),
+                                 is_in_file);
+    };
   }
   if (key == "function") {
     return [p](const SiteNames& site) {
@@ -53,7 +59,8 @@ absl::StatusOr<NameTest> TestFor(const std::string& type, const std::string& key
   }
   if (key == "kernel") {
     return [p](const SiteNames& site) {
-      return NamesFunction(p, site.kernel) || p.IsAllOf(site.mangled_kernel);
+      return NamesFunction(p, site.kernel) || p.IsAllOf(site.brief_kernel) ||
+             p.IsAllOf(site.mangled_kernel);
     };
   }
   if (key == "library") return [p](const SiteNames& site) { return p.IsAllOf(site.library); };
@@ -90,6 +97,18 @@ absl::Status AddOffset(const std::string& function, const std::string& digits, S
   return SetPosition(PositionOfOffset(offset), site);
 }
 
+absl::StatusOr<Pattern> ParsePath(std::string_view path) {
+  return Pattern::Parse(path.substr(path.starts_with("./") ? 2 : 0));
+}
+
+absl::Status AddLine(const std::string& file, const std::string& digits, SitePattern& site) {
+  int line = 0;
+  if (!absl::SimpleAtoi(digits, &line)) return Wrong("the line number is too large");
+  WARPSAN_RETURN_IF_ERROR(SetPosition(line, site));
+  WARPSAN_ASSIGN_OR_RETURN(site.file_of_line, ParsePath(file));
+  return absl::OkStatus();
+}
+
 absl::Status AddNode(const std::string& node, SitePattern& site) {
   if (!RE2::FullMatch(node, *kNode)) return Wrong("node= takes a number, such as 4 or 4.1");
   site.access_tests.emplace_back(
@@ -112,15 +131,10 @@ absl::Status AddTerm(const std::string& type, const std::string& term, SitePatte
     return AddOffset(name, digits, site);
   }
   if ((key.empty() || key == "file") && RE2::FullMatch(value, *kAtLine, &name, &digits)) {
-    int line = 0;
-    if (!absl::SimpleAtoi(digits, &line)) return Wrong("the line number is too large");
-    WARPSAN_RETURN_IF_ERROR(SetPosition(line, site));
-    key = "file";
-    value = name;
+    return AddLine(name, digits, site);
   }
-  if (key == "file" && value.starts_with("./")) value.erase(0, 2);
-  WARPSAN_ASSIGN_OR_RETURN(Pattern pattern, Pattern::Parse(value));
-  if (key == "file") site.file_name = pattern.FileName();
+  WARPSAN_ASSIGN_OR_RETURN(Pattern pattern,
+                           key == "file" ? ParsePath(value) : Pattern::Parse(value));
   WARPSAN_ASSIGN_OR_RETURN(NameTest test, TestFor(type, key, std::move(pattern)));
   site.name_tests.push_back(std::move(test));
   return absl::OkStatus();

@@ -27,8 +27,8 @@ class Triage final : public Arbiter {
   const std::vector<std::string>& notes() const { return notes_; }
 
   bool Suppresses(const Report& instance) override { return rules_.Match(instance); }
-  bool Knows(size_t pair, const Report& instance) override {
-    return baseline_.Knows(pair, instance);
+  bool Knows(size_t pair, const Report& instance, Naming naming) override {
+    return baseline_.Knows(pair, instance, naming);
   }
   std::vector<UnusedEntry> UnusedSuppressions() const override { return rules_.Unused(); }
   std::vector<UnusedEntry> Fixed() const override { return baseline_.Unclaimed(); }

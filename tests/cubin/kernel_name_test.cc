@@ -51,5 +51,23 @@ TEST(ShortNameTest, CollapsesTemplateArgumentsAndThenParameters) {
   EXPECT_EQ(ShortName("_Z1k" + Type(120)), "k(...)");
 }
 
+TEST(BriefNameTest, KeepsWhatTellsALibrarysKernelsApart) {
+  EXPECT_EQ(BriefName("_ZN2at6native29vectorized_elementwise_kernelILi4ENS0_21CUDAFunctorOnSelf_add"
+                      "IN3c108BFloat16EEESt5arrayIPcLm2EEEEviT0_T1_"),
+            "at::native::vectorized_elementwise_kernel<4, CUDAFunctorOnSelf_add<BFloat16>, "
+            "array<char*, 2ul>>(...)");
+  EXPECT_EQ(BriefName("_ZN2at6native18elementwise_kernelILi128ELi4EZNS0_22gpu_kernel_impl_nocastIZZ"
+                      "ZNS0_15sin_kernel_cudaERNS_18TensorIteratorBaseEENKUlvE_clEvENKUlvE_clEvEUlf"
+                      "E_EEvS4_RKT_EUliE_EEviT1_"),
+            "at::native::elementwise_kernel<128, 4, gpu_kernel_impl_nocast<sin_kernel_cuda>>(...)");
+}
+
+TEST(BriefNameTest, IsTheShortNameWhereThatLosesNothingOrNothingFits) {
+  for (const std::string& name : {std::string("_ZN2ns4scanIjEESt4pairIiiEPT_"),
+                                  "_Z1kI" + Type(300) + "EvT_", "_Z1k" + Type(120)}) {
+    EXPECT_EQ(BriefName(name), ShortName(name));
+  }
+}
+
 }  // namespace
 }  // namespace warpsan

@@ -82,7 +82,7 @@ std::multiset<std::string> RealRacesOf(const std::string& workload) {
 
 std::multiset<std::string> RacesByOffset(const CheckedRun& run) {
   std::multiset<std::string> races;
-  for (const nlohmann::json& report : run.json.at("reports")) {
+  for (const nlohmann::json& report : run.Pairs()) {
     const auto offset = [&](int side) -> int {
       return report.at("accesses").at(side).at("frames").at(0).at("offset");
     };
@@ -133,6 +133,7 @@ TEST_F(GpuFrameworks, ARaceInTritonIsReportedAtItsPythonLines) {
   EXPECT_EQ(run.Races(), ExpectedRaces(script)) << run.err;
   EXPECT_THAT(run.err, HasSubstr("tl.store(data + own, own)"));
   EXPECT_THAT(run.err, HasSubstr("values = tl.load(data + following)"));
+  EXPECT_THAT(run.err, testing::ContainsRegex("fix: [^\n]*tl\\.(debug_barrier|atomic_add)"));
 }
 
 }  // namespace

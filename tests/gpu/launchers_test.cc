@@ -76,6 +76,17 @@ TEST_F(GpuLauncher, TwoPytestWorkersAndTheTestThatDidIt) {
   EXPECT_THAT(RunWarpsan({"replay", scratch.File("run.wsr")}).err, HasSubstr("test_increment[0]"));
 }
 
+TEST_F(GpuLauncher, ThePytestPluginFailsTheTestThatRaced) {
+  if (!Works("python3 -c 'import cupy, xdist'")) GTEST_SKIP() << "no CuPy or no pytest-xdist";
+  const CheckedRun run = Check({"env", "PYTHONPATH=python", "PYTEST_PLUGINS=warpsan.pytest_plugin",
+                                "python3", "-B", "-m", "pytest", "-p", "no:cacheprovider", "-n",
+                                "2", "--warpsan", "tests/programs/pytest_kernels.py"});
+  EXPECT_EQ(run.status, 1) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr("1 failed, 3 passed"));
+  EXPECT_THAT(run.out, ContainsRegex(R"(_ test_increment\[0\] _.*\[unsynchronized-blocks\])"));
+  EXPECT_EQ(run.Count("uncompared"), 0) << "the plugin's calls are followed";
+}
+
 class GpuCtest : public GpuTest {
  protected:
   void SetUp() override {

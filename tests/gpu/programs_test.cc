@@ -181,8 +181,8 @@ TEST_F(GpuProgram, WithoutLineInformationAReportHasOffsetsAndAHint) {
   const CheckedRun run =
       Check({Built("tests/bin/programs_without_lines"), "runtime_calls", "racy"});
   EXPECT_EQ(run.status, 66);
-  EXPECT_THAT(run.err,
-              testing::ContainsRegex(R"(at cases::runtime_calls::Talk<false>.*\+0x[0-9a-f]+)"));
+  EXPECT_THAT(run.err, testing::ContainsRegex(
+                           "in cases::runtime_calls::Talk<false>.* at offset 0x[0-9a-f]+"));
   EXPECT_THAT(run.err, HasSubstr("hint: compile with nvcc -lineinfo"));
 }
 
@@ -203,7 +203,7 @@ TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
   const CheckedRun checked = Check(script);
   EXPECT_EQ(checked.out, alone.out);
   // cuBLAS may pick a split-K kernel that really has no acquire: see docs/limits.md.
-  for (const nlohmann::json& report : checked.json.at("reports")) {
+  for (const nlohmann::json& report : checked.Pairs()) {
     ASSERT_EQ(report.at("kind"), "missing-acquire") << checked.err;
     EXPECT_THAT(report.at("kernel").dump(), HasSubstr("sgemm_largek_lds64"));
     EXPECT_EQ(report.at("weak_link").at("wait").at("frames").at(0).at("offset"), 0x1760);

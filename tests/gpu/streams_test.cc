@@ -74,7 +74,10 @@ TEST_F(GpuStreams, GraphsStillShareTheirMemory) {
 
 TEST_F(GpuStreams, UncommonCallsOrderToo) {
   const CheckedRun run = ExpectRacesAndACleanFix("rare_orders");
-  EXPECT_EQ(run.json.at("reports").at(0).at("count"), 7) << run.err;
+  std::vector<int> counts;
+  for (const nlohmann::json& pair : run.Pairs()) counts.push_back(pair.at("count"));
+  EXPECT_THAT(counts, testing::UnorderedElementsAre(6, 1)) << "one is a graph's launch\n"
+                                                           << run.err;
 }
 
 TEST_F(GpuStreams, TheDefaultStreamMayBePerThread) {
@@ -146,6 +149,17 @@ TEST_F(GpuStreams, ADroppedWaitInPyTorchIsFound) {
   if (LacksAPackage(run)) GTEST_SKIP() << run.err;
   EXPECT_EQ(run.status, 66) << run.err;
   EXPECT_THAT(run.Races(), testing::Each(StartsWith("error unordered-streams")));
+  EXPECT_THAT(run.err, HasSubstr("doubled = source * 2"));
+  EXPECT_THAT(run.err, HasSubstr("source = torch.full("));
+  EXPECT_THAT(run.err, HasSubstr("wait_stream"));
+  EXPECT_THAT(run.err, testing::Not(HasSubstr("-lineinfo")));
+}
+
+TEST_F(GpuStreams, TheAutogradThreadsWorkLeadsToBackward) {
+  const CheckedRun run = CheckTorch("early_gradient_read");
+  if (LacksAPackage(run)) GTEST_SKIP() << run.err;
+  EXPECT_EQ(run.status, 66) << run.err;
+  EXPECT_THAT(run.err, HasSubstr("| " + std::string(8, ' ') + "loss.backward()\n"));
 }
 
 }  // namespace

@@ -14,8 +14,8 @@ namespace warpsan {
 namespace {
 
 struct Replayed {
-  std::set<Findings::Key> races;  // That fail the run.
-  bool fails = false;             // Whatever its races.
+  std::set<PairKey> races;  // That fail the run.
+  bool fails = false;       // Whatever its races.
 };
 
 Replayed ReplayWith(const CaseRun& run, const WorkspaceSizes& sizes) {
@@ -24,7 +24,7 @@ Replayed ReplayWith(const CaseRun& run, const WorkspaceSizes& sizes) {
   const auto reader = RecordingReader::Open(run.recording());
   EXPECT_TRUE(reader.ok() && Replay(**reader, size_t{256} << 20, findings, sizes).ok());
   for (const Report& report : findings.reports()) {
-    if (FailsRun(report.kind)) replayed.races.insert(Findings::KeyOf(report));
+    if (FailsRun(report.kind)) replayed.races.insert(KeyOf(report));
   }
   replayed.fails = findings.Summarize().lost_records;
   return replayed;

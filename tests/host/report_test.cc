@@ -112,7 +112,7 @@ TEST_F(ReportTest, WithoutLinesThereAreOffsetsAndOneHint) {
     findings.Add(report);
   }
   const std::string text = Text();
-  EXPECT_THAT(text, HasSubstr("at sum()+0x1a0\n"));
+  EXPECT_THAT(text, HasSubstr("at sum()+0x1a0\n")) << "it is not the kernel";
   EXPECT_THAT(text, HasSubstr("-lineinfo"));
   EXPECT_EQ(text.find("-lineinfo"), text.rfind("-lineinfo"));
   EXPECT_TRUE(Json()["reports"][0]["accesses"][0]["frames"][0]["line"].is_null());
@@ -172,7 +172,7 @@ TEST(Limits, EachFailsTheRunOfALaunchThatMeetsIt) {
 
 TEST_F(ReportTest, AnUndecidedPairMakesARunIncomplete) {
   findings.AddLaunch("a", {});
-  findings.AddUndecided(Findings::KeyOf(Race()));
+  findings.AddUndecided(KeyOf(Race()));
   EXPECT_EQ(Status(), 0);
   EXPECT_EQ(Status(0, {.require_complete = true}), 125);
   EXPECT_EQ(Json()["summary"]["undecided"], 1);

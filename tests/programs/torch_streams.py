@@ -1,4 +1,4 @@
-"""Uses PyTorch's streams, pinned copies and graphs. Only dropped_wait has a race."""
+"""Uses PyTorch's streams, pinned copies and graphs. Those in RACY have a race."""
 
 import copy
 import os
@@ -46,6 +46,20 @@ def side_streams():
 def dropped_wait():
     """The side stream reads the source without waiting for it to be filled."""
     overlap(wait=False)
+
+
+def early_gradient_read():
+    """The main stream reads a gradient without waiting for the backward pass."""
+    weight = torch.ones(SIZE, device="cuda", requires_grad=True)
+    weight.grad = torch.zeros_like(weight)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        loss = weight.sin().sum()
+        loss.backward()
+    weight.grad.sum()
+
+
+RACY = (dropped_wait, early_gradient_read)
 
 
 def pinned_copies():
@@ -125,7 +139,7 @@ def graphed_step():
 
 
 def main():
-    functions = (side_streams, pinned_copies, graphed_step, dropped_wait)
+    functions = (side_streams, pinned_copies, graphed_step, *RACY)
     modes = {function.__name__: function for function in functions}
     if len(sys.argv) != 2 or sys.argv[1] not in modes:
         print(f"usage: torch_streams.py {'|'.join(modes)}", file=sys.stderr)
@@ -136,7 +150,7 @@ def main():
     torch.manual_seed(0)
     right = modes[mode]()
     torch.cuda.synchronize()
-    if mode == "dropped_wait":
+    if modes[mode] in RACY:
         print(f"{mode} is done")
         return 0
     print(f"{mode} is {'right' if right else 'wrong'}")

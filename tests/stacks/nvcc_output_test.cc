@@ -20,7 +20,7 @@ struct Call {
   std::string api;
   std::string function;
   int line = 0;
-  std::vector<ReturnAddress> addresses;
+  std::vector<CapturedFrame> addresses;
 };
 
 std::vector<Call> CallsOf(const std::string& program, const char* only = nullptr) {
@@ -39,8 +39,8 @@ std::vector<Call> CallsOf(const std::string& program, const char* only = nullptr
       Call& call = calls.emplace_back();
       out >> call.api >> call.function >> call.line;
     } else {
-      ReturnAddress address;
-      std::getline(out >> address.offset >> std::ws, address.module);
+      CapturedFrame address;
+      std::getline(out >> address.position >> std::ws, address.path);
       if (!calls.empty()) calls.back().addresses.push_back(address);
     }
   }

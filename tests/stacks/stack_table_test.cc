@@ -19,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
+constexpr size_t kStacksInTest = 4096;
 constexpr char kPlugin[] = WARPSAN_STACK_PROGRAMS "/libstack_plugin.so";
 
 std::function<void()> on_plugin_load;
@@ -57,12 +58,11 @@ struct Recorder {
 
   std::set<std::string> ModulesOf(size_t stack) const {
     std::set<std::string> modules;
-    for (const ReturnAddress& address : DecodeStack(stacks.at(stack)))
-      modules.insert(address.module);
+    for (const CapturedFrame& address : DecodeStack(stacks.at(stack))) modules.insert(address.path);
     return modules;
   }
 
-  StackTable table;
+  StackTable table{kStacksInTest};
   std::vector<uint64_t> ids;
   std::vector<std::string> stacks;
 };
@@ -87,7 +87,7 @@ TEST(StackTableTest, AnnouncesEachStackOnce) {
   recorder.CaptureAlong(2, {0, 1, 0, 2, 1});
   EXPECT_EQ(recorder.ids, (std::vector<uint64_t>{1, 2, 1, 3, 2}));
   EXPECT_EQ(recorder.stacks.size(), 3);
-  EXPECT_EQ(DecodeStack(recorder.stacks[0])[0].module, fs::canonical("/proc/self/exe"));
+  EXPECT_EQ(DecodeStack(recorder.stacks[0])[0].path, fs::canonical("/proc/self/exe"));
 }
 
 TEST(StackTableTest, KeepsTheInnermostFrames) {
@@ -98,12 +98,12 @@ TEST(StackTableTest, KeepsTheInnermostFrames) {
 
 TEST(StackTableTest, WhenFullKnowsOnlyTheOldStacks) {
   std::vector<uint32_t> paths;
-  for (uint32_t path = 0; path <= StackTable::kMaxStacks; ++path) paths.push_back(path);
+  for (uint32_t path = 0; path <= kStacksInTest; ++path) paths.push_back(path);
   paths.push_back(7);
   Recorder recorder;
   recorder.CaptureAlong(17, paths);
-  EXPECT_EQ(recorder.stacks.size(), StackTable::kMaxStacks);
-  EXPECT_EQ(recorder.ids[StackTable::kMaxStacks], 0);
+  EXPECT_EQ(recorder.stacks.size(), kStacksInTest);
+  EXPECT_EQ(recorder.ids[kStacksInTest], 0);
   EXPECT_EQ(recorder.ids.back(), 8);
 }
 
@@ -156,13 +156,13 @@ TEST(DecodeStackTest, GivesTheFramesBeforeAFlaw) {
   Recorder recorder;
   recorder.Capture();
   const std::string& encoded = recorder.stacks[0];
-  const std::vector<ReturnAddress> whole = DecodeStack(encoded);
+  const std::vector<CapturedFrame> whole = DecodeStack(encoded);
   for (size_t length = 0; length < encoded.size(); ++length) {
-    const std::vector<ReturnAddress> part = DecodeStack(encoded.substr(0, length));
+    const std::vector<CapturedFrame> part = DecodeStack(encoded.substr(0, length));
     ASSERT_LT(part.size(), whole.size());
     for (size_t i = 0; i < part.size(); ++i) {
-      EXPECT_EQ(part[i].module, whole[i].module);
-      EXPECT_EQ(part[i].offset, whole[i].offset);
+      EXPECT_EQ(part[i].path, whole[i].path);
+      EXPECT_EQ(part[i].position, whole[i].position);
     }
   }
   EXPECT_TRUE(DecodeStack(std::string(100, '\x7f')).empty());

@@ -18,12 +18,12 @@ namespace {
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 
-std::vector<ReturnAddress> captured;
+std::vector<CapturedFrame> captured;
 
 // Leaves its caller's stack in `captured`.
 [[gnu::noinline]] void CaptureCaller() {
   StackTable().Capture([](uint64_t, std::string_view encoded) { captured = DecodeStack(encoded); });
-  const auto own = std::ranges::find_if(captured, [](const ReturnAddress& address) {
+  const auto own = std::ranges::find_if(captured, [](const CapturedFrame& address) {
     return Symbolizer().Describe({&address, 1}).frames.back().function.ends_with("CaptureCaller()");
   });
   captured.erase(captured.begin(), own + 1);
@@ -50,7 +50,7 @@ TEST(SymbolizerTest, ExpandsInlinedCalls) {
   EXPECT_EQ(stack.frames[1].function, "warpsan::(anonymous namespace)::Outer()");
   EXPECT_EQ(stack.frames[1].line, kOuterLine);
   EXPECT_FALSE(stack.frames[1].inlined);
-  EXPECT_EQ(stack.frames[1].offset, captured[0].offset);
+  EXPECT_EQ(stack.frames[1].offset, captured[0].position);
   EXPECT_EQ(stack.frames.back().function, "main");
 }
 
@@ -61,7 +61,7 @@ TEST(SymbolizerTest, UnreadableFilesGiveModuleAndOffset) {
   WriteFile(scratch.File("cut"), ReadFile(WARPSAN_STACK_PROGRAMS "/O3_g").substr(0, 1000));
   ASSERT_EQ(mkfifo(scratch.File("pipe").c_str(), 0600), 0);
   for (const char* name : {"missing", "empty", "text", "cut", "pipe", ""}) {
-    const ReturnAddress address = {scratch.File(name), 0x1234};
+    const CapturedFrame address = {scratch.File(name), 0x1234};
     const HostStack stack = Symbolizer().Describe({&address, 1});
     ASSERT_EQ(stack.frames.size(), 1);
     EXPECT_EQ(stack.frames[0].module, name);
@@ -71,7 +71,7 @@ TEST(SymbolizerTest, UnreadableFilesGiveModuleAndOffset) {
 }
 
 TEST(SymbolizerTest, DropsTheToolByModule) {
-  const std::vector<ReturnAddress> addresses = {{"/gone/libwarpsan_inject.so", 1},
+  const std::vector<CapturedFrame> addresses = {{"/gone/libwarpsan_inject.so", 1},
                                                 {"/gone/libsanitizer-public.so", 2},
                                                 {"/gone/libcuda.so.580.65.06", 3},
                                                 {"/gone/libcudart.so.13", 4},
@@ -89,7 +89,7 @@ TEST(SymbolizerTest, DropsTheToolByModule) {
 TEST(SymbolizerTest, SurvivesDamagedFiles) {
   const ScratchDirectory scratch;
   const std::string whole = ReadFile(WARPSAN_STACK_PROGRAMS "/O3_g");
-  std::vector<ReturnAddress> addresses;
+  std::vector<CapturedFrame> addresses;
   for (uint64_t offset = 0; offset < 0x5000; offset += 61) {
     addresses.push_back({scratch.File("damaged"), offset});
   }

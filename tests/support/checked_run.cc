@@ -37,17 +37,29 @@ std::set<std::string> Directives(const std::string& source_file, const std::stri
 
 }  // namespace
 
+std::vector<nlohmann::json> CheckedRun::Pairs() const {
+  std::vector<nlohmann::json> pairs;
+  for (const nlohmann::json& report : json.at("reports")) {
+    pairs.push_back(report);
+    for (const auto& pair : report.value("other_pairs", nlohmann::json())) pairs.push_back(pair);
+  }
+  return pairs;
+}
+
 std::multiset<std::string> CheckedRun::Races() const {
   std::multiset<std::string> races;
-  for (const nlohmann::json& report : json.at("reports")) {
+  for (const nlohmann::json& report : Pairs()) {
     const auto location = [&](int side) -> Location {
       const nlohmann::json& frame = report.at("accesses").at(side).at("frames").at(0);
       if (frame.at("file").is_null()) return {"?", 0};
       return {FileName(frame.at("file")), frame.at("line")};
     };
     const std::string space = report.at("memory").at("space");
-    races.insert(Describe(report.value("level", "") + " " + report.value("kind", "") + " " + space,
-                          location(0), location(1)));
+    const std::string race =
+        Describe(report.value("level", "") + " " + report.value("kind", "") + " " + space,
+                 location(0), location(1));
+    // Between operations, two lines have a report for each pair of calls.
+    if (report.at("missing_order").is_null() || !races.contains(race)) races.insert(race);
   }
   return races;
 }

@@ -18,7 +18,10 @@ inline constexpr const char* kRacy = "tests/recordings/reduce.racy.wsr";
 inline constexpr const char* kFixed = "tests/recordings/reduce.fixed.wsr";
 
 struct CheckedRun : Finished {
-  // Each report as "LEVEL KIND SPACE FILE:LINE FILE:LINE", the lower line first.
+  // The reports, and the other pairs that they stand for.
+  std::vector<nlohmann::json> Pairs() const;
+
+  // Each of those as "LEVEL KIND SPACE FILE:LINE FILE:LINE", the lower line first.
   std::multiset<std::string> Races() const;
 
   // The reasons why launches were not checked in full.

@@ -4,6 +4,11 @@
 set -euo pipefail
 cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 
+# The Debian packages of the libraries that warpsan links.
+# shellcheck disable=SC2034
+readonly linked_packages=(libabsl-dev libbz2-dev libcli11-dev libdw-dev libelf-dev liblz4-dev
+  liblzma-dev libpugixml-dev libre2-dev libspdlog-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
+
 say() { echo "${0##*/}: $*" >&2; }
 
 fail() {
@@ -76,7 +81,7 @@ install_wheels() {
   python3 -m pip --version >/dev/null 2>&1 || install_system_packages python3-pip
   say "installing $* from PyPI in $target"
   rm -rf -- "$target"
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps \
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check \
     --only-binary :all: --target "$target" "$@"
 }
 

@@ -29,6 +29,7 @@ add_subdirectory(libraries)
 add_subdirectory(order)
 add_subdirectory(output)
 add_subdirectory(programs)
+add_subdirectory(python)
 add_subdirectory(stacks)
 add_subdirectory(triage)
 

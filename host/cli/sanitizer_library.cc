@@ -43,9 +43,11 @@ void AddMatches(const Path& folder, const char* pattern, std::vector<Path>& path
   globfree(&matches);
 }
 
-// The toolkits and Python environments that the environment points to, then the usual places.
+// Where warpsan itself is installed, the toolkits and Python environments that the environment
+// points to, and then the usual places.
 std::vector<Path> InstallationRoots() {
-  std::vector<Path> roots = {Variable("CUDA_HOME"), Variable("CUDA_PATH")};
+  std::vector<Path> roots = {OwnLibraryDirectory().parent_path().parent_path(),
+                             Variable("CUDA_HOME"), Variable("CUDA_PATH")};
   const std::vector<std::string> search_path = absl::StrSplit(Variable("PATH"), ':');
   for (const char* tool : {"compute-sanitizer", "nvcc", "python3"}) {
     for (const Path directory : search_path) {
@@ -67,7 +69,8 @@ std::vector<Path> Candidates() {
   std::vector<Path> folders;
   for (const Path& root : InstallationRoots()) {
     folders.push_back(root / "compute-sanitizer");
-    AddMatches(root, "lib/python3*/*-packages/nvidia/cu[0-9]*/*", folders);
+    AddMatches(root, "lib*/python3*/*-packages/nvidia/cu[0-9]*/*", folders);
+    AddMatches(root, "nvidia/cu[0-9]*/*", folders);  // As pip's --target lays it out.
   }
   const std::vector<std::string> loader_path =
       absl::StrSplit(Variable("LD_LIBRARY_PATH"), ':', absl::SkipEmpty());

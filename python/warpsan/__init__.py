@@ -1,0 +1,1 @@
+"""The pytest plugin of warpsan, a race detector for CUDA programs."""

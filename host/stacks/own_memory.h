@@ -11,10 +11,11 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <unordered_map>
 
 namespace warpsan {
 
-// For one look at memory: it keeps the last block that it has read.
+// For one look at memory: it reads no block twice.
 class OwnMemory {
  public:
   // With `may_vanish` the kernel copies the bytes, and gives zeros where a load would fault.
@@ -34,7 +35,8 @@ class OwnMemory {
   }
 
  private:
-  static constexpr size_t kBlockBytes = 1024;  // An aligned block lies within one page.
+  static constexpr size_t kBlockBytes = 4096;  // An aligned block lies within one page.
+  using Block = std::array<char, kBlockBytes>;
 
   // NOLINTBEGIN(performance-no-int-to-ptr)
   void Copy(uintptr_t address, size_t size, char* out) {
@@ -44,23 +46,24 @@ class OwnMemory {
     }
     for (size_t part = 0; size != 0; address += part, out += part, size -= part) {
       const size_t offset = address % kBlockBytes;
-      if (address - offset != block_address_) Load(address - offset);
       part = std::min(size, kBlockBytes - offset);
-      std::memcpy(out, &block_[offset], part);
+      std::memcpy(out, &BlockAt(address - offset)[offset], part);
     }
   }
 
-  void Load(uintptr_t address) {
-    const iovec to = {block_.data(), kBlockBytes};
-    const iovec from = {reinterpret_cast<void*>(address), kBlockBytes};
-    if (process_vm_readv(process_, &to, 1, &from, 1, 0) < 0) block_.fill(0);
-    block_address_ = address;
+  const Block& BlockAt(uintptr_t address) {
+    const auto [entry, is_new] = blocks_.try_emplace(address);
+    if (is_new) {
+      const iovec to = {entry->second.data(), kBlockBytes};
+      const iovec from = {reinterpret_cast<void*>(address), kBlockBytes};
+      process_vm_readv(process_, &to, 1, &from, 1, 0);
+    }
+    return entry->second;
   }
   // NOLINTEND(performance-no-int-to-ptr)
 
   pid_t process_;
-  uintptr_t block_address_ = 0;
-  std::array<char, kBlockBytes> block_ = {};
+  std::unordered_map<uintptr_t, Block> blocks_;
 };
 
 }  // namespace warpsan

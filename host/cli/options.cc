@@ -141,6 +141,8 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
          "--baseline", [&options](const std::string& path) { options.baseline = path; },
          "Fail only on races that it lacks")
       ->option_text("FILE");
+  app.add_flag("--report-library-races", options.reports_library_races,
+               "Also report the races that warpsan lists as a library's own");
   AddChoice<Level>(
       app, "--level", {{"info", Level::kInfo}, {"warning", Level::kWarning}},
       [&options](Level level) { options.print.level = level; },
@@ -157,7 +159,6 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
   app.final_callback([&options] {
     options.print.colour = options.colour.value_or(IsTerminal() && Variable("NO_COLOR").empty() &&
                                                    !options.log.has_value());
-    options.print.repeats_tests = options.log.has_value();
     // A CI service may keep what goes to its terminal as a log.
     options.progress &= IsTerminal() && Variable("CI").empty() && !options.print.quiet;
   });

@@ -34,6 +34,7 @@ struct ReportOptions {
   std::map<OutputFormat, std::filesystem::path> outputs;
   std::vector<std::filesystem::path> suppressions;
   std::optional<std::filesystem::path> baseline;
+  bool reports_library_races = false;
   std::vector<std::filesystem::path> source_roots;
   ExitPolicy exit;
   std::vector<std::string> ignored;  // Options of racecheck that the user may miss the effect of.

@@ -65,7 +65,8 @@ absl::StatusOr<std::unique_ptr<Reporter>> Reporter::Create(
 }
 
 absl::Status Reporter::Open() {
-  WARPSAN_ASSIGN_OR_RETURN(triage_, Triage::Load(options_.suppressions, options_.baseline));
+  WARPSAN_ASSIGN_OR_RETURN(triage_, Triage::Load(options_.suppressions, options_.baseline,
+                                                 !options_.reports_library_races));
   findings_.UseTriage(*triage_);
   for (const auto& [format, path] : options_.outputs) {
     WARPSAN_RETURN_IF_ERROR(outputs_.Add(format, path));

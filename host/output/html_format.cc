@@ -31,7 +31,8 @@ struct Verdict {
 };
 
 Verdict VerdictOf(const Summary& summary, bool has_problems) {
-  const std::string race = summary.known + summary.suppressed > 0 ? "new race" : "race";
+  const std::string race =
+      summary.known + summary.suppressed + summary.library_races > 0 ? "new race" : "race";
   if (const uint64_t races = summary.errors + summary.warnings; races > 0) {
     return {summary.errors > 0 || has_problems ? "error" : "warning",
             StrCat(Counted(races, race), " found", has_problems ? ", and the run failed" : "")};

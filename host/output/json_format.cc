@@ -67,7 +67,9 @@ Json CallSiteJson(const std::optional<CallSite>& site) {
   if (!site.has_value()) return {};
   return Json::Object({{"frame", HostFrameJson(site->frame)},
                        {"source", SourceJson(site->source)},
-                       {"excerpt", ExcerptJson(site->excerpt)}});
+                       {"excerpt", ExcerptJson(site->excerpt)},
+                       {"inner", site->inner ? HostFrameJson(*site->inner) : Json()},
+                       {"caller", site->caller ? HostFrameJson(*site->caller) : Json()}});
 }
 
 Json StreamJson(const std::optional<ReportedQueue>& queue) {
@@ -180,6 +182,7 @@ Json ReportJson(const Report& report, Kernels& kernels) {
        {"fingerprint_by_calls", report.fingerprint_by_calls},
        {"fingerprint_by_accesses", report.fingerprint_by_accesses},
        {"standing", NameOf(report.standing)},
+       {"library_race", report.is_library_race},
        {"kernel", report.kernel.empty() ? Json() : kernels.Named(report.kernel)},
        {"accesses", Json::Array(report.accesses, access)},
        {"earlier_access", report.earlier_access},
@@ -221,6 +224,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"infos", summary.infos},
        {"known", summary.known},
        {"suppressed", summary.suppressed},
+       {"library_races", summary.library_races},
        {"undecided", summary.undecided},
        {"uncompared", summary.uncompared},
        {"unfollowed_calls", Json::Array(summary.unfollowed_calls)},

@@ -78,8 +78,11 @@ void ReadSource(JsonValue json, std::optional<std::string>& source, Excerpt& exc
 
 std::optional<CallSite> ReadCallSite(JsonValue origin) {
   if (!origin.Has("call_site") || origin["call_site"].is_null()) return std::nullopt;
-  CallSite site = {ReadHostFrame(origin["call_site"]["frame"])};
-  ReadSource(origin["call_site"], site.source, site.excerpt);
+  const JsonValue json = origin["call_site"];
+  CallSite site = {ReadHostFrame(json["frame"])};
+  ReadSource(json, site.source, site.excerpt);
+  if (!json["inner"].is_null()) site.inner = ReadHostFrame(json["inner"]);
+  if (!json["caller"].is_null()) site.caller = ReadHostFrame(json["caller"]);
   return site;
 }
 
@@ -228,7 +231,8 @@ Report ReadPair(JsonValue json) {
                    .count = json["count"].Number(),
                    .launches = json["launches"].Number(),
                    .fingerprint = ReadFingerprint(json["fingerprint"]),
-                   .standing = json["standing"].Name(StandingNamed)};
+                   .standing = json["standing"].Name(StandingNamed),
+                   .is_library_race = json.Has("library_race") && json["library_race"].Boolean()};
   ReadAccesses(json["accesses"], report);
   if (const JsonValue order = json["missing_order"]; !order.is_null()) {
     report.missing_order = order.Name(HazardKindNamed);
@@ -283,6 +287,7 @@ Summary ReadSummary(JsonValue json) {
           .infos = json["infos"].Number(),
           .known = json["known"].Number(),
           .suppressed = json["suppressed"].Number(),
+          .library_races = json.Has("library_races") ? json["library_races"].Number() : 0,
           .undecided = json["undecided"].Number(),
           .uncompared = json["uncompared"].Number(),
           .unfollowed_calls = {calls.begin(), calls.end()},

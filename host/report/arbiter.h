@@ -19,6 +19,9 @@ class Arbiter {
   // For one instance of a race: its own kind, kernel, callers and launch.
   virtual bool Suppresses(const Report& instance) = 0;
 
+  // The same for the list of races inside libraries.
+  virtual bool ListsInLibrary(const Report& instance) = 0;
+
   // For an error or a warning that has its source text and fingerprints. `pair` is a number that
   // the instances of one pair of sites by that naming share, and no others.
   virtual bool Knows(size_t pair, const Report& instance, Naming naming) = 0;

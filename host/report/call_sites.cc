@@ -21,30 +21,35 @@ std::optional<CallPair> Parting(const FramePointers& a, const FramePointers& b) 
   return CallPair{*first, *second};
 }
 
-FramePointers PythonFramesFromOutside(const HostStack& stack) {
-  FramePointers frames = stack.AllFrames();
-  std::erase_if(frames, [](const HostFrame* frame) { return !frame->is_python(); });
-  std::ranges::reverse(frames);
+FramePointers LibraryFramesFromOutside(const HostStack& stack) {
+  FramePointers frames;
+  for (const HostFrame& frame : std::views::reverse(stack.library_frames)) {
+    if (frame.is_python()) frames.push_back(&frame);
+  }
   return frames;
 }
 
-// Null if it has no frames.
-const HostFrame* InnermostOf(const FramePointers& own, const HostStack& stack) {
-  if (!own.empty()) return own.front();
-  return stack.frames.empty() ? nullptr : stack.frames.data();
+std::optional<CallSite> InnermostOf(const FramePointers& own, const HostStack& stack) {
+  if (stack.frames.empty()) return std::nullopt;
+  return CallSite{own.empty() ? stack.frames.front() : *own.front()};
 }
 
-CallPair CallsOf(const HostStack& a, const HostStack& b) {
-  const FramePointers own_a = OwnFrames(a);
-  const FramePointers own_b = OwnFrames(b);
-  // A wrapper may issue both operations, and so may one call into a library.
-  std::optional<CallPair> calls = Parting(own_a, own_b);
-  if (!calls.has_value()) calls = Parting(PythonFramesFromOutside(a), PythonFramesFromOutside(b));
-  return calls.value_or(CallPair{InnermostOf(own_a, a), InnermostOf(own_b, b)});
-}
-
-void SetCallSite(const HostFrame* frame, ReportedLaunch& launch) {
-  if (frame != nullptr) launch.call_site = {*frame};
+void FindBothCalls(ReportedLaunch& a, ReportedLaunch& b) {
+  const std::array own = {OwnFrames(*a.stack), OwnFrames(*b.stack)};
+  const std::optional<CallPair> parted = Parting(own[0], own[1]);
+  const std::optional<CallPair> inside =
+      Parting(LibraryFramesFromOutside(*a.stack), LibraryFramesFromOutside(*b.stack));
+  for (const int side : {0, 1}) {
+    ReportedLaunch& launch = side == 0 ? a : b;
+    std::optional<CallSite>& site = launch.call_site = InnermostOf(own[side], *launch.stack);
+    if (parted.has_value()) {
+      site->frame = *(*parted)[side];
+    } else if (inside.has_value()) {
+      site->inner = *(*inside)[side];
+    } else if (own[side].size() > 1) {
+      site->caller = *own[side][1];
+    }
+  }
 }
 
 }  // namespace
@@ -61,16 +66,11 @@ std::vector<const HostFrame*> OwnFrames(const HostStack& stack) {
 }
 
 void FindCallSites(Report& report) {
-  if (!report.is_between_operations()) {
-    const HostStack* stack = report.launch.stack.get();
-    if (stack != nullptr) SetCallSite(InnermostOf(OwnFrames(*stack), *stack), report.launch);
-    return;
+  if (report.is_between_operations()) {
+    FindBothCalls(report.accesses[0].operation->launch, report.accesses[1].operation->launch);
+  } else if (const HostStack* stack = report.launch.stack.get()) {
+    report.launch.call_site = InnermostOf(OwnFrames(*stack), *stack);
   }
-  ReportedLaunch& a = report.accesses[0].operation->launch;
-  ReportedLaunch& b = report.accesses[1].operation->launch;
-  const CallPair calls = CallsOf(*a.stack, *b.stack);
-  SetCallSite(calls[0], a);
-  SetCallSite(calls[1], b);
 }
 
 bool HasWrittenLine(const Frame& frame) {

@@ -15,7 +15,8 @@ namespace warpsan {
 std::vector<const HostFrame*> OwnFrames(const HostStack& stack);
 
 // Sets the call site of the launch, or of both operations, without its source. It is the user's
-// innermost frame. Where two operations share that, it is where their stacks part.
+// innermost frame. Where two operations share that, as behind a wrapper, it is where the user's
+// frames part, if they do.
 void FindCallSites(Report& report);
 
 // Whether it has a line that somebody wrote, and not a generated one.

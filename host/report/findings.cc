@@ -4,6 +4,7 @@
 #include <bit>
 #include <tuple>
 
+#include "absl/strings/strip.h"
 #include "host/report/call_sites.h"
 #include "host/report/diagnosis.h"
 #include "host/report/grouping.h"
@@ -12,9 +13,14 @@
 namespace warpsan {
 namespace {
 
+std::string TestOfPhase(const std::string& phase) {
+  return std::string(absl::StripSuffix(absl::StripSuffix(phase, " (setup)"), " (teardown)"));
+}
+
 uint64_t BitOf(HazardKind kind) { return uint64_t{1} << static_cast<int>(kind); }
 
 uint64_t& CounterFor(const Report& report, Summary& summary) {
+  if (report.is_library_race) return summary.library_races;
   if (report.standing == Standing::kKnown) return summary.known;
   if (report.standing == Standing::kSuppressed) return summary.suppressed;
   if (report.level() == Level::kError) return summary.errors;
@@ -74,37 +80,34 @@ void Findings::Weigh(Report& report) {
   const bool known = report.level() > Level::kInfo &&
                      (is_known(Naming::kByCalls) || is_known(Naming::kByAccesses));
   if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
-  if (SuppressesEveryKind(report)) report.standing = Standing::kSuppressed;
+  if (MatchesEveryKind(report, &Arbiter::Suppresses)) report.standing = Standing::kSuppressed;
+  if (report.standing == Standing::kNew && FailsRun(report.kind) &&
+      MatchesEveryKind(report, &Arbiter::ListsInLibrary)) {
+    report.standing = Standing::kSuppressed;
+    report.is_library_race = true;
+  }
 }
 
-// A race between two tests' operations is excused only if the one that still runs says so.
 void Findings::BlameTests(Report& instance) const {
-  if (!running_tests_.has_value() || instance.standing != Standing::kNew ||
-      !FailsRun(instance.kind) || instance.level() < least_level_) {
+  if (!running_tests_.has_value() || !FailsRun(instance.kind) || instance.level() < least_level_) {
     return;
   }
+  const bool is_new = instance.standing == Standing::kNew;
   const auto describe = [&] {
+    if (!is_new) return std::string();
     Report example = instance;
     Complete(example);
     return TextFormat(/*colour=*/false).Race(example);
   };
-  using Outcome = RunningTests::Outcome;
-  std::set<Outcome> outcomes;
-  for (const std::string& test : instance.tests) {
-    outcomes.insert(running_tests_->Tell(test, instance, describe));
-  }
-  instance.is_shown_by_test = outcomes.contains(Outcome::kFailed);
-  if (!instance.is_shown_by_test && outcomes.contains(Outcome::kExcused)) {
-    instance.standing = Standing::kSuppressed;
-  }
+  if (running_tests_->Tell(instance, describe) && is_new) instance.standing = Standing::kSuppressed;
 }
 
-bool Findings::SuppressesEveryKind(Report& report) {
-  bool all = arbiter_->Suppresses(report);
+bool Findings::MatchesEveryKind(Report& report, bool (Arbiter::*matches)(const Report&)) {
+  bool all = (arbiter_->*matches)(report);
   const HazardKind worst = report.kind;
   for (const HazardKind kind : report.other_kinds) {
     report.kind = kind;
-    all &= report.level() < least_level_ || arbiter_->Suppresses(report);
+    all &= report.level() < least_level_ || (arbiter_->*matches)(report);
   }
   report.kind = worst;
   return all;
@@ -128,7 +131,6 @@ Report* Findings::Keep(Report&& instance) {
     instance.count = kept->count += instance.count;
     instance.launches = kept->launches += instance.launches;
     kept->tests.merge(instance.tests);
-    instance.is_shown_by_test = kept->is_shown_by_test &= instance.is_shown_by_test;
   }
   if (std::tie(instance.kind, instance.relation) <= std::tie(kept->kind, kept->relation)) {
     return nullptr;
@@ -157,9 +159,8 @@ void Findings::Add(Report report) {
   const auto lock = Lock();
   FindCallSites(report);
   for (const ReportedAccess& access : report.accesses) {
-    if (const std::string& test = report.LaunchOf(access).test; !test.empty()) {
-      report.tests.insert(test);
-    }
+    const std::string& phase = report.LaunchOf(access).test;
+    if (!phase.empty()) report.tests.insert(TestOfPhase(phase));
   }
   Identify(report);
   Weigh(report);
@@ -188,6 +189,7 @@ void Findings::Merge(RunResult shard) {
   if (least_level_ <= Level::kInfo) only_counted_.infos += summary.infos;
   only_counted_.known += summary.known;
   only_counted_.suppressed += summary.suppressed;
+  only_counted_.library_races += summary.library_races;
   only_counted_.undecided += summary.undecided;
   only_counted_.unchecked_processes += summary.unchecked_processes;
   only_counted_.lost_records |= summary.lost_records;

@@ -102,7 +102,7 @@ class Findings {
   void Weigh(Report& report);
   void BlameTests(Report& instance) const;
   void MergePair(Report report);
-  bool SuppressesEveryKind(Report& report);
+  bool MatchesEveryKind(Report& report, bool (Arbiter::*matches)(const Report&));
   std::vector<HazardKind> OtherKindsOf(const Report& report) const;
   // Returns the report if `instance` has become its example, and otherwise null.
   Report* Keep(Report&& instance);

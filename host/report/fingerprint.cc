@@ -66,7 +66,11 @@ PairKey NameSites(const Report& report, Naming naming, NameFrame name) {
       // All kernels of a graph have one call.
       names.push_back(WithoutNumber(WithoutBuildHashes(Demangle(access.operation->kernel))));
     }
-    if (parts.call != nullptr) names.push_back(name(FrameOf(parts.call->frame)));
+    if (const CallSite* call = parts.call) {
+      if (call->inner.has_value()) names.push_back(name(FrameOf(*call->inner)));
+      names.push_back(name(FrameOf(call->frame)));
+      if (call->caller.has_value()) names.push_back(name(FrameOf(*call->caller)));
+    }
     const std::string node = NodeOf(access);
     return absl::StrJoin(names, " from ") + (node.empty() ? "" : " node " + node);
   };

@@ -13,8 +13,9 @@ namespace {
 // All nodes of a graph have one call.
 std::string CallOf(const ReportedAccess& access) {
   const ReportedLaunch& launch = access.operation->launch;
-  const std::string call =
-      FullLocation(launch.call_site ? FrameOf(launch.call_site->frame) : access.path.location());
+  const std::optional<CallSite>& site = launch.call_site;
+  std::string call = FullLocation(site ? FrameOf(site->frame) : access.path.location());
+  if (site && site->inner) absl::StrAppend(&call, " ", FullLocation(FrameOf(*site->inner)));
   return launch.is_graph_node() ? absl::StrCat(call, " ", NameOfNode(*launch.queue->node)) : call;
 }
 
@@ -29,8 +30,9 @@ PairKey CauseOf(const Report& pair) {
 
 std::string GroupOf(const Report& pair) {
   const auto [first, second] = CauseOf(pair);
-  return absl::StrCat(std::string(NameOf(pair.standing)), " ", std::string(NameOf(pair.level())),
-                      " ", std::string(NameOf(pair.kind)), " ", first.size(), " ", first, second);
+  return absl::StrCat(std::string(NameOf(pair.standing)), pair.is_library_race ? "+ " : " ",
+                      std::string(NameOf(pair.level())), " ", std::string(NameOf(pair.kind)), " ",
+                      first.size(), " ", first, second);
 }
 
 std::vector<Report> JoinPairs(std::vector<Report> pairs) {

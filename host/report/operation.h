@@ -44,6 +44,9 @@ struct CallSite {
   HostFrame frame;
   std::optional<std::string> source;  // Its text, if its file can be read.
   Excerpt excerpt;
+  // Where two operations have the same frame, one of these tells more.
+  std::optional<HostFrame> inner;   // Inside a library: where the two stacks part.
+  std::optional<HostFrame> caller;  // Otherwise: the user's next frame, which may hold the loop.
 };
 
 struct ReportedLaunch {

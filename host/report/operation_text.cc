@@ -22,8 +22,10 @@ std::vector<const HostFrame*> FramesToShow(const ReportedLaunch& launch) {
   const HostStack& stack = *launch.stack;
   if (!stack.is_python()) return stack.AllFrames();
   std::vector<const HostFrame*> frames = OwnFrames(stack);
+  const std::optional<CallSite>& call = launch.call_site;
+  if (call.has_value() && call->inner.has_value()) frames.insert(frames.begin(), &*call->inner);
   const auto extension = std::ranges::find_if(stack.library_frames, [](const HostFrame& frame) {
-    return OriginOfSource(frame.file) == SourceOrigin::kOwn;
+    return OriginOfSource(frame.file) == SourceOrigin::kOwn && !frame.module.starts_with("_ctypes");
   });
   if (extension != stack.library_frames.end()) frames.insert(frames.begin(), &*extension);
   return frames;

@@ -20,7 +20,9 @@ struct Side {
         noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
-    if (const auto& call = operation.launch.call_site) name += " at " + ShortLocation(call->frame);
+    if (const auto& call = operation.launch.call_site) {
+      name += " at " + ShortLocation(call->inner.value_or(call->frame));
+    }
   }
 
   OperationKind kind;

@@ -34,8 +34,7 @@ void Printer::Print(const Report& report) {
 }
 
 bool Printer::IsWanted(const Report& report) const {
-  return report.level() >= options_.level && report.standing == Standing::kNew &&
-         (options_.repeats_tests || !report.is_shown_by_test);
+  return report.level() >= options_.level && report.standing == Standing::kNew;
 }
 
 void Printer::PrintGroup(const std::vector<size_t>& pairs) {
@@ -79,16 +78,15 @@ void Printer::CatchUp() {
   out_.flush();
 }
 
-// A report's own text names the test of one instance, unless that test has shown it.
+// A report's own text names the test of one instance.
 void Printer::PrintTests() {
   std::vector<Report> pairs;
   for (size_t i = 0; i < printed_.size(); ++i) {
     const Report& pair = findings_.reports()[i];
-    if (!pair.tests.empty() && (printed_[i].is_done || pair.is_shown_by_test))
-      pairs.push_back(pair);
+    if (!pair.tests.empty() && printed_[i].is_done) pairs.push_back(pair);
   }
   for (const Report& report : JoinPairs(std::move(pairs))) {
-    if (report.tests.size() > 1 || report.is_shown_by_test) out_ << TextFormat::FinalTests(report);
+    if (report.tests.size() > 1) out_ << TextFormat::FinalTests(report);
   }
 }
 

@@ -24,7 +24,6 @@ struct PrintOptions {
   size_t limit = 100;               // Of reports; 0 for none.
   bool quiet = false;               // Says nothing unless the run fails.
   bool racecheck = false;           // Adds the lines that are looked for in racecheck's output.
-  bool repeats_tests = false;       // Also prints what the pytest plugin shows.
   bool tell_program_status = true;  // Among those lines.
 };
 

@@ -145,8 +145,8 @@ struct Report {
   std::string fingerprint_by_calls;
   std::string fingerprint_by_accesses;
   Standing standing = Standing::kNew;
+  bool is_library_race = false;     // The list that ships with warpsan is what suppresses it.
   std::set<std::string> tests;      // All that have hit it.
-  bool is_shown_by_test = false;    // The pytest plugin has its text.
   std::vector<Report> other_pairs;  // In a result: the rest of its group. See GroupOf.
 };
 
@@ -181,8 +181,9 @@ struct Summary {
   uint64_t infos = 0;
   uint64_t known = 0;
   uint64_t suppressed = 0;
-  uint64_t undecided = 0;   // Pairs of source locations.
-  uint64_t uncompared = 0;  // Operations whose races with others may have been missed.
+  uint64_t library_races = 0;  // Not among the suppressed.
+  uint64_t undecided = 0;      // Pairs of source locations.
+  uint64_t uncompared = 0;     // Operations whose races with others may have been missed.
   std::set<std::string> unfollowed_calls;  // The driver's functions that made some of those.
 
   uint64_t checked = 0;

@@ -3,12 +3,11 @@
 // For as long as a test runs, the plugin keeps a file for it in one directory. Each field of the
 // file ends with a zero byte. The plugin writes two: the test's id, and the kinds of race that it
 // excuses, with spaces between, where "race" is any. For each report, three more are appended here:
-// its group, its kind and its text.
+// its group, its kind and its text, which is empty for a race that is known or suppressed.
 
 #ifndef WARPSAN_HOST_REPORT_RUNNING_TESTS_H_
 #define WARPSAN_HOST_REPORT_RUNNING_TESTS_H_
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -23,13 +22,11 @@ class RunningTests {
   // Its name within the collector's directory. The plugin makes it.
   static constexpr const char* kDirectoryName = "pytest";
 
-  enum class Outcome : uint8_t { kNotRunning, kFailed, kExcused };
-
   explicit RunningTests(std::filesystem::path directory) : directory_(std::move(directory)) {}
 
-  // `test` is as a launch names it. `describe` gives the text, if the test lacks that report.
-  Outcome Tell(const std::string& test, const Report& instance,
-               const std::function<std::string()>& describe) const;
+  // Tells those of the instance's tests that run. `describe` gives the text, for one that lacks the
+  // report. Returns whether there are such tests, and all excuse it.
+  bool Tell(const Report& instance, const std::function<std::string()>& describe) const;
 
  private:
   std::filesystem::path directory_;

@@ -137,6 +137,10 @@ std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
   for (const std::string& call : summary.unfollowed_calls) {
     absl::StrAppend(&text, "warpsan: ", DescribeUnfollowed(call), "\n");
   }
+  if (summary.library_races > 0) {
+    absl::StrAppend(&text, "warpsan: ", Counted(summary.library_races, "known race"),
+                    " inside libraries, which --report-library-races shows\n");
+  }
   if (summary.launches() == 0 && summary.failures.empty()) {
     text += summary.unchecked_processes == 0
                 ? "warpsan: the command launched no CUDA kernel, so nothing was checked\n"

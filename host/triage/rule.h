@@ -32,7 +32,8 @@ struct SiteNames {
   Scope kernel;                   // Empty for a host call.
   std::string brief_kernel;
   std::string mangled_kernel;
-  std::string library;  // Which issued the launch or made the call. Empty if that is unknown.
+  std::string library;     // Which issued the launch or made the call. Empty if that is unknown.
+  bool is_shared = false;  // The memory.
 };
 
 // A line, or for code without lines an offset, as one number.

@@ -99,7 +99,8 @@ const RuleSet::NamedSite& RuleSet::Name(const Report& instance, const ReportedAc
   const std::string& kernel = instance.KernelOf(access);
   const HostStack* stack = StackOf(instance, access);
   const std::string library = stack == nullptr ? "" : stack->issuer()->module;
-  std::string key = absl::StrCat(access.path.library_frames.size());
+  const bool is_shared = instance.memory.kind == MemoryKind::kShared;
+  std::string key = absl::StrCat(is_shared ? "s" : "", access.path.library_frames.size());
   const auto append = [&](const std::string& a, const std::string& b, bool is_python) {
     absl::StrAppend(&key, is_python ? "p" : "", " ", a.size(), " ", b.size(), " ", a, b);
   };
@@ -114,7 +115,8 @@ const RuleSet::NamedSite& RuleSet::Name(const Report& instance, const ReportedAc
                 .kernel = ScopeOf(ShortName(kernel), ""),
                 .brief_kernel = BriefName(kernel),
                 .mangled_kernel = kernel,
-                .library = library};
+                .library = library,
+                .is_shared = is_shared};
   ForEachFrame(instance, access,
                [&](const std::string& function, const std::string& file, bool is_python) {
                  site.names.frames.push_back(ScopeOf(function, file));

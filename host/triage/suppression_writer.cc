@@ -36,26 +36,35 @@ std::string PortablePath(const std::string& file) {
 class SiteWriter {
  public:
   std::string Site(const ReportedAccess& access) {
-    const ShownLine shown = LineOf(access);
-    const Frame& frame = shown.frame;
-    std::string site;
-    if (frame.has_line()) {
-      std::string& path = paths_[frame.file];
-      if (path.empty()) path = Escape(PortablePath(frame.file));
-      site = absl::StrCat(path, ":", frame.line);
-    } else {
-      site = absl::StrCat(Escape(frame.function.empty() ? kUnnamedCode : frame.function), "+0x",
-                          absl::Hex(frame.offset));
-    }
-    if (shown.is_call && access.is_graph_kernel()) {
-      absl::StrAppend(&site, kTermSeparator,
-                      "kernel=", Escape(BriefName(access.operation->kernel)));
-    }
+    std::string site = LineOf(access).is_call ? Call(access) : Place(access.path.location());
     const std::string node = NodeOf(access);
     return node.empty() ? site : absl::StrCat(site, kTermSeparator, "node=", node);
   }
 
  private:
+  std::string Place(const Frame& frame) {
+    if (!frame.has_line()) {
+      return absl::StrCat(Escape(frame.function.empty() ? kUnnamedCode : frame.function), "+0x",
+                          absl::Hex(frame.offset));
+    }
+    std::string& path = paths_[frame.file];
+    if (path.empty()) path = Escape(PortablePath(frame.file));
+    return absl::StrCat(path, ":", frame.line);
+  }
+
+  std::string Call(const ReportedAccess& access) {
+    const CallSite& call = *CallLineOf(access);
+    std::string site = "call=" + Place(FrameOf(call.frame));
+    if (const auto& other = call.inner.has_value() ? call.inner : call.caller) {
+      absl::StrAppend(&site, kTermSeparator, Place(FrameOf(*other)));
+    }
+    if (access.is_graph_kernel()) {
+      absl::StrAppend(&site, kTermSeparator,
+                      "kernel=", Escape(BriefName(access.operation->kernel)));
+    }
+    return site;
+  }
+
   absl::flat_hash_map<std::string, std::string> paths_;
 };
 

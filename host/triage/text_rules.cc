@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <span>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/base/status.h"
+#include "host/report/call_sites.h"
 #include "host/report/fingerprint.h"
 #include "host/triage/pattern.h"
 
@@ -65,7 +67,8 @@ absl::StatusOr<NameTest> TestFor(const std::string& type, const std::string& key
   }
   if (key == "library") return [p](const SiteNames& site) { return p.IsAllOf(site.library); };
   if (!key.empty()) {
-    return Wrong("'" + key + "=' is none of file=, function=, kernel=, library= and node=");
+    return Wrong("'" + key +
+                 "=' is none of file=, function=, kernel=, library=, call=, memory= and node=");
   }
   if (type == "called_from_lib") {
     return [p](const SiteNames& site) { return p.IsFoundIn(site.library); };
@@ -109,10 +112,31 @@ absl::Status AddLine(const std::string& file, const std::string& digits, SitePat
   return absl::OkStatus();
 }
 
+absl::Status AddCall(const std::string& place, SitePattern& site) {
+  std::string file;
+  int line = 0;
+  if (!RE2::FullMatch(place, *kAtLine, &file, &line)) return Wrong("call= takes FILE:LINE");
+  WARPSAN_ASSIGN_OR_RETURN(const Pattern path, ParsePath(file));
+  site.access_tests.emplace_back([path, line](const SiteNames&, const ReportedAccess& access) {
+    const CallSite* call = CallLineOf(access);
+    return call != nullptr && call->frame.line == line &&
+           path.IsTailOf(std::filesystem::path(call->frame.file).lexically_normal().string(), "/");
+  });
+  return absl::OkStatus();
+}
+
 absl::Status AddNode(const std::string& node, SitePattern& site) {
   if (!RE2::FullMatch(node, *kNode)) return Wrong("node= takes a number, such as 4 or 4.1");
   site.access_tests.emplace_back(
       [node](const SiteNames&, const ReportedAccess& access) { return NodeOf(access) == node; });
+  return absl::OkStatus();
+}
+
+absl::Status AddMemory(const std::string& space, SitePattern& site) {
+  if (space != "shared" && space != "global") return Wrong("memory= takes shared or global");
+  site.name_tests.emplace_back([is_shared = space == "shared"](const SiteNames& names) {
+    return names.is_shared == is_shared;
+  });
   return absl::OkStatus();
 }
 
@@ -125,6 +149,8 @@ absl::Status AddTerm(const std::string& type, const std::string& term, SitePatte
   }
   absl::AsciiStrToLower(&key);
   if (key == "node") return AddNode(value, site);
+  if (key == "call") return AddCall(value, site);
+  if (key == "memory") return AddMemory(absl::AsciiStrToLower(value), site);
   std::string name;
   std::string digits;
   if ((key.empty() || key == "function") && RE2::FullMatch(value, *kAtOffset, &name, &digits)) {

@@ -2,6 +2,7 @@
 
 #include "host/base/status.h"
 #include "host/triage/input_file.h"
+#include "host/triage/library_races.h"
 #include "host/triage/racecheck_rules.h"
 #include "host/triage/text_rules.h"
 
@@ -15,7 +16,7 @@ constexpr size_t kMaxBaselineMebibytes = 1024;  // A JSON report takes kilobytes
 
 absl::StatusOr<std::unique_ptr<Triage>> Triage::Load(
     const std::vector<std::filesystem::path>& suppressions,
-    const std::optional<std::filesystem::path>& baseline) {
+    const std::optional<std::filesystem::path>& baseline, bool lists_library_races) {
   std::unique_ptr<Triage> triage(new Triage);
   for (const std::filesystem::path& path : suppressions) {
     WARPSAN_ASSIGN_OR_RETURN(const InputFile file, InputFile::Read(path, kMaxSuppressionMebibytes));
@@ -23,6 +24,11 @@ absl::StatusOr<std::unique_ptr<Triage>> Triage::Load(
                                                                       : ParseTextRules(file));
     for (Rule& rule : parsed.rules) triage->rules_.Add(std::move(rule));
     triage->notes_.insert(triage->notes_.end(), parsed.notes.begin(), parsed.notes.end());
+  }
+  if (lists_library_races) {
+    WARPSAN_ASSIGN_OR_RETURN(ParsedRules listed,
+                             ParseTextRules({"library_races.supp", kLibraryRaces}));
+    for (Rule& rule : listed.rules) triage->library_rules_.Add(std::move(rule));
   }
   if (baseline.has_value()) {
     WARPSAN_ASSIGN_OR_RETURN(const InputFile file,

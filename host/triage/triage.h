@@ -21,12 +21,13 @@ class Triage final : public Arbiter {
   // A file's format is told by its content. An error reads "FILE: why" or "FILE:LINE: why".
   static absl::StatusOr<std::unique_ptr<Triage>> Load(
       const std::vector<std::filesystem::path>& suppressions,
-      const std::optional<std::filesystem::path>& baseline);
+      const std::optional<std::filesystem::path>& baseline, bool lists_library_races = true);
 
   // To be told to the user once. Like errors, they quote the files: pass them through Printable.
   const std::vector<std::string>& notes() const { return notes_; }
 
   bool Suppresses(const Report& instance) override { return rules_.Match(instance); }
+  bool ListsInLibrary(const Report& instance) override { return library_rules_.Match(instance); }
   bool Knows(size_t pair, const Report& instance, Naming naming) override {
     return baseline_.Knows(pair, instance, naming);
   }
@@ -37,6 +38,7 @@ class Triage final : public Arbiter {
   Triage() = default;
 
   RuleSet rules_;
+  RuleSet library_rules_;
   Baseline baseline_;
   std::vector<std::string> notes_;
 };

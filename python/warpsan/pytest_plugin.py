@@ -10,11 +10,22 @@ from typing import Any
 import pytest
 
 from warpsan import gpu
-from warpsan.race_file import ANY_KIND, COLLECTOR_VARIABLE, Race, RaceFile
+from warpsan.race_file import ANY_KIND, Race, RaceFile
 from warpsan.restart import restart_under_warpsan
 
 EXPECT = "warpsan_expect"
 EXCUSE = "warpsan_excuse"
+COLLECTOR_VARIABLE = "WARPSAN_COLLECTOR"
+OPTIONS_THAT_RUN_NO_TEST = (
+    "cacheshow",
+    "collectonly",
+    "help",
+    "markers",
+    "setupplan",
+    "show_fixtures_per_test",
+    "showfixtures",
+    "version",
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,8 +41,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
     options = early_config.known_args_namespace
     runs_tests = not any(
-        getattr(options, name, False)
-        for name in ("help", "version", "collectonly", "markers")
+        getattr(options, name, False) for name in OPTIONS_THAT_RUN_NO_TEST
     )
     if options.warpsan and runs_tests and COLLECTOR_VARIABLE not in os.environ:
         if list(early_config.invocation_params.args) != sys.argv[1:]:
@@ -56,7 +66,9 @@ def pytest_configure(config: pytest.Config) -> None:
         f"{EXCUSE}(*kinds, reason): with --warpsan, such a race does not fail the test",
     )
     if config.getoption("warpsan") and COLLECTOR_VARIABLE in os.environ:
-        config.pluginmanager.register(RaceCheck(), "warpsan-race-check")
+        config.pluginmanager.register(
+            RaceCheck(os.environ[COLLECTOR_VARIABLE]), "warpsan-race-check"
+        )
 
 
 def marked_kinds(item: pytest.Item, marker: str) -> list[str]:
@@ -70,7 +82,10 @@ def marked_kinds(item: pytest.Item, marker: str) -> list[str]:
 
 def fail(report: pytest.TestReport, text: str) -> None:
     if report.failed:
-        report.sections.append(("warpsan", text))
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection("warpsan", text)  # type: ignore[union-attr]
+        else:
+            report.longrepr = f"{report.longrepr}\n{text}"
         return
     # A race is not the failure that xfail expects.
     vars(report).pop("wasxfail", None)
@@ -79,10 +94,10 @@ def fail(report: pytest.TestReport, text: str) -> None:
 
 
 class RunningTest:
-    def __init__(self, item: pytest.Item) -> None:
+    def __init__(self, collector: str, item: pytest.Item) -> None:
         self.missing = marked_kinds(item, EXPECT)
         self.excused = self.missing + marked_kinds(item, EXCUSE)
-        self.file = RaceFile(item.nodeid, self.excused)
+        self.file = RaceFile(collector, item.nodeid, self.excused)
         self.is_in_body = False
 
     def judge(self, races: list[Race], report: pytest.TestReport) -> None:
@@ -91,6 +106,8 @@ class RunningTest:
             self.missing = [
                 kind for kind in self.missing if kind not in (race.kind, ANY_KIND)
             ]
+            if not race.text:
+                continue
             if race.kind in self.excused or ANY_KIND in self.excused:
                 report.sections.append(("warpsan, excused", race.text))
             else:
@@ -107,16 +124,18 @@ class RunningTest:
 class RaceCheck:
     """Lives in the process that runs the tests, which with xdist is each worker."""
 
-    _RUNNING = pytest.StashKey[RunningTest]()
+    def __init__(self, collector: str) -> None:
+        self._collector = collector
+        self._running: dict[pytest.Item, RunningTest] = {}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
-        item.stash[self._RUNNING] = RunningTest(item)
+        self._running[item] = RunningTest(self._collector, item)
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
-        test = item.stash[self._RUNNING]
+        test = self._running[item]
         test.is_in_body = True
         yield
         test.is_in_body = False
@@ -124,12 +143,12 @@ class RaceCheck:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any]:
         report: pytest.TestReport = (yield).get_result()
-        test = item.stash.get(self._RUNNING, None)
+        test = self._running.get(item)
         # A wait after the fixtures or after a subtest would hide their races with what follows.
         if test is None or report.when == "setup" or test.is_in_body:
             return
         gpu.synchronize()
-        test.judge(
-            test.file.take_races() if report.when == "call" else test.file.close(),
-            report,
-        )
+        if report.when == "call":
+            test.judge(test.file.take_races(), report)
+        else:
+            test.judge(self._running.pop(item).file.close(), report)

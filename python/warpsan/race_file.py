@@ -9,18 +9,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-COLLECTOR_VARIABLE = "WARPSAN_COLLECTOR"
 ANY_KIND = "race"
 
 
 class Race(NamedTuple):
     kind: str
-    text: str
+    text: str  # Empty for a race that is known or suppressed.
 
 
 class RaceFile:
-    def __init__(self, test: str, excused_kinds: Iterable[str]) -> None:
-        directory = Path(os.environ[COLLECTOR_VARIABLE], "pytest")
+    def __init__(self, collector: str, test: str, excused_kinds: Iterable[str]) -> None:
+        directory = Path(collector, "pytest")
         # A test may have emptied the temporary folder.
         directory.mkdir(parents=True, exist_ok=True)
         descriptor, name = tempfile.mkstemp(dir=directory)
@@ -41,7 +40,7 @@ class RaceFile:
         return races
 
     def close(self) -> list[Race]:
-        """Returns the last races. warpsan prints those that come later."""
+        """Returns the last races."""
         self._path.unlink(missing_ok=True)
         with self._file:
             return self.take_races()

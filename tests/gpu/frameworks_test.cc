@@ -1,5 +1,5 @@
 // PyTorch, Triton, CuPy, JAX and CUTLASS compute what they do alone, and get no error or warning
-// but for the real races that docs/limits.md describes.
+// but for the real races that docs/limits.md and host/triage/library_races.supp describe.
 
 #include <gmock/gmock.h>
 
@@ -95,7 +95,9 @@ void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Fini
                              const std::multiset<std::string>& real_races = {}) {
   ASSERT_EQ(alone.status, 0) << alone.err;
   ASSERT_THAT(alone.out, HasSubstr("is right"));
-  const CheckedRun run = Check(command);
+  std::vector<std::string> arguments = command;
+  arguments.insert(arguments.begin(), "--report-library-races");
+  const CheckedRun run = Check(arguments);
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
   EXPECT_EQ(RacesByOffset(run), real_races);
@@ -123,6 +125,15 @@ TEST_F(GpuFrameworks, CutlassIsCleanAndUnchanged) {
   const std::string program = Built("tests/bin/cutlass_gemm");
   if (!std::filesystem::exists(program)) GTEST_SKIP() << "built without CUTLASS";
   ExpectCleanAndUnchanged({program}, RunProgram({program}));
+}
+
+TEST_F(GpuFrameworks, TheListOfLibraryRacesCoversEfficientAttention) {
+  std::vector<std::string> command = Python("tests/libraries/on_torch.py");
+  command.emplace_back("attention_efficient_fp16");
+  const CheckedRun run = Check(command);
+  if (LacksAPackage(run)) GTEST_SKIP() << run.err;
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.err, HasSubstr("known races inside libraries"));
 }
 
 TEST_F(GpuFrameworks, ARaceInTritonIsReportedAtItsPythonLines) {

@@ -200,9 +200,9 @@ TEST_F(GpuProgram, PyTorchComputesWhatItDoesAlone) {
   const Finished alone = RunProgram(script);
   if (LacksAPackage(alone)) GTEST_SKIP() << alone.err;
   ASSERT_THAT(alone.out, HasSubstr("weights")) << alone.err;
-  const CheckedRun checked = Check(script);
+  const CheckedRun checked = Check({"--report-library-races", "env", "python3", script.back()});
   EXPECT_EQ(checked.out, alone.out);
-  // cuBLAS may pick a split-K kernel that really has no acquire: see docs/limits.md.
+  // cuBLAS may pick a split-K kernel that really has no acquire: see library_races.supp.
   for (const nlohmann::json& report : checked.Pairs()) {
     ASSERT_EQ(report.at("kind"), "missing-acquire") << checked.err;
     EXPECT_THAT(report.at("kernel").dump(), HasSubstr("sgemm_largek_lds64"));

@@ -98,13 +98,13 @@ def suite(project):
 
 @pytest.mark.parametrize("workers", ["0", "2"])
 def test_the_tests_that_race_fail_and_show_their_reports(project, workers):
-    done = project.run(*PYTEST, "-n", workers)
+    done = project.run(*PYTEST, "-n", workers, "--show-capture=no")
     assert done.returncode == 1, done.stderr
     assert (
         set(re.findall(r"(?m)^(?:FAILED|ERROR) test_suite.py::(\S+)", done.stdout))
         == FAILING
     )
-    for name in ["test_racy[0]", "test_racy[1]"]:
+    for name in ["test_racy[0]", "test_racy[1]", "test_racy_and_wrong"]:
         output = done.stdout.split(f"_ {name} _")[1].split("\n___")[0]
         assert (
             "race on global memory between test_suite.py:8 and test_suite.py:9"
@@ -113,7 +113,7 @@ def test_the_tests_that_race_fail_and_show_their_reports(project, workers):
         assert f"in test test_suite.py::{name}\n" in output
     assert "assert 1 == 2" in done.stdout
     assert "warpsan_expect asks for a race report" in done.stdout
-    assert "why:" not in done.stderr
+    assert done.stderr.count("between test_suite.py:8 and test_suite.py:9") == 1
     assert (
         "test_suite.py:8 against test_suite.py:9  [unordered-streams] was hit by 6"
         in done.stderr
@@ -133,6 +133,33 @@ def test_a_known_race_fails_no_test(project):
         "--baseline", "known", *PYTEST, "-k", "test_racy[1] or its_fixture"
     )
     assert "1 failed, 1 passed" in done.stdout
+
+
+def test_a_known_race_is_still_the_one_that_is_expected(project):
+    project.warpsan("--write-baseline", "known", *PYTEST[:-1], "-k", "marked")
+    assert (
+        project.warpsan("--baseline", "known", *PYTEST, "-k", "marked").returncode == 0
+    )
+
+
+def test_a_report_outlives_a_crash_and_a_cleared_environment(project):
+    project.write(
+        "test_suite.py",
+        """
+        import os, pytest, torch
+        @pytest.fixture(scope="module", autouse=True)
+        def bare():
+            os.environ.clear()
+        def test_clean(): pass
+        def test_crash():
+            torch.fill_on_both()
+            os._exit(3)
+        """,
+    )
+    done = project.run(*PYTEST, "-v")
+    assert done.returncode == 3
+    assert "test_clean PASSED" in done.stdout
+    assert "in test test_suite.py::test_crash" in done.stderr
 
 
 def test_a_race_outside_the_tests_is_printed_and_fails_the_run(project):

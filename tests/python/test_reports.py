@@ -82,7 +82,7 @@ def test_a_baseline_of_one_bug_does_not_hide_another(project, baseline):
 def test_written_suppressions_name_the_calls(project):
     project.warpsan("--write-suppressions", "supp", "python", "train.py", "old")
     assert (
-        "unordered-streams: train.py:5 <-> train.py:6\n"
+        "unordered-streams: call=train.py:5 <-> call=train.py:6\n"
         in (project.folder / "supp").read_text()
     )
     done = project.warpsan("--suppressions", "supp", "python", "train.py", "old", "new")
@@ -123,8 +123,45 @@ def test_the_calls_lie_where_the_two_stacks_part(project):
         calls_of(one) for one in project.warpsan("python", "train.py").json["reports"]
     ] == [
         ["train.py:4", "train.py:5"],
-        ["__init__.py:19", "__init__.py:20"],
+        ["train.py:6", "train.py:6"],
     ]
+
+
+SHARED_LINES = """
+import sys, threading, torch
+
+def on(stream, buffer):
+    torch.fill(stream, buffer)
+def in_thread(*arguments):
+    thread = threading.Thread(target=on, args=arguments)
+    thread.start()
+    thread.join()
+
+def library_old(): torch.fill_on_both()
+def library_new(): torch.fill_on_both()
+def loop_old(): [on(stream, 1) for stream in (1, 2)]
+def loop_new(): [on(stream, 2) for stream in (1, 2)]
+def wrapped_old(): loop_old()
+def wrapped_new():
+    on(1, 3)
+    on(2, 3)
+def thread_old(): in_thread(1, 4); on(2, 4)
+def thread_new(): in_thread(1, 5); torch.fill(2, 5)
+
+globals()[sys.argv[1]]()
+"""
+
+
+@pytest.mark.parametrize("shape", ["library", "loop", "wrapped", "thread"])
+def test_a_bug_does_not_hide_another_that_shares_its_innermost_lines(project, shape):
+    project.write("train.py", SHARED_LINES)
+    writing = ("--write-baseline", "known", "--write-suppressions", "supp")
+    first = project.warpsan(*writing, "python", "train.py", f"{shape}_old")
+    assert "threading.py" not in first.stderr
+    for excuse in [("--baseline", "known"), ("--suppressions", "supp")]:
+        for name, status in [("old", 0), ("new", 66)]:
+            done = project.warpsan(*excuse, "python", "train.py", f"{shape}_{name}")
+            assert done.returncode == status, done.stderr
 
 
 def test_an_installed_program_is_the_users(project):

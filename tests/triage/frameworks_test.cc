@@ -18,6 +18,10 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr char kLibtorch[] = "libtorch_cuda.so";
+constexpr char kAttention[] =
+    "_Z39fmha_cutlassF_f16_aligned_64x64_rf_"
+    "sm80N22PyTorchMemEffAttention15AttentionKernelIN7cutlass6half_tENS1_"
+    "4arch4Sm80ELb1ELi64ELi64ELi64ELb1ELb1EE6ParamsE";
 
 std::shared_ptr<const HostStack> CalledAt(int line, const std::string& module = kLibtorch) {
   return std::make_shared<HostStack>(HostStack{
@@ -201,6 +205,38 @@ TEST_F(Frameworks, OnlyThoseWhoBuiltTheKernelAreToldHowToChangeIt) {
   EXPECT_THAT(TextOf({installed}), Not(HasSubstr("lineinfo")));
   EXPECT_THAT(TextOf({InKernel("own", 0x10, "extension.so")}),
               testing::ContainsRegex("__syncthreads.*nvcc -lineinfo"));
+}
+
+TEST_F(Frameworks, AListedRaceOfALibraryGetsOneLineUnlessTheListIsOff) {
+  const std::vector<Report> races = {
+      InKernel(kAttention, 0x10), InKernel(kAttention, 0x20),
+      InKernel(
+          "_Z18sgemm_largek_lds64ILb0ELb0ELi5ELi5ELi4ELi4ELi4ELi32EEvPfPKfS2_iiiiiiS2_S2_ffiiPiS3_",
+          0x10, "libcublas.so.13", HazardKind::kMissingAcquire)};
+  const std::string text = TextOf(races);
+  EXPECT_THAT(text, testing::StartsWith("warpsan: 2 known races inside libraries, which --report"));
+  EXPECT_THAT(text, HasSubstr("warpsan: 0 errors, 0 warnings;"));
+
+  const std::string json = FormatJson(Judged(races));
+  Start().Merge(ParseJsonReport(json).value());
+  EXPECT_EQ(findings->Summarize().library_races, 2);
+
+  const auto without_list = Triage::Load({}, std::nullopt, /*lists_library_races=*/false).value();
+  Start().UseTriage(*without_list);
+  findings->Add(races[0]);
+  EXPECT_EQ(findings->Summarize().errors, 1);
+}
+
+TEST_F(Frameworks, TheListHidesNoRaceThatACallerCanCause) {
+  Report overlap = InKernel(kAttention, 0x10);
+  overlap.memory.kind = MemoryKind::kDevice;
+  Report missing_wait = BetweenCalls(3, 4);
+  missing_wait.accesses[1].operation->kernel = kAttention;
+  for (const Report& race : {overlap, missing_wait, InKernel(kAttention, 0x10, "own_copy.so")}) {
+    EXPECT_EQ(Judged({race}).summary.errors, 1);
+  }
+  EXPECT_THAT(ErrorOf("race: memory=local"), HasSubstr("memory= takes shared or global"));
+  EXPECT_THAT(ErrorOf("race: call=a.py"), HasSubstr("call= takes FILE:LINE"));
 }
 
 TEST_F(Frameworks, ATritonKernelIsAdvisedInTriton) {

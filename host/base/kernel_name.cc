@@ -45,10 +45,8 @@ std::string_view WithoutDecoration(std::string_view name) {
   return name;
 }
 
-// The C++ runtime refuses names longer than 1,024 characters. Their qualified name comes first,
-// and is plain up to the first template argument.
-std::string Outline(std::string_view mangled) {
-  std::string_view rest = mangled.substr(2);
+// Takes a mangled name off the front, up to any template arguments.
+std::string TakeQualifiedName(std::string_view& rest) {
   const bool nested = rest.starts_with('N');
   rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of("NKL")));
   std::string name;
@@ -58,8 +56,28 @@ std::string Outline(std::string_view mangled) {
     if (!nested) break;
     if (rest.starts_with('L')) rest.remove_prefix(1);
   }
+  return name;
+}
+
+// The C++ runtime refuses names longer than 1,024 characters. Their qualified name comes first,
+// and is plain up to the first template argument.
+std::string Outline(std::string_view mangled) {
+  std::string_view rest = mangled.substr(2);
+  const std::string name = TakeQualifiedName(rest);
   if (name.empty() || rest.empty()) return std::string(mangled);
   return name + (rest.starts_with('I') ? "<...>(...)" : "(...)");
+}
+
+// Of such a name, if that argument is a class in a namespace: the class alone. Otherwise empty.
+std::string_view FirstArgumentOf(std::string_view mangled) {
+  std::string_view rest = mangled.substr(2);
+  TakeQualifiedName(rest);
+  if (!rest.starts_with("IN")) return "";
+  // It may start with a reference to an earlier name, as in S0_.
+  rest.remove_prefix(rest.starts_with("INS") ? rest.find('_') + 1 : 2);
+  std::string_view name;
+  while (const std::optional<std::string_view> part = TakeCounted(rest)) name = *part;
+  return name;
 }
 
 std::string WithoutInternalNamespaces(std::string_view name) {
@@ -210,18 +228,24 @@ std::string ShortName(std::string_view mangled) {
 
 std::string BriefName(std::string_view mangled) {
   constexpr int kMostLevels = 4;
-  // The first level says the most, so it may take more room.
-  constexpr size_t kLongest = 2 * kHeadlineLength;
-  const std::string whole(WithoutReturnType(Demangle(mangled)));
+  constexpr size_t kLongest = 140;
+  constexpr std::string_view kOutline = "<...>(...)";
+  std::string whole(WithoutReturnType(Demangle(mangled)));
+  if (whole.ends_with(kOutline) && mangled.starts_with("_Z")) {
+    const std::string_view first = FirstArgumentOf(mangled);
+    if (first.empty()) return whole;
+    return whole.substr(0, whole.size() - kOutline.size()) + "<" + std::string(first) + "...>(...)";
+  }
   const size_t parameters = FindParameters(whole);
   const std::string_view name = std::string_view(whole).substr(0, parameters);
-  const bool is_template = name.ends_with('>');
-  for (int levels = kMostLevels; whole.size() > kHeadlineLength && is_template && levels > 0;
-       --levels) {
-    const std::string brief = WithArgumentLevels(name, levels);
-    if (brief.size() <= (levels > 1 ? kHeadlineLength : kLongest)) return brief + "(...)";
+  if (whole.size() <= kHeadlineLength || !name.ends_with('>')) return ShortName(mangled);
+  std::string brief;
+  for (int levels = kMostLevels; levels > 0; --levels) {
+    brief = WithArgumentLevels(name, levels);
+    if (brief.size() <= kLongest) return brief + "(...)";
   }
-  return ShortName(mangled);
+  const size_t cut = brief.rfind(", ", kLongest);
+  return cut != kNone ? brief.substr(0, cut) + ", ...>(...)" : ShortName(mangled);
 }
 
 std::string KernelName(std::string_view mangled, NameStyle style) {

@@ -68,7 +68,7 @@ std::optional<std::string> AdviseTriton(const Report& report) {
           ? "move the later access to a second kernel"
           : StrCat("call tl.debug_barrier() between ",
                    first == second ? "the two accesses at " : first + " and ", second);
-  const std::string own_elements =
+  const char* const own_elements =
       "give each element one store, by its offsets or a mask, or combine the values with "
       "tl.atomic_add";
   const bool both_store = a.type.is_store() && b.type.is_store();

@@ -8,11 +8,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <iterator>
 #include <span>
 #include <string>
 
+#include "host/base/bytes.h"
 #include "host/stacks/loaded_modules.h"
 #include "shadow/simt/hash.h"
 
@@ -53,14 +53,6 @@ void AppendNumber(Number number, std::string& encoded) {
   encoded.append(reinterpret_cast<const char*>(&number), sizeof(number));
 }
 
-template <typename Number>
-bool TakeNumber(std::string_view& encoded, Number& number) {
-  if (encoded.size() < sizeof(number)) return false;
-  std::memcpy(&number, encoded.data(), sizeof(number));
-  encoded.remove_prefix(sizeof(number));
-  return true;
-}
-
 std::string EncodeStack(const std::vector<CapturedFrame>& frames) {
   std::string encoded;
   std::vector<std::string_view> texts;
@@ -79,7 +71,7 @@ std::string EncodeStack(const std::vector<CapturedFrame>& frames) {
 
 bool TakeText(std::string_view& encoded, std::vector<std::string_view>& texts, std::string& text) {
   TextNumber number = 0;
-  if (!TakeNumber(encoded, number) || number > texts.size()) return false;
+  if (!Take(encoded, number) || number > texts.size()) return false;
   if (number == texts.size()) {
     const size_t end = encoded.find('\0');
     if (end == std::string_view::npos) return false;
@@ -139,7 +131,7 @@ std::vector<CapturedFrame> DecodeStack(std::string_view encoded) {
   std::vector<CapturedFrame> frames;
   std::vector<std::string_view> texts;
   CapturedFrame frame;
-  while (frames.size() < kMaxEncodedFrames && TakeNumber(encoded, frame.position) &&
+  while (frames.size() < kMaxEncodedFrames && Take(encoded, frame.position) &&
          TakeText(encoded, texts, frame.path) && TakeText(encoded, texts, frame.function)) {
     frames.push_back(frame);
   }

@@ -62,6 +62,16 @@ TEST(BriefNameTest, KeepsWhatTellsALibrarysKernelsApart) {
             "at::native::elementwise_kernel<128, 4, gpu_kernel_impl_nocast<sin_kernel_cuda>>(...)");
 }
 
+TEST(BriefNameTest, KeepsTheFirstArgumentOfANameThatIsTooLong) {
+  EXPECT_EQ(BriefName("_ZN7cutlass6KernelINS_4gemm13GemmUniversalI" + Type(3000) + "EEEEvT_"),
+            "cutlass::Kernel<GemmUniversal...>(...)");
+  EXPECT_EQ(BriefName("_Z1kILi4E" + Type(3000) + "EvT_"), "k<...>(...)");
+}
+
+TEST(BriefNameTest, DropsTheLastArgumentsIfItMust) {
+  EXPECT_EQ(BriefName("_Z1kI3Add" + Type(200) + "Evv"), "k<Add, ...>(...)");
+}
+
 TEST(BriefNameTest, IsTheShortNameWhereThatLosesNothingOrNothingFits) {
   for (const std::string& name : {std::string("_ZN2ns4scanIjEESt4pairIiiEPT_"),
                                   "_Z1kI" + Type(300) + "EvT_", "_Z1k" + Type(120)}) {

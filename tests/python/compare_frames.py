@@ -69,7 +69,7 @@ def every_kind_of_call():
             source = (
                 f"def {name}():\n check({chr(10) * gap}check())\n check()\n{name}()"
             )
-            exec(compile(source, f"/{name}/{gap}.py", "exec"), {"check": check})
+            exec(compile(source, f"/{name}/{gap}.py", "exec"), {"check": check})  # noqa: S102
 
 
 def recurse(depth):

@@ -65,6 +65,7 @@ class Project:
             capture_output=True,
             text=True,
             timeout=120,
+            check=False,
         )
 
     def warpsan(self, *arguments):

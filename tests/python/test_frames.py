@@ -17,6 +17,8 @@ INTERPRETERS = [
 @pytest.mark.parametrize("python", INTERPRETERS, ids=lambda path: path.parents[1].name)
 def test_frames_are_those_that_python_gives(python, driver):
     command = [python, "-I", HERE / "compare_frames.py", driver]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=120, check=False
+    )
     assert done.returncode == 0, done.stderr
     assert re.fullmatch(r"\d{4} stacks agree\n", done.stdout)

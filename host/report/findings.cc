@@ -49,19 +49,20 @@ void ForEachSourceLine(Report& report, Visit visit) {
 
 }  // namespace
 
-Findings::Pair& Findings::PairOf(const Report& report, Naming naming) {
-  return pairs_.try_emplace(KeyOf(report, naming), Pair{.number = pairs_.size()}).first->second;
+Findings::NamedPairs Findings::PairsFor(const Report& report) {
+  const auto pair = [&](Naming naming) -> Pair& {
+    return pairs_.try_emplace(KeyOf(report, naming), Pair{.number = pairs_.size()}).first->second;
+  };
+  return {pair(Naming::kByCalls), pair(Naming::kByAccesses)};
 }
 
-const std::string& Findings::FingerprintFor(const Report& report, Naming naming) {
-  std::string& fingerprint = PairOf(report, naming).fingerprint;
-  if (fingerprint.empty()) fingerprint = FingerprintOf(report, sources_, naming);
-  return fingerprint;
-}
-
-void Findings::Identify(Report& report) {
-  report.fingerprint_by_calls = FingerprintFor(report, Naming::kByCalls);
-  report.fingerprint_by_accesses = FingerprintFor(report, Naming::kByAccesses);
+void Findings::Identify(NamedPairs pairs, Report& report) const {
+  const auto fingerprint = [&](Pair& pair, Naming naming) {
+    if (pair.fingerprint.empty()) pair.fingerprint = FingerprintOf(report, sources_, naming);
+    return pair.fingerprint;
+  };
+  report.fingerprint_by_calls = fingerprint(pairs.by_calls, Naming::kByCalls);
+  report.fingerprint_by_accesses = fingerprint(pairs.by_accesses, Naming::kByAccesses);
   const auto& [a, b] = report.accesses;
   report.fingerprint = HasWrittenLine(a.path.location()) && HasWrittenLine(b.path.location())
                            ? report.fingerprint_by_accesses
@@ -71,14 +72,12 @@ void Findings::Identify(Report& report) {
   });
 }
 
-void Findings::Weigh(Report& report) {
+void Findings::Weigh(NamedPairs pairs, Report& report) {
   if (arbiter_ == nullptr) return;
-  const auto is_known = [&](Naming naming) {
-    return arbiter_->Knows(PairOf(report, naming).number, report, naming);
-  };
   // The suppressions are asked too, as a race that is suppressed has not been fixed.
   const bool known = report.level() > Level::kInfo &&
-                     (is_known(Naming::kByCalls) || is_known(Naming::kByAccesses));
+                     (arbiter_->Knows(pairs.by_calls.number, report, Naming::kByCalls) ||
+                      arbiter_->Knows(pairs.by_accesses.number, report, Naming::kByAccesses));
   if (known && report.standing == Standing::kNew) report.standing = Standing::kKnown;
   if (MatchesEveryKind(report, &Arbiter::Suppresses)) report.standing = Standing::kSuppressed;
   if (report.standing == Standing::kNew && FailsRun(report.kind) &&
@@ -113,9 +112,8 @@ bool Findings::MatchesEveryKind(Report& report, bool (Arbiter::*matches)(const R
   return all;
 }
 
-Report* Findings::Keep(Report&& instance) {
+Report* Findings::Keep(Pair& pair, Report&& instance) {
   if (instance.level() < least_level_) return nullptr;
-  Pair& pair = PairOf(instance);
   if (instance.standing == Standing::kNew && FailsRun(instance.kind)) {
     pair.kinds |= BitOf(instance.kind);
     for (const HazardKind kind : instance.other_kinds) {
@@ -162,16 +160,18 @@ void Findings::Add(Report report) {
     const std::string& phase = report.LaunchOf(access).test;
     if (!phase.empty()) report.tests.insert(TestOfPhase(phase));
   }
-  Identify(report);
-  Weigh(report);
+  const NamedPairs pairs = PairsFor(report);
+  Identify(pairs, report);
+  Weigh(pairs, report);
   BlameTests(report);
-  if (Report* example = Keep(std::move(report))) Complete(*example);
+  if (Report* example = Keep(pairs.by_calls, std::move(report))) Complete(*example);
 }
 
 void Findings::MergePair(Report report) {
-  if (report.fingerprint.empty()) Identify(report);
-  Weigh(report);
-  Keep(std::move(report));
+  const NamedPairs pairs = PairsFor(report);
+  if (report.fingerprint.empty()) Identify(pairs, report);
+  Weigh(pairs, report);
+  Keep(pairs.by_calls, std::move(report));
 }
 
 void Findings::Merge(RunResult shard) {

@@ -15,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/node_hash_map.h"
 #include "host/report/arbiter.h"
 #include "host/report/fingerprint.h"
 #include "host/report/report.h"
@@ -96,16 +96,21 @@ class Findings {
     absl::flat_hash_set<std::string> files_;
   };
 
-  Pair& PairOf(const Report& report, Naming naming = Naming::kByCalls);
-  const std::string& FingerprintFor(const Report& report, Naming naming);
-  void Identify(Report& report);
-  void Weigh(Report& report);
+  // An instance's pair under each naming. They may be the same one.
+  struct NamedPairs {
+    Pair& by_calls;
+    Pair& by_accesses;
+  };
+
+  NamedPairs PairsFor(const Report& report);
+  void Identify(NamedPairs pairs, Report& report) const;
+  void Weigh(NamedPairs pairs, Report& report);
   void BlameTests(Report& instance) const;
   void MergePair(Report report);
   bool MatchesEveryKind(Report& report, bool (Arbiter::*matches)(const Report&));
   std::vector<HazardKind> OtherKindsOf(const Report& report) const;
   // Returns the report if `instance` has become its example, and otherwise null.
-  Report* Keep(Report&& instance);
+  Report* Keep(Pair& pair, Report&& instance);
   void Complete(Report& report) const;
 
   mutable std::recursive_mutex mutex_;
@@ -114,7 +119,7 @@ class Findings {
   std::optional<RunningTests> running_tests_;
   Level least_level_ = Level::kInfo;
   std::deque<Report> reports_;
-  absl::flat_hash_map<PairKey, Pair> pairs_;
+  absl::node_hash_map<PairKey, Pair> pairs_;
   absl::flat_hash_set<PairKey> undecided_;
   LaunchListener listener_;
   uint64_t uncompared_ = 0;

@@ -1,5 +1,7 @@
 #include "host/triage/pattern.h"
 
+#include <filesystem>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
@@ -57,6 +59,11 @@ absl::StatusOr<std::string> Unescape(std::string_view text) {
     name += c;
   }
   return name;
+}
+
+std::string NormalPath(const std::string& file) {
+  const bool is_normal = file.find("./") == std::string::npos;
+  return is_normal ? file : std::filesystem::path(file).lexically_normal().string();
 }
 
 absl::StatusOr<Pattern> Pattern::Parse(std::string_view text) {

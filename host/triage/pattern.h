@@ -22,6 +22,9 @@ std::string Escape(std::string_view name);
 // Resolves `\xNN`, and a backslash before punctuation.
 absl::StatusOr<std::string> Unescape(std::string_view text);
 
+// A path as patterns are compared with it: without `.` and `..`.
+std::string NormalPath(const std::string& file);
+
 // ThreadSanitizer's: `*` is any text, a first `^` the start and a last `$` the end.
 class Pattern {
  public:

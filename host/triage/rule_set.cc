@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
 #include "absl/strings/str_cat.h"
 #include "host/base/kernel_name.h"
@@ -34,11 +33,6 @@ void ForEachFrame(const Report& report, const ReportedAccess& access, Visit visi
       visit(frame->function, frame->file, frame->is_python());
     }
   }
-}
-
-std::string NormalPath(const std::string& file) {
-  const bool is_normal = file.find("./") == std::string::npos;
-  return is_normal ? file : std::filesystem::path(file).lexically_normal().string();
 }
 
 SiteNames::Scope ScopeOf(const std::string& function, const std::string& file) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <span>
 
 #include "absl/strings/ascii.h"
@@ -120,7 +119,7 @@ absl::Status AddCall(const std::string& place, SitePattern& site) {
   site.access_tests.emplace_back([path, line](const SiteNames&, const ReportedAccess& access) {
     const CallSite* call = CallLineOf(access);
     return call != nullptr && call->frame.line == line &&
-           path.IsTailOf(std::filesystem::path(call->frame.file).lexically_normal().string(), "/");
+           path.IsTailOf(NormalPath(call->frame.file), "/");
   });
   return absl::OkStatus();
 }

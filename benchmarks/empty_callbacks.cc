@@ -35,7 +35,7 @@ class Patcher {
       // The driver ignores a library that it cannot load, so `run` looks for this line.
       std::fputs("empty_callbacks: patches loaded\n", stderr);
     }
-    for (const auto& [instruction, function] : warpsan::kPatchPoints) {
+    for (const auto& [instruction, function] : warpsan::PatchPointsFor(false)) {
       CHECK_SANITIZER(sanitizerPatchInstructions(instruction, module, function));
     }
     CHECK_SANITIZER(sanitizerPatchModule(module));

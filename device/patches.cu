@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "device/beacon_reader.cuh"
 #include "device/record_writer.cuh"
 #include "shadow/trace/cluster_shape.h"
 #include "shadow/trace/record.h"
@@ -63,17 +64,7 @@ __device__ __forceinline__ ValueHash HashOfUnknownValue(uint64_t pc) {
 // `address` is as a record has it.
 __device__ __forceinline__ SanitizerPatchResult RecordMbarrier(void* data, Operation operation,
                                                                uint64_t pc, uint64_t address) {
-  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
-  const LaneMask active = __activemask();
-  LaneMask lanes = active;
-  // The whole warp may execute one thread's init.
-  if (operation == Operation::kMbarrierSet) {
-    lanes = __ballot_sync(active, FirstLane(__match_any_sync(active, address)) == ThisLane());
-  }
-  if (HasLane(lanes, ThisLane())) {
-    RecordWriter(data, lanes).WriteAccess(operation, true, pc, address, kMbarrierBytes, 0);
-  }
-  __syncwarp(active);
+  if (data != nullptr) RecordWriter(data, __activemask()).WriteMbarrier(operation, pc, address);
   return SANITIZER_PATCH_SUCCESS;
 }
 
@@ -304,7 +295,20 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMma(void* data, u
       data, Operation::kMma, pc,
       {.ends = {{OffsetOfAddress(a), mask != 0 ? a_bytes : 0, true},
                 {OffsetOfAddress(b), mask != 0 ? b_bytes : 0, true}},
-       .commits = (flags & SANITIZER_WARPGROUP_MMA_ASYNC_FLAG_COMMIT_GROUP) != 0});
+       .form = (flags & SANITIZER_WARPGROUP_MMA_ASYNC_FLAG_COMMIT_GROUP) != 0 ? kMmaCommits
+                                                                              : MmaForm{}});
+}
+
+// The program's own prefetches come here too.
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBeacon(void* data, uint64_t pc,
+                                                                      uint64_t address) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  const BeaconReader beacon(address);
+  const LaneMask lanes = __ballot_sync(active, beacon.has_subject());
+  if (beacon.has_subject()) beacon.Record(RecordWriter(data, lanes), pc);
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanMmaWait(void* data, uint64_t pc,

@@ -71,15 +71,37 @@ class RecordWriter {
     CommitAfterPayload(record, position);
   }
 
-  __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
-                                                const Transfer& transfer) const {
+  // One lane calls fill(ring, unit), to write the operation's payload there.
+  template <typename Fill>
+  __device__ __forceinline__ void WriteOperands(Operation operation, uint64_t pc, Fill fill) const {
     CountTurn(operation, pc, 0);
     Record record = Start(operation, pc);
-    record.listed_values = 1;
+    record.MakeRoomForOperands();
     RingPosition position;
     if (!Claim(record.payload_units(), position)) return;
-    if (ThisLane() == leader()) view().TransferAt(position.payload) = transfer;
+    if (ThisLane() == leader()) fill(view(), position.payload);
     CommitAfterPayload(record, position);
+  }
+
+  __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
+                                                const Transfer& transfer) const {
+    WriteOperands(operation, pc,
+                  [&](RingView ring, uint32_t unit) { ring.TransferAt(unit) = transfer; });
+  }
+
+  // `use` is each lane's packed MbarrierUse.
+  __device__ __forceinline__ void WriteMbarrier(Operation operation, uint64_t pc,
+                                                uint64_t use) const {
+    LaneMask lanes = lanes_;
+    // The whole warp may execute one thread's init.
+    if (operation == Operation::kMbarrierSet) {
+      lanes = __ballot_sync(lanes_, FirstLane(__match_any_sync(lanes_, use)) == ThisLane());
+    }
+    if (HasLane(lanes, ThisLane())) {
+      RecordWriter(reinterpret_cast<const void*>(data_), lanes)
+          .WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
+    }
+    __syncwarp(lanes_);
   }
 
  private:

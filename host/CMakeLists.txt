@@ -23,6 +23,9 @@ warpsan_host_library(base
   LIBRARIES deps::absl deps::re2)
 warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
+warpsan_host_library(beacons
+  SOURCES assembler.cc detours.cc elf_growth.cc planting.cc subjects.cc
+  LIBRARIES warpsan_cubin)
 warpsan_host_library(engine
   SOURCES cpu_processor.cc engine.cc host_ring.cc long_launches.cc page_bytes.cc path_search.cc
           signal_judge.cc signal_review.cc site_footprint.cc switches.cc sync_graph.cc
@@ -51,14 +54,14 @@ warpsan_host_library(recording
   SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
   LIBRARIES deps::zstd nlohmann_json::nlohmann_json warpsan_check)
 warpsan_host_library(inspect
-  SOURCES code_file.cc fatbin.cc instruction_counts.cc json_listing.cc
+  SOURCES code_file.cc instruction_counts.cc json_listing.cc
           module_summary.cc resources.cc text_listing.cc
-  LIBRARIES deps::lz4 deps::zstd warpsan_recording)
+  LIBRARIES warpsan_beacons warpsan_recording)
 warpsan_host_library(collector
   SOURCES client.cc collector.cc command.cc context_set.cc descendants.cc gpu_set.cc
           process_feed.cc rendezvous.cc selection.cc
-  LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_gpu warpsan_protocol warpsan_recording
-            warpsan_stack_capture)
+  LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_beacons warpsan_gpu warpsan_protocol
+            warpsan_recording warpsan_stack_capture)
 
 # The tests spend their time in these.
 foreach(folder cubin engine order)
@@ -76,15 +79,15 @@ target_link_libraries(warpsan PRIVATE
 # The parts of the injected library that can be tested without a GPU.
 add_library(warpsan_driver STATIC
   inject/call_hooks.cc inject/cuda_api.cc inject/executable_graph.cc inject/fork_guard.cc
-  inject/graph_shape.cc inject/skipped_calls.cc inject/transfers.cc)
+  inject/graph_shape.cc inject/image_extent.cc inject/skipped_calls.cc inject/transfers.cc)
 target_link_libraries(warpsan_driver PUBLIC deps::sanitizer ${CMAKE_DL_LIBS})
 set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/collector_link.cc inject/graph_hooks.cc inject/injection.cc inject/kernel_faults.cc
-  inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/memory_room.cc
+  inject/collector_link.cc inject/graph_hooks.cc inject/image_hooks.cc inject/injection.cc
+  inject/kernel_faults.cc inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/memory_room.cc
   inject/order_hooks.cc inject/patch_switch.cc inject/patcher.cc inject/step_log.cc
   inject/stream_table.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE

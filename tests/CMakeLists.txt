@@ -39,10 +39,10 @@ add_dependencies(test_support warpsan)
 
 add_library(test_engines STATIC
   engine/causality.cc engine/engine_run.cc engine/footprint_oracle.cc engine/launch_events.cc
-  engine/oracle.cc
+  engine/mbarrier_machine.cc engine/oracle.cc
   engine/pipeline_causality.cc engine/pipeline_oracle.cc engine/pipeline_program.cc
   engine/pipeline_schedule.cc engine/pipeline_writer.cc engine/random_copy_loop.cc
-  engine/random_pipeline.cc engine/random_program.cc)
+  engine/random_pipeline.cc engine/random_program.cc engine/random_stages.cc)
 target_link_libraries(test_engines PUBLIC warpsan_engine)
 # The oracles are not under test, and take most of the time of the tests that use them.
 set_target_properties(test_engines PROPERTIES WARPSAN_UNSANITIZED ON)
@@ -55,7 +55,8 @@ warpsan_add_test(engine_test
           engine/oracle_agreement_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
           engine/pool_test.cc engine/protocol_test.cc engine/sieve_copies_test.cc
           engine/sieve_products_test.cc engine/sieve_test.cc engine/signal_agreement_test.cc
-          engine/sites_test.cc engine/switches_test.cc engine/value_hash_test.cc
+          engine/sites_test.cc engine/stage_agreement_test.cc engine/switches_test.cc
+          engine/tile_shape_test.cc engine/value_hash_test.cc
   LIBRARIES test_engines)
 
 # Their files bring different enumerators into scope.

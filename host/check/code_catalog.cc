@@ -16,12 +16,10 @@ absl::StatusOr<CodeIndex> CodeCatalog::FirstIndexOf(Module& module, const CubinF
   const FunctionScan& scan = module.Scan(function);
   std::vector<Instruction> instructions = scan.instructions;
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_step, workspace_.AddSteps(scan.steps));
-  WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_operand, workspace_.AddOperands(scan.operands));
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_users, workspace_.AddUsers(scan.users));
   for (Instruction& instruction : instructions) {
     if (instruction.users != Instruction::kAllUsers) instruction.users += first_users;
     instruction.steps.first = first_step;
-    instruction.first_operand += first_operand;
   }
   for (const WidenedLoad& load : FindWidenedLoads(function)) {
     instructions[load.offset / kInstructionBytes].used_bytes = load.used_bytes;

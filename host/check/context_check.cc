@@ -278,6 +278,7 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
     if (end.progress.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.progress.ran_unknown_operation) gaps.insert(Gap::kUnknownInstructions);
     if (end.progress.clock_overflowed) gaps.insert(Gap::kTooLong);
+    if (end.progress.lost_phases) gaps.insert(Gap::kMbarrierPhases);
     if (end.progress.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);
     for (auto& [key, report] : node.mapped().held) {
       if (end.how == How::kCutShort) {

@@ -26,9 +26,10 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   add(code.unknown_architecture, Gap::kUnknownArchitecture, kAcrossBlocks);
   add(code.unknown_instructions, Gap::kUnknownInstructions, kAcrossBlocks);
   add(launch.mixes_clusters, Gap::kMixedClusters, kAcrossBlocks);
+  add(code.lacks_beacons && code.mbarrier && !code.hidden_mbarriers, Gap::kMbarrierPhases, kNone);
   // These hide their own accesses, but order no others.
-  add(code.tensor_copy, Gap::kTensorCopies, kNone);
-  add(code.unknown_mma_layout, Gap::kMmaLayout, kNone);
+  add(code.lacks_beacons && code.tensor_copy, Gap::kTensorCopies, kNone);
+  add(code.lacks_beacons && code.async_mma, Gap::kMmaLayout, kNone);
   add(code.bulk_fill, Gap::kBulkFill, kNone);
   add(code.launch_control, Gap::kLaunchControl, kNone);
   add(code.surface_write, Gap::kSurfaces, kNone);

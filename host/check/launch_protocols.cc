@@ -13,7 +13,7 @@ uint16_t RowsOf(const CodeFeatures& code, const Launched& launch) {
   if (code.mbarrier || code.async_store || code.tensor_copy) rows |= RowBit(kAccesses);
   if (code.cluster || launch.cluster.volume() > 1) rows |= RowBit(kReleased);
   if (code.async_copy) rows |= RowBit(kCopies);
-  if (code.bulk_copy) rows |= RowBit(kBulkReads) | RowBit(kBulkWrites);
+  if (code.bulk_copy || code.tensor_copy) rows |= RowBit(kBulkReads) | RowBit(kBulkWrites);
   if (code.async_mma) rows |= RowBit(kMma) | RowBit(kOperandLoads);
   if (code.bulk_copy || code.tensor_copy || code.async_mma) {
     rows |= RowBit(kFencedHere) | RowBit(kFenced);

@@ -6,15 +6,14 @@
 
 namespace warpsan {
 
-absl::StatusOr<std::unique_ptr<Module>> Module::Parse(std::string image) {
-  const size_t bytes = image.size();
+absl::StatusOr<std::unique_ptr<Module>> Module::Parse(std::string image, bool has_beacons) {
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Cubin> cubin, Cubin::Parse(std::move(image)));
-  return std::unique_ptr<Module>(new Module(std::move(cubin), bytes));
+  return std::unique_ptr<Module>(new Module(std::move(cubin), has_beacons));
 }
 
 const FunctionScan& Module::Scan(const CubinFunction& function) {
   const auto [entry, is_new] = scans_.try_emplace(&function);
-  if (is_new) entry->second = ScanFunction(*cubin_, function);
+  if (is_new) entry->second = ScanFunction(*cubin_, function, has_beacons_);
   return entry->second;
 }
 

@@ -31,10 +31,11 @@ struct KernelCode {
 
 class Module {
  public:
-  static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image);
+  // `has_beacons` says that what the GPU runs is the image with beacons.
+  static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image, bool has_beacons);
 
   const Cubin& cubin() const { return *cubin_; }
-  size_t image_bytes() const { return image_bytes_; }
+  size_t image_bytes() const { return cubin_->image().size(); }
   const FunctionScan& Scan(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);
 
@@ -55,13 +56,13 @@ class Module {
   std::vector<Frame> FramesAt(const CubinFunction& function, uint32_t offset) const;
 
  private:
-  Module(std::unique_ptr<Cubin> cubin, size_t image_bytes)
-      : cubin_(std::move(cubin)), image_bytes_(image_bytes), lines_(*cubin_) {}
+  Module(std::unique_ptr<Cubin> cubin, bool has_beacons)
+      : cubin_(std::move(cubin)), has_beacons_(has_beacons), lines_(*cubin_) {}
 
   const DependencyWaits& WaitsOf(const CubinFunction& kernel);
 
   std::unique_ptr<Cubin> cubin_;
-  size_t image_bytes_;
+  bool has_beacons_;
   LineTable lines_;
   absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
   absl::node_hash_map<const CubinFunction*, DependencyWaits> waits_;

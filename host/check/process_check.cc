@@ -46,10 +46,10 @@ absl::Status ProcessCheck::On(const ContextEnded& event) {
 
 absl::Status ProcessCheck::On(const ModuleLoaded& event) {
   std::weak_ptr<Module>& known =
-      modules_[{event.cubin.size(), std::hash<std::string>()(event.cubin)}];
+      modules_[{event.cubin.size(), std::hash<std::string>()(event.cubin), event.has_beacons}];
   std::shared_ptr<Module> module = known.lock();
   if (module == nullptr) {
-    WARPSAN_ASSIGN_OR_RETURN(module, Module::Parse(event.cubin));
+    WARPSAN_ASSIGN_OR_RETURN(module, Module::Parse(event.cubin, event.has_beacons));
   }
   known = loaded_[event.module] = std::move(module);
   return absl::OkStatus();

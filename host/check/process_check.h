@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -75,7 +76,7 @@ class ProcessCheck {
 
   // By the size and hash of their image, so that one that is loaded again while some context
   // still has its code costs nothing.
-  std::map<std::pair<size_t, size_t>, std::weak_ptr<Module>> modules_;
+  std::map<std::tuple<size_t, size_t, bool>, std::weak_ptr<Module>> modules_;
   absl::flat_hash_map<uint64_t, std::shared_ptr<Module>> loaded_;
   std::map<uint64_t, std::unique_ptr<ContextCheck>> contexts_;
 };

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/base/text.h"
+#include "host/beacons/planting.h"
 #include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
 #include "host/stacks/stack_table.h"
@@ -32,6 +33,14 @@ absl::Status AnnouncePolls(const FunctionScan& scan, uint32_t pc, DeviceRing& ri
   for (const RepeatedPoll& poll : scan.polls)
     polls.push_back({pc + poll.index, pc + poll.first_copy});
   return ring.AnnouncePolls(pc, scan.instructions.size(), polls);
+}
+
+// Empty if the image stays as it is. A kernel that then lacks its beacons says so in its gaps.
+std::string WithBeacons(std::string_view image) {
+  absl::StatusOr<std::optional<std::string>> planted = PlantBeacons(image);
+  if (planted.ok()) return std::move(*planted).value_or("");
+  spdlog::debug("an image gets no beacons: {}", planted.status().ToString());
+  return "";
 }
 
 }  // namespace
@@ -66,9 +75,11 @@ void Client::Handle(protocol::Message message) {
       // A failure is reported if the process goes on to launch a kernel.
       services_.gpus.Open(message.As<protocol::Prepare>().gpu).IgnoreError();
       break;
-    case protocol::Type::kModule:
-      unused_modules_[message.As<protocol::Module>().module] = std::move(message.tail);
+    case protocol::Type::kModule: {
+      const auto [id, has_beacons] = message.As<protocol::Module>();
+      unused_modules_[id] = {id, std::move(message.tail), has_beacons};
       break;
+    }
     case protocol::Type::kUnload:
       if (const uint64_t id = message.As<protocol::Unload>().module;
           unused_modules_.erase(id) == 0) {
@@ -113,6 +124,10 @@ void Client::Handle(protocol::Message message) {
 
 void Client::AnswerDeferred(const protocol::Message& request) {
   if (request.type == protocol::Type::kHello) return Greet(request);
+  if (request.type == protocol::Type::kPlantBeacons) {
+    channel_.Send(Reply{.ok = true}, WithBeacons(request.tail));
+    return;
+  }
   if (request.type == protocol::Type::kQueryModule) return QueryModule(request);
   if (request.type == protocol::Type::kQuerySelected) {
     channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail)});
@@ -180,7 +195,8 @@ void Client::Greet(const protocol::Message& message) {
 
 // It reads the cubin without keeping it, as most modules never have a kernel launched.
 void Client::QueryModule(const protocol::Message& message) {
-  const auto cubin = Cubin::Parse(unused_modules_[message.As<protocol::QueryModule>().module]);
+  const auto cubin =
+      Cubin::Parse(unused_modules_[message.As<protocol::QueryModule>().module].cubin);
   const auto is_selected = [&](const CubinFunction& function) {
     return function.is_kernel && services_.selection.SelectsKernel(function.name);
   };
@@ -213,9 +229,7 @@ absl::Status Client::Attach(const protocol::Message& message) {
 }
 
 absl::StatusOr<std::shared_ptr<Module>> Client::UseModule(uint64_t id) {
-  if (auto unused = unused_modules_.extract(id)) {
-    feed_.Emit(ModuleLoaded{id, std::move(unused.mapped())});
-  }
+  if (auto unused = unused_modules_.extract(id)) feed_.Emit(std::move(unused.mapped()));
   return feed_.check().FindModule(id);
 }
 

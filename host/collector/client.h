@@ -77,7 +77,7 @@ class Client {
   bool explained_failure_ = false;
   bool connected_ = true;
   std::optional<protocol::Message> deferred_;  // A request; it waits until no drain is under way.
-  std::map<uint64_t, std::string> unused_modules_;  // Cubins that no launch has needed yet.
+  std::map<uint64_t, ModuleLoaded> unused_modules_;  // Cubins that no launch has needed yet.
   ContextSet contexts_;
   ProcessFeed feed_;
 };

@@ -6,15 +6,13 @@ add_library(warpsan_cubin STATIC
   elf/cubin.cc
   elf/debug_reader.cc
   elf/elf_file.cc
+  elf/fatbin.cc
   elf/line_table.cc
   elf/ptx_strengths.cc
-  flow/affine_values.cc
   flow/callees.cc
   flow/conditions.cc
   flow/control_flow.cc
   flow/data_flow.cc
-  flow/definitions.cc
-  flow/descriptor_bits.cc
   flow/jump_tables.cc
   flow/kernel_flow.cc
   flow/thread_conditions.cc
@@ -23,14 +21,12 @@ add_library(warpsan_cubin STATIC
   infer/group_waits.cc
   infer/loop_idioms.cc
   infer/mbarriers.cc
-  infer/mma_layouts.cc
   infer/repeated_polls.cc
   infer/signal_roles.cc
   infer/skipped_barriers.cc
   infer/speculated_loads.cc
   infer/sync_instructions.cc
-  infer/tensor_loads.cc
   infer/trigger_releases.cc
   infer/unrecorded_steps.cc
   infer/widened_loads.cc)
-target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw)
+target_link_libraries(warpsan_cubin PUBLIC deps::absl PRIVATE deps::dw deps::lz4 deps::zstd)

@@ -44,7 +44,7 @@ Record Pack(const WarpEvent& event) {
   record.launch = event.launch;
   record.warp = event.warp;
   record.operation = static_cast<uint32_t>(event.operation);
-  if (HasTransfer(event.operation)) record.listed_values = 1;
+  if (HasTransfer(event.operation) || HasTensorMap(event.operation)) record.MakeRoomForOperands();
   if (!HasAddresses(event.operation)) return record;
 
   record.shared = event.shared ? 1 : 0;
@@ -73,7 +73,7 @@ bool HostRing::Append(const WarpEvent& event) {
   Record record = Pack(event);
   header().cursor += AtomicWord{record.payload_units()} << 32 | 1;
 
-  ForLanes(event.lanes, [&](int lane) {
+  ForLanes(HasAddresses(event.operation) ? event.lanes : 0, [&](int lane) {
     ring.ListAddress(record, position.payload, lane, event.addresses[lane]);
     if (record.listed_values != 0 && HasValues(event.operation)) {
       *ring.Payload<ValueHash>(position.payload + record.address_units(), lane) =
@@ -81,6 +81,10 @@ bool HostRing::Append(const WarpEvent& event) {
     }
   });
   if (HasTransfer(event.operation)) ring.TransferAt(position.payload) = event.transfer;
+  if (HasTensorMap(event.operation)) {
+    ring.TensorMapAt(position.payload) = event.map;
+    ring.TensorOperandsAt(position.payload) = event.tensor;
+  }
   record.payload = position.payload;
   record.lap = ring.LapOf(position.record);
   *ring.RecordAt(position.record) = record;

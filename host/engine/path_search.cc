@@ -211,8 +211,10 @@ void PathSearch::PassFence(const SyncEvent& fence, LaneMask lanes, Tail tail) {
 void PathSearch::Listen(const SyncEvent& observation, Tail tail) {
   const Channel channel = observation.channel;
   const ChannelKey near = {channel.granule(), HomeOf(channel, observation.block)};
-  const Moment moment = channel.tells_completions() ? MomentOfAccess(observation.completed_until)
-                                                    : MomentOf(observation);
+  const bool is_bounded =
+      channel.tells_completions() || (channel.is_barrier() && observation.completed_until != 0);
+  const Moment moment =
+      is_bounded ? MomentOfAccess(observation.completed_until) : MomentOf(observation);
   if (!channel.is_barrier()) {
     if (tail.needs == Release::kNone && (tail.path.flaws & ~flaw::kLockStep) == 0) {
       const Listener sighting = {moment, channel.bytes(), {tail.path}};
@@ -259,6 +261,8 @@ void PathSearch::HopBack(const SyncEvent& signal, uint32_t block_key) {
   // A copy, as listeners may be added.
   for (const Listener& listener : Listeners(found->second)) {
     if ((listener.bytes & signal.channel.bytes()) == 0) continue;
+    // An arrival at an mbarrier may be for a later phase than the wait.
+    if (signal.channel.is_barrier() && MomentOf(signal) > listener.until) continue;
     Tail tail = listener.tail;
     if (!signal.channel.is_barrier()) {
       tail.next_hop.signal = &signal;

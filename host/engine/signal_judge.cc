@@ -33,8 +33,7 @@ std::optional<WeakLink> LinkOf(const SignalPath& path) {
 // Whether the kind already says what is missing, so that no path of signals could say more.
 bool NamesItsCause(HazardKind kind) {
   using enum HazardKind;
-  return kind == kScopeTooNarrow || kind == kMissingWait || kind == kPeerNotStarted ||
-         kind == kPeerExited;
+  return kind == kScopeTooNarrow || (kind >= kMissingWait && kind <= kPeerExited);
 }
 
 bool IsFlawless(const PathSearch::Answer& answer) {

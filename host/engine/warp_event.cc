@@ -11,6 +11,10 @@ WarpEvent Unpack(const RingView& ring, uint32_t ticket) {
                      .lanes = record.lanes,
                      .pc = record.pc};
   if (HasTransfer(event.operation)) event.transfer = ring.TransferAt(record.payload);
+  if (HasTensorMap(event.operation)) {
+    event.map = ring.TensorMapAt(record.payload);
+    event.tensor = ring.TensorOperandsAt(record.payload);
+  }
   if (HasMbarrier(event.operation)) event.argument = record.data;
   if (!HasAddresses(event.operation)) {
     event.argument = static_cast<uint32_t>(record.address);

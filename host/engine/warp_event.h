@@ -30,6 +30,8 @@ struct WarpEvent {
   std::array<uint64_t, kLanes> addresses{};
   std::array<ValueHash, kLanes> values{};
   Transfer transfer{};
+  TensorMapWords map{};
+  TensorOperands tensor{};
 };
 
 // The committed record `ticket` of a ring in host memory.

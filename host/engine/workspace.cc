@@ -50,7 +50,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
       std::min(kMaxTableBytes, processor_->AvailableBytes() / kTableShareOfSpace);
   for (Table* table :
        {&control_, &instructions_, &ranges_, &tasks_, &hash_tables_, &owners_, &free_list_, &pages_,
-        &footprints_, &steps_, &operands_, &users_, &signal_tables_, &gate_}) {
+        &footprints_, &steps_, &users_, &signal_tables_, &gate_}) {
     WARPSAN_ASSIGN_OR_RETURN(table->buffer,
                              processor_->Reserve(std::max(table_bytes, kMinTableBytes)));
   }
@@ -73,7 +73,7 @@ absl::Status Workspace::ReserveTables(const WorkspaceSizes& sizes) {
   pass_.tasks = tasks_.As<SegmentTask>();
   pass_.launches = {.launches = reinterpret_cast<LaunchState*>(control + 1)};
   pass_.code = {ranges_.As<CodeRange>(), instructions_.As<Instruction>(),
-                steps_.As<UnrecordedStep>(), operands_.As<AsyncOperand>(), users_.As<Users>()};
+                steps_.As<UnrecordedStep>(), users_.As<Users>()};
   pass_.sites = {sites, sizes.called_sites};
   pass_.pool = {.memory = pool_.As<char>(),
                 .owners = owners_.As<Owner>(),
@@ -103,7 +103,7 @@ absl::Status Workspace::ShrinkPool() {
 }
 
 absl::Status Workspace::ForgetCode() {
-  for (Table* table : {&instructions_, &ranges_, &steps_, &operands_, &users_}) table->count = 0;
+  for (Table* table : {&instructions_, &ranges_, &steps_, &users_}) table->count = 0;
   return processor_->Zero(pass_.sites.slots, pass_.sites.capacity * sizeof(AtomicWord));
 }
 
@@ -195,10 +195,6 @@ absl::StatusOr<uint32_t> Workspace::AddRanges(std::span<const CodeRange> ranges)
 
 absl::StatusOr<uint32_t> Workspace::AddSteps(std::span<const UnrecordedStep> steps) {
   return Append(steps_, steps);
-}
-
-absl::StatusOr<uint32_t> Workspace::AddOperands(std::span<const AsyncOperand> operands) {
-  return Append(operands_, operands);
 }
 
 absl::StatusOr<uint32_t> Workspace::AddUsers(std::span<const Users> users) {

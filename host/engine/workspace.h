@@ -19,7 +19,6 @@
 #include "shadow/rule/hazard.h"
 #include "shadow/run/pass.h"
 #include "shadow/simt/atomics.h"
-#include "shadow/trace/async_operand.h"
 #include "shadow/trace/batch.h"
 #include "shadow/trace/code_map.h"
 #include "shadow/trace/instruction.h"
@@ -75,7 +74,6 @@ class Workspace {
   absl::StatusOr<CodeIndex> AddInstructions(std::span<const Instruction> instructions);
   absl::StatusOr<uint32_t> AddRanges(std::span<const CodeRange> ranges);
   absl::StatusOr<uint32_t> AddSteps(std::span<const UnrecordedStep> steps);
-  absl::StatusOr<uint32_t> AddOperands(std::span<const AsyncOperand> operands);
   absl::StatusOr<uint32_t> AddUsers(std::span<const Users> users);
   // Takes all of that back, and with it every site. No launch is open.
   absl::Status ForgetCode();
@@ -143,7 +141,7 @@ class Workspace {
   WorkspaceSizes sizes_;
   Switches switches_;
   Table control_, instructions_, ranges_, tasks_, hash_tables_, pool_, owners_, free_list_;
-  Table steps_, operands_, users_, signal_tables_, gate_, pages_, footprints_;
+  Table steps_, users_, signal_tables_, gate_, pages_, footprints_;
   uint64_t* known_races_ = nullptr;
   size_t first_pool_bytes_ = 0;
   size_t max_pool_bytes_ = 0;

@@ -36,6 +36,7 @@ enum class OperationKind : uint8_t {
 // Why a launch was not checked in full.
 enum class Gap : uint8_t {
   kMbarriers,
+  kMbarrierPhases,
   kManyMbarriers,
   kDeviceHeap,
   kTensorCopies,

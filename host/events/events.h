@@ -28,7 +28,8 @@ struct ContextEnded {
 // Sent only for a module that has a kernel launched.
 struct ModuleLoaded {
   uint64_t module = 0;
-  std::string cubin;
+  std::string cubin;  // As it was before any beacons.
+  bool has_beacons = false;
 };
 
 struct ModuleUnloaded {

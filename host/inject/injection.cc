@@ -13,6 +13,7 @@
 #include "host/inject/cuda_api.h"
 #include "host/inject/fork_guard.h"
 #include "host/inject/graph_hooks.h"
+#include "host/inject/image_hooks.h"
 #include "host/inject/kernel_faults.h"
 #include "host/inject/memory_events.h"
 #include "host/inject/memory_room.h"
@@ -33,6 +34,7 @@ struct Parts {
         streams(api, log),
         memory(log, streams),
         room(api, link, options.memory_limit, hooks),
+        images(link, hooks),
         filter(link, options),
         patches(api, link, filter, hooks),
         tracker(api, link, log, streams, patches, hooks),
@@ -51,6 +53,7 @@ struct Parts {
   StreamTable streams;
   MemoryEvents memory;
   MemoryRoom room;
+  ImageHooks images;
   LaunchFilter filter;
   PatchSwitch patches;
   Tracker tracker;

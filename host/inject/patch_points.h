@@ -6,6 +6,7 @@
 #include <sanitizer_patching.h>
 
 #include <array>
+#include <vector>
 
 namespace warpsan {
 
@@ -14,9 +15,9 @@ struct PatchPoint {
   const char* function;
 };
 
-// device/patches.cu defines each function. So does benchmarks/empty_patches.cu, with an empty body,
-// to measure what the calls alone cost.
-inline constexpr auto kPatchPoints = std::to_array<PatchPoint>({
+// device/patches.cu defines each function. To measure what the calls alone cost,
+// benchmarks/empty_patches.cu has an empty twin of each that a module without beacons gets.
+inline constexpr auto kCommonPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "WarpsanGlobalAccess"},
     {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "WarpsanSharedAccess"},
     {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixAccess"},
@@ -29,8 +30,6 @@ inline constexpr auto kPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "WarpsanCopy"},
     {SANITIZER_INSTRUCTION_PIPELINE_COMMIT, "WarpsanCommit"},
     {SANITIZER_INSTRUCTION_PIPELINE_WAIT, "WarpsanWait"},
-    {SANITIZER_INSTRUCTION_CUDA_BARRIER, "WarpsanMbarrier"},
-    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "WarpsanArriveOnCopies"},
     {SANITIZER_INSTRUCTION_ASYNC_STORE, "WarpsanAsyncStore"},
     {SANITIZER_INSTRUCTION_ASYNC_REDUCTION, "WarpsanAsyncReduce"},
     {SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED, "WarpsanBulkLoad"},
@@ -38,11 +37,23 @@ inline constexpr auto kPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "WarpsanBulkReduce"},
     {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_SHARED, "WarpsanBulkSend"},
     {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_SHARED, "WarpsanBulkReduceInPeer"},
-    {SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "WarpsanMma"},
     {SANITIZER_INSTRUCTION_WARPGROUP_WAIT_GROUP, "WarpsanMmaWait"},
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_ARRIVE, "WarpsanClusterArrive"},
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
 });
+
+// In a module that has beacons, those stand in for three of the API's own callbacks.
+inline std::vector<PatchPoint> PatchPointsFor(bool has_beacons) {
+  std::vector<PatchPoint> points(kCommonPatchPoints.begin(), kCommonPatchPoints.end());
+  if (has_beacons) {
+    points.push_back({SANITIZER_INSTRUCTION_CACHE_CONTROL, "WarpsanBeacon"});
+  } else {
+    points.push_back({SANITIZER_INSTRUCTION_CUDA_BARRIER, "WarpsanMbarrier"});
+    points.push_back({SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "WarpsanArriveOnCopies"});
+    points.push_back({SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "WarpsanMma"});
+  }
+  return points;
+}
 
 }  // namespace warpsan
 

@@ -64,12 +64,12 @@ PatchSwitch::PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& 
                 [this](const DriverCall& /*call*/) { RestoreAllForGood(); });
 }
 
-void PatchSwitch::ModuleLoaded(CUcontext context, CUmodule module, uint64_t id) {
+void PatchSwitch::ModuleLoaded(CUcontext context, CUmodule module, uint64_t id, bool has_beacons) {
   if (!filter_.SelectsAnyOf(id)) return;
-  patcher_.Patch(context, module);
+  patcher_.Patch(context, module, has_beacons);
   if (!filter_.active()) return;
   const std::scoped_lock lock(mutex_);
-  modules_[module] = std::make_shared<Module>(context, id);
+  modules_[module] = std::make_shared<Module>(context, id, has_beacons);
 }
 
 void PatchSwitch::ModuleUnloading(CUmodule module) {
@@ -146,7 +146,7 @@ void PatchSwitch::Restore(CUmodule handle, Module& module) {
         "filters left out");
   }
   const Clock::time_point start = Clock::now();
-  patcher_.Patch(module.context, handle);
+  patcher_.Patch(module.context, handle, module.has_beacons);
   module.patched = true;
   wasted_ += Clock::now() - start;
 }

@@ -28,7 +28,7 @@ class PatchSwitch {
   PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter, CallHooks& hooks);
 
   // The collector has been given it as `id`. It is never patched if the filter selects none of it.
-  void ModuleLoaded(CUcontext context, CUmodule module, uint64_t id);
+  void ModuleLoaded(CUcontext context, CUmodule module, uint64_t id, bool has_beacons);
   void ModuleUnloading(CUmodule module);
   void ContextDestroyed(CUcontext context);
 
@@ -41,6 +41,7 @@ class PatchSwitch {
   struct Module {
     CUcontext context;
     uint64_t id;
+    bool has_beacons;
     std::atomic<bool> patched = true;
     std::unordered_map<CUfunction, bool> may_wait;  // Under gate_.
   };

@@ -6,13 +6,13 @@ extern "C" const unsigned char kWarpsanPatches[];
 
 namespace warpsan {
 
-void Patcher::Patch(CUcontext context, CUmodule module) {
+void Patcher::Patch(CUcontext context, CUmodule module, bool has_beacons) {
   const std::scoped_lock lock(mutex_);
   if (!prepared_.contains(context)) {
     WARPSAN_CALL(api_, sanitizerAddPatches, kWarpsanPatches, context);
     prepared_.insert(context);
   }
-  for (const auto& [instruction, function] : kPatchPoints) {
+  for (const auto& [instruction, function] : PatchPointsFor(has_beacons)) {
     WARPSAN_CALL(api_, sanitizerPatchInstructions, instruction, module, function);
   }
   WARPSAN_CALL(api_, sanitizerPatchModule, module);

@@ -18,7 +18,7 @@ class Patcher {
  public:
   explicit Patcher(const CudaApi& api) : api_(api) {}
 
-  void Patch(CUcontext context, CUmodule module);
+  void Patch(CUcontext context, CUmodule module, bool has_beacons);
   void Unpatch(CUmodule module);
   void ContextDestroyed(CUcontext context);
 

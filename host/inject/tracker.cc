@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "host/beacons/original_image.h"
 #include "host/inject/current_context.h"
 #include "host/inject/graph_shape.h"
 
@@ -113,8 +114,10 @@ void Tracker::ContextDestroyed(CUcontext context) {
 // waiting for it.
 void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
   const uint64_t id = ++last_id_;
-  link_.Tell(protocol::Module{id}, {data.pCubin, data.cubinSize});
-  patches_.ModuleLoaded(data.context, data.module, id);
+  const std::string_view cubin(data.pCubin, data.cubinSize);
+  const std::optional<std::string_view> original = OriginalOf(cubin);
+  link_.Tell(protocol::Module{id, original.has_value()}, original.value_or(cubin));
+  patches_.ModuleLoaded(data.context, data.module, id, original.has_value());
   const std::scoped_lock lock(mutex_);
   modules_[data.module] = {id, data.context};
 }

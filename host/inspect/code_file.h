@@ -13,7 +13,7 @@
 
 #include "host/base/mapped_file.h"
 #include "host/base/status.h"
-#include "host/inspect/fatbin.h"
+#include "host/cubin/elf/fatbin.h"
 #include "host/recording/recording_file.h"
 
 namespace warpsan {

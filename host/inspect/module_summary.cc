@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "host/beacons/planting.h"
 #include "host/check/launch_gaps.h"
 #include "host/check/module.h"
 #include "host/inspect/resources.h"
@@ -66,7 +67,9 @@ absl::StatusOr<ModuleSummary> Summarize(StoredModule stored) {
     return ModuleSummary{stored.kind,
                          ArchitectureName(stored.kind, stored.architecture, stored.variant)};
   }
-  const absl::StatusOr<std::unique_ptr<Module>> module = Module::Parse(std::move(stored.cubin));
+  const bool gets_beacons = PlantBeacons(stored.cubin).value_or(std::nullopt).has_value();
+  const absl::StatusOr<std::unique_ptr<Module>> module =
+      Module::Parse(std::move(stored.cubin), gets_beacons);
   if (!module.ok()) {
     return absl::DataLossError(absl::StrCat("a module is wrong: ", module.status().message()));
   }

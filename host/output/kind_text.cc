@@ -12,6 +12,9 @@ KindText TextOf(HazardKind kind) {
       return {"no order, but one value", "Unordered stores write the same value."};
     case kUnorderedVolatile:
       return {"no order", "Volatile accesses to a location that is no flag are unordered."};
+    case kUnfencedReuse:
+      return {"no proxy fence",
+              "No proxy fence lies between a read or a cp.async and a bulk copy."};
     case kImplicitWait:
       return {"no promised order", "Only a wait that CUDA does not promise orders two streams."};
     case kMissingWarpSync:
@@ -39,6 +42,13 @@ KindText TextOf(HazardKind kind) {
       return {"only block scope", "An atomic, a flag or a fence between blocks has block scope."};
     case kMissingWait:
       return {"no wait", "An asynchronous operation may still be in flight at another access."};
+    case kWrongParity:
+      return {"a wait for another phase",
+              "A wait on an mbarrier has the parity of an earlier phase."};
+    case kTooFewBytes:
+      return {"too few bytes expected", "A phase of an mbarrier can end before its copies have."};
+    case kExitDuringCopy:
+      return {"no wait", "A block may exit while a bulk copy reads its shared memory."};
     case kPeerNotStarted:
       return {"no cluster barrier", "A block whose shared memory is used may not have started."};
     case kPeerExited:

@@ -120,7 +120,8 @@ void ChainAsync(const Report& report, const ReportedAccess& async, const Reporte
     return;
   }
   chain.AddAsync(async);
-  if (report.kind == HazardKind::kMissingWait || in_lock_step) {
+  if (report.kind == HazardKind::kMissingWait || report.kind == HazardKind::kTooFewBytes ||
+      in_lock_step) {
     chain.AddCompletion(async);
     chain.Join(Edge::kMissing, label);
   } else {
@@ -132,10 +133,11 @@ void ChainAsync(const Report& report, const ReportedAccess& async, const Reporte
 void ChainThreads(const Report& report, const ReportedAccess& earlier, const ReportedAccess& later,
                   Chain& chain) {
   using enum HazardKind;
-  const bool directed = report.kind == kPeerNotStarted || report.kind == kPeerExited ||
-                        report.kind == kMissingRelease;
+  const bool is_exit = report.kind == kPeerExited || report.kind == kExitDuringCopy;
+  const bool directed = report.kind == kPeerNotStarted || is_exit ||
+                        report.kind == kUnfencedReuse || report.kind == kMissingRelease;
   // The lifetime is always the report's earlier side, but an exit belongs after the access.
-  const bool reversed = directed ? report.kind == kPeerExited : report.earlier_access == 1;
+  const bool reversed = directed ? is_exit : report.earlier_access == 1;
   chain.AddAccess(reversed ? later : earlier);
   chain.Join(directed ? Edge::kMissing : Edge::kMissingEitherWay, TextOf(report.kind).missing);
   chain.AddAccess(reversed ? earlier : later, /*apart=*/true);

@@ -22,6 +22,7 @@ struct alignas(cmsghdr) FileSpace {
 };
 
 constexpr size_t kReadBytes = 4096;
+constexpr size_t kLongReadBytes = 256 << 10;
 
 }  // namespace
 
@@ -124,7 +125,9 @@ std::optional<Message> Channel::Next() {
 std::optional<Message> Channel::Await() {
   for (;;) {
     if (std::optional<Message> message = Next()) return message;
-    if (ReceiveSome(kReadBytes, 0) <= 0) return std::nullopt;
+    // What is left is the start of a message, which may be long.
+    if (ReceiveSome(std::clamp(input_.size() - consumed_, kReadBytes, kLongReadBytes), 0) <= 0)
+      return std::nullopt;
   }
 }
 

@@ -42,6 +42,7 @@ enum class Type : uint32_t {
   kPrepare,
   kAttach,
   kDetach,
+  kPlantBeacons,
   kModule,
   kUnload,
   kQueryModule,
@@ -113,10 +114,16 @@ struct Detach {
   uint64_t context;
 };
 
-// Tail: the cubin.
+// Request. Tail: code that is about to be loaded. The reply's tail is what to load instead, if any.
+struct PlantBeacons {
+  static constexpr Type kType = Type::kPlantBeacons;
+};
+
+// Tail: the cubin, as it was before any beacons.
 struct Module {
   static constexpr Type kType = Type::kModule;
   uint64_t module;
+  bool has_beacons;
 };
 
 struct Unload {

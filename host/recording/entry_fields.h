@@ -22,7 +22,10 @@ void Describe(Archive& archive, ContextEnded& e) {
 }
 template <typename Archive>
 void Describe(Archive& archive, ModuleLoaded& e) {
-  archive.Type("module-loaded").Field("module", e.module).Field("cubin", e.cubin);
+  archive.Type("module-loaded")
+      .Field("module", e.module)
+      .Field("cubin", e.cubin)
+      .OptionalField("beacons", e.has_beacons);
 }
 template <typename Archive>
 void Describe(Archive& archive, ModuleUnloaded& e) {

@@ -20,7 +20,8 @@ constexpr std::array kOperations = {
     Operation::kMbarrierWait, Operation::kBulkCopy,       Operation::kBulkReduce,
     Operation::kMma,          Operation::kCommit,         Operation::kWait,
     Operation::kMmaWait,      Operation::kClusterArrive,  Operation::kClusterWait,
-    Operation::kUnknown};
+    Operation::kUnknown,      Operation::kTensorLoad,     Operation::kTensorStore,
+    Operation::kTensorReduce};
 
 constexpr uint64_t kMax16 = 0xFFFF;
 constexpr uint64_t kMax32 = 0xFFFF'FFFF;
@@ -48,6 +49,8 @@ void RecordEncoder::Add(const WarpEvent& event) {
     PutAccess(event);
   } else if (HasTransfer(event.operation)) {
     PutTransfer(event.transfer);
+  } else if (HasTensorMap(event.operation)) {
+    PutTensorCopy(event);
   } else {
     Put(event.argument);
   }
@@ -76,7 +79,20 @@ void RecordEncoder::PutTransfer(const Transfer& transfer) {
   }
   Put(transfer.mbarrier);
   Put(transfer.multicast);
-  Put(transfer.commits ? 1 : 0);
+  Put(transfer.form);
+}
+
+void RecordEncoder::PutTensorCopy(const WarpEvent& event) {
+  for (const uint32_t word : event.map.words) Put(word);
+  const TensorOperands& tensor = event.tensor;
+  Put(tensor.map_address);
+  Put(tensor.shared_address);
+  Put(tensor.mbarrier);
+  Put(tensor.offsets);
+  Put(tensor.multicast);
+  Put(tensor.im2col ? 1 : 0);
+  Put(tensor.rank);
+  for (int i = 0; i < tensor.rank; ++i) Put(static_cast<uint32_t>(tensor.coordinates[i]));
 }
 
 std::string RecordEncoder::Take() {
@@ -117,6 +133,8 @@ absl::StatusOr<WarpEvent> RecordDecoder::Next() {
     GetAccess(event);
   } else if (HasTransfer(event.operation)) {
     GetTransfer(event.transfer);
+  } else if (HasTensorMap(event.operation)) {
+    GetTensorCopy(event);
   } else {
     event.argument = Get(kMax32);
   }
@@ -147,7 +165,20 @@ void RecordDecoder::GetTransfer(Transfer& transfer) {
   }
   transfer.mbarrier = Get(kMax32);
   transfer.multicast = Get(kMax16);
-  transfer.commits = Get(1) != 0;
+  transfer.form = Get(kAllMmaForms);
+}
+
+void RecordDecoder::GetTensorCopy(WarpEvent& event) {
+  for (uint32_t& word : event.map.words) word = Get(kMax32);
+  TensorOperands& tensor = event.tensor;
+  tensor.map_address = Get();
+  tensor.shared_address = Get(kMax32);
+  tensor.mbarrier = Get(kMax32);
+  tensor.offsets = Get(kMax16);
+  tensor.multicast = Get(kMax16);
+  tensor.im2col = Get(1) != 0;
+  tensor.rank = Get(kMaxTensorRank);
+  for (int i = 0; i < tensor.rank; ++i) tensor.coordinates[i] = static_cast<int32_t>(Get(kMax32));
 }
 
 }  // namespace warpsan

@@ -34,6 +34,7 @@ class RecordEncoder {
   void PutChange(uint64_t& previous, uint64_t value);
   void PutAccess(const WarpEvent& event);
   void PutTransfer(const Transfer& transfer);
+  void PutTensorCopy(const WarpEvent& event);
 
   std::string bytes_;
   RecordBaseline baseline_;
@@ -53,6 +54,7 @@ class RecordDecoder {
   uint64_t GetChange(uint64_t& previous, uint64_t max = ~uint64_t{0});
   void GetAccess(WarpEvent& event);
   void GetTransfer(Transfer& transfer);
+  void GetTensorCopy(WarpEvent& event);
 
   std::string_view bytes_;
   RecordBaseline baseline_;

@@ -20,7 +20,7 @@
 namespace warpsan {
 
 // Rises whenever an older reader could misread the file.
-inline constexpr uint32_t kRecordingVersion = 1;
+inline constexpr uint32_t kRecordingVersion = 2;
 
 // Whether a file that starts with `bytes` means to be a recording.
 bool IsRecording(std::string_view bytes);

@@ -178,6 +178,10 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kMissingWait:
     case HazardKind::kPeerNotStarted:
     case HazardKind::kPeerExited:
+    case HazardKind::kUnfencedReuse:
+    case HazardKind::kWrongParity:
+    case HazardKind::kTooFewBytes:
+    case HazardKind::kExitDuringCopy:
     // And these lie between two operations.
     case HazardKind::kImplicitWait:
     case HazardKind::kMissingDependencyWait:

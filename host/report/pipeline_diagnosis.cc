@@ -14,7 +14,7 @@ constexpr const char* kClusterSync = "cooperative_groups::this_cluster().sync()"
 
 // "the wgmma at gemm.cu:12", or "the write at gemm.cu:30".
 std::string Name(const ReportedAccess& access) {
-  return StrCat("the ",
+  return StrCat(access.type.traits.reads_map ? "the read of its tensor map by the " : "the ",
                 access.type.is_async() ? IssuerOf(access.type) : DescribeOperation(access.type),
                 " at ", PlaceOf(access.path));
 }
@@ -49,7 +49,27 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
                           Name(other));
       report.fix = StrCat("put ", wait, " before ", PlaceOf(other.path));
       break;
+    case HazardKind::kWrongParity:
+      report.why = StrCat("the wait that should order ", Name(async), " and ", Name(other),
+                          " passes at once, as its parity is that of an earlier phase");
+      report.fix =
+          "wait for parity 0 in an mbarrier's first phase, and flip it once for each phase of that "
+          "mbarrier; a producer that first waits for a free stage starts with 1";
+      break;
+    case HazardKind::kTooFewBytes:
+      report.why = StrCat("the mbarrier of ", Name(async),
+                          " expects fewer bytes than its copies bring, so its phase can end early");
+      report.fix = StrCat("give expect_tx the bytes of all copies of the phase, with that at ",
+                          PlaceOf(async.path), "; a tensor-map copy brings its whole box");
+      break;
     case HazardKind::kMissingProxyFence:
+      if (async.type.traits.reads_map) {
+        report.why =
+            StrCat("no tensormap proxy fence lies between ", Name(other), " and ", Name(async));
+        report.fix = StrCat("execute fence.proxy.tensormap::generic.release after ",
+                            PlaceOf(other.path), ", and its acquire before ", PlaceOf(async.path));
+        break;
+      }
       report.why =
           StrCat(Name(async), " uses the async proxy, and no proxy fence passes on ", Name(other));
       report.fix =
@@ -79,7 +99,16 @@ void DiagnoseAsync(Report& report, const ReportedAccess& async, const ReportedAc
 }
 
 void DiagnoseLifetime(Report& report, const ReportedAccess& access) {
-  if (report.kind == HazardKind::kPeerNotStarted) {
+  if (report.kind == HazardKind::kExitDuringCopy) {
+    report.why = StrCat(Name(access), " may still read shared memory when its block exits");
+    report.fix =
+        access.type.is_attached()
+            ? StrCat("wait on its mbarrier in the other block, and then call ", kClusterSync,
+                     " before the exit")
+            : StrCat("have the thread that issues ", PlaceOf(access.path),
+                     " commit its group, and execute cp.async.bulk.wait_group.read 0 before "
+                     "it exits");
+  } else if (report.kind == HazardKind::kPeerNotStarted) {
     report.why = StrCat("nothing orders ", Name(access),
                         " after the start of the block that it reaches into");
     report.fix = StrCat("call ", kClusterSync, " before ", PlaceOf(access.path));
@@ -91,23 +120,39 @@ void DiagnoseLifetime(Report& report, const ReportedAccess& access) {
   }
 }
 
+// Of two asynchronous accesses, the one with an mbarrier has these kinds.
+bool IsFaultOfLaterCopy(const Report& report) {
+  return (report.kind == HazardKind::kWrongParity || report.kind == HazardKind::kTooFewBytes) &&
+         report.later().type.is_attached();
+}
+
 }  // namespace
 
 bool DiagnosePipeline(Report& report) {
-  if (!FailsRun(report.kind) || report.relation == Relation::kSameInstruction) return false;
   const ReportedAccess& earlier = report.earlier();
   const ReportedAccess& later = report.later();
+  if (report.kind == HazardKind::kUnfencedReuse) {
+    report.why = StrCat(Name(earlier), " is ordered before ", Name(later),
+                        ", but no proxy fence lies between; common pipelines have none");
+    report.fix = StrCat("to follow the memory model in full, execute fence.proxy.async after ",
+                        PlaceOf(earlier.path), ", and before the barrier that leads to ",
+                        PlaceOf(later.path));
+    return true;
+  }
+  if (!FailsRun(report.kind) || report.relation == Relation::kSameInstruction) return false;
   const auto sets_mbarrier = [](const ReportedAccess& access) {
     return access.type.via() == Via::kMbarrier && access.type.is_store();
   };
   if (earlier.type.via() == Via::kLifetime) {
     DiagnoseLifetime(report, later);
   } else if (report.kind == HazardKind::kMissingRelease) {
-    report.why = StrCat("only a relaxed arrival at the cluster barrier follows ", Name(earlier));
+    report.why =
+        StrCat("only a relaxed arrival at the cluster barrier, or the end of a copy, follows ",
+               Name(earlier));
     report.fix =
         "arrive with release order, which is the default, or put fence.acq_rel.cluster before the "
-        "arrival";
-  } else if (earlier.type.is_async()) {
+        "arrival or the copy";
+  } else if (earlier.type.is_async() && !IsFaultOfLaterCopy(report)) {
     DiagnoseAsync(report, earlier, later);
   } else if (later.type.is_async()) {
     DiagnoseAsync(report, later, earlier);

@@ -10,12 +10,14 @@ using enum GapEffect;
 
 constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kMbarriers, "mbarriers", kInPart, "its mbarriers cannot be followed"},
+    {Gap::kMbarrierPhases, "mbarrier-phases", kInPart,
+     "the phases of its mbarriers are not followed, so a wait for the wrong one would be missed"},
     {Gap::kManyMbarriers, "many-mbarriers", kHitLimit,
      "a block has more than 127 mbarriers, so some are not told apart"},
     {Gap::kDeviceHeap, "device-heap", kInPart, "reuse of memory by device malloc is not modelled"},
     {Gap::kTensorCopies, "tensor-copies", kInPart,
-     "its tensor-map copies are seen at most in part"},
-    {Gap::kMmaLayout, "mma-layout", kInPart, "only the start of some wgmma operands is checked"},
+     "its tensor-map copies are not seen, so a race with them would be missed"},
+    {Gap::kMmaLayout, "mma-layout", kInPart, "only the start of each wgmma operand is checked"},
     {Gap::kTensorMemory, "tensor-memory", kInPart, "its tcgen05 instructions are not modelled"},
     {Gap::kBulkFill, "bulk-fill", kInPart, "its st.bulk instructions are not checked"},
     {Gap::kLaunchControl, "launch-control", kInPart,

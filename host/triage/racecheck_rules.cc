@@ -80,8 +80,7 @@ struct Where {
 };
 
 bool IsRaceThatRacecheckKnows(const Report& report) {
-  return report.memory.kind == MemoryKind::kShared && report.kind != HazardKind::kPeerNotStarted &&
-         report.kind != HazardKind::kPeerExited;
+  return report.memory.kind == MemoryKind::kShared && report.earlier().type.via() != Via::kLifetime;
 }
 
 // It only warns of a race within one warp, or with a cp.async.

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 
-#include "shadow/order/pipeline/operand_memo.h"
 #include "shadow/rule/access_type.h"
 #include "shadow/rule/hazard.h"
 #include "shadow/simt/lanes.h"
@@ -59,12 +58,11 @@ struct Access {
     return witness.warp != warp ? Relation::kSameBlock : Relation::kSameWarp;
   }
 
-  PerLane<uint64_t> addresses;     // Aligned to the size.
-  PerLane<uint32_t> values;        // ValueHashes of a store; otherwise 0.
-  PerLane<WritesMet>* writes_met;  // If not null, the check adds to it.
+  PerLane<uint64_t> addresses;  // Aligned to the size.
+  PerLane<uint32_t> values;     // ValueHashes of a store; otherwise 0.
   Time time;
   Time stamp;        // The time that its witness gets. It is earlier only for a wgmma.
-  LaneMask issuers;  // 0 unless it is spread.
+  LaneMask issuers;  // 0 unless it is spread, or uses an mbarrier.
   Origin origin;
   Site site;
   uint32_t block;

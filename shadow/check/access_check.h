@@ -122,10 +122,6 @@ class AccessCheck {
         at.coverage.Add(order_, access_, lane, witness,
                         {node, peers, finder.Superseded(witness, peers), same_value});
       }
-      if (kVariant == Variant::kPipelines && access_.writes_met != nullptr &&
-          !witness.type.is_load() && access_.Overlapping(witness, lane) != 0) {
-        (*access_.writes_met)[lane].Add(witness);
-      }
 
       const RaceCandidate race = CheckRace(order_, access_, lane, witness);
       if (race.lanes == 0) return true;

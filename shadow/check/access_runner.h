@@ -10,6 +10,7 @@
 #include "shadow/check/check_view.h"
 #include "shadow/check/happens_before.h"
 #include "shadow/check/lifetime_check.h"
+#include "shadow/check/tile_check.h"
 #include "shadow/order/block_state.h"
 #include "shadow/order/channel.h"
 #include "shadow/order/events/call_stacks.h"
@@ -24,6 +25,7 @@
 #include "shadow/trace/plan.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
+#include "shadow/trace/tile_shape.h"
 #include "shadow/witness/global_shadow.h"
 #include "shadow/witness/read_marks.h"
 #include "shadow/witness/shared_shadow.h"
@@ -56,7 +58,55 @@ class AccessRunner {
     }
   }
 
+  // The same for a tile of the block of that rank, which starts so many bytes into its granules.
+  WARPSAN_HD_CALLED Outcome RunTile(const ClusterPlace& place, Access& access, CodeIndex code,
+                                    uint32_t rank, const TileShape& shape, uint32_t byte) {
+    const PipelineOrder pipeline(place);
+    const HappensBefore<kVariant> order(view_.pool, place.block_clock(),
+                                        SignalsOf(place.state(), &place, access.warp), &pipeline);
+    access.block = place.state().block;
+    access.site = SiteOfIssuer(place, access, code);
+    const Outcome outcome =
+        TileCheck(view_, launch_, place, shared_, order, access).CheckTile(rank, shape, byte);
+    if (outcome != Outcome::kDone || rank == place.rank()) return outcome;
+    Once([&] { access.addresses[0] = SharedAddress(rank, shape.At(0) * kGranuleBytes + byte); });
+    return LifetimeCheck(view_.hazards, launch_, place).CheckAccess(pipeline, access, LaneBit(0))
+               ? Outcome::kDone
+               : Outcome::kHazardsFull;
+  }
+
+  // Of an access that has issuers.
+  WARPSAN_HD Site SiteOfIssuer(const ClusterPlace& place, const Access& access,
+                               CodeIndex code) const {
+    const CallStacks stacks(view_, place.state(), access.warp);
+    return OnceForAll([&] { return stacks.SiteOf(access.ThreadOf(0), code); });
+  }
+
  private:
+  WARPSAN_HD SignalOrder SignalsOf(const BlockState& block, const ClusterPlace* place,
+                                   int warp) const {
+    return {view_.pool,
+            view_.signals.releases,
+            launch_,
+            block,
+            warp,
+            kPipelined ? place->first_block() : block.block,
+            kPipelined ? place->clocks().ranks() : 1};
+  }
+
+  // What a pipeline asks of a thread's access to shared memory, besides the lines.
+  WARPSAN_HD Outcome CheckInPipeline(const ClusterPlace& place, const PipelineOrder& pipeline,
+                                     const HappensBefore<kVariant>& order, const Access& access,
+                                     LaneMask lanes) {
+    Once([&] { place.own().last_shared_access = access.time; });
+    const Outcome outcome =
+        TileCheck(view_, launch_, place, shared_, order, access).CheckLanes(lanes);
+    if (outcome != Outcome::kDone || place.clocks().ranks() == 1) return outcome;
+    return LifetimeCheck(view_.hazards, launch_, place).CheckAccess(pipeline, access, lanes)
+               ? Outcome::kDone
+               : Outcome::kHazardsFull;
+  }
+
   WARPSAN_HD_CALLED Outcome RunInCluster(BlockState& block, const ClusterPlace& place,
                                          const Access& access, LaneMask lanes, CodeIndex code,
                                          PerLane<Site>& sites) {
@@ -67,9 +117,7 @@ class AccessRunner {
   WARPSAN_HD Outcome RunAtSites(BlockState& block, const ClusterPlace* place,
                                 const PipelineOrder* pipeline, Access access, LaneMask lanes,
                                 CodeIndex code, PerLane<Site>& sites) {
-    const SignalOrder signals(view_.pool, view_.signals.releases, launch_, block, access.warp,
-                              kPipelined ? place->first_block() : block.block,
-                              kPipelined ? place->clocks().ranks() : 1);
+    const SignalOrder signals = SignalsOf(block, place, access.warp);
     const HappensBefore<kVariant> order(view_.pool, block.clock, signals, pipeline);
     access.block = block.block;
     const CallStacks stacks(view_, block, access.warp);
@@ -100,14 +148,13 @@ class AccessRunner {
       const LaneMask alike = LanesWhere(rest & (observed ? observers : ~observers), [&](int lane) {
         return sites[lane] == access.site && bytes[lane] == access.used_bytes;
       });
-      const Outcome outcome = access.shared
-                                  ? Check(shared_, order, access, alike)
-                                  : Check(global_, order, access, Unmarked(access, alike));
-      if (outcome != Outcome::kDone) return outcome;
-      if (kPipelined && access.shared && place->clocks().ranks() > 1 &&
-          !LifetimeCheck(view_.hazards, launch_, *place).CheckAccess(*pipeline, access, alike)) {
-        return Outcome::kHazardsFull;
+      Outcome outcome = access.shared ? Check(shared_, order, access, alike)
+                                      : Check(global_, order, access, Unmarked(access, alike));
+      if constexpr (kPipelined) {
+        if (outcome == Outcome::kDone && access.shared)
+          outcome = CheckInPipeline(*place, *pipeline, order, access, alike);
       }
+      if (outcome != Outcome::kDone) return outcome;
       rest &= ~alike;
     }
     return Outcome::kDone;

@@ -75,7 +75,13 @@ class PeerFinder {
         witness.warp != access_.warp && order_.clock().InThisEpoch(witness.time)) {
       return false;
     }
-    return witness.type == type && (type.has_value() || witness.data == access_.DataOf(lane_));
+    if (!(witness.type == type)) return false;
+    // Where a copy completes means nothing to another cluster.
+    if (kVariant == Variant::kPipelines && type.has_origin() &&
+        order_.ClusterOf(witness.block) != order_.ClusterOf(access_.block)) {
+      return true;
+    }
+    return type.has_value() || witness.data == access_.DataOf(lane_);
   }
 
   const HappensBefore<kVariant>& order_;
@@ -104,11 +110,8 @@ class Coverage {
       AddToCrowd(peer.node, witness, order.MayBeBySignals(witness));
     }
     if (witness.block == access.block) {
-      if (kVariant != Variant::kPipelines) {
+      if (kVariant != Variant::kPipelines)
         AddWithinBlock(order.clock(), order.protocols(), access, witness, unordered);
-      } else if (access.type.via() == Via::kMma && witness.time == access.stamp) {
-        covered_ = true;  // By another warp's record of the same group.
-      }
       const bool same_thread = witness.warp == access.warp && HasLane(peer.lanes, lane);
       if (same_thread && peer.same_value && witness.time >= order.clock().now()) covered_ = true;
     }

@@ -101,33 +101,42 @@ class HappensBefore {
   WARPSAN_HD Unfenced LackingFence(const Access& access, int lane, const Witness& witness,
                                    LaneMask lanes) const {
     const bool same_block = witness.block == access.block;
-    if (!kPipelined || witness.type.via() != Via::kThread || witness.type.is_load() ||
-        (same_block && !access.type.is_spread())) {
-      return {};
-    }
+    const bool is_write = witness.type.via() == Via::kThread && !witness.type.is_load();
+    const bool crosses_proxies =
+        access.type.is_spread() &&
+        (witness.type.via() == Via::kThread ||
+         (witness.type.via() == Via::kCopy && access.type.via() != Via::kMma));
+    if (!kPipelined || !(crosses_proxies || (is_write && !same_block))) return {};
     lanes &= ByVectorClocks(access, lane, witness);
     // The fence may lie on a path of signals.
     if (lanes == 0 || signals_.MayHaveAwaited(witness)) return {};
     const auto past = [&](ClockRow row) { return pipeline_->Past(row, witness, Askers::Warp()); };
-    if (!same_block) {
+    if (is_write && !same_block) {
       const LaneMask held = lanes & ~past(ClockRow::kReleased);
       if (held != 0) return {held, HazardKind::kMissingRelease};
     }
-    if (!access.type.is_spread()) return {};
+    if (!crosses_proxies) return {};
     // A fence after the barrier is too late only for another warp's write to what is read here.
     const bool needs_writer =
         access.shared && access.type.is_load() && access.RelationTo(witness) > Relation::kSameWarp;
     lanes &= ~past(ClockRow::kFenced) & ~(needs_writer ? 0 : past(ClockRow::kFencedHere));
-    return {lanes, HazardKind::kMissingProxyFence};
+    return {lanes, is_write ? HazardKind::kMissingProxyFence : HazardKind::kUnfencedReuse};
   }
 
   // The kind of a race with `lanes` that way 2 nearly orders; or else `kind`.
-  WARPSAN_HD HazardKind WhatIsMissing(HazardKind kind, const Witness& witness,
+  WARPSAN_HD HazardKind WhatIsMissing(HazardKind kind, const Access& access, const Witness& witness,
                                       LaneMask lanes) const {
     if (!kPipelined || !pipeline_->InCluster(witness.block)) return kind;
     const LaneMask threads = witness.ThreadsOf(lanes);
     if ((pipeline_->Finished(witness, Askers::InLockStep()) & threads) != 0) {
       return HazardKind::kMissingWarpSync;
+    }
+    if (witness.type.is_attached() || access.type.is_attached()) {
+      const HazardKind fault =
+          access.type.is_attached()
+              ? pipeline_->FaultOfMbarrier(access.origin, witness.block, witness.warp, true)
+              : pipeline_->FaultOfMbarrier(Origin(witness.data), access.block, access.warp, false);
+      if (fault != HazardKind::kNone) return fault;
     }
     const bool in_flight = witness.type.is_async() && (pipeline_->Started(witness) & threads) != 0;
     return in_flight ? HazardKind::kMissingWait : kind;

@@ -1,5 +1,6 @@
 // Checks that a block's shared memory is there when the rest of its cluster uses it: each such
-// access has to be ordered after the block's start, and before the exit of one of its threads.
+// access has to be ordered after the block's start, and before the exit of one of its threads. So
+// has the end of each bulk copy that reads it.
 
 #ifndef WARPSAN_SHADOW_CHECK_LIFETIME_CHECK_H_
 #define WARPSAN_SHADOW_CHECK_LIFETIME_CHECK_H_
@@ -20,6 +21,8 @@
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
 #include "shadow/trace/time.h"
+#include "shadow/witness/tile_table.h"
+#include "shadow/witness/witness.h"
 
 namespace warpsan {
 
@@ -79,23 +82,60 @@ class LifetimeCheck {
       }
       return false;
     });
-    return lost == 0;
+    return lost == 0 && CheckCopies(exit);
   }
 
  private:
+  WARPSAN_HD bool CheckCopies(const HazardSide& exit) const {
+    const Extent all = Extent::Of(0, kMaxSharedBytes / kGranuleBytes);
+    return place_.TilesOf(place_.rank())
+        .ForOverlapping(
+            place_.pool(), all, exit.type, [&](LaneMask lanes, const PerLane<Node>& tiles) {
+              return LanesWhere(lanes, [&](int lane) {
+                       const Tile& tile = *place_.pool().At<Tile>(tiles[lane]);
+                       const Witness& copy = tile.witness;
+                       if (!MayStillRead(copy)) return false;
+                       const Origin origin(copy.data);
+                       const auto thread =
+                           static_cast<uint16_t>(copy.warp * kLanes + origin.lane());
+                       const auto address = static_cast<uint32_t>(
+                           SharedAddress(place_.rank(), tile.shape.At(0) * kGranuleBytes));
+                       return !Report(
+                           HazardKind::kExitDuringCopy, exit,
+                           {{copy.site, copy.block, thread, copy.type, copy.time, origin},
+                            address});
+                     }) == 0;
+            });
+  }
+
+  // Whether it is a bulk copy's read whose end no thread of the block knew of. Run by one lane.
+  WARPSAN_HD bool MayStillRead(const Witness& tile) const {
+    if (!tile.type.is_load() || tile.type.via() == Via::kMma) return false;
+    const VectorClocks& clocks = place_.clocks();
+    const Node known = place_.block().exit_clock;
+    const Origin origin(tile.data);
+    if (tile.type.is_attached()) {
+      return tile.time >= clocks.Attached(known, origin.rank(), origin.slot()) &&
+             !MayHaveHeardFlag(tile.time);
+    }
+    return clocks.Get(known, place_.rank(), ClockRow::kBulkReads, tile.warp).LanesPast(tile.time) ==
+           0;
+  }
+
   WARPSAN_HD bool MayHaveHeardFlag(Time since) const {
     return place_.state().signals.last_polled > since;
   }
 
   WARPSAN_HD bool Report(HazardKind kind, const HazardSide& event, const Visit& visit) const {
-    return hazards_.Add({.count = 1,
-                         .address = visit.address,
-                         .launch = launch_.tag,
-                         .kind = kind,
-                         .relation = Relation::kOtherBlock,
-                         .shared = true,
-                         .first = event,
-                         .second = visit.side});
+    return hazards_.Add(
+        {.count = 1,
+         .address = visit.address,
+         .launch = launch_.tag,
+         .kind = kind,
+         .relation = event.block == visit.side.block ? Relation::kSameBlock : Relation::kOtherBlock,
+         .shared = true,
+         .first = event,
+         .second = visit.side});
   }
 
   const HazardTable& hazards_;

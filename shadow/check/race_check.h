@@ -20,6 +20,16 @@ struct RaceCandidate {
   bool is_suspect = false;                       // The host may yet find a path of signals.
 };
 
+// Those of the witness's `lanes` that lack synchronization with the access, or a fence beside that.
+template <Variant kVariant>
+WARPSAN_HD RaceCandidate CheckOrder(const HappensBefore<kVariant>& order, const Access& access,
+                                    int lane, const Witness& witness, LaneMask lanes) {
+  const LaneMask unordered = order.Unordered(access, lane, witness, lanes);
+  if (unordered != 0) return {.lanes = unordered, .is_suspect = order.MayBeBySignals(witness)};
+  const auto unfenced = order.LackingFence(access, lane, witness, lanes);
+  return {unfenced.lanes, unfenced.kind};
+}
+
 // A list of reasons to stop, the commonest first. What is left goes to race_report.h.
 template <Variant kVariant>
 WARPSAN_HD RaceCandidate CheckRace(const HappensBefore<kVariant>& order, const Access& access,
@@ -32,14 +42,8 @@ WARPSAN_HD RaceCandidate CheckRace(const HappensBefore<kVariant>& order, const A
   if (lanes == 0) return {};
 
   // Synchronization orders them, with every fence that it needs.
-  RaceCandidate race = {order.Unordered(access, lane, witness, lanes)};
-  if (race.lanes != 0) {
-    race.is_suspect = order.MayBeBySignals(witness);
-  } else {
-    const auto unfenced = order.LackingFence(access, lane, witness, lanes);
-    if (unfenced.lanes == 0) return {};
-    race = {unfenced.lanes, unfenced.kind};
-  }
+  const RaceCandidate race = CheckOrder(order, access, lane, witness, lanes);
+  if (race.lanes == 0) return {};
 
   // One is a strong write that the other's thread has seen.
   if (order.ByObservation(access, lane, witness)) return {};

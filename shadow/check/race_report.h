@@ -68,7 +68,7 @@ struct RaceReport {
     if (race.missing_fence != HazardKind::kNone) {
       return FailsRun(kind) ? race.missing_fence : HazardKind::kNone;
     }
-    if (FailsRun(kind)) return order.WhatIsMissing(kind, witness, lanes);
+    if (FailsRun(kind)) return order.WhatIsMissing(kind, access, witness, lanes);
     // What would not fail the run is not worth a search.
     return race.is_suspect && kind != HazardKind::kUndecided ? HazardKind::kNone : kind;
   }

@@ -52,7 +52,8 @@ struct AccessType {
            traits.in_cas_loop == other.traits.in_cas_loop && traits.polled == other.traits.polled &&
            traits.hides_value == other.traits.hides_value &&
            traits.guessed == other.traits.guessed &&
-           traits.after_observing == other.traits.after_observing;
+           traits.after_observing == other.traits.after_observing &&
+           traits.reads_map == other.traits.reads_map;
   }
 
   uint8_t operation_bits : 2;

@@ -26,7 +26,8 @@ enum class HazardKind : uint8_t {
   kUndecided,  // Something that the analysis does not model may have ordered them.
   kSameValue,
   kUnorderedVolatile,
-  kImplicitWait,  // Only a wait that CUDA does not promise orders two operations.
+  kUnfencedReuse,  // No proxy fence lies between a read, or a cp.async, and a bulk copy.
+  kImplicitWait,   // Only a wait that CUDA does not promise orders two operations.
   kMissingWarpSync,
   kPlainReadVsAtomic,
   kMissingProxyFence,
@@ -40,6 +41,9 @@ enum class HazardKind : uint8_t {
   kEarlySignal,
   kScopeTooNarrow,
   kMissingWait,  // An asynchronous operation is ordered first, but not its completion.
+  kWrongParity,  // A wait on its mbarrier is for another phase.
+  kTooFewBytes,  // Its mbarrier expects fewer than it brings.
+  kExitDuringCopy,
   kPeerNotStarted,
   kPeerExited,
   kMissingDependencyWait,
@@ -66,6 +70,7 @@ WARPSAN_HD constexpr KindInfo InfoOf(HazardKind kind) {
     case kUndecided:             return {"undecided",               kInfo};
     case kSameValue:             return {"same-value",              kInfo};
     case kUnorderedVolatile:     return {"unordered-volatile",      kInfo};
+    case kUnfencedReuse:         return {"unfenced-reuse",          kInfo};
     case kImplicitWait:          return {"implicit-wait",           kInfo};
     case kMissingWarpSync:       return {"missing-warp-sync",       kWarning};
     case kPlainReadVsAtomic:     return {"plain-vs-atomic",         kWarning};
@@ -80,6 +85,9 @@ WARPSAN_HD constexpr KindInfo InfoOf(HazardKind kind) {
     case kEarlySignal:           return {"early-signal",            kError};
     case kScopeTooNarrow:        return {"scope-too-narrow",        kError};
     case kMissingWait:           return {"missing-wait",            kError};
+    case kWrongParity:           return {"wrong-parity",            kError};
+    case kTooFewBytes:           return {"too-few-bytes",           kError};
+    case kExitDuringCopy:        return {"exit-during-copy",        kError};
     case kPeerNotStarted:        return {"peer-not-started",        kError};
     case kPeerExited:            return {"peer-exited",             kError};
     case kMissingDependencyWait: return {"missing-dependency-wait", kError};

@@ -215,7 +215,7 @@ class BlockAnalysis {
       return done ? Outcome::kDone : Outcome::kPoolEmpty;
     }
     block.clock.NoteProgress(record.warp, record.lanes);
-    if (kFollowsSignals && (HasAddresses(operation) || HasTransfer(operation)) && MustWait()) {
+    if (kFollowsSignals && TouchesMemory(operation) && MustWait()) {
       return Outcome::kWaiting;
     }
     if (IsAccess(operation)) {
@@ -295,7 +295,7 @@ class BlockAnalysis {
     const auto threads = static_cast<uint32_t>(CountLanes(record.lanes));
     if constexpr (kPipelined) {
       PipelineEvents(view_, launch_, *place, time).Exit(record.lanes);
-      if (threads >= block.running_threads && place->clocks().ranks() > 1 &&
+      if (threads >= block.running_threads && place->block().exit_clock != 0 &&
           !LifetimeCheck(view_.hazards, launch_, *place)
                .CheckExit(SiteWithoutCaller(code != kNoCode ? code : launch_.entry), record.lanes,
                           time)) {

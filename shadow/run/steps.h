@@ -59,7 +59,6 @@ void PrepareBatch(const Pass& pass, Executor& run) {
   }
   run.template ForRecords<MarkAnalysed>("find-end");
   run.template ForShares<ProveShared>("shared-sieve");
-  if (pass.plan.Has(Variant::kPipelines)) run.template ForShares<ProveOperands>("operand-sieve");
   run.template ForRecords<PlanWitnesses>("plan-witnesses");
   if (uses(Optimization::kInsertion)) {
     run.template ForRecords<InsertRuns>("insertion");

@@ -11,11 +11,9 @@
 #include "shadow/sieve/sieve_view.h"
 #include "shadow/sieve/word_table.h"
 #include "shadow/simt/lanes.h"
-#include "shadow/trace/instruction.h"
-#include "shadow/trace/launch.h"
+#include "shadow/trace/mma_operands.h"
 #include "shadow/trace/record.h"
-#include "shadow/witness/mma_operands.h"
-#include "shadow/witness/shared_shadow.h"
+#include "shadow/trace/tile_shape.h"
 
 namespace warpsan {
 
@@ -26,12 +24,12 @@ class EpochReplay {
       : view_(view), table_(table), epoch_(epoch) {}
 
   // False if two of its accesses may race, or one with an operation that is open at its start.
-  WARPSAN_HD bool IsClean(const LaunchState& launch, const OpenOperations& open) {
-    return table_.TakeTurns([&] { return TakeTurn(launch, open); });
+  WARPSAN_HD bool IsClean(const OpenOperations& open) {
+    return table_.TakeTurns([&] { return TakeTurn(open); });
   }
 
  private:
-  WARPSAN_HD bool TakeTurn(const LaunchState& launch, const OpenOperations& open) {
+  WARPSAN_HD bool TakeTurn(const OpenOperations& open) {
     PerLane<uint32_t> warp_syncs;
     for (uint32_t start = open.first(); start < epoch_.end; start += kLanes) {
       const LaneMask earlier = start < epoch_.start ? open.Among(start) : 0;
@@ -59,7 +57,7 @@ class EpochReplay {
         const auto syncs = static_cast<uint8_t>(ValueOfLane(warp_syncs, summary.warp));
         const bool fits =
             summary.kind == RecordSummary::Kind::kMma
-                ? AddOperands(launch, summary, record)
+                ? AddOperands(summary, record)
                 : Add(summary, summary.lanes, syncs, record.may_repeat_address(),
                       [&](int lane) { return view_.batch.ring.AddressOf(record, lane); });
         if (!fits) return false;
@@ -68,17 +66,15 @@ class EpochReplay {
     return true;
   }
 
-  WARPSAN_HD bool AddOperands(const LaunchState& launch, const RecordSummary& summary,
-                              const Record& record) {
-    const Instruction& instruction = view_.code.instructions[view_.code.Find(launch, record.pc)];
-    const Transfer& transfer = view_.batch.ring.TransferAt(record.payload);
-    for (uint32_t index = 0; index < kMmaOperands; ++index) {
-      const auto operand = MmaOperand::Of(view_.code, instruction, transfer, summary.warp, index);
-      for (uint32_t first = operand.first; first < operand.end; first += kLanes) {
-        const uint32_t left = operand.end - first;
+  WARPSAN_HD bool AddOperands(const RecordSummary& summary, const Record& record) {
+    for (uint32_t part = 0; part < kMmaParts; ++part) {
+      const TileShape shape =
+          ShapeOfMma(view_.batch.ring.TransferAt(record.payload), summary.warp, part);
+      for (uint32_t first = 0, size = shape.size(); first < size; first += kLanes) {
+        const uint32_t left = size - first;
         const LaneMask lanes = left < kLanes ? LanesBelow(static_cast<int>(left)) : kAllLanes;
         if (!Add(summary, lanes, 0, true,
-                 [&](int lane) { return operand.OffsetOf(first + lane); })) {
+                 [&](int lane) { return shape.At(first + lane) * kGranuleBytes; })) {
           return false;
         }
       }

@@ -101,7 +101,7 @@ class SharedSieve {
                          const OpenOperations& open) {
     if (!epoch.is_known || !launch.plan.Uses(Optimization::kSharedSieve)) return false;
     const bool has_one_use = epoch.uses() != RecordSummary::kWrite && open.first() == epoch.start;
-    return has_one_use || EpochReplay(view_, table_, epoch).IsClean(launch, open);
+    return has_one_use || EpochReplay(view_, table_, epoch).IsClean(open);
   }
 
   WARPSAN_HD Epoch Scan(const Segment& segment, uint32_t start, OpenOperations& open) {

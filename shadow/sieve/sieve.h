@@ -1,8 +1,8 @@
 // The sieve *clears* the accesses of a new batch that nothing can race with, so that the workers
 // pass them by. It never finds a race, and may leave any access to the workers.
 //
-// An access starts as not cleared. It takes one of three proofs, in shared_sieve.h, global_sieve.h
-// and operand_sieve.h, to change that. run/steps.h has the order of the steps below.
+// An access starts as not cleared. It takes a proof, from shared_sieve.h or global_sieve.h, to
+// change that. run/steps.h has the order of the steps below.
 
 #ifndef WARPSAN_SHADOW_SIEVE_SIEVE_H_
 #define WARPSAN_SHADOW_SIEVE_SIEVE_H_
@@ -12,7 +12,6 @@
 #include "shadow/rule/access_type.h"
 #include "shadow/sieve/global_sieve.h"
 #include "shadow/sieve/open_operations.h"
-#include "shadow/sieve/operand_sieve.h"
 #include "shadow/sieve/proxy_sieve.h"
 #include "shadow/sieve/record_summary.h"
 #include "shadow/sieve/shared_sieve.h"
@@ -104,7 +103,7 @@ WARPSAN_HD void Summarize(const SieveView& view, uint32_t position) {
   } else if (summary.kind == RecordSummary::Kind::kMma) {
     summary.use = RecordSummary::kRead;
     summary.size_log = kGranuleLog;
-    summary.commits = view.batch.ring.TransferAt(record.payload).commits;
+    summary.commits = view.batch.ring.TransferAt(record.payload).commits();
   } else if (IsAccess(operation)) {
     const AccessType type =
         MakeAccessType(operation, record.size_log, view.code.instructions[code].traits);
@@ -167,28 +166,6 @@ class ProveShared {
   const SieveView& view_;
   SharedSieve sieve_;
   BatchedCounter whole_blocks_;
-};
-
-// For the shares of segments that one warp takes in turn. Collective.
-class ProveOperands {
- public:
-  using Scratch = SharedLines;
-
-  WARPSAN_HD ProveOperands(const SieveView& view, Scratch& scratch)
-      : view_(view), scratch_(scratch) {}
-
-  WARPSAN_HD void operator()(uint32_t task, Share share) {
-    const SummarizedSegment segment(view_, view_.tasks[task].position);
-    const LaunchState& launch = view_.LaunchAt(segment.position());
-    if (!launch.plan.Uses(Optimization::kOperandSieve) || !view_.knows_open_blocks) return;
-    sifted_.Add(&view_.batch.status->sifted,
-                OperandSieve(view_, launch, scratch_).Run(segment, share));
-  }
-
- private:
-  const SieveView& view_;
-  Scratch& scratch_;
-  BatchedCounter sifted_;
 };
 
 // A global access that is proved harmless within its batch may still need a witness: a later batch

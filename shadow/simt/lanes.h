@@ -194,6 +194,17 @@ WARPSAN_HD auto OnceForAll(Body body) {
 }
 
 // The bits that any lane of `mask` has, the sum of their values, and the least of those.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+WARPSAN_HD uint32_t UnionOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return __reduce_or_sync(kAllLanes, HasLane(mask, ThisLane()) ? values[0] : 0);
+}
+WARPSAN_HD uint32_t SumOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return __reduce_add_sync(kAllLanes, HasLane(mask, ThisLane()) ? values[0] : 0);
+}
+WARPSAN_HD uint32_t LeastOf(LaneMask mask, const PerLane<uint32_t>& values) {
+  return __reduce_min_sync(kAllLanes, HasLane(mask, ThisLane()) ? values[0] : ~0U);
+}
+#else
 WARPSAN_HD uint32_t UnionOf(LaneMask mask, const PerLane<uint32_t>& values) {
   return Reduce(mask, values, 0, [](uint32_t a, uint32_t b) { return a | b; });
 }
@@ -203,6 +214,7 @@ WARPSAN_HD uint32_t SumOf(LaneMask mask, const PerLane<uint32_t>& values) {
 WARPSAN_HD uint32_t LeastOf(LaneMask mask, const PerLane<uint32_t>& values) {
   return Reduce(mask, values, ~0U, [](uint32_t a, uint32_t b) { return a < b ? a : b; });
 }
+#endif
 
 // The first lane of each group, among `mask`.
 WARPSAN_HD LaneMask Leaders(LaneMask mask, const PerLane<LaneMask>& groups) {

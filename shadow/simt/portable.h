@@ -6,7 +6,7 @@
 #ifdef __CUDACC__
 #define WARPSAN_HD __host__ __device__ __forceinline__
 // For what is large and has several callers.
-#define WARPSAN_HD_CALLED __host__ __device__ __noinline__
+#define WARPSAN_HD_CALLED __host__ __device__ __noinline__ inline
 #else
 #define WARPSAN_HD inline
 #define WARPSAN_HD_CALLED inline

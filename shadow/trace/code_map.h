@@ -5,7 +5,6 @@
 
 #include <cstdint>
 
-#include "shadow/trace/async_operand.h"
 #include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/launch.h"
@@ -64,7 +63,6 @@ struct CodeMap {
   const CodeRange* ranges;
   const Instruction* instructions;  // By CodeIndex.
   const UnrecordedStep* steps;
-  const AsyncOperand* operands;
   const Users* users;
 };
 

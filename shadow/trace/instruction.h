@@ -42,6 +42,8 @@ struct InstructionTraits {
   // Set by the analysis, for a plain access that is ordered after a strong read of its location,
   // and so after the strong writes which that read saw.
   bool after_observing : 1 = false;
+  // Set by the analysis, for a tensor-map copy's read of its map.
+  bool reads_map : 1 = false;
 
   friend bool operator==(const InstructionTraits&, const InstructionTraits&) = default;
 };
@@ -86,10 +88,6 @@ struct Instruction {
   Roles roles{};
   uint32_t users = kAllUsers;  // Its entry among the Users of all functions.
   NearbySteps steps{};
-  // Its entries among the AsyncOperands of all functions: A and B of a wgmma, or the tensor-map
-  // copies that are sure to follow an arrival at their mbarrier.
-  uint32_t first_operand : 28 = 0;
-  uint32_t operands : 4 = 0;
 };
 
 }  // namespace warpsan

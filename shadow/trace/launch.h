@@ -73,6 +73,7 @@ struct LaunchProgress {
   bool ran_unknown_operation;
   bool clock_overflowed;
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.
+  bool lost_phases;          // Of some mbarrier.
   bool wrote_marked_line;    // See mark_review.h.
 
   bool works_in_place;  // It has read marks, and wrote a line whose reads have witnesses.

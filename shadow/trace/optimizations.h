@@ -15,7 +15,6 @@ enum class Optimization : uint8_t {
   kSharedSieve,        // sieve/shared_sieve.h
   kGlobalSieve,        // sieve/global_sieve.h
   kGroupSieve,         // sieve/open_operations.h: both of those, where there is cp.async or wgmma.
-  kOperandSieve,       // sieve/operand_sieve.h
   kMuting,             // sieve/epoch_muting.h
   kInsertion,          // sieve/witness_inserter.h
   kDeferral,           // sieve/deferral.h
@@ -23,7 +22,8 @@ enum class Optimization : uint8_t {
   kIdleSkipping,       // BlockAnalysis::ApplyIdle
   kPollSkipping,       // SignalTracker::IsSpinning, and device/poll_table.h
   kReleaseCache,       // order/signals/release_cache.h
-  kOperandMemo,        // order/pipeline/operand_memo.h
+  kTileMemo,           // Tile::follows_threads_until
+  kLineSkipping,       // SpanCheck::IsCovered
   kReadMarks,          // witness/read_marks.h
   kEarlyDrain,         // host/engine/long_launches.h
   kFootprintSkipping,  // ProgramOrder::NeedsFootprint

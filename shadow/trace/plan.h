@@ -33,7 +33,6 @@ struct Plan {
                                                       : Variant::kBarriers;
     const bool has_epochs =
         variant != Variant::kPipelines || (protocols.has_only_groups() && allowed.Has(kGroupSieve));
-    if (has_epochs || !protocols.has_mma()) allowed.Disable(kOperandSieve);
     if (variant != Variant::kSignals) allowed.Disable(kMuting);
     // Blocks that order each other have to be analysed in that order.
     if (!has_epochs || protocols.order_blocks) allowed.Disable(kDeferral);

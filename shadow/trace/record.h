@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "shadow/simt/lanes.h"
+#include "shadow/trace/async_operands.h"
 #include "shadow/trace/instruction.h"
 #include "shadow/trace/unrecorded_step.h"
 
@@ -27,6 +28,7 @@ enum class Operation : uint8_t {
   kCopyStore,
   kAsyncStore,  // st.async. `data` is its mbarrier's offset in the same block, in units of that.
   kAsyncReduce,
+  // These four have an MbarrierUse in the place of each address.
   kMbarrierSet,  // Init or invalidate.
   kMbarrierArrive,
   kMbarrierArriveOnCopies,  // cp.async.mbarrier.arrive.
@@ -37,6 +39,11 @@ enum class Operation : uint8_t {
   kBulkReduce,
   kMma,
 
+  // These have TensorMapWords and then TensorOperands.
+  kTensorLoad,
+  kTensorStore,
+  kTensorReduce,
+
   kCommit,   // Of a group of cp.async.
   kWait,     // For groups of cp.async or of bulk copies; `address` is how many may be left.
   kMmaWait,  // The same for groups of wgmma.
@@ -44,8 +51,6 @@ enum class Operation : uint8_t {
   kClusterWait,
   kUnknown,  // A later release of the Sanitizer API has reported something new.
 };
-
-inline constexpr uint32_t kMbarrierBytes = 8;
 
 WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }
 WARPSAN_HD constexpr bool IsLoad(Operation operation) {
@@ -64,24 +69,12 @@ WARPSAN_HD constexpr bool HasMbarrier(Operation operation) {
 WARPSAN_HD constexpr bool HasTransfer(Operation operation) {
   return operation >= Operation::kBulkCopy && operation <= Operation::kMma;
 }
-
-// What one bulk copy moves, or one wgmma reads. Shared addresses are as cluster_shape.h describes.
-struct alignas(16) Transfer {
-  struct End {
-    friend bool operator==(const End&, const End&) = default;
-
-    uint64_t address = 0;
-    uint32_t bytes = 0;
-    bool shared = false;
-  };
-
-  friend bool operator==(const Transfer&, const Transfer&) = default;
-
-  End ends[2];             // The source and the destination, or the operands A and B.
-  uint32_t mbarrier = 0;   // Of a copy to shared memory: its offset in the destination.
-  uint16_t multicast = 0;  // If not 0, the ranks that get the copy and the signal.
-  bool commits = false;    // The wgmma is the last of its group.
-};
+WARPSAN_HD constexpr bool HasTensorMap(Operation operation) {
+  return operation >= Operation::kTensorLoad && operation <= Operation::kTensorReduce;
+}
+WARPSAN_HD constexpr bool TouchesMemory(Operation operation) {
+  return HasAddresses(operation) || HasTransfer(operation) || HasTensorMap(operation);
+}
 
 // `threads` is the barrier's count, or 0 if that takes in the whole block.
 WARPSAN_HD constexpr uint32_t BarrierArgument(uint32_t index, uint32_t threads) {
@@ -105,11 +98,17 @@ struct alignas(16) ValueHashes {
 inline constexpr int kMaxWarps = 32;         // Of a block.
 inline constexpr uint32_t kLineBytes = 128;  // A line is the memory of one cache line.
 inline constexpr uint32_t kMaxAccessBytes = 16;
+inline constexpr uint32_t kGranuleLog = 4;
+inline constexpr uint32_t kGranuleBytes = 1U << kGranuleLog;
+static_assert(kGranuleBytes == kMaxAccessBytes);
+inline constexpr uint32_t kGranulesPerLine = kLineBytes / kGranuleBytes;
+inline constexpr uint32_t kMaxSharedBytes = 512 << 10;  // Of a block.
 inline constexpr uint32_t kLaunchTagBits = 24;
 inline constexpr uint32_t kPayloadPositionBits = 22;
 inline constexpr uint32_t kPayloadUnitBytes = sizeof(ValueHashes);
 inline constexpr uint32_t kMaxPayloadUnits = 5;
-static_assert(sizeof(Transfer) <= kPayloadUnitBytes);
+static_assert(sizeof(Transfer) <= kPayloadUnitBytes && sizeof(TensorOperands) <= kPayloadUnitBytes);
+static_assert(sizeof(TensorMapWords) == kPayloadUnitBytes);
 
 // Tags are counted up, and wrap round.
 WARPSAN_HD constexpr uint32_t LaunchTag(uint64_t count) {
@@ -127,7 +126,7 @@ WARPSAN_HD constexpr uint16_t AllBytes(uint32_t size) {
 }
 
 // The payload is the lanes' addresses, if they are listed, then their value hashes, if those are.
-// A Transfer takes the place of the value hashes.
+// A Transfer or TensorOperands take the place of the value hashes, and a map that of short offsets.
 //
 //   bytes  0-7  address         16-19  block
 //          8-11 pc              20-23  launch:24 warp:5 size_log:3
@@ -144,6 +143,13 @@ struct alignas(16) Record {
 
   WARPSAN_HD bool is_affine() const { return form == static_cast<uint32_t>(AddressForm::kAffine); }
   WARPSAN_HD bool may_repeat_address() const { return !is_affine() || stride == 0; }
+
+  // Gives it the payload of an operation that has a Transfer or a tensor map.
+  WARPSAN_HD void MakeRoomForOperands() {
+    listed_values = 1;
+    if (HasTensorMap(static_cast<Operation>(operation)))
+      form = static_cast<uint32_t>(AddressForm::kShortOffsets);
+  }
 
   WARPSAN_HD uint32_t address_units() const { return 1U << form >> 1; }
   WARPSAN_HD uint32_t payload_units() const { return address_units() + listed_values; }

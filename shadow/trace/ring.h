@@ -134,6 +134,12 @@ class RingView {
   }
 
   WARPSAN_HD Transfer& TransferAt(uint32_t unit) const { return *Payload<Transfer>(unit, 0); }
+  WARPSAN_HD TensorMapWords& TensorMapAt(uint32_t unit) const {
+    return *Payload<TensorMapWords>(unit, 0);
+  }
+  WARPSAN_HD TensorOperands& TensorOperandsAt(uint32_t unit) const {
+    return *Payload<TensorOperands>(unit + 1, 0);
+  }
 
  private:
   Record* records_ = nullptr;

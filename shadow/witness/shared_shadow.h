@@ -17,8 +17,6 @@
 
 namespace warpsan {
 
-inline constexpr uint32_t kMaxSharedBytes = 512 << 10;
-
 // The start of a block's state in the pool.
 struct SharedShadowRoots {
   uint32_t epoch;  // Lines of any other epoch are empty.
@@ -107,6 +105,14 @@ class SharedShadow {
     snapshot = *line;
     if (snapshot.version != roots_.epoch) snapshot = {.version = roots_.epoch};
     return true;
+  }
+
+  // The heads of the line of an address that it holds.
+  WARPSAN_HD ShadowLine Peek(uint64_t address) const {
+    const auto line = static_cast<uint32_t>(address / kLineBytes);
+    ShadowLine heads;
+    Open(pool_.At<ShadowLine>(Page(line / kLinesPerChunk)) + line % kLinesPerChunk, heads);
+    return heads;
   }
 
   // Whether what was read through the snapshot is consistent.

@@ -21,10 +21,6 @@
 
 namespace warpsan {
 
-inline constexpr uint32_t kGranuleLog = 4;
-inline constexpr uint32_t kGranuleBytes = 1U << kGranuleLog;
-static_assert(kGranuleBytes == kMaxAccessBytes);
-
 struct alignas(16) ShadowLine {
   // Global memory: a sequence lock, odd while held. Shared memory: the epoch that the lists belong
   // to, so that a barrier empties all lines at once.
@@ -38,7 +34,7 @@ inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(ShadowLine);
 inline constexpr uint32_t kShadowPageBytes = kLinesPerChunk * kLineBytes;
 
 struct alignas(16) GranuleLists {
-  Node heads[kLineBytes / kGranuleBytes];
+  Node heads[kGranulesPerLine];
 };
 static_assert(sizeof(GranuleLists) == kNodeBytes);
 
@@ -93,7 +89,7 @@ static_assert(sizeof(Witness) == kNodeBytes);
 // Calls visit(witness) for all of a line that nobody is changing. Run by one lane.
 template <typename Visitor>
 WARPSAN_HD void ForEachWitnessOfLine(const Pool& pool, const ShadowLine& line, Visitor visit) {
-  const uint32_t granules = line.granules != 0 ? kLineBytes / kGranuleBytes : 0;
+  const uint32_t granules = line.granules != 0 ? kGranulesPerLine : 0;
   for (uint32_t list = 0; list <= granules; ++list) {
     Node node = list == granules ? line.wide : pool.At<GranuleLists>(line.granules)->heads[list];
     for (Witness witness{}; node != 0; node = witness.next) {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <random>
 
-#include "host/inspect/fatbin.h"
+#include "host/cubin/elf/fatbin.h"
 #include "host/inspect/module_summary.h"
 #include "tests/support/checked_run.h"
 #include "tests/support/mutate.h"

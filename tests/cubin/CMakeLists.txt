@@ -106,11 +106,9 @@ warpsan_add_test(cubin_test
     fuzz_test.cc
     kernel_name_test.cc
     line_table_test.cc
-    mma_layouts_test.cc
     nvdisasm_test.cc
     pipelines_test.cc
     signals_test.cc
-    tensor_loads_test.cc
     traits_test.cc
   LIBRARIES test_support warpsan_base warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE

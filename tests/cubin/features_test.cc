@@ -81,9 +81,7 @@ TEST_P(FeaturesTest, AsynchronousOperations) {
   ExpectExactly({.tensor_copy = true},
                 {"bulk_tensor_load", "bulk_tensor_store", "bulk_tensor_reduce"});
   if (architecture > 90 || GetParam().debug()) return;
-  // Their descriptors are parameters.
-  ExpectExactly({.async_mma = true, .unknown_mma_layout = true},
-                {"mma_half", "mma_byte", "mma_quarter", "mma_bit"});
+  ExpectExactly({.async_mma = true}, {"mma_half", "mma_byte", "mma_quarter", "mma_bit"});
 }
 
 TEST_P(FeaturesTest, Blackwell) {

@@ -14,7 +14,7 @@
 #include "host/cubin/decode/machine_instruction.h"
 #include "host/cubin/elf/attributes.h"
 #include "host/cubin/elf/cubin.h"
-#include "host/inspect/fatbin.h"
+#include "host/cubin/elf/fatbin.h"
 #include "host/inspect/resources.h"
 #include "shadow/trace/instruction.h"
 

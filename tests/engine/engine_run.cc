@@ -55,10 +55,6 @@ std::vector<Instruction> AddCode(const Program& program, Engine& engine) {
                     .traits = from.traits,
                     .roles = from.roles,
                     .steps = {0, bit_of(from.before, all_before), after, after}});
-    if (from.operation != Operation::kMma) continue;
-    const AsyncOperand operands[] = {{.layout = {.known = true}}, {.layout = {.known = true}}};
-    code.back().first_operand = engine.workspace().AddOperands(operands).value();
-    code.back().operands = 2;
   }
   if (protocols.track_signals && !protocols.pipelined()) {
     code.resize(kGatherPc + 1);

@@ -66,10 +66,11 @@ Facts PipelineCausality::Before(const PipelineStep& step, int lane) const {
   return facts;
 }
 
-bool PipelineCausality::BlockFollows(uint32_t block, uint32_t access, int lane) const {
+bool PipelineCausality::BlockKnows(uint32_t block, Facts::Kind kind, uint32_t access,
+                                   int lane) const {
   for (uint32_t i = 0; i < ThreadsIn(kBlock); ++i) {
     const Clock& clock = clocks_[ClockIndex(block * ThreadsIn(kBlock) + i)];
-    if (clock.now.Has(Facts::kIssued, access, lane)) return true;
+    if (clock.now.Has(kind, access, lane)) return true;
   }
   return false;
 }
@@ -80,8 +81,8 @@ void PipelineCausality::Issue(const PipelineStep& step, uint32_t access,
     const uint32_t thread = ThreadOf(step, lane);
     ClockOf(thread).now.Add(Facts::kIssued, access, LaneBit(lane));
     for (const Spot& spot : completion.mbarriers) {
-      mbarriers_[spot].now.Add(Facts::kComplete, access, LaneBit(lane));
-      mbarriers_[spot].Add(Message(thread, true));
+      PhaseOf(step, spot).now.Add(Facts::kComplete, access, LaneBit(lane));
+      if (spot.block != step.block) PhaseOf(step, spot).Add(Message(thread, false));
     }
     // Lane 0 stands for its warp's part of a wgmma.
     if (completion.group != Completion::kNone && (step.act != Act::kMma || lane == 0)) {
@@ -117,14 +118,16 @@ void PipelineCausality::Apply(const PipelineStep& step, int lane) {
     case Act::kArriveOnCopies:
       for (const Grouped& copy : grouped_) {
         if (!SharesOperations(copy.thread, thread) || copy.group != Completion::kCopies) continue;
-        mbarriers_[step.at].now.Add(Facts::kComplete, copy.access, LaneBit(copy.thread % kLanes));
+        PhaseOf(step, step.at)
+            .now.Add(Facts::kComplete, copy.access, LaneBit(copy.thread % kLanes));
       }
       [[fallthrough]];
     case Act::kArrive:
-      mbarriers_[program_.SpotOf(step, lane)].Add(Message(thread, true));
+      PhaseOf(step, program_.SpotOf(step, lane)).Add(Message(thread, true));
       break;
     case Act::kWait:
-      clock.Add(mbarriers_[step.at]);
+      for (int phase = 0; phase <= step.phases.at(program_.RankOf(step.at.block)); ++phase)
+        clock.Add(mbarriers_[{step.at, phase}]);
       break;
     case Act::kSignal:
       flags_[step.at].Add(clock.at_fence.Passed(true));

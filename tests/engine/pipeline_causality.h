@@ -65,8 +65,8 @@ class PipelineCausality {
   // What that lane of the step knows before it. A wgmma follows all lanes of its warp.
   Facts Before(const PipelineStep& step, int lane) const;
 
-  // Whether any thread of the block knows of the access's issue.
-  bool BlockFollows(uint32_t block, uint32_t access, int lane) const;
+  // Whether any thread of the block knows that of the access.
+  bool BlockKnows(uint32_t block, Facts::Kind kind, uint32_t access, int lane) const;
 
   // Called for each access of a step, and then Synchronize for the step.
   void Issue(const PipelineStep& step, uint32_t access, const Completion& completion);
@@ -101,6 +101,9 @@ class PipelineCausality {
     return lanes_ == Lanes::kApart ? thread : thread / kLanes;
   }
   Clock& ClockOf(uint32_t thread) { return clocks_[ClockIndex(thread)]; }
+  Clock& PhaseOf(const PipelineStep& step, Spot mbarrier) {
+    return mbarriers_[{mbarrier, step.phases.at(program_.RankOf(mbarrier.block))}];
+  }
   Clock Message(uint32_t thread, bool releases);
 
   void Apply(const PipelineStep& step, int lane);
@@ -119,7 +122,7 @@ class PipelineCausality {
   std::vector<Clock> clocks_;
   std::vector<Thread> threads_;
   std::vector<Grouped> grouped_;
-  std::map<Spot, Clock> mbarriers_;
+  std::map<std::pair<Spot, int>, Clock> mbarriers_;  // By phase.
   std::map<Spot, Facts> flags_;
   std::map<std::pair<uint32_t, uint32_t>, Clock> named_barriers_;  // By block and number.
   // By Scope, and then by the number of the block or cluster and the phase.

@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <sstream>
 
-#include "shadow/trace/async_operand.h"
-
 namespace warpsan {
 namespace {
 
 using enum Severity;
 using enum PipelineCausality::Lanes;
-
-constexpr uint32_t kGranule = 16;
 
 bool IsOrdinary(const PipelineStep& step) { return step.act <= Act::kAtomic; }
 bool UsesAsyncProxy(const PipelineStep& step) {
@@ -106,28 +102,49 @@ std::vector<PipelineOracle::Access> PipelineOracle::BulkAccessesOf(const Pipelin
   const int lane = FirstLane(step.lanes);
   if (step.act == Act::kMma) {
     Access access = {&step, Use::kRead, {}, {Completion::kMma}};
-    const uint32_t granules = step.size / kGranule;
-    const auto read = [&](Spot operand, uint32_t granule) {
-      const uint32_t offset = MmaLayout{.known = true}.OffsetOf(operand.offset, granule);
-      access.pieces.push_back({lane, {operand.block, offset}, kGranule});
-    };
-    for (uint32_t granule = 0; granule < granules; ++granule) {
-      if (granule * 4 / granules == step.warp % 4) read(step.from, granule);
-      read(step.at, granule);
+    for (uint32_t group = 0; group < 8 && step.size != 0; ++group) {
+      const auto read = [&](Spot operand) {
+        access.pieces.push_back(
+            {lane, {operand.block, operand.offset + group * GroupStrideOf(step.size)}, 128});
+      };
+      if (group / 2 == step.warp % 4) read(step.from);
+      read(step.at);
     }
     return {access};
   }
+  const Box& box = step.box;
+  const auto pieces = [&](Spot start) {
+    const bool is_global = start.block == kGlobalMemory;
+    const bool is_filled = !is_global && step.from.block == kGlobalMemory;
+    std::vector<Piece> rows;
+    for (uint32_t row = 0; row < (box.rows == 0 ? 1
+                                  : is_filled   ? box.rows
+                                                : box.rows_inside);
+         ++row) {
+      rows.push_back({lane,
+                      {start.block, start.offset + row * (is_global ? box.pitch : step.size)},
+                      step.size});
+    }
+    return rows;
+  };
   const Use write = step.act == Act::kBulkCopy ? Use::kWrite : Use::kAtomic;
+  std::vector<Access> accesses = {{&step, Use::kRead, pieces(step.from)}};
   if (step.at.block == kGlobalMemory) {
-    return {{&step, Use::kRead, {{lane, step.from, step.size}}, {Completion::kBulkReads}},
-            {&step, write, {{lane, step.at, step.size}}, {Completion::kBulkWrites}}};
+    accesses.front().completion.group = Completion::kBulkReads;
+    accesses.push_back({&step, write, pieces(step.at), {Completion::kBulkWrites}});
+  } else {
+    for (const uint32_t block : program_.DestinationsOf(step)) {
+      const Spot mbarrier = {block, step.mbarrier};
+      accesses.front().completion.mbarriers.push_back(mbarrier);
+      accesses.push_back(
+          {&step, write, pieces({block, step.at.offset}), {.mbarriers = {mbarrier}}});
+    }
   }
-  std::vector<Access> accesses = {{&step, Use::kRead, {{lane, step.from, step.size}}}};
-  for (const uint32_t block : program_.DestinationsOf(step)) {
-    const Spot mbarrier = {block, step.mbarrier};
-    accesses.front().completion.mbarriers.push_back(mbarrier);
-    accesses.push_back(
-        {&step, write, {{lane, {block, step.at.offset}, step.size}}, {.mbarriers = {mbarrier}}});
+  if (box.rows != 0) {
+    accesses.push_back({&step,
+                        Use::kRead,
+                        {{lane, kTensorMap, kTensorMapBytes}},
+                        {Completion::kBulkReads, accesses.front().completion.mbarriers}});
   }
   return accesses;
 }
@@ -242,17 +259,34 @@ void PipelineOracle::CheckExit(uint32_t block) {
   for (uint32_t index = accesses_.size(); index-- > 0;) {
     const Access& access = accesses_[index];
     const PipelineStep& step = *access.step;
+    CheckCopyAtExit(block, index);
     for (const Piece& piece : access.pieces) {
       if (piece.start.block != block || step.block == block) continue;
       const bool is_checked =
           index >= accesses_at_exit_[block] ||
           latest_visits.try_emplace({step.block, step.warp}, &step).first->second == &step;
-      if (strict_.BlockFollows(block, index, piece.lane)) continue;
-      const Severity severity = lock_step_.BlockFollows(block, index, piece.lane) ? kNone : kError;
+      if (strict_.BlockKnows(block, Facts::kIssued, index, piece.lane)) continue;
+      const Severity severity =
+          lock_step_.BlockKnows(block, Facts::kIssued, index, piece.lane) ? kNone : kError;
       Note({kExitSite, block, 0}, SideOf(access, piece.lane), {severity, kError},
            has_flags_ || !is_checked ? kNone : severity);
     }
   }
+}
+
+void PipelineOracle::CheckCopyAtExit(uint32_t block, uint32_t index) {
+  const Access& access = accesses_[index];
+  const PipelineStep& step = *access.step;
+  if (!UsesAsyncProxy(step) || step.act == Act::kMma || access.use != Use::kRead ||
+      access.pieces.empty() || access.pieces.front().start.block != block) {
+    return;
+  }
+  const int lane = access.pieces.front().lane;
+  if (strict_.BlockKnows(block, Facts::kComplete, index, lane)) return;
+  const Severity severity =
+      lock_step_.BlockKnows(block, Facts::kComplete, index, lane) ? kNone : kError;
+  Note({kExitSite, block, 0}, SideOf(access, lane), {severity, kError},
+       has_flags_ && !access.completion.mbarriers.empty() ? kNone : severity);
 }
 
 PipelineOracle::Side PipelineOracle::SideOf(const Access& access, int lane) {

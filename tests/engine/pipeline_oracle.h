@@ -82,6 +82,7 @@ class PipelineOracle {
   Severity SureSeverity(uint32_t earlier, const Piece& piece, Verdict verdict) const;
   void CheckStart(const Access& access, const Piece& piece, const Outlook& outlook);
   void CheckExit(uint32_t block);
+  void CheckCopyAtExit(uint32_t block, uint32_t index);
   void Note(const Side& a, const Side& b, Verdict verdict, Severity sure);
   static Side SideOf(const Access& access, int lane);
 

@@ -86,6 +86,33 @@ uint64_t AddressOf(const PipelineProgram& program, const PipelineStep& step, Spo
                  : spot.offset;
 }
 
+// The tensor is one of bytes, and starts a row and a granule before the box.
+void DescribeTensorCopy(const PipelineProgram& program, const PipelineStep& step,
+                        WarpEvent& event) {
+  const bool loads = step.from.block == kGlobalMemory;
+  event.operation = loads                        ? Operation::kTensorLoad
+                    : step.act == Act::kBulkCopy ? Operation::kTensorStore
+                                                 : Operation::kTensorReduce;
+  const Box& box = step.box;
+  const uint64_t start = AddressOf(program, step, loads ? step.from : step.at) - box.pitch - 16;
+  uint32_t* const words = event.map.words;
+  words[0] = static_cast<uint32_t>(start);
+  words[1] = start >> 32;
+  words[2] = 1 << 4;
+  words[3] = box.pitch / 16;
+  words[8] = 16 + step.size - 1;
+  words[9] = box.rows_inside;
+  words[13] = (step.size - 1) << 24;
+  words[14] = box.rows - 1;
+  event.tensor = {.map_address = AddressOf(program, step, kTensorMap),
+                  .shared_address =
+                      static_cast<uint32_t>(AddressOf(program, step, loads ? step.at : step.from)),
+                  .mbarrier = step.mbarrier,
+                  .coordinates = {16, 1},
+                  .multicast = step.multicast,
+                  .rank = 2};
+}
+
 WarpEvent RecordOf(const PipelineProgram& program, const PipelineStep& step) {
   const uint32_t rank = program.RankOf(step.block);
   const uint32_t x = step.block / program.ranks() * program.cluster_x + rank % program.cluster_x;
@@ -95,18 +122,22 @@ WarpEvent RecordOf(const PipelineProgram& program, const PipelineStep& step) {
                      .warp = step.warp,
                      .lanes = step.lanes | step.company,
                      .pc = step.site};
-  if (HasTransfer(event.operation)) {
+  if (step.act == Act::kMma) {
+    event.transfer = MmaOf(step.from.offset, step.at.offset, step.size, step.count != 0);
+  } else if (step.box.rows != 0) {
+    DescribeTensorCopy(program, step, event);
+  } else if (HasTransfer(event.operation)) {
     const auto end = [&](Spot spot) {
       return Transfer::End{AddressOf(program, step, spot), step.size, spot.block != kGlobalMemory};
     };
-    event.transfer = {
-        {end(step.from), end(step.at)}, step.mbarrier, step.multicast, step.count != 0};
+    event.transfer = {{end(step.from), end(step.at)}, step.mbarrier, step.multicast};
   } else if (HasAddresses(event.operation)) {
     event.shared = step.at.block != kGlobalMemory;
     event.size = event.operation >= Operation::kMbarrierSet ? kMbarrierBytes : step.size;
     if (HasMbarrier(event.operation)) event.argument = step.mbarrier / kMbarrierBytes;
     ForLanes(step.lanes, [&](int lane) {
       event.addresses[lane] = AddressOf(program, step, program.SpotOf(step, lane));
+      event.addresses[lane] |= MbarrierUse{0, step.amount, step.action}.Pack();
       if (HasValues(event.operation)) event.values[lane] = step.value;
     });
   } else if (step.act == Act::kPassNamedBarrier) {
@@ -123,6 +154,15 @@ std::ostream& operator<<(std::ostream& out, Spot spot) {
 }
 
 }  // namespace
+
+Transfer MmaOf(uint32_t a, uint32_t b, uint32_t size, bool commits) {
+  const auto operand = [&](uint32_t offset) -> Transfer::End {
+    if (size == 0) return {.shared = true};
+    return {uint64_t{GroupStrideOf(size) / 16} << 32 | offset / 16, 64 * 32, true};
+  };
+  return {.ends = {operand(a), operand(b)},
+          .form = static_cast<uint8_t>(kMmaDescribed | (commits ? kMmaCommits : 0))};
+}
 
 bool PipelineProgram::Has(Act act) const {
   return std::ranges::find(steps, act, &PipelineStep::act) != steps.end();
@@ -183,6 +223,10 @@ std::string PipelineProgram::Listing() const {
       out << " from " << step.from << " size " << step.size << " first " << step.first
           << " mbarrier " << step.mbarrier << " multicast " << step.multicast;
     }
+    if (step.action != MbarrierAction::kUntold)
+      out << " action " << static_cast<int>(step.action) << " amount " << step.amount;
+    if (step.phases[0] != 0) out << " phase " << step.phases[0];
+    if (step.box.rows != 0) out << " rows " << step.box.rows_inside << "/" << step.box.rows;
     if (step.count != 0) out << " count " << step.count;
     if (step.after.device_release) out << "; threadfence";
     if (step.after.proxy_fence) out << "; proxy fence";

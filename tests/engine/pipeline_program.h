@@ -3,6 +3,7 @@
 #ifndef WARPSAN_TESTS_ENGINE_PIPELINE_PROGRAM_H_
 #define WARPSAN_TESTS_ENGINE_PIPELINE_PROGRAM_H_
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -66,6 +67,17 @@ struct Spot {
   uint32_t offset = 0;
 };
 
+// With any rows, a bulk copy has a tensor map. Its `size` is then that of one row, and its global
+// end is the box's first row.
+struct Box {
+  uint32_t rows = 0;
+  uint32_t rows_inside = 0;  // The others lie past the tensor's edge.
+  uint32_t pitch = 0;
+};
+
+inline constexpr uint32_t kMostRanks = 4;
+inline constexpr Spot kTensorMap = {kGlobalMemory, 60 << 10};
+
 // Blocks are numbered cluster by cluster.
 struct PipelineStep {
   Act act = Act::kNothing;
@@ -84,7 +96,22 @@ struct PipelineStep {
   LaneMask company = 0;       // Lanes that share a bulk copy's record, but do not issue this one.
   uint32_t count = 0;         // For a wgmma, 1 if it commits. For kObserve, 1 if it is no poll.
   Effects after{};
+
+  // What a beacon tells of an operation on an mbarrier.
+  MbarrierAction action = MbarrierAction::kUntold;
+  uint32_t amount = 0;
+  // What really happened. A wait follows the phases up to this one, and none if it is -1. An
+  // arrival or a copy counts for this phase of its mbarrier, in the block of each rank.
+  std::array<int, kMostRanks> phases{};
+
+  Box box{};
 };
+
+// A wgmma whose operands start at those offsets, and take at most `size` bytes, at least 128.
+Transfer MmaOf(uint32_t a, uint32_t b, uint32_t size, bool commits);
+
+// In such an operand, the bytes from one of its eight groups of rows to the next. Each has 128.
+constexpr uint32_t GroupStrideOf(uint32_t size) { return (size / 16 - 8) / 7 * 16; }
 
 struct PipelineProgram {
   uint32_t blocks() const { return clusters * ranks(); }

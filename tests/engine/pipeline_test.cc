@@ -280,7 +280,7 @@ TEST(LongPipeline, NorDoGroupsOfCopiesAndWgmma) {
   script.Add({kCommitCopies});
   script.Add({kWaitForCopies});
   script.Add({kPassBarrier}, 4);
-  script.Add({.act = kMma, .at = kTile, .from = kSecondTile, .size = 64, .count = 1}, 4);
+  script.Add({.act = kMma, .at = kTile, .from = kSecondTile, .size = 128, .count = 1}, 4);
   script.Add({kStartMmaWait});
   script.EndLoop(kManyTurns);
   EXPECT_THAT(script.Run().verdicts(), IsEmpty());

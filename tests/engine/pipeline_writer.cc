@@ -186,6 +186,13 @@ class Writer {
     if (wait.act == kStartMmaWait) Add({team}, {.act = kEndMmaWait, .count = wait.count}, true);
   }
 
+  // The end of a copy releases nothing else, so its issuers arrive as well.
+  void Expect(PipelineStep copy, const Team& issuers) {
+    copy.block = issuers.block;
+    for (const uint32_t block : launch_.DestinationsOf(copy))
+      Add({issuers}, {.act = kArrive, .lanes = copy.lanes, .at = {block, copy.mbarrier}});
+  }
+
   // Some warps of each block wait for its copy, and may read it.
   Teams Receive(const PipelineStep& copy, const Team& sender) {
     PipelineStep sent = copy;
@@ -243,6 +250,7 @@ class Writer {
     copy.act = kBulkCopy;
     copy.mbarrier = SomeMbarrier();
     if (dice_.Percent(40)) copy.multicast = 1 + dice_.Below((1U << launch_.ranks()) - 1);
+    Expect(copy, leader);
     Add({leader}, copy);
     return Receive(copy, leader);
   }
@@ -261,6 +269,7 @@ class Writer {
     PipelineStep send = in_bulk ? Bulk(Tile(team.block, to == Tile(to.block, 0) ? 1 : 0), to)
                                 : Elements(dice_.Pick({kAsyncStore, kAsyncReduce}), team, to);
     send.mbarrier = SomeMbarrier();
+    Expect(send, in_bulk ? leader : team);
     Add({in_bulk ? leader : team}, send);
     return Receive(send, team);
   }
@@ -270,7 +279,7 @@ class Writer {
       Add({team}, {.act = kMma,
                    .at = SomeTile(team.block),
                    .from = SomeTile(team.block),
-                   .size = dice_.Pick({64U, 256U, kTileBytes}),
+                   .size = dice_.Pick({128U, 256U, kTileBytes}),
                    .count = dice_.Below(2)});
     }
     const Spot nowhere = {team.block, 0};

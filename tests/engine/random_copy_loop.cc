@@ -109,16 +109,17 @@ class Generator {
     // A spare stage has an operand that threads write, with no proxy fence.
     constexpr uint64_t kSpareStage = 20;
     if (Slips()) Access(kStore, true, kSpareStage * stage_bytes(), 0);
+    constexpr uint32_t kBytes = 256;
     const auto operand = [&] {
-      constexpr uint32_t kBytes = 256;
       const uint64_t start = (Slips() ? kSpareStage : stage) * stage_bytes();
-      return Transfer::End{start + dice_.Below(threads() * size_ / kBytes) * kBytes, kBytes, true};
+      return static_cast<uint32_t>(start + dice_.Below(threads() * size_ / kBytes) * kBytes);
     };
     for (const bool commits : {false, !Slips()}) {
       program_.instructions.push_back({kMma});
       WarpEvent event = {.operation = kMma, .lanes = kAllLanes};
       event.pc = program_.instructions.size() - 1;
-      event.transfer = {.ends = {operand(), operand()}, .commits = commits};
+      const uint32_t a = operand();
+      event.transfer = MmaOf(a, operand(), kBytes, commits);
       for (event.warp = 0; event.warp < queues_.size(); ++event.warp) {
         queues_[event.warp].push_back(event);
       }

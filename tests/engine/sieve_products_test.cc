@@ -61,42 +61,5 @@ TEST(SieveOfProducts, AgreesWithTheOracleOnRandomPipelinesInOneBatch) {
   }
 }
 
-// Block 0 of a cluster multiplies, and nothing orders that with what block 1 writes there.
-TEST(SieveOfProducts, InAClusterClearsJustThoseWhoseOperandsNobodyWrites) {
-  using enum Act;
-  constexpr Spot kOperand = {0, 0};
-  constexpr Spot kElsewhere = {0, 2 << 10};
-  for (const Act write : {kStore, kAtomic, kAsyncStore, kAsyncReduce, kBulkCopy, kArrive}) {
-    for (const Spot target : {kOperand, kElsewhere}) {
-      SCOPED_TRACE(testing::Message() << static_cast<int>(write) << " " << target.offset);
-      PipelineProgram pipeline = {.cluster_x = 2, .warps = kWarpsPerWarpgroup};
-      const auto add = [&](PipelineStep step, uint32_t blocks) {
-        step.site = step.act == kExit ? kExitSite : kExitSite + 1 + pipeline.steps.size();
-        for (uint32_t i = 0; i < blocks * pipeline.warps; ++i) {
-          step.block = i / pipeline.warps;
-          step.warp = i % pipeline.warps;
-          pipeline.steps.push_back(step);
-        }
-      };
-      add({kClusterArrive}, 2);
-      add({kClusterWait}, 2);
-      add({.act = kMma, .at = kOperand, .from = kOperand, .size = 128, .count = 1}, 1);
-      pipeline.steps.push_back({.act = write,
-                                .block = 1,
-                                .lanes = 1,
-                                .site = 100,
-                                .at = target,
-                                .size = 16,
-                                .mbarrier = 4 << 10});
-      add({kClusterArrive}, 2);
-      add({kClusterWait}, 2);
-      add({kExit}, 2);
-      const EngineRun run = RunEngine(pipeline.Assemble(), CpuWorkspace(), kOneBatch);
-      EXPECT_EQ(run.sifted, target == kOperand ? 0 : kWarpsPerWarpgroup);
-      EXPECT_EQ(run.verdicts().size(), target == kOperand ? 1 : 0);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace warpsan

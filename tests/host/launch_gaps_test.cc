@@ -13,13 +13,24 @@ constexpr Launched kLaunch = {.grid = {4, 1, 1}, .block = {64, 2, 1}};
 TEST(LaunchGaps, EachFeatureThatIsNotModelledLeavesAGap) {
   EXPECT_THAT(FindGaps({}, kLaunch).gaps, IsEmpty());
   using F = CodeFeatures;
-  for (bool F::*feature : {&F::hidden_mbarriers, &F::tensor_copy, &F::unknown_mma_layout,
-                           &F::tensor_memory, &F::bulk_fill, &F::launch_control, &F::surface_write,
-                           &F::device_heap, &F::unknown_architecture}) {
+  for (bool F::*feature :
+       {&F::hidden_mbarriers, &F::tensor_memory, &F::bulk_fill, &F::launch_control,
+        &F::surface_write, &F::device_heap, &F::unknown_architecture}) {
     CodeFeatures features;
     features.*feature = true;
     EXPECT_EQ(FindGaps(features, kLaunch).gaps.size(), 1);
   }
+}
+
+TEST(LaunchGaps, WhatOnlyABeaconTellsIsAGapWithoutOne) {
+  const auto gaps = [](CodeFeatures code) {
+    EXPECT_THAT(FindGaps(code, kLaunch).gaps, IsEmpty());
+    code.lacks_beacons = true;
+    return FindGaps(code, kLaunch).gaps;
+  };
+  EXPECT_THAT(gaps({.tensor_copy = true}), testing::ElementsAre(Gap::kTensorCopies));
+  EXPECT_THAT(gaps({.async_mma = true}), testing::ElementsAre(Gap::kMmaLayout));
+  EXPECT_THAT(gaps({.mbarrier = true}), testing::ElementsAre(Gap::kMbarrierPhases));
 }
 
 TEST(LaunchGaps, ABarrierThatCountsTheWholeBlockIsNoNamedBarrier) {

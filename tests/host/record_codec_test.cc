@@ -31,7 +31,13 @@ std::vector<uint64_t> Meaning(const WarpEvent& event) {
   for (const Transfer::End& end : transfer.ends) {
     words.insert(words.end(), {end.address, end.bytes, end.shared ? 1U : 0U});
   }
-  words.insert(words.end(), {transfer.mbarrier, transfer.multicast, transfer.commits ? 1U : 0U});
+  words.insert(words.end(), {transfer.mbarrier, transfer.multicast, transfer.form});
+  const TensorOperands& tensor = event.tensor;
+  words.insert(words.end(), std::begin(event.map.words), std::end(event.map.words));
+  words.insert(words.end(), std::begin(tensor.coordinates), std::end(tensor.coordinates));
+  words.insert(words.end(),
+               {tensor.map_address, tensor.shared_address, tensor.mbarrier, tensor.offsets,
+                tensor.multicast, tensor.rank, tensor.im2col ? 1U : 0U});
   return words;
 }
 

@@ -29,6 +29,22 @@ def gemm(dtype, *, tf32=False):
     verify("product", host(a.cuda() @ b.cuda().T), host(a) @ host(b).T, tolerance)
 
 
+def gemm_fp8():
+    a, b = (tensor(512, 512, seed=seed, dtype=torch.float8_e4m3fn) for seed in range(2))
+    one = torch.ones(()).cuda()
+    product = torch._scaled_mm(a.cuda(), b.cuda().T, one, one, out_dtype=torch.bfloat16)
+    verify("product", host(product), host(a) @ host(b).T, TOLERANCES[torch.bfloat16])
+
+
+def factorizations():
+    square = tensor(128, 128)
+    matrix = square @ square.T + 128 * torch.eye(128)
+    lower = host(torch.linalg.cholesky(matrix.cuda()))
+    verify("Cholesky", lower @ lower.T, host(matrix), 1e-4)
+    pivots, lower, upper = map(host, torch.linalg.lu(square.cuda()))
+    verify("LU", pivots @ lower @ upper, host(square), 1e-4)
+
+
 def forward_and_backward(function, inputs):
     inputs = [value.requires_grad_() for value in inputs]
     output = function(*inputs)
@@ -128,6 +144,8 @@ main(
         "gemm_bf16": partial(gemm, torch.bfloat16),
         "gemm_fp32": partial(gemm, torch.float32),
         "gemm_tf32": partial(gemm, torch.float32, tf32=True),
+        "gemm_fp8": gemm_fp8,
+        "factorizations": factorizations,
         "convolution": convolution,
         "attention_flash": partial(
             attention, SDPBackend.FLASH_ATTENTION, torch.float16

@@ -20,20 +20,16 @@ class ComputationReader {
       : in_(instruction), uniform_(instruction.HasUniformGuard()), word_(word) {}
 
   Computation Read() const {
-    if (in_.opcode() == kUiadd3Wide) return Add(word_ == 0 ? kAdd : kUpperWord);
-    const auto opcode = static_cast<Opcode>(in_.Field(0, 9) & ~kUniformDatapath);
-    if (opcode == kImadWide) return MultiplyAdd();
     if (in_.opcode() == kCs2r && in_.Field(72, 8) == kZeroRegister) return {kMove};
     if (word_ != 0) return {};
+    if (in_.opcode() == kUiadd3Wide) return Add();
     if (in_.opcode() == kR2ur) return {kMove, {A(), kZero, kZero}};
     if (in_.opcode() == kUviadd && uniform_) return AddTwo();
-    switch (opcode) {
+    switch (static_cast<Opcode>(in_.Field(0, 9) & ~kUniformDatapath)) {
       case kMov:
         return IsSwapped() ? Computation() : Computation{kMove, {B(), kZero, kZero}};
-      case kSel:
-        return IsSwapped() ? Computation() : Computation{kSelect, {A(), B(), kZero}};
       case kIadd3:
-        return Add(in_.Bit(kTakesCarry) ? kUpperWord : kAdd);
+        return in_.Bit(kTakesCarry) ? Computation() : Add();
       case kViadd:
         return AddTwo();
       case kIadd:
@@ -41,7 +37,9 @@ class ComputationReader {
       case kHfma2:
         return HalfMove();
       case kImad:
-        return MultiplyAdd();
+      case kImadWide:
+        return in_.Bit(kTakesCarry) ? Computation()
+                                    : Computation{kMultiplyAdd, {A(), B(), C(true)}};
       case kLea:
         return ShiftAdd();
       case kLop3:
@@ -50,8 +48,6 @@ class ComputationReader {
         return ZeroExtend();
       case kShf:
         return Shift();
-      case kPrmt:
-        return in_.Field(72, 3) == 0 ? Computation{kPermute, {A(), B(), C()}} : Computation();
       default:
         return {};
     }
@@ -64,15 +60,17 @@ class ComputationReader {
   bool IsSwapped() const { return in_.form() == 2 || in_.form() == 3 || in_.form() == 7; }
 
   Source Register(int field, bool uniform, bool negated) const {
-    Source source = RegisterSource(in_, field, uniform, word_);
-    source.negated = negated && source.place.has_value();
-    return source;
+    const int bits = uniform && in_.architecture() < 100 ? 6 : 8;
+    const int number = static_cast<int>(in_.Field(field, bits));
+    if (number == (1 << bits) - 1) return kZero;
+    return {
+        .place = Place{uniform ? Place::Kind::kUniformRegister : Place::Kind::kRegister, number},
+        .negated = negated};
   }
 
   Source Flexible(bool signs) const {
     const int form = in_.form();
-    // The upper word of an immediate is no more than its sign.
-    if (form == 2 || form == 4) return word_ == 0 ? Source::Constant(in_.Field(32, 32)) : kZero;
+    if (form == 2 || form == 4) return Source::Constant(in_.Field(32, 32));
     if (form != 1 && form < 6) return {};
     return Register(kSourceB, uniform_ || form >= 6, signs && in_.Bit(kNegatesB));
   }
@@ -87,7 +85,7 @@ class ComputationReader {
   Source B(bool signs = false) const { return IsSwapped() ? Last(signs) : Flexible(signs); }
   Source C(bool signs = false) const { return IsSwapped() ? Flexible(signs) : Last(signs); }
 
-  Computation Add(Computation::Kind kind) const { return {kind, {A(true), B(true), C(true)}}; }
+  Computation Add() const { return {kAdd, {A(true), B(true), C(true)}}; }
 
   Computation AddTwo() const {
     if (in_.Field(73, 3) != 0 || IsSwapped()) return {};
@@ -100,26 +98,10 @@ class ComputationReader {
     return {kMove, {C(), kZero, kZero}};
   }
 
-  Computation MultiplyAdd() const {
-    constexpr uint32_t kSmallFactor = 1 << 14;
-    if (word_ != 0) {
-      const bool is_small = in_.form() == 4 && in_.Field(32, 32) < kSmallFactor;
-      return is_small ? Computation{kUpperWord, {C(true), kZero, kZero}} : Computation();
-    }
-    if (!in_.Bit(kTakesCarry)) return {kMultiplyAdd, {A(), B(), C(true)}};
-    if (A().constant != 0U && B().constant != 1U) return {};
-    return {kUpperWord, {A(), C(true), kZero}};
-  }
-
   Computation ShiftAdd() const {
+    if (in_.Bit(kTakesHighWord) || in_.Bit(kTakesCarry)) return {};
     const Source addend = IsSwapped() ? B() : B(true);
-    if (!in_.Bit(kTakesHighWord)) {
-      if (in_.Bit(kTakesCarry)) return {};
-      return {kMultiplyAdd, {A(true), Source::Constant(1U << in_.Field(75, 5)), addend}};
-    }
-    if (!in_.Bit(kTakesCarry)) return {kAdd, {Source(), addend, kZero}};
-    const bool shifts_one_word = in_.Bit(73) || C().constant == 0U;
-    return shifts_one_word ? Computation{kUpperWord, {addend, kZero, kZero}} : Computation();
+    return {kMultiplyAdd, {A(true), Source::Constant(1U << in_.Field(75, 5)), addend}};
   }
 
   Computation ZeroExtend() const {
@@ -139,7 +121,6 @@ class ComputationReader {
       return {kShiftRight, {A(), B(), C()}};
     }
     if (is_left) return {kShiftRight, {A(), Source::Constant(32 - count), C()}};
-    if (is_signed && count == 31) return {kSign};
     return {kShiftRight, {C(), B(), is_signed ? Source() : kZero}};
   }
 
@@ -160,13 +141,6 @@ Computation ComputationOf(const MachineInstruction& instruction, Place result) {
 
 std::array<Source, 2> ComparedBy(const MachineInstruction& instruction) {
   return ComputationReader(instruction, 0).Compared();
-}
-
-Source RegisterSource(const MachineInstruction& instruction, int field, bool uniform, int words) {
-  const int bits = uniform && instruction.architecture() < 100 ? 6 : 8;
-  const int number = static_cast<int>(instruction.Field(field, bits));
-  if (number == (1 << bits) - 1) return kZero;
-  return {Place{uniform ? Place::Kind::kUniformRegister : Place::Kind::kRegister, number + words}};
 }
 
 uint32_t ApplyLogic(uint8_t table, uint32_t a, uint32_t b, uint32_t c) {

@@ -26,14 +26,10 @@ struct Computation {
   enum class Kind : uint8_t {
     kUnknown,
     kMove,         // a
-    kSelect,       // a or b
     kAdd,          // a + b + c
     kMultiplyAdd,  // a * b + c
     kLogic,        // For each bit, bit 4a + 2b + c of `table`.
     kShiftRight,   // The lower word of (c << 32 | a) >> b.
-    kSign,         // 0 or -1.
-    kPermute,      // The bytes of c << 32 | a that the nibbles of b name.
-    kUpperWord,    // a + b + c, and what the lower word of a 64-bit result hands up.
   };
 
   Kind kind = Kind::kUnknown;
@@ -46,10 +42,6 @@ Computation ComputationOf(const MachineInstruction& instruction, Place result);
 
 // The two sources of an ISETP.
 std::array<Source, 2> ComparedBy(const MachineInstruction& instruction);
-
-// The register that a field names, or the one so many `words` after it.
-Source RegisterSource(const MachineInstruction& instruction, int field, bool uniform,
-                      int words = 0);
 
 uint32_t ApplyLogic(uint8_t table, uint32_t a, uint32_t b, uint32_t c);
 

@@ -158,6 +158,14 @@ FenceScope MachineInstruction::fence_scope() const {
   }
 }
 
+// Products of integers and of bits have only every second size from 32 on.
+uint32_t MachineInstruction::RowsOfB() const {
+  const bool of_integers = opcode() == Opcode::kIgmma;
+  const uint64_t size = of_integers ? Field(53, 6) / 3 : Field(53, 5);
+  return (of_integers || opcode() == Opcode::kBgmma) && size >= 4 ? 16 * (size - 1)
+                                                                  : 8 * (size + 1);
+}
+
 bool MachineInstruction::UsesMbarrier() const {
   constexpr uint64_t kArrive = 9;  // Before sm_90 an arrival is this operation of ATOMS.
   using enum Opcode;

@@ -154,6 +154,7 @@ enum class Opcode : uint16_t {
   kUtmaredg = 0x1b6,
   kUtmacmdflush = 0x1b7,
   kUtmapf = 0x1b8,
+  kUtmacctl = 0x1b9,
   kUblkcp = 0x1ba,
   kUblkred = 0x1bb,
   kUblkpf = 0x1bc,
@@ -270,7 +271,14 @@ class MachineInstruction {
   bool IsPartialCopy() const { return opcode() == Opcode::kLdgsts && Bit(82); }
 
   bool IsWgmma() const { return opcode() >= Opcode::kHgmma && opcode() <= Opcode::kQgmma; }
+  uint32_t RowsOfB() const;  // Of a wgmma: its N.
   bool IsWgmmaWait() const { return opcode() == Opcode::kWarpgroup && Bit(47); }
+
+  bool IsTensorCopy() const {
+    return opcode() >= Opcode::kUtmaldg && opcode() <= Opcode::kUtmaredg;
+  }
+  // UTMACCTL.IV, which is fence.proxy.tensormap::generic.acquire.
+  bool AcquiresTensorMap() const { return opcode() == Opcode::kUtmacctl && !Bit(82); }
 
   bool IsClusterWait() const { return opcode() == Opcode::kUcgabar && form() == 6; }
 

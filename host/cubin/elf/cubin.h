@@ -80,6 +80,7 @@ class Cubin {
   // The mangled names of its __device__ variables.
   std::vector<std::string_view> Variables() const;
 
+  std::string_view image() const { return image_; }
   const ElfFile& elf() const { return elf_; }
 
   // Read at the first call.

@@ -9,16 +9,13 @@
 #include "host/cubin/flow/callees.h"
 #include "host/cubin/flow/control_flow.h"
 #include "host/cubin/flow/data_flow.h"
-#include "host/cubin/flow/definitions.h"
 #include "host/cubin/flow/thread_conditions.h"
 #include "host/cubin/infer/group_waits.h"
 #include "host/cubin/infer/loop_idioms.h"
 #include "host/cubin/infer/mbarriers.h"
-#include "host/cubin/infer/mma_layouts.h"
 #include "host/cubin/infer/signal_roles.h"
 #include "host/cubin/infer/speculated_loads.h"
 #include "host/cubin/infer/sync_instructions.h"
-#include "host/cubin/infer/tensor_loads.h"
 #include "host/cubin/infer/unrecorded_steps.h"
 
 namespace warpsan {
@@ -48,6 +45,7 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   const absl::Span<const MachineInstruction> code = flow.control().code();
   const MachineInstruction& instruction = code[index];
   features.async_mma |= instruction.IsWgmma();
+  features.tensor_copy |= instruction.IsTensorCopy();
   features.surface_write |= instruction.WritesSurface();
   features.unknown_instructions |= instruction.IsUnknown();
   switch (instruction.opcode()) {
@@ -70,11 +68,6 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
     case kUblkcp:
     case kUblkred:
       features.bulk_copy = true;
-      break;
-    case kUtmaldg:
-    case kUtmastg:
-    case kUtmaredg:
-      features.tensor_copy = true;
       break;
     case kStas:
     case kRedas:
@@ -148,25 +141,6 @@ void NoteCallee(std::string_view name, CodeFeatures& features) {
                             name.starts_with("cudaLaunchDevice") || name == "cudaGraphLaunch";
 }
 
-void AddAsyncOperands(const CubinFunction& function, const Mbarriers& mbarriers, DataFlow& flow,
-                      FunctionScan& scan) {
-  if (!scan.features.async_mma && !scan.features.tensor_copy) return;
-  const auto add = [&](int index, const AsyncOperand& operand) {
-    Instruction& instruction = scan.instructions[index];
-    if (instruction.operands++ == 0) instruction.first_operand = scan.operands.size();
-    scan.operands.push_back(operand);
-  };
-  Definitions definitions(flow);
-  for (const MmaOperands& mma : FindMmaOperands(definitions)) {
-    add(mma.index, {.layout = mma.a.value_or(MmaLayout())});
-    add(mma.index, {.layout = mma.b});
-    scan.features.unknown_mma_layout |= (mma.a && !mma.a->known) || !mma.b.known;
-  }
-  for (const TensorLoad& load : FindTensorLoads(function, mbarriers, definitions)) {
-    add(load.arrival, {.copy = load.copy});
-  }
-}
-
 // Where the address is computed under a guard, the other lanes of the warp report any address.
 ThreadSet InitializersOf(DataFlow& flow, int callback, const Mbarriers::GuardedInit& init) {
   const auto passing = [&](int index) {
@@ -221,7 +195,7 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
                                    &CodeFeatures::async_store,
                                    &CodeFeatures::tensor_copy,
                                    &CodeFeatures::async_mma,
-                                   &CodeFeatures::unknown_mma_layout,
+                                   &CodeFeatures::lacks_beacons,
                                    &CodeFeatures::tensor_memory,
                                    &CodeFeatures::bulk_fill,
                                    &CodeFeatures::launch_control,
@@ -238,7 +212,7 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
   SortDistinct(barrier_thread_counts);
 }
 
-FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
+FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function, bool has_beacons) {
   FunctionScan scan;
   scan.instructions.resize(function.code.size() / kInstructionBytes);
   const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
@@ -267,9 +241,11 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   SortDistinct(scan.features.barrier_thread_counts);
   for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
 
-  const Mbarriers mbarriers(function, code);
+  const Mbarriers mbarriers(function, code, has_beacons);
   scan.features.mbarrier = mbarriers.used();
   scan.features.hidden_mbarriers = mbarriers.hidden();
+  scan.features.lacks_beacons =
+      !has_beacons && (mbarriers.used() || scan.features.tensor_copy || scan.features.async_mma);
 
   Callees callees(cubin, function, control);
   MarkCompareAndSwapLoops(flow, callees, instructions);
@@ -280,7 +256,6 @@ FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function) {
   scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
-  AddAsyncOperands(function, mbarriers, flow, scan);
   for (int i = 0; i < size; ++i) {
     if (code[i].access() != AccessKind::kNone || mbarriers.GuardedInitAt(i))
       AddUsers(flow, mbarriers, i, scan);

@@ -8,7 +8,6 @@
 
 #include "host/cubin/elf/cubin.h"
 #include "host/cubin/infer/repeated_polls.h"
-#include "shadow/trace/async_operand.h"
 #include "shadow/trace/index_sets.h"
 #include "shadow/trace/instruction.h"
 
@@ -26,17 +25,19 @@ struct CodeFeatures {
   std::vector<uint32_t> barrier_thread_counts;
   bool barrier_count_in_register = false;
   bool mbarrier = false;
-  bool hidden_mbarriers = false;    // Some arrival or wait has no callback, or cannot be modelled.
-  bool cluster = false;             // Cluster barriers.
-  bool async_copy = false;          // cp.async.
-  bool bulk_copy = false;           // cp.async.bulk and cp.reduce.async.bulk with no tensor map.
-  bool async_store = false;         // st.async, red.async.
-  bool tensor_copy = false;         // Bulk copies with a tensor map.
-  bool async_mma = false;           // wgmma.
-  bool unknown_mma_layout = false;  // Of some wgmma's operand in shared memory.
-  bool tensor_memory = false;       // tcgen05.
-  bool bulk_fill = false;           // st.bulk.
-  bool launch_control = false;      // clusterlaunchcontrol.try_cancel.
+  bool hidden_mbarriers = false;  // Some arrival or wait has no callback, or cannot be modelled.
+  bool cluster = false;           // Cluster barriers.
+  bool async_copy = false;        // cp.async.
+  bool bulk_copy = false;         // cp.async.bulk and cp.reduce.async.bulk with no tensor map.
+  bool async_store = false;       // st.async, red.async.
+  bool tensor_copy = false;       // Bulk copies with a tensor map.
+  bool async_mma = false;         // wgmma.
+  // It has mbarriers, tensor-map copies or wgmma, and ran without the beacons that tell their
+  // operands.
+  bool lacks_beacons = false;
+  bool tensor_memory = false;   // tcgen05.
+  bool bulk_fill = false;       // st.bulk.
+  bool launch_control = false;  // clusterlaunchcontrol.try_cancel.
   bool surface_write = false;
   bool unknown_instructions = false;
   bool device_heap = false;    // Calls malloc or free.
@@ -50,11 +51,9 @@ struct CodeFeatures {
 };
 
 struct FunctionScan {
-  // They lack `steps.first` and a widened load's `used_bytes`. `first_operand` is into `operands`,
-  // and `users` into `users`.
+  // They lack `steps.first` and a widened load's `used_bytes`. Their `users` is into `users`.
   std::vector<Instruction> instructions;
   std::vector<UnrecordedStep> steps;
-  std::vector<AsyncOperand> operands;
   std::vector<Users> users;
   std::vector<RepeatedPoll> polls;
   std::vector<int> droppable_loads;  // Ascending indices. See LoadUse::may_be_dropped.
@@ -62,7 +61,8 @@ struct FunctionScan {
 };
 
 // Covers the function's own section. For a kernel's features, merge those of Cubin::Reachable.
-FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function);
+FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function,
+                          bool has_beacons = false);
 
 }  // namespace warpsan
 

@@ -15,8 +15,13 @@ constexpr int kMaxDistanceToInit = 64;
 
 }  // namespace
 
-Mbarriers::Mbarriers(const CubinFunction& function, absl::Span<const MachineInstruction> code)
-    : code_(code) {
+Mbarriers::Mbarriers(const CubinFunction& function, absl::Span<const MachineInstruction> code,
+                     bool has_beacons)
+    : code_(code), has_beacons_(has_beacons) {
+  if (has_beacons) {
+    used_ = std::ranges::any_of(code, &MachineInstruction::UsesMbarrier);
+    return;
+  }
   for (std::string_view bytes : FindAttributes(function.attributes, kMbarrierInstructions)) {
     for (Entry entry{}; Take(bytes, entry);) listed_.push_back(entry);
   }
@@ -37,6 +42,7 @@ Mbarriers::Mbarriers(const CubinFunction& function, absl::Span<const MachineInst
 bool Mbarriers::IsSeenArrival(int index) const {
   using enum MbarrierUpdate;
   const MbarrierUpdate update = code_[index].mbarrier_update();
+  if (has_beacons_) return update != kNone;
   if (update == kArriveExpect) return !hidden_;
   return (update == kArrive || update == kArriveMany) && Find(index) != nullptr;
 }

@@ -1,8 +1,8 @@
 // Which mbarrier instructions get a callback.
 //
-// The Sanitizer API finds most by a list that the compiler leaves in .nv.info. That list may name a
-// NOP in place of the instruction, and mostly omits an arrival that expects bytes, which has a
-// callback all the same.
+// With beacons all do, at their own place. Otherwise the Sanitizer API finds most by a list that
+// the compiler leaves in .nv.info. That list may name a NOP in place of the instruction, and mostly
+// omits an arrival that expects bytes, which has a callback all the same.
 
 #ifndef WARPSAN_HOST_CUBIN_INFER_MBARRIERS_H_
 #define WARPSAN_HOST_CUBIN_INFER_MBARRIERS_H_
@@ -22,8 +22,10 @@ namespace warpsan {
 class Mbarriers {
  public:
   // `code` is the function's, and must outlive this.
-  Mbarriers(const CubinFunction& function, absl::Span<const MachineInstruction> code);
+  Mbarriers(const CubinFunction& function, absl::Span<const MachineInstruction> code,
+            bool has_beacons);
 
+  bool has_beacons() const { return has_beacons_; }
   bool used() const { return used_; }
   // Whether some arrival or wait is known to go unseen.
   bool hidden() const { return hidden_; }
@@ -52,6 +54,7 @@ class Mbarriers {
 
   absl::Span<const MachineInstruction> code_;
   std::vector<Entry> listed_;  // By offset.
+  bool has_beacons_;
   bool used_ = false;
   bool hidden_ = false;
 };

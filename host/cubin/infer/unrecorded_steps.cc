@@ -79,6 +79,7 @@ Effects EffectsOf(DataFlow& flow, int index) {
   if (instruction.IsNeverExecuted()) return {};
   if (instruction.IsAcquire()) return {.acquire = true};
   if (instruction.opcode() == kUtmacmdflush) return {.commits = 1};
+  if (instruction.AcquiresTensorMap()) return {.proxy_fence = true};
   if (instruction.opcode() == kFence) {
     return {.proxy_fence = !IsFenceOfMbarrierInit(flow.control().code(), index)};
   }
@@ -161,6 +162,13 @@ class Walker {
  private:
   using Known = std::optional<Literal>;
 
+  // Of an instruction that is no plain access.
+  bool RecordsIfRun(int index) const {
+    const MachineInstruction& instruction = control_.code()[index];
+    return AlwaysRecords(instruction) || mbarriers_.IsSeenArrival(index) ||
+           (mbarriers_.has_beacons() && instruction.IsTensorCopy());
+  }
+
   bool IsSureToRecord(int index, const Known& known) const {
     const MachineInstruction& instruction = control_.code()[index];
     const auto* poll = std::ranges::lower_bound(polls_, index, {}, &RepeatedPoll::index);
@@ -175,8 +183,7 @@ class Walker {
              instruction.access() >= AccessKind::kAtomic ||
              (instruction.strength() != Strength::kWeak && !MayPointIntoStack(flow_, index));
     }
-    return IsBarrierWait(instruction) || AlwaysRecords(instruction) ||
-           mbarriers_.IsSeenArrival(index) ||
+    return IsBarrierWait(instruction) || RecordsIfRun(index) ||
            (control_.IsRealCall(index) && instruction.Field(kPredicateSource, 4) == 7);
   }
 
@@ -212,8 +219,7 @@ class Walker {
       if (!forward) Forget(known, index);
       const MachineInstruction& instruction = control_.code()[index];
       const bool is_skipped = known && GuardOf(instruction) == !*known &&
-                              (instruction.access() != AccessKind::kNone ||
-                               AlwaysRecords(instruction) || mbarriers_.IsSeenArrival(index));
+                              (instruction.access() != AccessKind::kNone || RecordsIfRun(index));
       if ((!is_skipped && !visit(index)) || IsSureToRecord(index, known)) continue;
       if (forward) Forget(known, index);
       go_on(index, known);

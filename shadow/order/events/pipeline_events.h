@@ -1,5 +1,4 @@
-// Applies a warp's operations on mbarriers, the cluster barrier and groups of asynchronous
-// operations.
+// Applies a warp's operations on the cluster barrier and on groups of asynchronous operations.
 
 #ifndef WARPSAN_SHADOW_ORDER_EVENTS_PIPELINE_EVENTS_H_
 #define WARPSAN_SHADOW_ORDER_EVENTS_PIPELINE_EVENTS_H_
@@ -23,11 +22,6 @@
 
 namespace warpsan {
 
-struct Mbarrier {
-  uint32_t rank;
-  uint32_t slot;
-};
-
 // For the record of one time. All methods are collective.
 class PipelineEvents {
  public:
@@ -39,67 +33,6 @@ class PipelineEvents {
         clocks_(place),
         own_(place.own()),
         time_(time) {}
-
-  // The mbarrier at an offset of a block of the cluster. Its slot is 0 if the pool is empty.
-  WARPSAN_HD_CALLED Mbarrier Find(Arena arena, uint32_t rank, uint32_t offset) const {
-    BlockPipeline& block = place_.BlockOf(rank);
-    const uint32_t count = block.mbarrier_count;
-    for (uint32_t first = 1; first <= count; first += kLanes) {
-      const LaneMask found = LanesWhere(kAllLanes, [&](int lane) {
-        return first + lane <= count && block.mbarrier_offsets[first + lane] == offset;
-      });
-      if (found != 0) return {rank, first + FirstLane(found)};
-    }
-    if (count == kBarrierSlots - 1) {
-      Once([&] { launch_.progress.barriers_overflowed = true; });
-      return {rank, 1 + offset / kMbarrierBytes % count};
-    }
-    const Node clock = place_.clocks().Make(arena);
-    if (clock == 0) return {rank, 0};
-    Once([&] {
-      block.mbarrier_count = count + 1;
-      if (count == place_.last_slot()) place_.BlockOf(0).most_mbarriers = count + 1;
-      block.mbarrier_offsets[count + 1] = offset;
-      block.mbarriers[count + 1] = clock;
-    });
-    return {rank, count + 1};
-  }
-
-  WARPSAN_HD void Arrive(Mbarrier barrier, LaneMask lanes) const {
-    clocks_.Release(ClockOf(barrier), lanes, time_ + 1);
-    Log(SyncKind::kArrive, lanes, Channel::Mbarrier(barrier.rank, barrier.slot));
-  }
-
-  WARPSAN_HD void ArriveOnCopies(Mbarrier barrier, LaneMask lanes) const {
-    Once([&] {
-      place_.clocks().Add(ClockOf(barrier), place_.rank(), ClockRow::kCopies, place_.warp(),
-                          Progress::Of(place_.Whole(lanes), time_));
-    });
-    clocks_.Release(ClockOf(barrier), lanes, time_ + 1);
-    Log(SyncKind::kArrive, lanes, Channel::Mbarrier(barrier.rank, barrier.slot), time_);
-  }
-
-  // The record's copy completes on the barrier. That releases what came before the copy, too.
-  WARPSAN_HD void Attach(Mbarrier barrier, LaneMask lanes) const {
-    Once([&] {
-      place_.clocks().Attached(ClockOf(barrier), barrier.rank, barrier.slot) = time_ + 1;
-    });
-    Arrive(barrier, lanes);
-  }
-
-  // What the record has attached to `stand_in` completes on `barrier`. For a path of signals it is
-  // complete at once.
-  WARPSAN_HD void CompleteWith(Mbarrier stand_in, Mbarrier barrier, LaneMask lanes) const {
-    Once([&] {
-      place_.clocks().Attached(ClockOf(barrier), stand_in.rank, stand_in.slot) = time_ + 1;
-    });
-    Log(SyncKind::kObserve, lanes, Channel::Mbarrier(stand_in.rank, stand_in.slot));
-  }
-
-  WARPSAN_HD void Wait(Mbarrier barrier, LaneMask lanes) const {
-    clocks_.Acquire(ClockOf(barrier), lanes);
-    Log(SyncKind::kObserve, lanes, Channel::Mbarrier(barrier.rank, barrier.slot));
-  }
 
   WARPSAN_HD void CommitCopies(LaneMask lanes) const {
     Once([&] { own_.copy_groups.Add(lanes, time_); });
@@ -142,7 +75,6 @@ class PipelineEvents {
     clocks_.Learn(ClockRow::kMma, KeeperOf(ClockRow::kMma, place_.warp()),
                   Progress::Of(kAllLanes, until));
     Once([&] { own_.has_waited_for_mma = true; });
-    place_.block().operands.Forget(place_.warp() / kWarpsPerWarpgroup, until);
     LogCompletion(ClockRow::kMma, kAllLanes, until);
   }
 
@@ -173,22 +105,17 @@ class PipelineEvents {
   // A thread that has exited counts as arrived at the cluster barrier.
   WARPSAN_HD void Exit(LaneMask lanes) const {
     if (place_.clocks().Has(ClockRow::kReleased)) ArriveAtCluster(lanes, false);
-    if (place_.clocks().ranks() > 1) clocks_.Release(place_.block().exit_clock, lanes, time_);
+    if (place_.block().exit_clock != 0) clocks_.Release(place_.block().exit_clock, lanes, time_);
   }
 
  private:
-  WARPSAN_HD Node ClockOf(Mbarrier barrier) const {
-    return place_.BlockOf(barrier.rank).mbarriers[barrier.slot];
-  }
-
   WARPSAN_HD Warpgroup& warpgroup() const {
     return place_.block().warpgroups[place_.warp() / kWarpsPerWarpgroup];
   }
 
-  WARPSAN_HD_CALLED void Log(SyncKind kind, LaneMask lanes, Channel channel,
-                             Time until = kNever) const {
-    SignalEvents(view_, launch_, place_.state(), place_.warp(), &place_)
-        .LogForSearch(kind, lanes, channel, time_, until);
+  WARPSAN_HD void Log(SyncKind kind, LaneMask lanes, Channel channel, Time until = kNever) const {
+    if (launch_.protocols.order_warps)
+      LogForSearch(view_, launch_, place_, kind, lanes, channel, time_, until);
   }
 
   WARPSAN_HD void LogCompletion(ClockRow row, LaneMask lanes, Time until) const {

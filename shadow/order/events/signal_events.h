@@ -275,6 +275,14 @@ class SignalEvents {
   WarpSignals& own_;
 };
 
+// SignalEvents::LogForSearch for the warp at `place`, out of line.
+WARPSAN_HD_CALLED void LogForSearch(const OrderView& view, const LaunchDescription& launch,
+                                    const ClusterPlace& place, SyncKind kind, LaneMask lanes,
+                                    Channel channel, Time time, Time completed_until) {
+  SignalEvents(view, launch, place.state(), place.warp(), &place)
+      .LogForSearch(kind, lanes, channel, time, completed_until);
+}
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_SHADOW_ORDER_EVENTS_SIGNAL_EVENTS_H_

@@ -10,6 +10,7 @@
 #include "shadow/order/pipeline/pipeline_state.h"
 #include "shadow/order/pipeline/vector_clock.h"
 #include "shadow/rule/access_type.h"
+#include "shadow/rule/kinds.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/clock_rows.h"
@@ -64,7 +65,9 @@ class PipelineOrder {
              (witness.type.is_load() ? Past(ClockRow::kOperandLoads, witness, askers) : 0);
     }
     if (!witness.type.is_attached()) return Past(RowOf(witness.type), witness, askers);
-    return IsComplete(Origin(witness.data), witness.time, askers) ? kAllLanes : 0;
+    if (IsComplete(Origin(witness.data), witness.time, askers)) return kAllLanes;
+    // A load's read of its map is a part of its issuer's group too.
+    return witness.type.traits.reads_map ? Past(ClockRow::kBulkReads, witness, askers) : 0;
   }
 
   // Of a copy that was attached to an mbarrier at `time`.
@@ -109,6 +112,17 @@ class PipelineOrder {
       lanes |= own_.completed[index].LanesPast(witness.time) & askers.lanes;
     }
     return askers.lock_step && lanes != 0 ? kAllLanes : lanes;
+  }
+
+  // What the mbarrier of an unordered copy says of the cause, or kNone. `block` and `warp` made the
+  // other access, and `is_later` says that the copy is this warp's new one.
+  WARPSAN_HD HazardKind FaultOfMbarrier(Origin copy, uint32_t block, int warp,
+                                        bool is_later) const {
+    const MbarrierState& state = place_.MbarrierAt(copy.rank(), copy.slot());
+    if (state.got_surplus) return HazardKind::kTooFewBytes;
+    const bool waited_in_vain = RankOf(block) == copy.rank() && HasLane(state.stale_warps, warp);
+    return waited_in_vain || (is_later && own_.repeated_wait) ? HazardKind::kWrongParity
+                                                              : HazardKind::kNone;
   }
 
   WARPSAN_HD bool KnowsStarted(uint32_t rank) const {

@@ -8,7 +8,7 @@
 
 #include "shadow/order/block_clock.h"
 #include "shadow/order/block_state.h"
-#include "shadow/order/pipeline/operand_memo.h"
+#include "shadow/order/pipeline/mbarrier_state.h"
 #include "shadow/order/pipeline/vector_clock.h"
 #include "shadow/rule/hazard.h"
 #include "shadow/simt/lanes.h"
@@ -19,6 +19,7 @@
 #include "shadow/trace/record.h"
 #include "shadow/trace/time.h"
 #include "shadow/trace/unrecorded_step.h"
+#include "shadow/witness/tile_table.h"
 
 namespace warpsan {
 
@@ -96,6 +97,10 @@ struct WarpPipeline {
   LaneMask cluster_phases;  // Lanes with an odd number of arrivals at the cluster barrier.
   bool has_news;            // One of its clocks has changed since the last __syncthreads.
   bool has_waited_for_mma;
+  // These three only pick the kind of a race.
+  bool repeated_wait;  // Its latest wait was for a phase that it had waited for, and used, before.
+  Time last_shared_access;
+  Time last_mbarrier_use;
   uint32_t mma_groups;
   Time last_mma;
   Progress completed[kThreadRows];  // Each lane knows only its own part.
@@ -121,7 +126,7 @@ struct BlockPipeline {
   Node clock;  // What all its threads know, besides what the BlockClock says.
   Node warps[kMaxWarps];
   Warpgroup warpgroups[kMaxWarps / kWarpsPerWarpgroup];
-  OperandMemo operands;
+  Node tiles;  // Its TileTable.
 
   // The clock of a barrier has what all who arrived there knew.
   Node named_barriers[kNamedBarriers];
@@ -129,9 +134,10 @@ struct BlockPipeline {
   uint32_t most_mbarriers;   // Of rank 0: the highest count in the cluster.
   uint32_t mbarrier_count;
   uint32_t mbarrier_offsets[kBarrierSlots];
-  Node mbarriers[kBarrierSlots];
+  Node mbarriers[kBarrierSlots];  // Their MbarrierStates.
+  bool shares_mbarrier_slots;
 
-  Node exit_clock;  // What its exited threads knew.
+  Node exit_clock;  // What its exited threads knew, if it has peers or bulk copies.
   HazardSide exit;  // That of its last thread. Until then its time is 0.
 };
 static_assert(sizeof(BlockPipeline) <= kChunkBytes - kNodeBytes);
@@ -165,6 +171,13 @@ class ClusterPlace {
   }
   WARPSAN_HD WarpPipeline& WarpOf(uint32_t rank, uint32_t warp) const {
     return *pool_.At<WarpPipeline>(BlockOf(rank).warps[warp]);
+  }
+
+  WARPSAN_HD MbarrierState& MbarrierAt(uint32_t rank, uint32_t slot) const {
+    return *pool_.At<MbarrierState>(BlockOf(rank).mbarriers[slot]);
+  }
+  WARPSAN_HD TileTable& TilesOf(uint32_t rank) const {
+    return *pool_.At<TileTable>(BlockOf(rank).tiles);
   }
 
   WARPSAN_HD BlockState& state() const { return *state_; }
@@ -224,8 +237,12 @@ WARPSAN_HD Node MakeBlockPipeline(const Pool& pool, const LaunchDescription& lau
       if (!make_clocks(&group.clock, 1)) return kNoNode;
     }
   }
+  const Node tiles = arena.TakeZeroed(sizeof(TileTable));
+  Once([&] { block.tiles = tiles; });
+  const bool checks_exit = clocks.ranks() > 1 || clocks.Has(ClockRow::kBulkReads);
   const bool made =
-      make_clocks(&block.clock, 1) && make_clocks(&block.exit_clock, clocks.ranks() > 1 ? 1 : 0) &&
+      tiles != 0 && make_clocks(&block.clock, 1) &&
+      make_clocks(&block.exit_clock, checks_exit ? 1 : 0) &&
       make_clocks(block.cluster_barriers, rank == 0 ? 2 : 0) &&
       make_clocks(block.named_barriers, launch.protocols.named_barriers ? kNamedBarriers : 0);
   return made ? node : kNoNode;

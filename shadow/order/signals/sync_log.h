@@ -36,7 +36,8 @@ struct alignas(16) SyncEvent {
   union {
     Site site;  // Of a signal or an observation of memory.
     // Of an observation of completions, or an arrival that waits for cp.async: the operations that
-    // were issued before this time are complete.
+    // were issued before this time are complete. Of a wait on an mbarrier, if not 0: its phase had
+    // ended by then.
     Time completed_until;
   };
   Effects effects;  // Of a fence.

@@ -1,10 +1,11 @@
 // Fat binaries, in which nvcc packs the device code of one source file for each architecture.
 // NVIDIA does not document the format: the layout is that of what nvcc 13 writes.
 
-#ifndef WARPSAN_HOST_INSPECT_FATBIN_H_
-#define WARPSAN_HOST_INSPECT_FATBIN_H_
+#ifndef WARPSAN_HOST_CUBIN_ELF_FATBIN_H_
+#define WARPSAN_HOST_CUBIN_ELF_FATBIN_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,7 @@ struct FatbinEntry {
   uint32_t architecture = 0;
   std::string_view variant;  // "a" for sm_90a, "f" for sm_100f.
   Compression compression = Compression::kNone;
+  std::string_view whole;  // With its header.
   std::string_view stored;
   uint64_t unpacked_size = 0;  // As the entry claims.
 };
@@ -43,9 +45,23 @@ class FatbinReader {
   std::string_view rest_;     // What follows it.
 };
 
+// Makes one fat binary of the entries of another.
+class FatbinWriter {
+ public:
+  // `fatbin` is the other one.
+  explicit FatbinWriter(std::string_view fatbin);
+
+  // With `contents`, those take the place of the entry's own, and are not compressed.
+  void Add(const FatbinEntry& entry, const std::optional<std::string>& contents);
+  std::string Finish();
+
+ private:
+  std::string bytes_;
+};
+
 // Allocates `unpacked_size` bytes, which is for the caller to bound.
 absl::StatusOr<std::string> Unpack(const FatbinEntry& entry);
 
 }  // namespace warpsan
 
-#endif  // WARPSAN_HOST_INSPECT_FATBIN_H_
+#endif  // WARPSAN_HOST_CUBIN_ELF_FATBIN_H_

@@ -1,10 +1,12 @@
-#include "host/inspect/fatbin.h"
+#include "host/cubin/elf/fatbin.h"
 
 #include <lz4.h>
 #include <zstd.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "host/base/bytes.h"
@@ -109,12 +111,14 @@ absl::StatusOr<bool> FatbinReader::Next(FatbinEntry& entry) {
     WARPSAN_RETURN_IF_ERROR(OpenFatbin());
   }
   EntryHeader header = {};
+  const std::string_view from_header = entries_;
   WARPSAN_ASSIGN_OR_RETURN(const std::string_view body,
                            TakePart(entries_, header, "an entry of a fat binary"));
   entry = {.kind = KindOf(header),
            .architecture = header.architecture,
            .variant = VariantOf(header),
            .compression = CompressionOf(header),
+           .whole = from_header.substr(0, from_header.size() - entries_.size()),
            .stored = body,
            .unpacked_size = body.size()};
   if (entry.compression == Compression::kNone) return true;
@@ -124,6 +128,38 @@ absl::StatusOr<bool> FatbinReader::Next(FatbinEntry& entry) {
   entry.stored = body.substr(0, header.compressed_size);
   entry.unpacked_size = header.unpacked_size;
   return true;
+}
+
+FatbinWriter::FatbinWriter(std::string_view fatbin)
+    : bytes_(fatbin.substr(0, sizeof(FatbinHeader))) {
+  bytes_.resize(sizeof(FatbinHeader));
+}
+
+void FatbinWriter::Add(const FatbinEntry& entry, const std::optional<std::string>& contents) {
+  constexpr size_t kAlignment = 8;
+  if (!contents) {
+    bytes_.append(entry.whole);
+    return;
+  }
+  std::string_view rest = entry.whole;
+  EntryHeader header = {};
+  Take(rest, header);
+  header.size = (contents->size() + kAlignment - 1) / kAlignment * kAlignment;
+  header.compressed_size = header.unpacked_size = 0;
+  header.flags &= ~(kLz4Flag | kZstdFlag);
+  bytes_.append(reinterpret_cast<const char*>(&header), sizeof(header))
+      .append(rest.substr(0, header.header_size - sizeof(header)))
+      .append(*contents)
+      .append(header.size - contents->size(), '\0');
+}
+
+std::string FatbinWriter::Finish() {
+  FatbinHeader header = {};
+  std::memcpy(&header, bytes_.data(), sizeof(header));
+  header.header_size = sizeof(header);
+  header.size = bytes_.size() - sizeof(header);
+  std::memcpy(bytes_.data(), &header, sizeof(header));
+  return std::move(bytes_);
 }
 
 absl::StatusOr<std::string> Unpack(const FatbinEntry& entry) {

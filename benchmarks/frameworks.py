@@ -9,7 +9,15 @@ NO_GPU = 77
 
 # Each name is that of a function which makes the workload, in torch_operators.py or, for
 # MODELS, in torch_models.py.
-DEFAULT = ("cublas_fp16", "cublas_fp32", "attention", "triton_matmul", "training_step")
+DEFAULT = (
+    "cublas_fp16",
+    "large_cublas",
+    "cublas_fp32",
+    "convolution_backward",
+    "attention",
+    "triton_matmul",
+    "training_step",
+)
 MODELS = ("llama_step", "resnet_step", "generation")
 # These run once, with no warm-up.
 HUGE = ("huge_cublas", "huge_triton")

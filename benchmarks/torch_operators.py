@@ -26,8 +26,31 @@ def cublas_fp32() -> Workload:
     return cublas(torch.float32, SIDE)
 
 
+def large_cublas() -> Workload:
+    return cublas(torch.float16, 2 * SIDE)
+
+
 def huge_cublas() -> Workload:
     return cublas(torch.float16, HUGE_SIDE)
+
+
+def convolution_backward() -> Workload:
+    """The gradients of the input and the weights of one of ResNet's layers."""
+    images, gradient = torch.randn(2, 32, 128, 28, 28).half()
+    weights = torch.randn(128, 128, 3, 3).half()
+    with gpu_turn():
+        inputs = [
+            tensor.cuda().to(memory_format=torch.channels_last).requires_grad_()
+            for tensor in (images, weights)
+        ]
+        output = functional.conv2d(*inputs, padding=1)
+        incoming = gradient.cuda().to(memory_format=torch.channels_last)
+
+    def run() -> torch.Tensor:
+        return torch.autograd.grad(output, inputs, incoming, retain_graph=True)[0]
+
+    expected = functional.conv_transpose2d(gradient.float(), weights.float(), padding=1)
+    return Workload(run, close_to(expected))
 
 
 def attention() -> Workload:

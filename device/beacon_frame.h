@@ -33,7 +33,13 @@ struct BeaconSubject {
 static_assert(sizeof(BeaconSubject) == 4);
 
 // Places among a frame's operands.
-enum MbarrierOperand : uint8_t { kLaneAddress, kValue, kUniformAddress, kAddressOffset };
+enum MbarrierOperand : uint8_t {
+  kLaneAddress,
+  kValue,
+  kUniformAddress,
+  kAddressOffset,
+  kUpperValue
+};
 enum MmaOperandPlace : uint8_t { kDescriptorOfA = 0, kDescriptorOfB = 2 };
 enum TensorOperand : uint8_t {
   kMapAddress = 0,

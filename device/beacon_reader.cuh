@@ -58,7 +58,8 @@ class BeaconReader {
   }
 
   __device__ __forceinline__ MbarrierUse ReadUse() const {
-    // An init writes the barrier's whole state, which has the negative of the count from bit 1.
+    // An init writes the barrier's whole state: the negative of the count from bit 1, and the
+    // parity in bit 63.
     constexpr uint32_t kCountMask = (1U << 20) - 1;
     const auto action = static_cast<MbarrierAction>(subject_.number);
     const uint32_t address =
@@ -70,7 +71,9 @@ class BeaconReader {
             .amount = action == MbarrierAction::kInit   ? (0 - (value >> 1)) & kCountMask
                       : action == MbarrierAction::kWait ? value >> 31
                                                         : value,
-            .action = action,
+            .action = action == MbarrierAction::kInit && Operand(kUpperValue) >> 31 != 0
+                          ? MbarrierAction::kInitOdd
+                          : action,
             .drops = Has(BeaconSubject::kDrops)};
   }
 
@@ -98,9 +101,13 @@ class BeaconReader {
         .multicast = static_cast<uint16_t>(Has(BeaconSubject::kMulticast) ? rest >> 16 : 0),
         .rank = static_cast<uint8_t>(subject_.number),
         .im2col = Has(BeaconSubject::kIm2col)};
+    // cuDNN gives a block with no share of a tile a multicast to nobody.
+    if (Has(BeaconSubject::kMulticast) && operands.multicast == 0) operands.rank = 0;
 #pragma unroll
-    for (int i = 0; i < kMaxTensorRank; ++i)
-      operands.coordinates[i] = static_cast<int32_t>(Operand(kFirstCoordinate + i));
+    for (int i = 0; i < kMaxTensorRank; ++i) {
+      if (i < operands.rank)
+        operands.coordinates[i] = static_cast<int32_t>(Operand(kFirstCoordinate + i));
+    }
     return operands;
   }
 

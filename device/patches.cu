@@ -248,7 +248,8 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanAsyncReduce(void*
 extern "C" __device__ __noinline__ SanitizerPatchResult
 WarpsanBulkLoad(void* data, uint64_t pc, uint64_t source, uint32_t destination, uint32_t mbarrier,
                 uint32_t ranks_and_units, uint32_t is_multicast) {
-  const uint32_t bytes = (ranks_and_units & 0xFFFF) * kBulkUnitBytes;
+  const bool goes_nowhere = is_multicast != 0 && ranks_and_units >> 16 == 0;
+  const uint32_t bytes = goes_nowhere ? 0 : (ranks_and_units & 0xFFFF) * kBulkUnitBytes;
   return RecordTransfer(
       data, Operation::kBulkCopy, pc,
       {.ends = {{source, bytes, false}, {RecordedRemoteAddress(destination), bytes, true}},

@@ -108,7 +108,7 @@ add_dependencies(device_test warpsan_patches)
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/faults_test.cc gpu/frameworks_test.cc
           gpu/launchers_test.cc gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
-          gpu/selection_test.cc gpu/streams_test.cc
+          gpu/selection_test.cc gpu/streams_test.cc gpu/user_programs_test.cc
   LIBRARIES test_engines test_support warpsan_gpu
   NEEDS_GPU ALONE GpuAlone.*)
 if(WARPSAN_BUILD_GPU_PROGRAMS)

@@ -3,12 +3,9 @@
 namespace warpsan {
 namespace {
 
-// The scheduling fields.
+// The other scheduling fields.
 constexpr int kStall = 105;
 constexpr int kKeepsRunning = 109;
-constexpr int kResultScoreboard = 110;
-constexpr int kSourceScoreboard = 113;
-constexpr int kAwaitedScoreboards = 116;
 constexpr int kReuse = 122;
 
 constexpr uint64_t kNoScoreboard = 7;

@@ -83,6 +83,8 @@ std::optional<Subject> ReadInit(const MachineInstruction& init) {
       OnMbarrier(init, Operation::kMbarrierSet, MbarrierAction::kInit, UniformIn(init, kSourceB));
   subject.operands[kLaneAddress] = Constant(0);
   subject.operands[kUniformAddress] = UniformIn(init, kSourceA);
+  subject.operands[kUpperValue] = UniformIn(init, kSourceB, 1);
+  subject.operand_count = kUpperValue + 1;
   return subject;
 }
 

@@ -200,9 +200,8 @@ class PipelineAnalysis {
                               const PerLane<MbarrierUse>& uses) {
     if (operation() == Operation::kMbarrierSet) {
       const MbarrierUse use = ValueOfLane(uses, FirstLane(lanes));
-      const uint32_t count = use.action == MbarrierAction::kInit ? use.amount : 0;
-      return mbarriers().Set(runner_.shared().arena(), barrier, count) ? Outcome::kDone
-                                                                       : Outcome::kPoolEmpty;
+      return mbarriers().Set(runner_.shared().arena(), barrier, use) ? Outcome::kDone
+                                                                     : Outcome::kPoolEmpty;
     }
     if (HasMbarrier(operation())) {
       if (!launch_.protocols.attached_copies) return Outcome::kDone;
@@ -294,7 +293,7 @@ class PipelineAnalysis {
   template <typename CheckSource>
   WARPSAN_HD Outcome Deliver(const Delivery& to, CheckSource check_source) {
     const uint64_t destination = ResolveSharedAddress(to.address, place_.rank());
-    if (!runner_.shared().Holds(destination) || !launch_.protocols.attached_copies)
+    if (to.bytes == 0 || !runner_.shared().Holds(destination) || !launch_.protocols.attached_copies)
       return Outcome::kDone;
     const LaneMask ranks =
         to.multicast == 0 ? LaneBit(static_cast<int>(RankOfAddress(destination)))

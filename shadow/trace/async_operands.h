@@ -21,7 +21,9 @@ enum class MbarrierAction : uint8_t {
   kArriveAndExpect,
   kExpect,
   kComplete,
-  kWait,  // It is the parity of the phase.
+  kWait,     // It is the parity of the phase.
+  kInitOdd,  // As kInit, but its first phase has parity 1. Only code that is not from PTX does
+             // that.
 };
 
 // What one lane does to an mbarrier. A record has it in the place of the lane's address.
@@ -98,7 +100,7 @@ struct alignas(16) TensorOperands {
   int32_t coordinates[kMaxTensorRank] = {};
   uint16_t offsets = 0;    // Of an im2col load, packed as the instruction takes them.
   uint16_t multicast = 0;  // As in a Transfer.
-  uint8_t rank = 0;
+  uint8_t rank = 0;        // 0 if the copy does nothing.
   bool im2col = false;
 };
 

@@ -1,6 +1,6 @@
-// Synchronization that has no callback: fences, arrivals at a named barrier, and commits of bulk
-// copies. A lane counts as having executed each one that may lie between two consecutive records of
-// its own.
+// Synchronization that has no callback: fences, arrivals at a named barrier, commits of bulk
+// copies, and the waits for those in code that is not from PTX. A lane counts as having executed
+// each one that may lie between two consecutive records of its own.
 
 #ifndef WARPSAN_SHADOW_TRACE_UNRECORDED_STEP_H_
 #define WARPSAN_SHADOW_TRACE_UNRECORDED_STEP_H_
@@ -26,14 +26,16 @@ struct Effects {
     device_release |= other.device_release;
     acquire |= other.acquire;
     proxy_fence |= other.proxy_fence;
+    awaits_bulk_reads |= other.awaits_bulk_reads;
     const uint32_t sum = commits + other.commits;
     commits = sum < kManyCommits ? sum : kManyCommits;
   }
 
   // A warp can pass round only integers.
   WARPSAN_HD uint32_t Pack() const {
-    return arrivals << 8 | commits << 4 | (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) |
-           (device_release ? 2 : 0) | (acquire ? 1 : 0);
+    return (awaits_bulk_reads ? 1U << 24 : 0) | arrivals << 8 | commits << 4 |
+           (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) | (device_release ? 2 : 0) |
+           (acquire ? 1 : 0);
   }
   WARPSAN_HD static Effects Unpack(uint32_t bits) {
     return {static_cast<uint16_t>(bits >> 8),
@@ -41,7 +43,8 @@ struct Effects {
             (bits & 2) != 0,
             (bits & 1) != 0,
             (bits & 8) != 0,
-            static_cast<uint8_t>(bits >> 4 & kManyCommits)};
+            static_cast<uint8_t>(bits >> 4 & kManyCommits),
+            (bits >> 24) != 0};
   }
 
   friend bool operator==(const Effects&, const Effects&) = default;
@@ -51,7 +54,8 @@ struct Effects {
   bool device_release : 1 = false;
   bool acquire : 1 = false;  // At device scope. One at block scope compiles to nothing.
   bool proxy_fence : 1 = false;
-  uint8_t commits : 4 = 0;  // The most groups of bulk copies that it may commit.
+  uint8_t commits : 4 = 0;             // The most groups of bulk copies that it may commit.
+  bool awaits_bulk_reads : 1 = false;  // Of all groups so far.
 };
 
 struct UnrecordedStep {

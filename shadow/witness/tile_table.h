@@ -85,9 +85,9 @@ class TileTable {
   template <typename Visitor>
   WARPSAN_HD bool ForOverlapping(const Pool& pool, Extent extent, AccessType type,
                                  Visitor visit) const {
-    const LaneMask harmless = type.is_load()                 ? kListsOfLoads
-                              : type.via() == Via::kMbarrier ? kListsOfMbarriers
-                                                             : 0;
+    const LaneMask harmless = type.is_load()       ? kListsOfLoads
+                              : UsesMbarrier(type) ? kListsOfMbarriers
+                                                   : 0;
     LaneMask lists =
         LanesWhere(~harmless, [&](int list) { return lists_[list].bounds.Overlaps(extent); });
     for (; lists != 0; lists = WithoutFirstLane(lists)) {
@@ -171,12 +171,16 @@ class TileTable {
     Node head;
   };
 
+  WARPSAN_HD static bool UsesMbarrier(AccessType type) {
+    return type.via() == Via::kMbarrier && !type.is_store();
+  }
+
   // Loads and writes go by their place, so that each list has narrow bounds.
   WARPSAN_HD static uint32_t ListOf(const Tile& tile, uint32_t key) {
     constexpr uint32_t kGranulesPerList = 1024;
     const uint32_t place = tile.shape.first() / kGranulesPerList;
     if (tile.witness.type.is_load()) return place % 16;
-    return tile.witness.type.via() == Via::kMbarrier ? 16 + key % 8 : 24 + place / 2 % 8;
+    return UsesMbarrier(tile.witness.type) ? 16 + key % 8 : 24 + place / 2 % 8;
   }
 
   List lists_[kLanes];

@@ -7,13 +7,13 @@ set(fixture_flags_bare -O3)
 set(fixture_build_O3 optimized)
 set(fixture_build_G debug)
 set(fixture_names_G accesses calls cases features ordering)
-set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals tensors)
+set(fixture_names_O3 ${fixture_names_G} cub pipelines programs signals)
 set(fixture_cubins)
 
-foreach(name accesses calls cub dependents features launches ordering pipelines products signals
-             tensors)
+foreach(name accesses calls cub dependents features launches ordering pipelines products signals)
   set(fixture_source_${name} ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/${name}.cu)
 endforeach()
+set(fixture_source_tensors ${PROJECT_SOURCE_DIR}/tests/programs/tensor_footprints.cu)
 
 # The fixtures `cases` and `programs` are all of those folders' kernels. One translation unit for a
 # folder reads the toolkit's headers once.
@@ -88,17 +88,21 @@ foreach(architecture 90 100 120)
   list(APPEND fixture_cubins ${cubin})
 endforeach()
 
+foreach(name products tensors)
+  warpsan_compile_fixture(${fixture_directory}/${name}.90.O3.cubin ${name} 90a O3)
+  list(APPEND fixture_cubins ${fixture_directory}/${name}.90.O3.cubin)
+endforeach()
 warpsan_compile_fixture(${fixture_directory}/accesses.90.bare.cubin accesses 90 bare)
-warpsan_compile_fixture(${fixture_directory}/products.90.O3.cubin products 90a O3)
 add_custom_target(cubin_fixtures
-  DEPENDS ${fixture_cubins} ${fixture_directory}/accesses.90.bare.cubin
-          ${fixture_directory}/products.90.O3.cubin)
+  DEPENDS ${fixture_cubins} ${fixture_directory}/accesses.90.bare.cubin)
 
 find_program(WARPSAN_NVDISASM nvdisasm
   HINTS ${wheels}/bin ${CUDAToolkit_BIN_DIR})
 
 warpsan_add_test(cubin_test
   SOURCES
+    ${PROJECT_SOURCE_DIR}/host/inject/image_extent.cc
+    beacons_test.cc
     cubin_test.cc
     dependency_waits_test.cc
     features_test.cc
@@ -106,11 +110,12 @@ warpsan_add_test(cubin_test
     fuzz_test.cc
     kernel_name_test.cc
     line_table_test.cc
+    listing.cc
     nvdisasm_test.cc
     pipelines_test.cc
     signals_test.cc
     traits_test.cc
-  LIBRARIES test_support warpsan_base warpsan_cubin)
+  LIBRARIES test_support warpsan_base warpsan_beacons warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE
   WARPSAN_CUBIN_DIRECTORY="${fixture_directory}"
   WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"

@@ -20,12 +20,15 @@ std::ostream& operator<<(std::ostream& out, const Build& build) {
 }
 
 std::vector<Build> BuildsOf(const std::vector<std::string>& fixtures) {
-  static const std::set<std::string> kOnlyOptimized = {"cub", "pipelines", "programs", "signals",
-                                                       "tensors"};
+  static const std::set<std::string> kOnlyOptimized = {"cub", "pipelines", "programs", "signals"};
   std::vector<Build> builds;
   for (const std::string& fixture : fixtures) {
     if (fixture == "linked") {
       builds.insert(builds.end(), {{fixture, 75, "O3"}, {fixture, 90, "G"}, {fixture, 120, "O3"}});
+      continue;
+    }
+    if (fixture == "products" || fixture == "tensors") {
+      builds.push_back({fixture, 90, "O3"});
       continue;
     }
     if (fixture == "dependents") {

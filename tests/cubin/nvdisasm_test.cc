@@ -11,13 +11,13 @@
 #include <string_view>
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/cubin/decode/operands.h"
 #include "host/cubin/elf/line_table.h"
 #include "tests/cubin/fixture.h"
+#include "tests/cubin/listing.h"
 
 namespace warpsan {
 namespace {
@@ -47,59 +47,6 @@ constexpr auto kMnemonics = std::to_array<std::pair<Opcode, std::string_view>>({
     {Opcode::kVote, "VOTE"},
 });
 
-struct Listed {
-  std::string text;  // Without the guard.
-  std::string guard;
-  std::vector<std::string> frames;  // "file:line", innermost first; empty if as before.
-};
-
-struct Listing {
-  std::vector<Listed> instructions;
-  std::map<std::string, int> labels;
-};
-
-std::string Between(const std::string& text, const std::string& open, const std::string& close) {
-  const size_t start = text.find(open) + open.size();
-  return text.substr(start, text.find(close, start) - start);
-}
-
-std::string Disassemble(const std::string& path) {
-  return RunProgram({WARPSAN_NVDISASM, "-c", "-gi", path}).out;
-}
-
-std::map<std::string, Listing> ListFunctions(const std::string& path) {
-  std::map<std::string, Listing> functions;
-  Listing* function = nullptr;
-  Listed next;
-  const std::string output = Disassemble(path);
-  for (const absl::string_view raw : absl::StrSplit(output, '\n')) {
-    const std::string line(absl::StripAsciiWhitespace(raw));
-    if (line.starts_with(".section\t.text.")) function = &functions[Between(line, ".text.", ",")];
-    if (function == nullptr) continue;
-    if (line.starts_with("//## File")) {
-      const std::filesystem::path file = Between(line, "\"", "\"");
-      next.frames.push_back(file.lexically_normal().string() + ":" + Between(line, "line ", " "));
-    } else if (line.ends_with(':')) {
-      function->labels[line.substr(0, line.size() - 1)] =
-          static_cast<int>(function->instructions.size());
-    } else if (line.starts_with("/*") && line.ends_with(';')) {
-      next.text = std::string(absl::StripAsciiWhitespace(Between(line, "*/", ";")));
-      if (next.text.starts_with('@')) {
-        next.guard = Between(next.text, "@", " ");
-        next.text.erase(0, next.guard.size() + 2);
-      }
-      function->instructions.push_back(std::exchange(next, {}));
-    }
-  }
-  return functions;
-}
-
-std::string MnemonicOf(const std::string& text) { return text.substr(0, text.find_first_of(". ")); }
-
-bool IsOneOf(const std::string& text, std::initializer_list<std::string_view> mnemonics) {
-  return std::ranges::find(mnemonics, MnemonicOf(text)) != mnemonics.end();
-}
-
 AccessKind AccessOf(const std::string& text) {
   if (IsOneOf(text, {"LD", "LDG", "LDS"})) return AccessKind::kLoad;
   if (IsOneOf(text, {"ST", "STG", "STS"})) return AccessKind::kStore;
@@ -119,18 +66,6 @@ Strength StrengthOf(const std::string& text) {
   const bool atomic = AccessOf(text) != AccessKind::kLoad && AccessOf(text) != AccessKind::kStore;
   if (atomic || absl::StrContains(text, "STRONG.GPU")) return Strength::kDevice;
   return absl::StrContains(text, "STRONG.SYS") ? Strength::kVolatile : Strength::kWeak;
-}
-
-std::set<std::string> RegistersIn(const std::string& text) {
-  std::set<std::string> names;
-  for (const absl::string_view word : absl::StrSplit(text, absl::ByAnyChar(" ,.![]+-~|"))) {
-    const absl::string_view name = absl::StripPrefix(word, "U");
-    if (name.size() > 1 && (name[0] == 'R' || name[0] == 'P') &&
-        std::all_of(name.begin() + 1, name.end(), absl::ascii_isdigit)) {
-      names.emplace(word);
-    }
-  }
-  return names;
 }
 
 std::set<std::string> NamesOf(const Places& places) {
@@ -294,7 +229,7 @@ TEST_P(NvdisasmTest, Agrees) {
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
                          testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
                                                      "dependents", "features", "linked", "ordering",
-                                                     "pipelines", "programs", "tensors"})),
+                                                     "pipelines", "products", "programs", "tensors"})),
                          BuildName);
 
 }  // namespace

@@ -264,7 +264,7 @@ TEST(LongPipeline, AProducerAndAConsumerTakeNoMoreMemory) {
   script.StartLoop();
   script.Add(BulkLoad(0, kFull, {1, 0}));
   script.Add({.act = kWait, .block = 1, .at = {1, kFull}});
-  script.Add({.act = kLoad, .block = 1, .at = {1, 0}});
+  script.Add({.act = kLoad, .block = 1, .at = {1, 0}, .after = {.proxy_fence = true}});
   script.Add({.act = kArrive, .block = 1, .at = {0, kEmpty}});
   script.Add({.act = kWait, .lanes = 1, .at = {0, kEmpty}});
   script.EndLoop(kManyTurns);

@@ -30,9 +30,9 @@ struct Workload {
 std::vector<Workload> AllWorkloads() {
   std::vector<Workload> all = {{"cupy", "arrays"}, {"jax", "network"}};
   for (const char* name :
-       {"gemm_fp16", "gemm_bf16", "gemm_fp32", "gemm_tf32", "convolution", "attention_flash",
-        "attention_efficient_fp16", "attention_efficient_fp32", "attention_cudnn", "attention_math",
-        "transformer", "compiled"}) {
+       {"gemm_fp16", "gemm_bf16", "gemm_fp32", "gemm_tf32", "gemm_fp8", "convolution",
+        "attention_flash", "attention_efficient_fp16", "attention_efficient_fp32",
+        "attention_cudnn", "attention_math", "transformer", "compiled"}) {
     all.push_back({"torch", name});
   }
   for (const char* name : {"matmul", "matmul_descriptors", "attention", "softmax", "locked_sum"}) {
@@ -103,7 +103,7 @@ void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Fini
   EXPECT_EQ(RacesByOffset(run), real_races);
   EXPECT_EQ(run.status, real_races.empty() ? 0 : 66);
   EXPECT_EQ(run.out, alone.out);
-  EXPECT_EQ(run.Count("not_checked"), 0);
+  EXPECT_EQ(run.Count("checked"), run.Count("launches"));
 }
 
 class GpuFramework : public GpuTest, public testing::WithParamInterface<Workload> {};
@@ -145,6 +145,19 @@ TEST_F(GpuFrameworks, ARaceInTritonIsReportedAtItsPythonLines) {
   EXPECT_THAT(run.err, HasSubstr("tl.store(data + own, own)"));
   EXPECT_THAT(run.err, HasSubstr("values = tl.load(data + following)"));
   EXPECT_THAT(run.err, testing::ContainsRegex("fix: [^\n]*tl\\.(debug_barrier|atomic_add)"));
+}
+
+TEST_F(GpuFrameworks, RacesOfTensorCopiesInTritonAndGluonAreFoundAndTheirFixesAreClean) {
+  const std::string script = "tests/libraries/tile_races.py";
+  std::vector<std::string> command = Python(script);
+  command.emplace_back("fixed");
+  const CheckedRun fixed = Check(command);
+  if (LacksAPackage(fixed)) GTEST_SKIP() << fixed.err;
+  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches")) << fixed.err;
+  command.back() = "racy";
+  const CheckedRun racy = Check(command);
+  EXPECT_EQ(racy.Races(), ExpectedRaces(script)) << racy.err;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "tests/engine/engine_run.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/random_stages.h"
 
 namespace warpsan {
 namespace {
@@ -42,6 +43,7 @@ std::vector<uint64_t> Meaning(const WarpEvent& event) {
 }
 
 Program SomeProgram(uint32_t seed) {
+  if (seed % 10 == 1) return RandomStages(seed, Mistake::kNone).Assemble();
   return seed % 2 == 0 ? RandomProgram(seed, {.any_values = true})
                        : RandomPipeline(seed, {.any_lanes = true}).Assemble();
 }

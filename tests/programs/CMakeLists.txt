@@ -3,13 +3,13 @@ include(GpuPrograms)
 
 warpsan_select_cases(programs programs optimized ${WARPSAN_TEST_ARCHITECTURES})
 list(FILTER programs EXCLUDE REGEX "/(many_launches|per_thread_default)\\.cu$")
+file(GLOB headers ../cases/*.h ../cases/*.cuh)
 
 function(warpsan_add_programs target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
   warpsan_add_gpu_program(${target}
     SOURCES ../cases/harness.cc ../cases/main.cc ${arg_SOURCES}
-    HEADERS ../cases/device_array.h ../cases/graphs.h ../cases/harness.h ../cases/linger.cuh
-            ../cases/signals.cuh ../cases/streams.h ../cases/wgmma.cuh
+    HEADERS ${headers} ${PROJECT_SOURCE_DIR}/shadow/trace/tensor_copy.h
     ARCHITECTURES ${WARPSAN_TEST_ARCHITECTURES}
     OPTIONS ${arg_OPTIONS})
 endfunction()

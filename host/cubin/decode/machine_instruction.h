@@ -26,6 +26,13 @@ inline constexpr int kFirstPredicateResult = 81;
 inline constexpr int kSecondPredicateResult = 84;
 inline constexpr int kPredicateSource = 87;
 
+// Where an instruction names the scoreboards that track its result and the reading of its sources,
+// and has a bit for each that it waits for.
+inline constexpr int kResultScoreboard = 110;
+inline constexpr int kSourceScoreboard = 113;
+inline constexpr int kAwaitedScoreboards = 116;
+inline constexpr uint64_t kScoreboards = 6;
+
 inline constexpr int kStackPointer = 1;
 inline constexpr uint64_t kZeroRegister = 255;
 inline constexpr uint64_t kTruePredicate = 7;
@@ -238,6 +245,9 @@ class MachineInstruction {
   AddressSpace space() const;
   // Plain and strong shared loads and stores are encoded alike, and count as plain.
   Strength strength() const;
+
+  // Of ldmatrix and stmatrix: whether all lanes name a row, as they do for four matrices.
+  bool MovesFourMatrices() const { return Field(72, 2) == 2; }
 
   // LDG.CONSTANT, which the compiler may move anywhere in its kernel.
   bool IsReadOnlyLoad() const;

@@ -1,5 +1,6 @@
 #include "host/cubin/infer/group_waits.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -8,10 +9,7 @@ namespace {
 
 constexpr int kMaxWaitDistance = 256;
 
-// Where an instruction names the scoreboards that track its result, and the reading of its sources.
-constexpr int kResultScoreboard = 110;
-constexpr int kSourceScoreboard = 113;
-constexpr int kAwaitedScoreboard = 44;
+constexpr int kAwaitedScoreboard = 44;  // Of a DEPBAR.
 
 uint32_t ScoreboardBit(const MachineInstruction& instruction, int field) {
   return 1U << instruction.Field(field, 3);
@@ -56,6 +54,38 @@ void MarkGroupWaits(const CubinFunction& function, const ControlFlow& control,
     roles.awaits_bulk_reads = code[i].architecture() >= 90 && (unsure || (awaited & of_bulk) != 0);
     roles.awaits_bulk_writes = roles.awaits_bulk_reads && MayAcquireNext(control, i);
   }
+}
+
+std::vector<int> FindScoreboardWaits(const ControlFlow& control) {
+  const absl::Span<const MachineInstruction> code = control.code();
+  const auto is_commit = [](const MachineInstruction& one) {
+    return one.opcode() == Opcode::kUtmacmdflush;
+  };
+  std::vector<int> waits;
+  if (std::ranges::any_of(code, &MachineInstruction::IsGroupWait)) return waits;
+  for (uint64_t scoreboard = 0; scoreboard < kScoreboards; ++scoreboard) {
+    std::vector<int> pending;
+    for (int i = 0; std::cmp_less(i, code.size()); ++i) {
+      if (is_commit(code[i]) && code[i].Field(kSourceScoreboard, 3) == scoreboard)
+        pending.push_back(i);
+    }
+    for (std::vector<bool> seen(code.size()); !pending.empty();) {
+      const int index = pending.back();
+      pending.pop_back();
+      for (const int next : control.successors(index)) {
+        if (seen[next]) continue;
+        seen[next] = true;
+        const bool awaits = code[next].Bit(kAwaitedScoreboards + static_cast<int>(scoreboard));
+        (awaits ? waits : pending).push_back(next);
+      }
+    }
+  }
+  // Such code also relies on a warp's exit to wait for its scoreboards.
+  for (int i = 0; std::cmp_less(i, code.size()) && !waits.empty(); ++i) {
+    if (code[i].opcode() == Opcode::kExit) waits.push_back(i);
+  }
+  std::ranges::sort(waits);
+  return waits;
 }
 
 }  // namespace warpsan

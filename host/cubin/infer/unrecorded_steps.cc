@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "host/cubin/flow/conditions.h"
+#include "host/cubin/infer/group_waits.h"
 #include "host/cubin/infer/sync_instructions.h"
 
 namespace warpsan {
@@ -24,6 +25,7 @@ constexpr size_t kVisitsPerInstruction = 64;
 struct FoundStep {
   int index;
   UnrecordedStep step;
+  bool precedes_instruction = false;  // Otherwise it is the instruction.
 };
 
 bool IsBarrierWait(const MachineInstruction& instruction) {
@@ -46,9 +48,10 @@ bool AlwaysRecords(const MachineInstruction& instruction) {
     case kUcgabar:
     case kStas:
     case kRedas:
+      return true;
     case kLdsm:
     case kStsm:
-      return true;
+      return instruction.MovesFourMatrices();
     default:
       return instruction.IsWgmma() || instruction.IsWgmmaWait();
   }
@@ -145,6 +148,24 @@ class Walker {
     if (!done || !Walk(step, false, mark_ahead)) unbounded_ |= bit;
   }
 
+  // For a step that an instruction takes before its own work, and whatever its guard.
+  void MarkBefore(int index, StepMask bit) {
+    const auto mark_behind = [&](int at) {
+      instructions_[at].steps.behind |= bit;
+      return true;
+    };
+    const auto mark_ahead = [&](int at) {
+      instructions_[at].steps.ahead |= bit;
+      instructions_[at].steps.before_sync |= bit;
+      return true;
+    };
+    mark_behind(index);
+    if ((!IsSureToRecord(index, {}) && !Walk(index, true, mark_behind, false)) ||
+        !Walk(index, false, mark_ahead, false)) {
+      unbounded_ |= bit;
+    }
+  }
+
   // Whether a lane may run the step twice between two records. A wait for groups is one.
   bool MayRepeat(int step) {
     bool repeats = false;
@@ -196,7 +217,7 @@ class Walker {
 
   // Goes past an instruction only if `visit` returns true. False if it was cut short.
   template <typename Visit>
-  bool Walk(int step, bool forward, Visit visit) {
+  bool Walk(int step, bool forward, Visit visit, bool has_guard = true) {
     absl::flat_hash_set<std::tuple<int, int, int>> seen;
     std::vector<std::pair<int, Known>> pending;
     const auto go_on = [&](int index, const Known& known) {
@@ -212,7 +233,7 @@ class Walker {
         }
       }
     };
-    go_on(step, GuardOf(control_.code()[step]));
+    go_on(step, has_guard ? GuardOf(control_.code()[step]) : Known());
     for (; !pending.empty() && visits_left_ > 0; --visits_left_) {
       auto [index, known] = pending.back();
       pending.pop_back();
@@ -250,6 +271,8 @@ std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers&
     const Runners runners = RunnersOf(flow, i);
     found.push_back({i, {effects, runners.threads, runners.blocks}});
   }
+  const std::vector<int> waits = FindScoreboardWaits(flow.control());
+  for (const int index : waits) found.push_back({index, {{.awaits_bulk_reads = true}}, true});
 
   const std::vector<int> bits = AssignBits(found);
   std::vector<UnrecordedStep> steps(std::min<size_t>(found.size(), kStepsPerFunction));
@@ -259,7 +282,11 @@ std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers&
     step.effects.Add(found[i].step.effects);
     if (step.threads != found[i].step.threads) step.threads = {};
     if (step.blocks != found[i].step.blocks) step.blocks = {};
-    walker.Mark(found[i].index, StepMask{1} << bits[i]);
+    if (found[i].precedes_instruction) {
+      walker.MarkBefore(found[i].index, StepMask{1} << bits[i]);
+    } else {
+      walker.Mark(found[i].index, StepMask{1} << bits[i]);
+    }
   }
   for (Instruction& instruction : instructions) {
     instruction.steps.behind |= walker.unbounded();

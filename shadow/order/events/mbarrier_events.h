@@ -47,18 +47,18 @@ class MbarrierEvents {
     return Add(arena, rank, offset);
   }
 
-  // An init, or with no count an invalidation. False if the pool is empty.
-  WARPSAN_HD_CALLED bool Set(Arena arena, Mbarrier barrier, uint32_t count) const {
+  // An init or an invalidation. False if the pool is empty.
+  WARPSAN_HD_CALLED bool Set(Arena arena, Mbarrier barrier, MbarrierUse use) const {
     MbarrierState& state = StateOf(barrier);
     // Mbarriers that share a slot have no phases.
-    if (place_.BlockOf(barrier.rank).shares_mbarrier_slots) count = 0;
+    const uint32_t count = place_.BlockOf(barrier.rank).shares_mbarrier_slots ? 0 : use.amount;
     for (MbarrierState::Phase& phase : state.phases) {
       if (count == 0 || phase.clock != 0) continue;
       const Node clock = place_.clocks().Make(arena);
       if (clock == 0) return false;
       Once([&] { phase.clock = clock; });
     }
-    Once([&] { state.Init(count); });
+    Once([&] { state.Init(count, use.action == MbarrierAction::kInitOdd ? 1 : 0); });
     return true;
   }
 

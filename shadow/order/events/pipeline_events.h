@@ -41,17 +41,8 @@ class PipelineEvents {
 
   // `row` is one that each thread completes for itself.
   WARPSAN_HD void WaitForGroups(ClockRow row, LaneMask lanes, uint32_t left) const {
-    const CommitHistory& history = row == ClockRow::kCopies ? own_.copy_groups : own_.bulk_groups;
-    PerLane<uint32_t> inverted;
-    lanes = LanesWhere(lanes, [&](int lane) {
-      inverted[lane] = ~history.CompleteUntil(lane, left);
-      return ~inverted[lane] != 0;
-    });
-    if (lanes == 0) return;
-    const Time until{~LeastOf(lanes, inverted)};
-    Progress& completed = own_.completed[static_cast<int>(row)];
-    Once([&] { completed = completed.Joined(Progress::Of(place_.Whole(lanes), until)); });
-    LogCompletion(row, lanes, until);
+    SignalEvents(view_, launch_, place_.state(), place_.warp(), &place_)
+        .WaitForGroups(row, lanes, left, time_);
   }
 
   // When the group that the warp's next wgmma belongs to counts as issued.
@@ -72,10 +63,11 @@ class PipelineEvents {
   WARPSAN_HD void WaitForMma(uint32_t left) const {
     if (own_.mma_groups <= left) return;
     const Time until = warpgroup().StartOf(own_.mma_groups - left, time_);
-    clocks_.Learn(ClockRow::kMma, KeeperOf(ClockRow::kMma, place_.warp()),
-                  Progress::Of(kAllLanes, until));
+    const uint32_t keeper = KeeperOf(ClockRow::kMma, place_.warp());
+    clocks_.Learn(ClockRow::kMma, keeper, Progress::Of(kAllLanes, until));
     Once([&] { own_.has_waited_for_mma = true; });
-    LogCompletion(ClockRow::kMma, kAllLanes, until);
+    Log(SyncKind::kObserve, kAllLanes, Channel::Completions(place_.rank(), keeper, ClockRow::kMma),
+        until);
   }
 
   // No thread can arrive for a phase before all have passed the last but one, so two clocks keep a
@@ -116,11 +108,6 @@ class PipelineEvents {
   WARPSAN_HD void Log(SyncKind kind, LaneMask lanes, Channel channel, Time until = kNever) const {
     if (launch_.protocols.order_warps)
       LogForSearch(view_, launch_, place_, kind, lanes, channel, time_, until);
-  }
-
-  WARPSAN_HD void LogCompletion(ClockRow row, LaneMask lanes, Time until) const {
-    const uint32_t warp = KeeperOf(row, place_.warp());
-    Log(SyncKind::kObserve, lanes, Channel::Completions(place_.rank(), warp, row), until);
   }
 
   const OrderView& view_;

@@ -96,16 +96,36 @@ class SignalEvents {
     });
   }
 
-  // The proxy fences and the commits among `effects`.
+  // The proxy fences, the commits and the wait among `effects`.
   WARPSAN_HD void PrepareAsync(LaneMask lanes, Effects effects, Time time) {
     if (place_ == nullptr) return;
     const ClusterPlace place = place_->InWarp(warp_);
     if (effects.proxy_fence) PipelineClocks(place).Fence(ClockRow::kFencedHere, lanes, time + 1);
-    if (effects.commits == 0) return;
-    Once([&] {
-      for (int i = 0; i < effects.commits; ++i) place.own().bulk_groups.Add(lanes, time + 1);
+    if (effects.commits != 0) {
+      Once([&] {
+        for (int i = 0; i < effects.commits; ++i) place.own().bulk_groups.Add(lanes, time + 1);
+      });
+      block_.clock.Tick(time + 1);
+    }
+    if (effects.awaits_bulk_reads) WaitForGroups(ClockRow::kBulkReads, lanes, 0, time);
+  }
+
+  // `row` is one that each thread completes for itself. So many groups may be `left`.
+  WARPSAN_HD void WaitForGroups(ClockRow row, LaneMask lanes, uint32_t left, Time time) {
+    const ClusterPlace place = place_->InWarp(warp_);
+    WarpPipeline& own = place.own();
+    const CommitHistory& history = row == ClockRow::kCopies ? own.copy_groups : own.bulk_groups;
+    PerLane<uint32_t> inverted;
+    lanes = LanesWhere(lanes, [&](int lane) {
+      inverted[lane] = ~history.CompleteUntil(lane, left);
+      return ~inverted[lane] != 0;
     });
-    block_.clock.Tick(time + 1);
+    if (lanes == 0) return;
+    const Time until{~LeastOf(lanes, inverted)};
+    Progress& completed = own.completed[static_cast<int>(row)];
+    Once([&] { completed = completed.Joined(Progress::Of(place.Whole(lanes), until)); });
+    LogForSearch(SyncKind::kObserve, lanes, Channel::Completions(place.rank(), warp_, row), time,
+                 until);
   }
 
   // Logs what the vector clocks follow, in case a path of signals leads through it.

@@ -39,7 +39,8 @@ struct MbarrierState {
   WARPSAN_HD Phase& PhaseAt(uint32_t number) { return phases[number % kKeptPhases]; }
   WARPSAN_HD Phase& current() { return PhaseAt(ended); }
 
-  WARPSAN_HD void Init(uint32_t arrivals) {
+  WARPSAN_HD void Init(uint32_t arrivals, uint32_t parity) {
+    first_parity = parity;
     count = pending = arrivals;
     owed_bytes = 0;
     ended_before_init = ended;
@@ -52,12 +53,13 @@ struct MbarrierState {
   // succeeded.
   WARPSAN_HD int64_t PhasesSeenBy(uint32_t parity) const {
     const uint32_t since_init = ended - ended_before_init;
-    return int64_t{since_init} - (since_init % 2 == parity ? 1 : 0);
+    return int64_t{since_init} - ((first_parity + since_init) % 2 == parity ? 1 : 0);
   }
 
   Phase phases[kKeptPhases];
   uint32_t ended;  // Phases, over all inits.
   uint32_t ended_before_init;
+  uint32_t first_parity;
   uint32_t count;      // Of the arrivals that a phase takes; 0 if that is not known.
   uint32_t pending;    // Arrivals that the current phase still needs.
   int64_t owed_bytes;  // Those that are expected, less those of the copies so far.

@@ -31,6 +31,7 @@ class BeaconReader {
     const uint64_t pc =
         beacon_pc - uint64_t{WordAt(offsetof(BeaconFrame, distance))} * kInstructionBytes;
     if (HasAddresses(operation)) return writer.WriteMbarrier(operation, pc, ReadUse().Pack());
+    if (!TouchesMemory(operation)) return writer.WriteEvent(operation, pc, 0);
     writer.WriteOperands(operation, pc, [&](RingView ring, uint32_t unit) {
       if (operation == Operation::kMma) {
         ring.TransferAt(unit) = ReadMma();

@@ -35,6 +35,8 @@ class DetourWriter {
     StoreOperands();
     if (subject_.success) {
       WriteForWait();
+    } else if (instruction_.IsWarpgroupWait()) {
+      WriteForBarrier();
     } else {
       WriteBeforeInstruction();
     }
@@ -65,9 +67,9 @@ class DetourWriter {
     }
   }
 
-  void StoreSubject(Guard holds) {
+  void StoreSubject(BeaconSubject description, Guard holds = kAlways) {
     if (holds != kAlways) out_.MoveConstant(kBorrowed, 0);
-    out_.MoveConstant(kBorrowed, std::bit_cast<uint32_t>(subject_.description), holds);
+    out_.MoveConstant(kBorrowed, std::bit_cast<uint32_t>(description), holds);
     out_.Store(offsetof(BeaconFrame, subject), kBorrowed, 1);
   }
 
@@ -86,7 +88,7 @@ class DetourWriter {
   }
 
   void WriteBeforeInstruction() {
-    StoreSubject(kAlways);
+    StoreSubject(subject_.description);
     if (instruction_.guarded() && instruction_.HasUniformGuard()) {
       out_.SavePredicates(kBorrowed);
       out_.Store(kSavedPredicates, kBorrowed, 1);
@@ -103,10 +105,20 @@ class DetourWriter {
 
   // A wait is recorded once it has succeeded. It may overwrite its own guard.
   void WriteForWait() {
-    StoreSubject(guard());
+    StoreSubject(subject_.description, guard());
     out_.Load(kSavedRegisters, kBorrowed, 2);
     out_.Repeat(InstructionBits::Of(instruction_).TrackResult());
     Beacon(*subject_.success);
+    LeaveFrame();
+  }
+
+  // It has no operand, and a record on each side.
+  void WriteForBarrier() {
+    StoreSubject(subject_.description);
+    Beacon(kAlways);
+    out_.Repeat(InstructionBits::Of(instruction_));
+    StoreSubject({Operation::kWarpgroupWait});
+    Beacon(kAlways);
     LeaveFrame();
   }
 
@@ -128,6 +140,17 @@ bool MayWriteOurRegistersLate(const MachineInstruction& instruction) {
   const bool is_slow = (opcode >= Opcode::kFlo && opcode <= Opcode::kS2r) ||
                        opcode >= Opcode::kLd || opcode == Opcode::kLdsm;
   return is_slow && std::ranges::any_of(OperandsOf(instruction).writes, is_ours);
+}
+
+// Whether a warpgroup's wait is sure to run, with no access since its arrival.
+bool IsWholeBarrier(const std::vector<MachineInstruction>& code, int64_t wait) {
+  int64_t before = wait - 1;
+  while (before >= 0 && code[before].opcode() != Opcode::kWarpgroup &&
+         code[before].access() == AccessKind::kNone && code[before].opcode() != Opcode::kStsm &&
+         code[before].opcode() != Opcode::kLdsm) {
+    --before;
+  }
+  return before >= 0 && code[before].opcode() == Opcode::kWarpgroup && !code[wait].guarded();
 }
 
 absl::Status Doubt(const CubinFunction& function, size_t offset, const char* what) {
@@ -170,6 +193,8 @@ absl::StatusOr<std::string> AddDetours(const Cubin& cubin, const CubinFunction& 
     if (!NeedsBeacon(old_code[i])) continue;
     const std::optional<Subject> subject = ReadSubject(old_code[i]);
     if (!subject) return Doubt(function, i * kInstructionBytes, "an unknown form of instruction");
+    if (old_code[i].IsWarpgroupWait() && !IsWholeBarrier(old_code, i))
+      return Doubt(function, i * kInstructionBytes, "a split barrier");
     code[i] = Branch(i, std::ssize(code));
     DetourWriter(code, old_code[i], *subject, i).Write();
   }

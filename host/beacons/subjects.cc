@@ -144,12 +144,18 @@ std::optional<Subject> ReadTensorCopy(const MachineInstruction& copy, Operation 
 }  // namespace
 
 bool NeedsBeacon(const MachineInstruction& instruction) {
-  return instruction.UsesMbarrier() || instruction.IsWgmma() || instruction.IsTensorCopy();
+  // A wait whose result is dropped may have failed, and so orders nothing.
+  if (instruction.IsMbarrierWait())
+    return instruction.Field(kFirstPredicateResult, 3) != kTruePredicate;
+  return instruction.UsesMbarrier() || instruction.IsWgmma() || instruction.IsTensorCopy() ||
+         instruction.IsWarpgroupWait();
 }
 
 std::optional<Subject> ReadSubject(const MachineInstruction& instruction) {
   if (instruction.IsWgmma()) return ReadMma(instruction);
   switch (instruction.opcode()) {
+    case kWarpgroup:
+      return Subject{.description = {Operation::kWarpgroupArrive}};
     case kSyncs:
       return instruction.IsMbarrierWait() ? ReadWait(instruction) : ReadUpdate(instruction);
     case kSyncsUniform:

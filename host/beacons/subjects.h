@@ -1,5 +1,5 @@
 // The instructions of sm_90 that get a beacon, and where each has its operands: tensor-map copies,
-// wgmma, and all operations on mbarriers.
+// wgmma, all operations on mbarriers, and the barrier of a warpgroup.
 
 #ifndef WARPSAN_HOST_BEACONS_SUBJECTS_H_
 #define WARPSAN_HOST_BEACONS_SUBJECTS_H_

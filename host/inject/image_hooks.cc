@@ -28,9 +28,14 @@ ImageHooks::ImageHooks(CollectorLink& link, CallHooks& hooks) : link_(link) {
   hooks.OnExit(libraries, [this](const DriverCall& call) {
     EndCall(call.result() == CUDA_SUCCESS ? *call.As<cuLibraryLoadData_params>().library : nullptr);
   });
-  hooks.OnSuccess({WARPSAN_ID(cuLibraryUnload)}, [this](const DriverCall& call) {
+  // Another thread may get the same handle before the call returns.
+  hooks.OnEntry({WARPSAN_ID(cuLibraryUnload)}, [this](const DriverCall& call) {
     const std::scoped_lock lock(mutex_);
-    of_libraries_.erase(call.As<cuLibraryUnload_params>().library);
+    auto kept = of_libraries_.extract(call.As<cuLibraryUnload_params>().library);
+    if (kept) delete std::exchange(pending_, kept.mapped().release());
+  });
+  hooks.OnExit({WARPSAN_ID(cuLibraryUnload)}, [this](const DriverCall& call) {
+    EndCall(call.result() != CUDA_SUCCESS ? call.As<cuLibraryUnload_params>().library : nullptr);
   });
 }
 

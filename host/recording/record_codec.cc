@@ -12,16 +12,16 @@ namespace {
 
 // An operation's code in the file is its place here. Only append.
 constexpr std::array kOperations = {
-    Operation::kLoad,         Operation::kStore,          Operation::kAtomic,
-    Operation::kBarrier,      Operation::kWarpSync,       Operation::kExit,
-    Operation::kCall,         Operation::kReturn,         Operation::kCopyLoad,
-    Operation::kCopyStore,    Operation::kAsyncStore,     Operation::kAsyncReduce,
-    Operation::kMbarrierSet,  Operation::kMbarrierArrive, Operation::kMbarrierArriveOnCopies,
-    Operation::kMbarrierWait, Operation::kBulkCopy,       Operation::kBulkReduce,
-    Operation::kMma,          Operation::kCommit,         Operation::kWait,
-    Operation::kMmaWait,      Operation::kClusterArrive,  Operation::kClusterWait,
-    Operation::kUnknown,      Operation::kTensorLoad,     Operation::kTensorStore,
-    Operation::kTensorReduce};
+    Operation::kLoad,         Operation::kStore,           Operation::kAtomic,
+    Operation::kBarrier,      Operation::kWarpSync,        Operation::kExit,
+    Operation::kCall,         Operation::kReturn,          Operation::kCopyLoad,
+    Operation::kCopyStore,    Operation::kAsyncStore,      Operation::kAsyncReduce,
+    Operation::kMbarrierSet,  Operation::kMbarrierArrive,  Operation::kMbarrierArriveOnCopies,
+    Operation::kMbarrierWait, Operation::kBulkCopy,        Operation::kBulkReduce,
+    Operation::kMma,          Operation::kCommit,          Operation::kWait,
+    Operation::kMmaWait,      Operation::kClusterArrive,   Operation::kClusterWait,
+    Operation::kUnknown,      Operation::kTensorLoad,      Operation::kTensorStore,
+    Operation::kTensorReduce, Operation::kWarpgroupArrive, Operation::kWarpgroupWait};
 
 constexpr uint64_t kMax16 = 0xFFFF;
 constexpr uint64_t kMax32 = 0xFFFF'FFFF;

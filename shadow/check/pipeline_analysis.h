@@ -80,6 +80,12 @@ class PipelineAnalysis {
       case Operation::kClusterWait:
         events().WaitForCluster(record_.lanes);
         break;
+      case Operation::kWarpgroupArrive:
+        if (!events().ArriveAtWarpgroup(runner_.shared().arena())) return Outcome::kPoolEmpty;
+        break;
+      case Operation::kWarpgroupWait:
+        events().WaitForWarpgroup();
+        break;
       default:
         return UseMbarriers();
     }

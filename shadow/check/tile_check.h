@@ -61,7 +61,8 @@ class TileCheck {
     if (last.issuers == tile.issuers && launch_.plan.Uses(Optimization::kTileMemo))
       tile.follows_threads_until = last.follows_threads_until;
 
-    if (!CheckThreads(rank, tile)) tile.follows_threads_until = access_.time;
+    if (tile.follows_threads_until != kEndOfTime && !CheckThreads(rank, tile))
+      tile.follows_threads_until = kEndOfTime;
     table.ForOverlapping(view_.pool, Extent::Of(shape.first(), shape.end()), access_.type,
                          [&](LaneMask lanes, const PerLane<Node>& nodes) {
                            ForLanes(lanes, [&](int lane) {
@@ -100,8 +101,10 @@ class TileCheck {
       table.ForOverlapping(
           view_.pool, extent, access_.type, [&](LaneMask found, const PerLane<Node>& nodes) {
             for (; found != 0; found = WithoutFirstLane(found)) {
-              const Tile& tile = *view_.pool.At<Tile>(ValueOfLane(nodes, FirstLane(found)));
+              Tile& tile = *view_.pool.At<Tile>(ValueOfLane(nodes, FirstLane(found)));
               ForLanes(there, [&](int lane) { CheckLane(lane, granules[lane], tile); });
+              if (tile.follows_threads_until >= access_.time)
+                Once([&] { tile.follows_threads_until = access_.time - 1; });
             }
             return true;
           });

@@ -23,6 +23,9 @@ class Channel {
                    uint64_t{size_log} << kSizeShift | (device_scope && !shared ? kDeviceScope : 0));
   }
   WARPSAN_HD static Channel Barrier(uint32_t rank, uint32_t index) { return Of(0, rank, index); }
+  WARPSAN_HD static Channel WarpgroupBarrier(uint32_t rank, uint32_t warp, uint32_t phase) {
+    return Barrier(rank, kNamedBarriers + warp / kWarpsPerWarpgroup * 2 + phase);
+  }
   WARPSAN_HD static Channel Mbarrier(uint32_t rank, uint32_t slot) { return Of(1, rank, slot); }
   WARPSAN_HD static Channel ClusterBarrier(uint32_t phase) { return Of(2, 0, phase); }
   // Where the threads of a warp hear that their asynchronous operations are complete.

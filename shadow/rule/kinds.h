@@ -32,6 +32,7 @@ enum class HazardKind : uint8_t {
   kPlainReadVsAtomic,
   kMissingProxyFence,
   kMissingAcquire,
+  kExitDuringCopy,
   kConflictingLanes,
   kMissingBarrier,
   kUnsynchronizedBlocks,
@@ -43,7 +44,6 @@ enum class HazardKind : uint8_t {
   kMissingWait,  // An asynchronous operation is ordered first, but not its completion.
   kWrongParity,  // A wait on its mbarrier is for another phase.
   kTooFewBytes,  // Its mbarrier expects fewer than it brings.
-  kExitDuringCopy,
   kPeerNotStarted,
   kPeerExited,
   kMissingDependencyWait,
@@ -76,6 +76,7 @@ WARPSAN_HD constexpr KindInfo InfoOf(HazardKind kind) {
     case kPlainReadVsAtomic:     return {"plain-vs-atomic",         kWarning};
     case kMissingProxyFence:     return {"missing-proxy-fence",     kWarning};
     case kMissingAcquire:        return {"missing-acquire",         kWarning};
+    case kExitDuringCopy:        return {"exit-during-copy",        kWarning};
     case kConflictingLanes:      return {"conflicting-lanes",       kError};
     case kMissingBarrier:        return {"missing-barrier",         kError};
     case kUnsynchronizedBlocks:  return {"unsynchronized-blocks",   kError};
@@ -87,7 +88,6 @@ WARPSAN_HD constexpr KindInfo InfoOf(HazardKind kind) {
     case kMissingWait:           return {"missing-wait",            kError};
     case kWrongParity:           return {"wrong-parity",            kError};
     case kTooFewBytes:           return {"too-few-bytes",           kError};
-    case kExitDuringCopy:        return {"exit-during-copy",        kError};
     case kPeerNotStarted:        return {"peer-not-started",        kError};
     case kPeerExited:            return {"peer-exited",             kError};
     case kMissingDependencyWait: return {"missing-dependency-wait", kError};

@@ -49,6 +49,8 @@ enum class Operation : uint8_t {
   kMmaWait,  // The same for groups of wgmma.
   kClusterArrive,
   kClusterWait,
+  kWarpgroupArrive,  // At the barrier of four warps, which only code that is not from PTX has.
+  kWarpgroupWait,
   kUnknown,  // A later release of the Sanitizer API has reported something new.
 };
 

@@ -43,7 +43,8 @@ struct Tile {
 
   Witness witness;  // Of one lane, and with the offset in its granule as `origin`.
   TileShape shape;
-  // With these issuers, it was found to be ordered after all that threads did before this time.
+  // With these issuers, it was found to be ordered after all that threads did to it up to this
+  // time. That is kEndOfTime until a thread comes near it again.
   LaneMask issuers;
   Time follows_threads_until;
 };

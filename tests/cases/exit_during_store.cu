@@ -1,5 +1,5 @@
 // A block exits while its tile store may still read shared memory.
-// expect: error exit-during-copy shared A B
+// expect: warning exit-during-copy shared A B
 // needs: sm_90
 
 #include "tests/cases/harness.h"

@@ -99,6 +99,13 @@ add_custom_target(cubin_fixtures
 find_program(WARPSAN_NVDISASM nvdisasm
   HINTS ${wheels}/bin ${CUDAToolkit_BIN_DIR})
 
+# It is not under test, and reads many megabytes.
+add_library(test_listing STATIC listing.cc)
+target_link_libraries(test_listing PRIVATE test_support warpsan_base)
+target_compile_definitions(test_listing PUBLIC WARPSAN_NVDISASM="${WARPSAN_NVDISASM}")
+target_compile_options(test_listing PRIVATE -O2)
+set_target_properties(test_listing PROPERTIES WARPSAN_UNSANITIZED ON)
+
 warpsan_add_test(cubin_test
   SOURCES
     ${PROJECT_SOURCE_DIR}/host/inject/image_extent.cc
@@ -110,14 +117,12 @@ warpsan_add_test(cubin_test
     fuzz_test.cc
     kernel_name_test.cc
     line_table_test.cc
-    listing.cc
     nvdisasm_test.cc
     pipelines_test.cc
     signals_test.cc
     traits_test.cc
-  LIBRARIES test_support warpsan_base warpsan_beacons warpsan_cubin)
+  LIBRARIES test_listing test_support warpsan_base warpsan_beacons warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE
   WARPSAN_CUBIN_DIRECTORY="${fixture_directory}"
-  WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-  WARPSAN_NVDISASM="${WARPSAN_NVDISASM}")
+  WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 add_dependencies(cubin_test cubin_fixtures)

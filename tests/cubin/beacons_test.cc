@@ -27,6 +27,7 @@ namespace {
 using Strings = std::vector<std::string>;
 
 bool IsSubject(const std::string& text) {
+  if (absl::StrContains(text, "PHASECHK")) return !absl::StrContains(text, " PT,");
   return IsOneOf(text, {"SYNCS", "ARRIVES", "UTMALDG", "UTMASTG", "UTMAREDG"}) ||
          MnemonicOf(text).ends_with("GMMA");
 }
@@ -130,8 +131,7 @@ void ExpectBeacon(const Listed& beacon, const Listed& subject, const Symbols& sy
   EXPECT_EQ(symbols["R3"], Hex(kBeaconMark));
   EXPECT_EQ(symbols.InFrame(offsetof(BeaconFrame, distance)), Hex(distance));
   if (absl::StrContains(subject.text, "PHASECHK")) {
-    const std::string success = OperandsIn(subject.text)[0];
-    EXPECT_EQ(beacon.guard, success == "PT" ? "" : success);
+    EXPECT_EQ(beacon.guard, OperandsIn(subject.text)[0]);
     const std::string told = symbols.InFrame(offsetof(BeaconFrame, subject));
     EXPECT_TRUE(told.starts_with(subject.guard.empty() ? "0x" : subject.guard + "?"));
   } else {
@@ -214,6 +214,44 @@ TEST(Beacons, OtherArchitecturesAndClassicCodeStayAsTheyAre) {
     EXPECT_EQ(MachineCodeAt(image.data()), image) << build;
   }
   EXPECT_EQ(MachineCodeAt(".version 8.0"), "");
+}
+
+// No compiler emits the wait, so a wgmma.fence is made one.
+TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSideUnlessItIsSplit) {
+  if (!std::filesystem::exists(WARPSAN_NVDISASM)) GTEST_SKIP() << "nvdisasm is not installed";
+  const Build build = {"products", 90, "O3"};
+  const std::string_view code = FunctionNamed(Load(build), "empty_commit").code;
+  const std::vector<MachineInstruction> decoded = Decode(code, 90);
+  const size_t arrival =
+      std::ranges::find(decoded, Opcode::kWarpgroup, &MachineInstruction::opcode) - decoded.begin();
+  std::string wait(code.substr(arrival * kInstructionBytes, kInstructionBytes));
+  wait[79 / 8] |= static_cast<char>(1 << 79 % 8);
+  const auto with_wait_at = [&](size_t index) {
+    std::string image = ReadFile(build.path());
+    return image.replace(image.find(code) + index * kInstructionBytes, wait.size(), wait);
+  };
+  EXPECT_THAT(PlantBeacons(with_wait_at(arrival)).status().message(),
+              testing::HasSubstr("a split barrier"));
+
+  const ScratchDirectory scratch;
+  const std::string path = scratch.File("planted.cubin");
+  std::ofstream(path) << PlantBeacons(with_wait_at(arrival + 1)).value().value();
+  const Listing listing = ListFunctions(path).at("empty_commit");
+  Symbols symbols;
+  Strings events;
+  for (int at = std::stoi(Spelled(listing, static_cast<int>(arrival) + 1).substr(5));
+       !IsOneOf(listing.instructions.at(at).text, {"BRA"}); ++at) {
+    const Listed& listed = listing.instructions[at];
+    if (IsOneOf(listed.text, {"CCTL", "WARPGROUP"})) {
+      events.push_back(listed.text[0] == 'C' ? symbols.InFrame(0) : listed.text);
+    } else {
+      symbols.Run(listed);
+    }
+  }
+  EXPECT_THAT(events, testing::ElementsAre(Hex(static_cast<int>(Operation::kWarpgroupArrive)),
+                                           "WARPGROUP.WAIT",
+                                           Hex(static_cast<int>(Operation::kWarpgroupWait))));
+  for (const char* name : {"R1", "R2", "R3"}) EXPECT_EQ(symbols[name], name);
 }
 
 TEST(Beacons, DamagedImagesAreRefusedOrPlanted) {

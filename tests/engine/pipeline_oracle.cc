@@ -284,8 +284,8 @@ void PipelineOracle::CheckCopyAtExit(uint32_t block, uint32_t index) {
   const int lane = access.pieces.front().lane;
   if (strict_.BlockKnows(block, Facts::kComplete, index, lane)) return;
   const Severity severity =
-      lock_step_.BlockKnows(block, Facts::kComplete, index, lane) ? kNone : kError;
-  Note({kExitSite, block, 0}, SideOf(access, lane), {severity, kError},
+      lock_step_.BlockKnows(block, Facts::kComplete, index, lane) ? kNone : kWarning;
+  Note({kExitSite, block, 0}, SideOf(access, lane), {severity, kWarning},
        has_flags_ && !access.completion.mbarriers.empty() ? kNone : severity);
 }
 

@@ -130,6 +130,37 @@ TEST(Pipeline, AMulticastHasReadItsSourceOnceAnyOfItsMbarriersCompletes) {
   }
 }
 
+TEST(Pipeline, TheBarrierOfAWarpgroupOrdersItsFourWarpsPhaseByPhase) {
+  // The steps on the cluster barrier stand for those on a warpgroup's.
+  PipelineProgram steps = {.warps = 8};
+  const auto add = [&](Act act, std::initializer_list<uint32_t> warps, Spot at = {}) {
+    const auto site = static_cast<uint32_t>(kExitSite + 1 + steps.steps.size());
+    for (const uint32_t warp : warps)
+      steps.steps.push_back({.act = act, .warp = warp, .site = site, .at = at});
+    return site;
+  };
+  const uint32_t before = add(kStore, {1}, kTile);
+  add(kClusterArrive, {0, 1, 2, 3, 4, 5, 6, 7});
+  add(kClusterWait, {1, 2, 3, 4, 5, 6, 7});
+  const uint32_t after = add(kStore, {1}, kSecondTile);
+  add(kClusterArrive, {1});
+  add(kClusterWait, {0});
+  add(kLoad, {0}, kTile);
+  const uint32_t in_next_phase = add(kLoad, {0}, kSecondTile);
+  const uint32_t in_other_warpgroup = add(kLoad, {4}, kTile);
+  add(kExit, {0, 1, 2, 3, 4, 5, 6, 7});
+  Program program = steps.Assemble();
+  for (WarpEvent& record : program.records) {
+    if (record.operation == Operation::kClusterArrive)
+      record.operation = Operation::kWarpgroupArrive;
+    if (record.operation == Operation::kClusterWait) record.operation = Operation::kWarpgroupWait;
+  }
+  EXPECT_THAT(
+      RunEngine(program, CpuWorkspace()).verdicts(),
+      ElementsAre(Pair(std::tuple(0U, before, in_other_warpgroup), HazardKind::kMissingBarrier),
+                  Pair(std::tuple(0U, after, in_next_phase), HazardKind::kMissingBarrier)));
+}
+
 TEST(Pipeline, ATicketHidesNoMissingProxyFence) {
   Script script(1, 1);
   script.Add({.act = kSignal, .at = kFlag, .after = kThreadfence});

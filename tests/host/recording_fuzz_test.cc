@@ -178,7 +178,7 @@ class RecordingFuzz : public testing::Test {
   }
 
   Operation AnyOperation() {
-    return static_cast<Operation>(random_() % (static_cast<uint32_t>(Operation::kClusterWait) + 1));
+    return static_cast<Operation>(random_() % static_cast<uint32_t>(Operation::kUnknown));
   }
 
   void DamageTransfer(Transfer& transfer) {
@@ -188,7 +188,7 @@ class RecordingFuzz : public testing::Test {
     if (random_() % 3 == 0) end.shared = !end.shared;
     if (random_() % 3 == 0) transfer.mbarrier = Another(transfer.mbarrier);
     if (random_() % 3 == 0) transfer.multicast = Another(transfer.multicast);
-    if (random_() % 3 == 0) transfer.commits = !transfer.commits;
+    if (random_() % 3 == 0) transfer.form = random_() % (kAllMmaForms + 1);
   }
 
   std::string EncodeDamaged(std::vector<WarpEvent> records) {

@@ -1,6 +1,7 @@
-// Makes random tensor-map copies, and compares what the GPU touched with
-// shadow/trace/tensor_copy.h. It runs without warpsan. The "racy" form shifts each copy by a row,
-// and must be noticed. needs: sm_90
+// Makes random tensor-map copies, and compares what the GPU touched with what warpsan predicts.
+// It runs without warpsan. The "racy" form shifts each copy by a row, and must be noticed.
+//
+// needs: sm_90
 
 #include <cuda.h>
 
@@ -171,7 +172,7 @@ class RandomCopy {
 inline bool IsPredicted(RandomCopy& made, int shift, uint8_t* tensor, uint8_t* image) {
   Copy& copy = made.copy;
   warpsan::TensorMapWords words;
-  std::memcpy(&words, &made.map, sizeof(words));
+  std::memcpy(words.words, &made.map, sizeof(words));
   const warpsan::TensorCopy model(words, copy.operands, copy.loads);
   copy.bytes = model.bytes();
 

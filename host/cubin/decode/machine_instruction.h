@@ -283,6 +283,8 @@ class MachineInstruction {
   bool IsWgmma() const { return opcode() >= Opcode::kHgmma && opcode() <= Opcode::kQgmma; }
   uint32_t RowsOfB() const;  // Of a wgmma: its N.
   bool IsWgmmaWait() const { return opcode() == Opcode::kWarpgroup && Bit(47); }
+  // WARPGROUP.WAIT, which holds a warp until all four have executed a WARPGROUP.ARRIVE.
+  bool IsWarpgroupWait() const { return opcode() == Opcode::kWarpgroup && !Bit(47) && Bit(79); }
 
   bool IsTensorCopy() const {
     return opcode() >= Opcode::kUtmaldg && opcode() <= Opcode::kUtmaredg;

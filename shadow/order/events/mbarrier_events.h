@@ -222,7 +222,7 @@ class MbarrierEvents {
     MbarrierState& state = StateOf(barrier);
     const VectorClocks& all = place_.clocks();
     const Node clock = state.current().clock;
-    all.Join(state.PhaseAt(state.ended + 1).clock, place_.last_slot(), clock);
+    all.Join(state.PhaseAt(state.ended + 1).clock, place_.last_slot(), {{clock}});
     Once([&] {
       // With too few bytes expected, the phase may end while any of its copies is on its way.
       if (state.owed_bytes < 0 && launch_.protocols.attached_copies) {

@@ -1,4 +1,5 @@
-// Applies a warp's operations on the cluster barrier and on groups of asynchronous operations.
+// Applies a warp's operations on the barriers of its cluster and its warpgroup, and on groups of
+// asynchronous operations.
 
 #ifndef WARPSAN_SHADOW_ORDER_EVENTS_PIPELINE_EVENTS_H_
 #define WARPSAN_SHADOW_ORDER_EVENTS_PIPELINE_EVENTS_H_
@@ -94,6 +95,27 @@ class PipelineEvents {
     }
   }
 
+  // It has two clocks as the cluster barrier has. False if the pool is empty.
+  WARPSAN_HD_CALLED bool ArriveAtWarpgroup(Arena arena) const {
+    Node& clock = warpgroup().barriers[own_.warpgroup_phase];
+    if (clock == 0) {
+      const Node made = place_.clocks().Make(arena);
+      if (made == 0) return false;
+      Once([&] { clock = made; });
+    }
+    clocks_.Release(clock, kAllLanes, time_);
+    Log(SyncKind::kArrive, kAllLanes, WarpgroupChannel());
+    return true;
+  }
+
+  WARPSAN_HD void WaitForWarpgroup() const {
+    const Node clock = warpgroup().barriers[own_.warpgroup_phase];
+    if (clock == 0) return;
+    clocks_.Acquire(clock, kAllLanes);
+    Log(SyncKind::kObserve, kAllLanes, WarpgroupChannel());
+    Once([&] { own_.warpgroup_phase ^= 1; });
+  }
+
   // A thread that has exited counts as arrived at the cluster barrier.
   WARPSAN_HD void Exit(LaneMask lanes) const {
     if (place_.clocks().Has(ClockRow::kReleased)) ArriveAtCluster(lanes, false);
@@ -103,6 +125,10 @@ class PipelineEvents {
  private:
   WARPSAN_HD Warpgroup& warpgroup() const {
     return place_.block().warpgroups[place_.warp() / kWarpsPerWarpgroup];
+  }
+
+  WARPSAN_HD Channel WarpgroupChannel() const {
+    return Channel::WarpgroupBarrier(place_.rank(), place_.warp(), own_.warpgroup_phase);
   }
 
   WARPSAN_HD void Log(SyncKind kind, LaneMask lanes, Channel channel, Time until = kNever) const {

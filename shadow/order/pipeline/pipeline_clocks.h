@@ -25,24 +25,31 @@ class PipelineClocks {
   WARPSAN_HD_CALLED void Release(Node clock, LaneMask lanes, Time until,
                                  bool relaxed = false) const {
     const Sources from = SourcesOf(lanes, until);
-    from.clocks.AddEach(
-        clock, place_.last_slot(),
-        [&](uint32_t rank, ClockRow row, uint32_t warp) {
-          if (row == ClockRow::kFencedHere) return Progress{};
-          const bool promotes = row == ClockRow::kReleased && !relaxed;
-          const Progress known = Known(from, rank, promotes ? ClockRow::kAccesses : row, warp);
-          if (row != ClockRow::kFenced) return known;
-          return known.Joined(Known(from, rank, ClockRow::kFencedHere, warp));
-        },
-        [&](uint32_t rank, uint32_t slot) {
-          const bool is_own_start = rank == from.rank && slot == 0;
-          return is_own_start ? Time{1} : from.heard.Attached(from.clocks, rank, slot);
-        });
+    const VectorClocks& all = from.clocks;
+    // Some of what they know of their own block is in none of their clocks.
+    ForLanes(kAllLanes, [&](uint32_t warp) {
+      if (warp >= all.warps()) return;
+      const Progress accesses = Accesses(from, from.rank, warp);
+      all.Add(clock, from.rank, ClockRow::kAccesses, warp, accesses);
+      if (!relaxed) all.Add(clock, from.rank, ClockRow::kReleased, warp, accesses);
+      // Another warp's record of the wgmma may come after this one's record of the wait.
+      if (own_.has_waited_for_mma && warp / kWarpsPerWarpgroup == from.warp / kWarpsPerWarpgroup) {
+        all.Add(clock, from.rank, ClockRow::kOperandLoads, warp,
+                Progress::Of(kAllLanes, place_.WarpOf(from.rank, warp).last_mma));
+      }
+    });
+    ForLanes(LanesBelow(kThreadRows), [&](int row) {
+      all.Add(clock, from.rank, static_cast<ClockRow>(row), from.warp,
+              own_.completed[row].Among(from.lanes));
+      if (row == 0) all.Attached(clock, from.rank, 0) = Time{1};
+    });
+    all.Join(clock, place_.last_slot(), from.heard,
+             relaxed ? Passing::kRelaxed : Passing::kReleasing);
     place_.block_clock().Tick(until);
   }
 
   WARPSAN_HD void Acquire(Node clock, LaneMask lanes) const {
-    clocks_.Join(ClockFor(lanes), place_.last_slot(), clock);
+    clocks_.Join(ClockFor(lanes), place_.last_slot(), {{clock}});
   }
 
   // A fence of `lanes` has followed all the accesses that they know of.
@@ -52,7 +59,7 @@ class PipelineClocks {
     const Node clock = ClockFor(lanes);
     ForLanes(kAllLanes, [&](int warp) {
       for (uint32_t rank = 0; rank < clocks_.ranks(); ++rank) {
-        clocks_.Add(clock, rank, row, warp, Known(from, rank, ClockRow::kAccesses, warp));
+        from.clocks.Add(clock, rank, row, warp, Accesses(from, rank, warp));
       }
     });
     place_.block_clock().Tick(until);
@@ -68,7 +75,7 @@ class PipelineClocks {
     mask = place_.Whole(mask);
     for (WarpPipeline::Group& group : own_.groups) {
       if ((group.lanes & mask) == 0) continue;
-      if (mask == kAllLanes) clocks_.Join(own_.common, place_.last_slot(), group.clock);
+      if (mask == kAllLanes) clocks_.Join(own_.common, place_.last_slot(), {{group.clock}});
       Once([&] { group.lanes = mask == kAllLanes ? 0 : group.lanes | mask; });
     }
     const LaneMask rows =
@@ -95,15 +102,8 @@ class PipelineClocks {
     });
     for (LaneMask rest = with_news; rest != 0; rest = WithoutFirstLane(rest)) {
       WarpPipeline& state = place_.WarpOf(own_rank, FirstLane(rest));
-      const ClockSet from = state.ClocksOf(clock, kAllLanes);
-      clocks_.AddEach(
-          clock, place_.last_slot(),
-          [&](uint32_t rank, ClockRow row, uint32_t warp) {
-            const Progress known = from.Heard(clocks_, rank, row, warp);
-            if (row != ClockRow::kFenced) return known;
-            return known.Joined(from.Heard(clocks_, rank, ClockRow::kFencedHere, warp));
-          },
-          [&](uint32_t rank, uint32_t slot) { return from.Attached(clocks_, rank, slot); });
+      clocks_.Join(clock, place_.last_slot(), state.ClocksOf(kNoNode, kAllLanes),
+                   Passing::kRelaxed);
       Once([&] {
         state.has_news = false;
         for (WarpPipeline::Group& group : state.groups) group.lanes = 0;
@@ -112,14 +112,14 @@ class PipelineClocks {
   }
 
  private:
-  using ClockSet = WarpPipeline::ClockSet;
+  using Passing = VectorClocks::Passing;
 
   // All that tells what some lanes know.
   struct Sources {
     VectorClocks clocks;
     uint32_t rank;
     uint32_t warp;
-    ClockSet heard;
+    VectorClocks::Set heard;
     LaneMask lanes;
     Time epoch_start;
     Progress own;
@@ -138,21 +138,12 @@ class PipelineClocks {
                        .Joined(Progress::Of(place_.Whole(lanes), until))};
   }
 
-  WARPSAN_HD Progress Known(const Sources& from, uint32_t rank, ClockRow row, uint32_t warp) const {
-    Progress known = from.heard.Heard(from.clocks, rank, row, warp);
-    if (rank != from.rank || warp >= from.clocks.warps()) return known;
-    const auto index = static_cast<uint32_t>(row);
-    if (row == ClockRow::kAccesses) {
-      known = known.Joined(Progress::Of(kAllLanes, from.epoch_start));
-      if (warp == from.warp) known = known.Joined(from.own);
-    } else if (index < kThreadRows && warp == from.warp) {
-      known = known.Joined(own_.completed[index].Among(from.lanes));
-    } else if (row == ClockRow::kOperandLoads && own_.has_waited_for_mma &&
-               warp / kWarpsPerWarpgroup == from.warp / kWarpsPerWarpgroup) {
-      // Another warp's record of the wgmma may come after this one's record of the wait.
-      known = known.Joined(Progress::Of(kAllLanes, place_.WarpOf(rank, warp).last_mma));
-    }
-    return known;
+  // The ordinary accesses of that warp that they know of.
+  WARPSAN_HD static Progress Accesses(const Sources& from, uint32_t rank, uint32_t warp) {
+    Progress known = from.clocks.Get(from.heard, rank, ClockRow::kAccesses, warp);
+    if (rank != from.rank) return known;
+    known = known.Joined(Progress::Of(kAllLanes, from.epoch_start));
+    return warp == from.warp ? known.Joined(from.own) : known;
   }
 
   // The clock that takes what `lanes` learn: that of just those lanes, or else an unused one, or

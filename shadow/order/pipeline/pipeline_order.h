@@ -133,7 +133,7 @@ class PipelineOrder {
   WARPSAN_HD uint32_t RankOf(uint32_t block) const { return block - place_.first_block(); }
 
   WARPSAN_HD Time AttachedUntil(uint32_t rank, uint32_t slot, Askers askers) const {
-    return own_.ClocksOf(block_, askers.lanes).Attached(clocks_, rank, slot);
+    return clocks_.Attached(own_.ClocksOf(block_, askers.lanes), rank, slot);
   }
 
   const ClusterPlace& place_;

@@ -61,31 +61,11 @@ struct WarpPipeline {
   };
   static constexpr int kGroups = 2;
 
-  // The clocks that some of its lanes know; 0 where they are not in a group.
-  struct ClockSet {
-    WARPSAN_HD Progress Heard(const VectorClocks& all, uint32_t rank, ClockRow row,
-                              uint32_t warp) const {
-      Progress known = {};
-      for (const Node clock : clocks) {
-        if (clock != 0) known = known.Joined(all.Get(clock, rank, row, warp));
-      }
-      return known;
-    }
+  static_assert(2 + kGroups == VectorClocks::Set::kSize);
 
-    WARPSAN_HD Time Attached(const VectorClocks& all, uint32_t rank, uint32_t slot) const {
-      Time latest = kNever;
-      for (const Node clock : clocks) {
-        const Time time = clock != 0 ? all.Attached(clock, rank, slot) : kNever;
-        if (time > latest) latest = time;
-      }
-      return latest;
-    }
-
-    Node clocks[2 + kGroups];
-  };
-
-  WARPSAN_HD ClockSet ClocksOf(Node block_clock, LaneMask lanes) const {
-    ClockSet heard = {{block_clock, common}};
+  // The clocks that some of its lanes know.
+  WARPSAN_HD VectorClocks::Set ClocksOf(Node block_clock, LaneMask lanes) const {
+    VectorClocks::Set heard = {{block_clock, common}};
     for (int i = 0; i < kGroups; ++i) {
       if ((groups[i].lanes & lanes) != 0) heard.clocks[2 + i] = groups[i].clock;
     }
@@ -97,6 +77,7 @@ struct WarpPipeline {
   LaneMask cluster_phases;  // Lanes with an odd number of arrivals at the cluster barrier.
   bool has_news;            // One of its clocks has changed since the last __syncthreads.
   bool has_waited_for_mma;
+  uint8_t warpgroup_phase;
   // These three only pick the kind of a race.
   bool repeated_wait;  // Its latest wait was for a phase that it had waited for, and used, before.
   Time last_shared_access;
@@ -120,6 +101,7 @@ struct Warpgroup {
 
   uint32_t started;
   Time starts[kHistory];
+  Node barriers[2];  // The clocks of its own barrier, by the parity of the phase; or 0.
 };
 
 struct BlockPipeline {

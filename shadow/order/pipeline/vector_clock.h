@@ -20,6 +20,10 @@ struct Progress {
     return lanes == kAllLanes ? Progress{until, kNever, 0} : Progress{kNever, until, lanes};
   }
 
+  WARPSAN_HD bool operator==(const Progress& other) const {
+    return all == other.all && some == other.some && lanes == other.lanes;
+  }
+
   WARPSAN_HD LaneMask LanesPast(Time time) const {
     return time < all ? kAllLanes : time < some ? lanes : 0;
   }
@@ -90,43 +94,68 @@ class VectorClocks {
 
   // `slot` is 0, unless the launch attaches copies.
   WARPSAN_HD Time& Attached(Node clock, uint32_t rank, uint32_t slot) const {
-    return reinterpret_cast<Time*>(Sheet(clock, rank) + entries_)[slot];
+    return TimesOf(Sheet(clock, rank), entries_)[slot];
   }
 
-  // Adds progress(rank, row, warp) and attached(rank, slot) to `clock`. No slot after
-  // `last_slot` is in use. Collective.
-  template <typename ProgressOf, typename AttachedOf>
-  WARPSAN_HD void AddEach(Node clock, uint32_t last_slot, ProgressOf progress,
-                          AttachedOf attached) const {
-    ForLanes(kAllLanes, [&](int lane) {
-      for (uint32_t index = lane; index < entries_; index += kLanes) {
-        const ClockRow row = RowAt(index / warps_);
-        const uint32_t warp = index % warps_;
-        for (uint32_t rank = 0; rank < ranks_; ++rank) {
-          Add(clock, rank, row, warp, progress(rank, row, warp));
+  // Clocks that are known together. An unused place has 0.
+  struct Set {
+    static constexpr int kSize = 4;
+    Node clocks[kSize];
+  };
+
+  WARPSAN_HD Progress Get(const Set& set, uint32_t rank, ClockRow row, uint32_t warp) const {
+    return Has(row) && warp < warps_ ? SheetsIn(set, rank).At(IndexOf(row, warp)) : Progress{};
+  }
+  WARPSAN_HD Time Attached(const Set& set, uint32_t rank, uint32_t slot) const {
+    return SheetsIn(set, rank).TimeAt(entries_, slot);
+  }
+
+  enum class Passing : uint8_t {
+    kWithinWarp,  // Each row stays what it is.
+    kRelaxed,     // What was fenced here counts as fenced.
+    kReleasing,   // And all accesses count as released.
+  };
+
+  // Adds all that `sources` know to `clock`. No slot after `last_slot` is in use. Collective.
+  //
+  // A pipeline spends much of its time here. So each lane takes entries by their place in the sheet
+  // alone, and runs the same code whatever their row.
+  WARPSAN_HD_CALLED void Join(Node clock, uint32_t last_slot, Set sources,
+                              Passing passing = Passing::kWithinWarp) const {
+    const VectorClocks all = *this;
+    const auto start_if = [&](bool applies, ClockRow row) {
+      return applies && all.Has(row) ? all.IndexOf(row, 0) : all.entries_;
+    };
+    const uint32_t dropped = start_if(passing != Passing::kWithinWarp, ClockRow::kFencedHere);
+    // These two take in the row before them.
+    const uint32_t fenced = start_if(passing != Passing::kWithinWarp, ClockRow::kFenced);
+    const uint32_t released = start_if(passing == Passing::kReleasing, ClockRow::kReleased);
+    ForLanes(kAllLanes, [&](uint32_t lane) {
+      for (uint32_t rank = 0; rank < all.ranks_; ++rank) {
+        const Sheets from = all.SheetsIn(sources, rank);
+        Progress* to = all.Sheet(clock, rank);
+        for (uint32_t index = lane; index < all.entries_; index += kLanes) {
+          Progress known = from.At(index);
+          if (index - fenced < all.warps_ || index - released < all.warps_)
+            known = known.Joined(from.At(index - all.warps_));
+          const Progress old = to[index];
+          known = known.Joined(old);
+          if (index - dropped >= all.warps_ && !(known == old)) to[index] = known;
         }
-      }
-      for (uint32_t slot = lane; slot < slots_ && slot <= last_slot; slot += kLanes) {
-        for (uint32_t rank = 0; rank < ranks_; ++rank) {
-          const Time time = attached(rank, slot);
-          if (time > Attached(clock, rank, slot)) Attached(clock, rank, slot) = time;
+        for (uint32_t slot = lane; slot < all.slots_ && slot <= last_slot; slot += kLanes) {
+          const Time time = from.TimeAt(all.entries_, slot);
+          if (time > TimesOf(to, all.entries_)[slot]) TimesOf(to, all.entries_)[slot] = time;
         }
       }
     });
   }
 
-  // Adds all that `other` knows to `clock`. Collective.
-  WARPSAN_HD_CALLED void Join(Node clock, uint32_t last_slot, Node other) const {
-    const VectorClocks all = *this;
-    all.AddEach(
-        clock, last_slot,
-        [&](uint32_t rank, ClockRow row, uint32_t warp) { return all.Get(other, rank, row, warp); },
-        [&](uint32_t rank, uint32_t slot) { return all.Attached(other, rank, slot); });
-  }
-
  private:
   static_assert(kClockRows * kMaxWarps * sizeof(Progress) + kBarrierSlots * sizeof(Time) <=
                 kChunkBytes - kNodeBytes);
+
+  static_assert(RowBit(ClockRow::kReleased) == 2 * RowBit(ClockRow::kAccesses) &&
+                RowBit(ClockRow::kFenced) == 2 * RowBit(ClockRow::kFencedHere));
 
   using NodeBytes = char[kNodeBytes];
 
@@ -139,10 +168,37 @@ class VectorClocks {
     return CountLanes(rows_ & (RowBit(row) - 1)) * warps_ + warp;
   }
 
-  WARPSAN_HD ClockRow RowAt(uint32_t index) const {
-    uint32_t rest = rows_;
-    for (; index > 0; --index) rest = WithoutFirstLane(rest);
-    return static_cast<ClockRow>(FirstLane(rest));
+  WARPSAN_HD static Time* TimesOf(Progress* sheet, uint32_t entries) {
+    return reinterpret_cast<Time*>(sheet + entries);
+  }
+
+  // Those of a Set for one rank. An unused place has null.
+  struct Sheets {
+    WARPSAN_HD Progress At(uint32_t index) const {
+      Progress known = {};
+      for (const Progress* sheet : sheets) {
+        if (sheet != nullptr) known = known.Joined(sheet[index]);
+      }
+      return known;
+    }
+
+    WARPSAN_HD Time TimeAt(uint32_t entries, uint32_t slot) const {
+      Time latest = kNever;
+      for (Progress* sheet : sheets) {
+        const Time time = sheet != nullptr ? TimesOf(sheet, entries)[slot] : kNever;
+        if (time > latest) latest = time;
+      }
+      return latest;
+    }
+
+    Progress* sheets[Set::kSize];
+  };
+
+  WARPSAN_HD Sheets SheetsIn(const Set& set, uint32_t rank) const {
+    Sheets result{};
+    for (int i = 0; i < Set::kSize; ++i)
+      result.sheets[i] = set.clocks[i] != 0 ? Sheet(set.clocks[i], rank) : nullptr;
+    return result;
   }
 
   NodeBytes* nodes_;

@@ -36,7 +36,7 @@ class DetourWriter {
     if (subject_.success) {
       WriteForWait();
     } else if (instruction_.IsWarpgroupWait()) {
-      WriteForBarrier();
+      WriteAfterInstruction();
     } else {
       WriteBeforeInstruction();
     }
@@ -67,9 +67,9 @@ class DetourWriter {
     }
   }
 
-  void StoreSubject(BeaconSubject description, Guard holds = kAlways) {
+  void StoreSubject(Guard holds) {
     if (holds != kAlways) out_.MoveConstant(kBorrowed, 0);
-    out_.MoveConstant(kBorrowed, std::bit_cast<uint32_t>(description), holds);
+    out_.MoveConstant(kBorrowed, std::bit_cast<uint32_t>(subject_.description), holds);
     out_.Store(offsetof(BeaconFrame, subject), kBorrowed, 1);
   }
 
@@ -88,7 +88,7 @@ class DetourWriter {
   }
 
   void WriteBeforeInstruction() {
-    StoreSubject(subject_.description);
+    StoreSubject(kAlways);
     if (instruction_.guarded() && instruction_.HasUniformGuard()) {
       out_.SavePredicates(kBorrowed);
       out_.Store(kSavedPredicates, kBorrowed, 1);
@@ -105,19 +105,16 @@ class DetourWriter {
 
   // A wait is recorded once it has succeeded. It may overwrite its own guard.
   void WriteForWait() {
-    StoreSubject(subject_.description, guard());
+    StoreSubject(guard());
     out_.Load(kSavedRegisters, kBorrowed, 2);
     out_.Repeat(InstructionBits::Of(instruction_).TrackResult());
     Beacon(*subject_.success);
     LeaveFrame();
   }
 
-  // It has no operand, and a record on each side.
-  void WriteForBarrier() {
-    StoreSubject(subject_.description);
-    Beacon(kAlways);
+  void WriteAfterInstruction() {
     out_.Repeat(InstructionBits::Of(instruction_));
-    StoreSubject({Operation::kWarpgroupWait});
+    StoreSubject(kAlways);
     Beacon(kAlways);
     LeaveFrame();
   }
@@ -142,15 +139,16 @@ bool MayWriteOurRegistersLate(const MachineInstruction& instruction) {
   return is_slow && std::ranges::any_of(OperandsOf(instruction).writes, is_ours);
 }
 
-// Whether a warpgroup's wait is sure to run, with no access since its arrival.
-bool IsWholeBarrier(const std::vector<MachineInstruction>& code, int64_t wait) {
-  int64_t before = wait - 1;
-  while (before >= 0 && code[before].opcode() != Opcode::kWarpgroup &&
-         code[before].access() == AccessKind::kNone && code[before].opcode() != Opcode::kStsm &&
-         code[before].opcode() != Opcode::kLdsm) {
-    --before;
+// The WARPGROUP.ARRIVE of a warpgroup's wait. Nothing unless both are sure to run.
+std::optional<int64_t> ArrivalBefore(const std::vector<MachineInstruction>& code, int64_t wait) {
+  for (int64_t i = wait - 1; i >= 0 && !code[i].RelativeTarget(); --i) {
+    if (code[i].opcode() != Opcode::kWarpgroup) continue;
+    if (code[i].IsWgmmaWait() || code[i].IsWarpgroupWait() || code[i].guarded() ||
+        code[wait].guarded())
+      break;
+    return i;
   }
-  return before >= 0 && code[before].opcode() == Opcode::kWarpgroup && !code[wait].guarded();
+  return std::nullopt;
 }
 
 absl::Status Doubt(const CubinFunction& function, size_t offset, const char* what) {
@@ -189,14 +187,20 @@ absl::StatusOr<std::string> AddDetours(const Cubin& cubin, const CubinFunction& 
     code.push_back(InstructionBits::Of(instruction));
     if (MayWriteOurRegistersLate(instruction)) code.back().TrackResult();
   }
+  const auto add_detour = [&](int64_t index, const Subject& subject) {
+    code[index] = Branch(index, std::ssize(code));
+    DetourWriter(code, old_code[index], subject, index).Write();
+  };
   for (int64_t i = 0; i < std::ssize(old_code); ++i) {
     if (!NeedsBeacon(old_code[i])) continue;
     const std::optional<Subject> subject = ReadSubject(old_code[i]);
     if (!subject) return Doubt(function, i * kInstructionBytes, "an unknown form of instruction");
-    if (old_code[i].IsWarpgroupWait() && !IsWholeBarrier(old_code, i))
-      return Doubt(function, i * kInstructionBytes, "a split barrier");
-    code[i] = Branch(i, std::ssize(code));
-    DetourWriter(code, old_code[i], *subject, i).Write();
+    add_detour(i, *subject);
+    if (!old_code[i].IsWarpgroupWait()) continue;
+    // Others pass the barrier once a warp has arrived, so that needs its own record, before it.
+    const std::optional<int64_t> arrival = ArrivalBefore(old_code, i);
+    if (!arrival) return Doubt(function, i * kInstructionBytes, "a wait with no arrival");
+    add_detour(*arrival, {.description = {Operation::kWarpgroupArrive}});
   }
   const size_t end = (code.size() / kInstructionsPerFetch + 2) * kInstructionsPerFetch;
   while (code.size() < end) code.push_back(Branch(std::ssize(code), std::ssize(code)));

@@ -155,7 +155,7 @@ std::optional<Subject> ReadSubject(const MachineInstruction& instruction) {
   if (instruction.IsWgmma()) return ReadMma(instruction);
   switch (instruction.opcode()) {
     case kWarpgroup:
-      return Subject{.description = {Operation::kWarpgroupArrive}};
+      return Subject{.description = {Operation::kWarpgroupWait}};
     case kSyncs:
       return instruction.IsMbarrierWait() ? ReadWait(instruction) : ReadUpdate(instruction);
     case kSyncsUniform:

@@ -102,8 +102,9 @@ class TileCheck {
           view_.pool, extent, access_.type, [&](LaneMask found, const PerLane<Node>& nodes) {
             for (; found != 0; found = WithoutFirstLane(found)) {
               Tile& tile = *view_.pool.At<Tile>(ValueOfLane(nodes, FirstLane(found)));
-              ForLanes(there, [&](int lane) { CheckLane(lane, granules[lane], tile); });
-              if (tile.follows_threads_until >= access_.time)
+              const LaneMask near = LanesWhere(
+                  there, [&](int lane) { return CheckLane(lane, granules[lane], tile); });
+              if (near != 0 && tile.follows_threads_until >= access_.time)
                 Once([&] { tile.follows_threads_until = access_.time - 1; });
             }
             return true;
@@ -185,11 +186,15 @@ class TileCheck {
     }
   }
 
-  WARPSAN_HD void CheckLane(int lane, uint32_t granule, const Tile& tile) {
-    if (granule >= tile.shape.first() && granule < tile.shape.end() &&
-        IsUnordered(lane, tile.witness) && tile.shape.Has(granule)) {
-      Report(lane, access_.addresses[lane], tile.WitnessAt(granule));
+  // Returns whether the lane may touch the tile. A word beside an mbarrier does not.
+  WARPSAN_HD bool CheckLane(int lane, uint32_t granule, const Tile& tile) {
+    if (granule < tile.shape.first() || granule >= tile.shape.end() ||
+        access_.Overlapping(tile.WitnessAt(granule), lane) == 0) {
+      return false;
     }
+    if (IsUnordered(lane, tile.witness) && tile.shape.Has(granule))
+      Report(lane, access_.addresses[lane], tile.WitnessAt(granule));
+    return true;
   }
 
   WARPSAN_HD static uint64_t AddressIn(uint32_t rank, const Tile& tile, uint32_t granule) {

@@ -44,7 +44,7 @@ class Compatibility : public testing::TestWithParam<std::string> {
   }
 
   static std::vector<CheckedRun> ReplayAll(std::vector<std::string> options) {
-    options.insert(options.begin(), {"replay", "--require-complete"});
+    options.insert(options.begin(), "replay");
     std::vector<CheckedRun> runs;
     for (const auto& entry : std::filesystem::directory_iterator(Folder())) {
       if (entry.path().extension() != ".wsr") continue;
@@ -68,16 +68,20 @@ class Compatibility : public testing::TestWithParam<std::string> {
 TEST_P(Compatibility, RecordingsGiveTheReportsThatTheyGaveThen) {
   std::multiset<std::string> races;
   std::set<std::string> fingerprints;
+  std::set<std::string> gaps;
   int checked = 0;
   for (const CheckedRun& run : ReplayAll({})) {
     EXPECT_EQ(run.status, 66) << run.err;
     races.merge(run.Races());
     fingerprints.merge(Fingerprints(run));
-    checked += run.Count("checked");
+    gaps.merge(run.Gaps());
+    checked += run.Count("checked") + run.Count("checked_in_part");
   }
   EXPECT_EQ(races, StoredReport().Races());
   EXPECT_EQ(fingerprints, Fingerprints(StoredReport()));
   EXPECT_EQ(checked, StoredReport().Count("checked"));
+  // It recorded no counts, bytes or parities.
+  EXPECT_THAT(gaps, testing::ElementsAre("mbarrier-phases"));
 }
 
 TEST_P(Compatibility, AReportIsMergedWithNothingLost) {

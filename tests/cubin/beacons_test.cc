@@ -40,6 +40,7 @@ Strings OperandsIn(const std::string& text) {
 std::string Spelled(const Listing& listing, int index) {
   const Listed& listed = listing.instructions.at(index);
   std::string text = absl::StrCat(listed.guard, " ", listed.text);
+  text = text.substr(0, text.find("(*\"BRANCH_TARGETS"));
   const size_t label = text.find("`(.L");
   if (label == std::string::npos) return text;
   return absl::StrCat(text.substr(0, label), listing.labels.at(Between(text, "`(", ")")));
@@ -98,6 +99,7 @@ class Symbols {
 // `told` are the frame's operands.
 void ExpectOperands(const std::string& text, const Strings& told) {
   const auto uniform = [&](const std::string& operand, int after) {
+    if (absl::StrContains(operand, "[URZ]")) return std::string("URZ");
     return absl::StrCat("UR", std::stoi(operand.substr(operand.find("[UR") + 3)) + after);
   };
   const Strings operands = OperandsIn(text);
@@ -217,11 +219,12 @@ TEST(Beacons, OtherArchitecturesAndClassicCodeStayAsTheyAre) {
 }
 
 // No compiler emits the wait, so a wgmma.fence is made one.
-TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSideUnlessItIsSplit) {
+TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSide) {
   if (!std::filesystem::exists(WARPSAN_NVDISASM)) GTEST_SKIP() << "nvdisasm is not installed";
   const Build build = {"products", 90, "O3"};
-  const std::string_view code = FunctionNamed(Load(build), "empty_commit").code;
-  const std::vector<MachineInstruction> decoded = Decode(code, 90);
+  const auto bytes = FunctionNamed(Load(build), "empty_commit").code;
+  const std::string code(bytes.begin(), bytes.end());
+  const std::vector<MachineInstruction> decoded = Decode(bytes, 90);
   const size_t arrival =
       std::ranges::find(decoded, Opcode::kWarpgroup, &MachineInstruction::opcode) - decoded.begin();
   std::string wait(code.substr(arrival * kInstructionBytes, kInstructionBytes));
@@ -231,7 +234,7 @@ TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSideUnlessItIsSplit) {
     return image.replace(image.find(code) + index * kInstructionBytes, wait.size(), wait);
   };
   EXPECT_THAT(PlantBeacons(with_wait_at(arrival)).status().message(),
-              testing::HasSubstr("a split barrier"));
+              testing::HasSubstr("a wait with no arrival"));
 
   const ScratchDirectory scratch;
   const std::string path = scratch.File("planted.cubin");
@@ -239,17 +242,19 @@ TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSideUnlessItIsSplit) {
   const Listing listing = ListFunctions(path).at("empty_commit");
   Symbols symbols;
   Strings events;
-  for (int at = std::stoi(Spelled(listing, static_cast<int>(arrival) + 1).substr(5));
-       !IsOneOf(listing.instructions.at(at).text, {"BRA"}); ++at) {
-    const Listed& listed = listing.instructions[at];
-    if (IsOneOf(listed.text, {"CCTL", "WARPGROUP"})) {
-      events.push_back(listed.text[0] == 'C' ? symbols.InFrame(0) : listed.text);
-    } else {
-      symbols.Run(listed);
+  for (const size_t index : {arrival, arrival + 1}) {
+    for (int at = std::stoi(Spelled(listing, static_cast<int>(index)).substr(5));
+         !IsOneOf(listing.instructions.at(at).text, {"BRA"}); ++at) {
+      const Listed& listed = listing.instructions[at];
+      if (IsOneOf(listed.text, {"CCTL", "WARPGROUP"})) {
+        events.push_back(listed.text[0] == 'C' ? symbols.InFrame(0) : listed.text);
+      } else {
+        symbols.Run(listed);
+      }
     }
   }
   EXPECT_THAT(events, testing::ElementsAre(Hex(static_cast<int>(Operation::kWarpgroupArrive)),
-                                           "WARPGROUP.WAIT",
+                                           "WARPGROUP.ARRIVE", "WARPGROUP.WAIT",
                                            Hex(static_cast<int>(Operation::kWarpgroupWait))));
   for (const char* name : {"R1", "R2", "R3"}) EXPECT_EQ(symbols[name], name);
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <utility>
 
 #include "host/cubin/decode/machine_instruction.h"
 #include "tests/cubin/fixture.h"
@@ -16,6 +17,8 @@ class FeaturesTest : public CubinTest {
       // signals_test.cc covers these.
       CodeFeatures features = FeaturesOf(kernel);
       features.signals = features.observes = features.waits = false;
+      EXPECT_EQ(std::exchange(features.lacks_beacons, false),
+                expected.mbarrier || expected.tensor_copy || expected.async_mma) << kernel;
       EXPECT_EQ(features, expected) << kernel;
     }
   }

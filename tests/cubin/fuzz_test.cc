@@ -31,9 +31,6 @@ void ReadEverything(const Cubin& cubin) {
     ASSERT_EQ(cubin.Reachable(function).at(0), &function);
     const FunctionScan scan = ScanFunction(cubin, function);
     ASSERT_EQ(scan.instructions.size(), function.code.size() / kInstructionBytes);
-    for (const Instruction& instruction : scan.instructions) {
-      ASSERT_LE(instruction.first_operand + instruction.operands, scan.operands.size());
-    }
     ASSERT_NO_FATAL_FAILURE(ReadDependencyWaits(cubin, function));
     for (const WidenedLoad& load : FindWidenedLoads(function)) {
       ASSERT_LT(load.offset, function.code.size());

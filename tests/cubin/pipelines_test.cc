@@ -61,11 +61,11 @@ TEST_P(PipelinesTest, CommitsAreCounted) {
 
 TEST_P(PipelinesTest, OnlyWhatIsSureToRecordEndsAWalk) {
   for (const char* kernel : {"then_copy", "then_commit", "then_bulk_store", "then_arrive",
-                             "then_arrive_expect", "then_cluster_arrive", "then_store_matrix"}) {
+                             "then_arrive_expect", "then_cluster_arrive", "then_store_matrices"}) {
     EXPECT_FALSE(BetweenStores(kernel).proxy_fence) << kernel;
   }
   for (const char* kernel :
-       {"then_expect", "then_try_wait", "then_guarded_copy", "then_guarded_bulk_store"}) {
+       {"then_store_matrix", "then_expect", "then_try_wait", "then_guarded_copy", "then_guarded_bulk_store"}) {
     EXPECT_TRUE(BetweenStores(kernel).proxy_fence) << kernel;
   }
 }

@@ -35,7 +35,7 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanAsyncReduce", {120, 550}},
     {"WarpsanAsyncStore", {120, 550}},
     {"WarpsanBarrierPassed", {64, 320}},
-    {"WarpsanBeacon", {1, 1}},
+    {"WarpsanBeacon", {144, 1800}},
     {"WarpsanBulkLoad", {88, 440}},
     {"WarpsanBulkReduce", {72, 420}},
     {"WarpsanBulkReduceInPeer", {72, 410}},

@@ -61,8 +61,13 @@ std::vector<int> FindScoreboardWaits(const ControlFlow& control) {
   const auto is_commit = [](const MachineInstruction& one) {
     return one.opcode() == Opcode::kUtmacmdflush;
   };
+  // Under -G each instruction waits for the one before it, whatever the source asks for.
+  const auto is_from_source = [](const MachineInstruction& one) {
+    return one.IsGroupWait() ||
+           (one.opcode() == Opcode::kMembar && one.fence_scope() == FenceScope::kVirtualChannel);
+  };
   std::vector<int> waits;
-  if (std::ranges::any_of(code, &MachineInstruction::IsGroupWait)) return waits;
+  if (std::ranges::any_of(code, is_from_source)) return waits;
   for (uint64_t scoreboard = 0; scoreboard < kScoreboards; ++scoreboard) {
     std::vector<int> pending;
     for (int i = 0; std::cmp_less(i, code.size()); ++i) {

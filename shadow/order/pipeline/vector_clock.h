@@ -172,20 +172,18 @@ class VectorClocks {
     return reinterpret_cast<Time*>(sheet + entries);
   }
 
-  // Those of a Set for one rank. An unused place has null.
+  // Those of a Set for one rank. Clock 0 has the sheet 0, which knows nothing.
   struct Sheets {
     WARPSAN_HD Progress At(uint32_t index) const {
       Progress known = {};
-      for (const Progress* sheet : sheets) {
-        if (sheet != nullptr) known = known.Joined(sheet[index]);
-      }
+      for (const Progress* sheet : sheets) known = known.Joined(sheet[index]);
       return known;
     }
 
     WARPSAN_HD Time TimeAt(uint32_t entries, uint32_t slot) const {
       Time latest = kNever;
       for (Progress* sheet : sheets) {
-        const Time time = sheet != nullptr ? TimesOf(sheet, entries)[slot] : kNever;
+        const Time time = TimesOf(sheet, entries)[slot];
         if (time > latest) latest = time;
       }
       return latest;
@@ -196,8 +194,7 @@ class VectorClocks {
 
   WARPSAN_HD Sheets SheetsIn(const Set& set, uint32_t rank) const {
     Sheets result{};
-    for (int i = 0; i < Set::kSize; ++i)
-      result.sheets[i] = set.clocks[i] != 0 ? Sheet(set.clocks[i], rank) : nullptr;
+    for (int i = 0; i < Set::kSize; ++i) result.sheets[i] = Sheet(set.clocks[i], rank);
     return result;
   }
 

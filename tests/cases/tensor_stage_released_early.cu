@@ -25,8 +25,8 @@ __global__ void Pass(const __grid_constant__ CUtensorMap map, int* out) {
     for (int tile = 0; tile < kTiles; ++tile) {
       const int stage = tile % kStages;
       if (tile >= kStages) empty[stage].Wait(tile / kStages - 1);
-      full[stage].ArriveAndExpect(sizeof(stages[stage]));
       TENSOR_LOAD(stages[stage], &map, 0, tile * kTileRows, full[stage]);  // [A]
+      full[stage].ArriveAndExpect(sizeof(stages[stage]));
     }
   } else if (t < kTileSize) {
     for (int tile = 0; tile < kTiles; ++tile) {

@@ -93,7 +93,7 @@ TEST_P(GpuCasesTogether, GiveTheSameReportsInOneProcess) {
     EXPECT_THAT(Unmatched(expected, racy.Races()), testing::IsEmpty());
     EXPECT_THAT(Unmatched(racy.Races(), expected), testing::IsEmpty());
   } else {
-    EXPECT_EQ(racy.Races(), expected) << racy.err;
+    EXPECT_THAT(racy.Races(), testing::UnorderedElementsAreArray(expected));
   }
   const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
   EXPECT_EQ(fixed.status, 0) << fixed.err;

@@ -18,7 +18,8 @@ class FeaturesTest : public CubinTest {
       CodeFeatures features = FeaturesOf(kernel);
       features.signals = features.observes = features.waits = false;
       EXPECT_EQ(std::exchange(features.lacks_beacons, false),
-                expected.mbarrier || expected.tensor_copy || expected.async_mma) << kernel;
+                expected.mbarrier || expected.tensor_copy || expected.async_mma)
+          << kernel;
       EXPECT_EQ(features, expected) << kernel;
     }
   }

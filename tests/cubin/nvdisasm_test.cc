@@ -229,7 +229,8 @@ TEST_P(NvdisasmTest, Agrees) {
 INSTANTIATE_TEST_SUITE_P(, NvdisasmTest,
                          testing::ValuesIn(BuildsOf({"accesses", "calls", "cases", "cub",
                                                      "dependents", "features", "linked", "ordering",
-                                                     "pipelines", "products", "programs", "tensors"})),
+                                                     "pipelines", "products", "programs",
+                                                     "tensors"})),
                          BuildName);
 
 }  // namespace

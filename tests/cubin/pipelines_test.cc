@@ -64,8 +64,8 @@ TEST_P(PipelinesTest, OnlyWhatIsSureToRecordEndsAWalk) {
                              "then_arrive_expect", "then_cluster_arrive", "then_store_matrices"}) {
     EXPECT_FALSE(BetweenStores(kernel).proxy_fence) << kernel;
   }
-  for (const char* kernel :
-       {"then_store_matrix", "then_expect", "then_try_wait", "then_guarded_copy", "then_guarded_bulk_store"}) {
+  for (const char* kernel : {"then_store_matrix", "then_expect", "then_try_wait",
+                             "then_guarded_copy", "then_guarded_bulk_store"}) {
     EXPECT_TRUE(BetweenStores(kernel).proxy_fence) << kernel;
   }
 }

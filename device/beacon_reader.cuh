@@ -114,6 +114,7 @@ class BeaconReader {
 
   // The map may have been changed on the device, so this passes the cache.
   __device__ __forceinline__ void CopyMap(TensorMapWords& copy) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* map = reinterpret_cast<const uint4*>(WideOperand(kMapAddress));
 #pragma unroll
     for (size_t i = 0; i < sizeof(copy) / sizeof(uint4); ++i)

@@ -98,6 +98,7 @@ class RecordWriter {
       lanes = __ballot_sync(lanes_, FirstLane(__match_any_sync(lanes_, use)) == ThisLane());
     }
     if (HasLane(lanes, ThisLane())) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
       RecordWriter(reinterpret_cast<const void*>(data_), lanes)
           .WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
     }

@@ -126,6 +126,7 @@ Json AccessJson(const ReportedAccess& access, Kernels& kernels) {
        {"strength", NameOf(type.traits.strength)},
        {"size", type.via() == Via::kLifetime || access.is_host_call() ? 0 : type.size()},
        {"via", access.is_host_call() ? "host-call" : NameOf(type.via())},
+       {"reads_tensor_map", type.traits.reads_map != 0},
        {"wait", type.is_async() ? Json(WaitFor(type)) : Json()},
        {"block", has_thread ? DimJson(access.block) : Json()},
        {"thread", has_thread ? DimJson(access.thread) : Json()},

@@ -132,7 +132,8 @@ std::optional<Operation> OperationNamed(std::string_view name) {
 
 AccessType ReadAccessType(JsonValue json) {
   const Operation operation = json["operation"].Name(OperationNamed);
-  const InstructionTraits traits = {.strength = json["strength"].Name(StrengthNamed)};
+  InstructionTraits traits = {.strength = json["strength"].Name(StrengthNamed)};
+  traits.reads_map = json.Has("reads_tensor_map") && json["reads_tensor_map"].Boolean();
   const uint64_t size = std::max<uint64_t>(json["size"].NumberUpTo(kMaxAccessSize), 1);
   if (!std::has_single_bit(size)) json["size"].Complain("must be 0 or a power of two");
   const Via via = json["via"].Text() == "host-call" ? Via::kThread : json["via"].Name(ViaNamed);

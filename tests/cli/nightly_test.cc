@@ -119,7 +119,7 @@ TEST_F(Nightly, ACleanShardDoesNotCoverForABadOrMissingOne) {
 }
 
 TEST_F(Nightly, AShardFallsShortEvenIfARaceDecidedItsStatus) {
-  const std::string in_part = "tests/recordings/tensor_stage_released_early.optimized.racy.wsr";
+  const std::string in_part = "tests/compatibility/0.1.0/stage_released_early.wsr";
   const std::string strict = Shard({"replay", "--require-complete", in_part});
   EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, strict}).status, 125);
   EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, Shard({"replay", in_part})}).status, 0);

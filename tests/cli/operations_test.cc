@@ -71,8 +71,9 @@ TEST(Operations, VerboseListsEveryLaunch) {
               ContainsRegex(R"(launch 1 <<<\(1,1,1\), \(32,1,1\)>>> of \S+Produce\(int\*\) )"
                             "on non-blocking stream 1: checked\n"));
   EXPECT_THAT(listed, HasSubstr("on non-blocking stream 2: checked\n"));
-  EXPECT_THAT(ReplayCase("tensor_stage_released_early", {"--verbose"}).err,
-              HasSubstr(": checked in part: its tensor-map copies"));
+  EXPECT_THAT(
+      Check({"replay", "--verbose", "tests/compatibility/0.1.0/stage_released_early.wsr"}).err,
+      HasSubstr(": checked in part: the phases of its mbarriers"));
 }
 
 TEST(Operations, TheHaloRacePlantedInTheStencilIsFound) {

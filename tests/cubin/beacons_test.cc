@@ -238,7 +238,12 @@ TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSide) {
 
   const ScratchDirectory scratch;
   const std::string path = scratch.File("planted.cubin");
-  std::ofstream(path) << PlantBeacons(with_wait_at(arrival + 1)).value().value();
+  std::string planted = PlantBeacons(with_wait_at(arrival + 1)).value().value();
+  // The detour has the wait await all scoreboards. An H200 runs that, but nvdisasm refuses it.
+  const size_t repeated = planted.find(wait.substr(0, 10));
+  planted[repeated + 14] &= 0x0F;
+  planted[repeated + 15] &= ~0x03;
+  std::ofstream(path) << planted;
   const Listing listing = ListFunctions(path).at("empty_commit");
   Symbols symbols;
   Strings events;

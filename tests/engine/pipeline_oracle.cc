@@ -112,15 +112,14 @@ std::vector<PipelineOracle::Access> PipelineOracle::BulkAccessesOf(const Pipelin
     }
     return {access};
   }
-  const Box& box = step.box;
+  const TensorBox& box = step.box;
   const auto pieces = [&](Spot start) {
     const bool is_global = start.block == kGlobalMemory;
     const bool is_filled = !is_global && step.from.block == kGlobalMemory;
+    const uint32_t count = box.rows == 0 ? 1 : is_filled ? box.rows : box.rows_inside;
     std::vector<Piece> rows;
-    for (uint32_t row = 0; row < (box.rows == 0 ? 1
-                                  : is_filled   ? box.rows
-                                                : box.rows_inside);
-         ++row) {
+    rows.reserve(count);
+    for (uint32_t row = 0; row < count; ++row) {
       rows.push_back({lane,
                       {start.block, start.offset + row * (is_global ? box.pitch : step.size)},
                       step.size});

@@ -93,7 +93,7 @@ void DescribeTensorCopy(const PipelineProgram& program, const PipelineStep& step
   event.operation = loads                        ? Operation::kTensorLoad
                     : step.act == Act::kBulkCopy ? Operation::kTensorStore
                                                  : Operation::kTensorReduce;
-  const Box& box = step.box;
+  const TensorBox& box = step.box;
   const uint64_t start = AddressOf(program, step, loads ? step.from : step.at) - box.pitch - 16;
   uint32_t* const words = event.map.words;
   words[0] = static_cast<uint32_t>(start);

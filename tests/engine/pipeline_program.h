@@ -69,7 +69,7 @@ struct Spot {
 
 // With any rows, a bulk copy has a tensor map. Its `size` is then that of one row, and its global
 // end is the box's first row.
-struct Box {
+struct TensorBox {
   uint32_t rows = 0;
   uint32_t rows_inside = 0;  // The others lie past the tensor's edge.
   uint32_t pitch = 0;
@@ -104,7 +104,7 @@ struct PipelineStep {
   // arrival or a copy counts for this phase of its mbarrier, in the block of each rank.
   std::array<int, kMostRanks> phases{};
 
-  Box box{};
+  TensorBox box{};
 };
 
 // A wgmma whose operands start at those offsets, and take at most `size` bytes, at least 128.

@@ -27,7 +27,7 @@ std::set<uint32_t> GranulesOf(const TileShape& shape) {
 }
 
 TEST(TileShape, HasJustTheGranulesThatItsLevelsGive) {
-  std::mt19937 random(1);
+  std::mt19937 random(GTEST_FLAG_GET(random_seed));
   for (int trial = 0; trial < 300; ++trial) {
     const uint32_t start = random() % 100;
     const uint32_t row = 1 + random() % 9;

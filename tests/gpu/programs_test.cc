@@ -154,12 +154,12 @@ TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
   EXPECT_EQ(run.Count("launches"), 4) << run.err;
 }
 
-bool IsBuilt(const std::string& program) {
+bool HasProgram(const std::string& program) {
   return RunProgram({Built("tests/bin/programs"), "--list"}).out.find(program) != std::string::npos;
 }
 
 TEST_F(GpuProgram, ATensorCopyIsTakenToTouchJustWhatTheGpuTouches) {
-  if (!IsBuilt("tensor_footprints")) GTEST_SKIP() << "this program needs sm_90";
+  if (!HasProgram("tensor_footprints")) GTEST_SKIP() << "this program needs sm_90";
   const Finished exact = RunProgram({Built("tests/bin/programs"), "tensor_footprints", "fixed"});
   EXPECT_EQ(exact.status, 0) << exact.out << exact.err;
   EXPECT_THAT(RunProgram({Built("tests/bin/programs"), "tensor_footprints", "racy"}).out,
@@ -167,7 +167,7 @@ TEST_F(GpuProgram, ATensorCopyIsTakenToTouchJustWhatTheGpuTouches) {
 }
 
 TEST_F(GpuProgram, AWgmmaIsTakenToReadJustWhatTheGpuReads) {
-  if (!IsBuilt("mma_footprints")) GTEST_SKIP() << "this program needs sm_90a";
+  if (!HasProgram("mma_footprints")) GTEST_SKIP() << "this program needs sm_90a";
   const CheckedRun fixed = CheckProgram("mma_footprints", "fixed", {"--require-complete"});
   EXPECT_EQ(fixed.status, 0) << fixed.err;
   const CheckedRun racy = CheckProgram("mma_footprints", "racy");

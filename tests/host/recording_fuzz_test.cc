@@ -34,7 +34,8 @@ constexpr uintmax_t kMaxSampleBytes = 32 << 10;
 std::vector<std::filesystem::path> SmallRecordings() {
   std::vector<std::filesystem::path> paths;
   for (const auto& file : std::filesystem::directory_iterator("tests/recordings")) {
-    if (file.file_size() <= kMaxSampleBytes) paths.push_back(file.path());
+    if (file.path().extension() == ".wsr" && file.file_size() <= kMaxSampleBytes)
+      paths.push_back(file.path());
   }
   std::ranges::sort(paths);
   return paths;

@@ -184,6 +184,7 @@ inline bool IsPredicted(RandomCopy& made, int shift, uint8_t* tensor, uint8_t* i
       in_global.push_back(span.address + i - reinterpret_cast<uint64_t>(tensor));
   }
   const warpsan::TileShape shape = model.SharedShape();
+  in_shared.reserve(size_t{16} * shape.size());
   for (uint32_t i = 0; i < shape.size() * 16; ++i)
     in_shared.push_back(shape.At(i / 16) * 16 + i % 16);
 

@@ -46,7 +46,8 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   // instruction always stores the same value to an address, and nothing is released or copied. Nor
   // are there streams.
   kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire,
-                HazardKind::kMissingProxyFence, HazardKind::kImplicitWait});
+                HazardKind::kMissingProxyFence, HazardKind::kUnfencedReuse,
+                HazardKind::kExitDuringCopy, HazardKind::kImplicitWait});
   EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);

@@ -67,7 +67,8 @@ std::vector<int> FindScoreboardWaits(const ControlFlow& control) {
            (one.opcode() == Opcode::kMembar && one.fence_scope() == FenceScope::kVirtualChannel);
   };
   std::vector<int> waits;
-  if (std::ranges::any_of(code, is_from_source)) return waits;
+  if (std::ranges::none_of(code, is_commit) || std::ranges::any_of(code, is_from_source))
+    return waits;
   for (uint64_t scoreboard = 0; scoreboard < kScoreboards; ++scoreboard) {
     std::vector<int> pending;
     for (int i = 0; std::cmp_less(i, code.size()); ++i) {

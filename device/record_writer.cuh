@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "device/image_table.h"
 #include "device/poll_table.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/ring.h"
@@ -37,6 +38,17 @@ class RecordWriter {
   // `callback_data` is not null. `lanes` all call this, and each method, together.
   __device__ __forceinline__ RecordWriter(const void* callback_data, LaneMask lanes)
       : data_(reinterpret_cast<uint64_t>(callback_data)), lanes_(lanes) {}
+
+  // For those of the lanes that are `chosen`. The others may not use it.
+  __device__ __forceinline__ RecordWriter Among(bool chosen) const {
+    RecordWriter writer = *this;
+    writer.lanes_ = __ballot_sync(lanes_, chosen);
+    return writer;
+  }
+
+  __device__ __forceinline__ ImageTable* images() const {
+    return ImageTable::Of(header(), header()->capacity);
+  }
 
   __device__ __forceinline__ void WriteEvent(Operation operation, uint64_t pc,
                                              uint64_t argument) const {
@@ -92,16 +104,11 @@ class RecordWriter {
   // `use` is each lane's packed MbarrierUse.
   __device__ __forceinline__ void WriteMbarrier(Operation operation, uint64_t pc,
                                                 uint64_t use) const {
-    LaneMask lanes = lanes_;
     // The whole warp may execute one thread's init.
-    if (operation == Operation::kMbarrierSet) {
-      lanes = __ballot_sync(lanes_, FirstLane(__match_any_sync(lanes_, use)) == ThisLane());
-    }
-    if (HasLane(lanes, ThisLane())) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      RecordWriter(reinterpret_cast<const void*>(data_), lanes)
-          .WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
-    }
+    const bool is_due = operation != Operation::kMbarrierSet ||
+                        FirstLane(__match_any_sync(lanes_, use)) == ThisLane();
+    const RecordWriter writer = Among(is_due);
+    if (is_due) writer.WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
     __syncwarp(lanes_);
   }
 

@@ -32,6 +32,7 @@ add_subdirectory(programs)
 add_subdirectory(python)
 add_subdirectory(stacks)
 add_subdirectory(triage)
+add_subdirectory(watch)
 
 add_library(test_support STATIC support/checked_run.cc support/process.cc)
 target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_json)

@@ -35,6 +35,7 @@ class Module {
   static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image, bool has_beacons);
 
   const Cubin& cubin() const { return *cubin_; }
+  bool has_beacons() const { return has_beacons_; }
   size_t image_bytes() const { return cubin_->image().size(); }
   const FunctionScan& Scan(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);

@@ -38,7 +38,12 @@ void AddShard(const std::filesystem::path& path, RunResult shard, Reporter& repo
     reporter.printer().Note(absl::StrCat(path.string(), " is of a program that ended with status ",
                                          shard.program_status));
   }
-  if (shard.fell_short && shard.summary.failures.empty() && !shard.summary.lost_records) {
+  // These fail the merged run by themselves, unless it excuses them.
+  const Summary& summary = shard.summary;
+  const bool says_why =
+      !summary.failures.empty() || summary.lost_records ||
+      (!summary.OpenGaps().empty() && summary.checked + summary.checked_in_part != 0);
+  if (shard.fell_short && !says_why) {
     reporter.findings().AddFailure(path.string() + " is of a run that checked too little to pass");
   }
   reporter.findings().Merge(std::move(shard));

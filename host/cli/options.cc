@@ -40,7 +40,7 @@ Examples:
 
 Exit status, first match first:
   2 bad usage; 126, 127 the program cannot be run; the program's own if it failed;
-  66 a race was reported; 125 the check failed or checked nothing; otherwise 0.)";
+  66 a race was reported; 125 the check failed, or left something unchecked; otherwise 0.)";
 
 // CLI11's own usage line cannot show a command that it does not parse.
 class UsageFormatter : public CLI::Formatter {
@@ -149,8 +149,11 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
       "Show reports from this level up (default: warning)");
   AddCount(app, "--error-exitcode", options.exit.race_status, "Exit with N, not 66, after a race",
            255);
+  CLI::Option* allow = app.add_flag("--allow-incomplete", options.allows_incomplete,
+                                    "Pass though something was unseen or undecided");
   app.add_flag("--require-complete", options.exit.require_complete,
-               "Exit with 125 unless every launch was checked in full");
+               "Exit with 125 even for what was excused or left out")
+      ->excludes(allow);
   AddChoice<std::optional<bool>>(
       app, "--color", {{"auto", std::nullopt}, {"always", true}, {"never", false}},
       [&options](std::optional<bool> colour) { options.colour = colour; },
@@ -203,6 +206,9 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
           "Size of each context's record buffer (default: up to 384M)");
   AddReadShadow(*app, options.memory.read_shadow_bytes);
   AddSwitches(*app, options.developer);
+  app->add_flag_callback(
+      "--ignore-host-accesses", [&options] { options.selection.host_accesses = false; },
+      "Do not watch the host's use of pinned and managed memory");
   AddRacecheckOptions(*app, options.selection);
   return app;
 }
@@ -337,6 +343,7 @@ Parsed ParseOptions(std::vector<std::string> arguments) {
   }
   if (const std::optional<EarlyExit> exit = Parse(*app, arguments)) return *exit;
   if (options.command.empty()) return UsageError("name a program to check, as in: warpsan ./app");
+  options.selection.host_threads = options.report.print.level == Level::kInfo;
   return options;
 }
 

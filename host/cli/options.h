@@ -35,6 +35,7 @@ struct ReportOptions {
   std::vector<std::filesystem::path> suppressions;
   std::optional<std::filesystem::path> baseline;
   bool reports_library_races = false;
+  bool allows_incomplete = false;
   std::vector<std::filesystem::path> source_roots;
   ExitPolicy exit;
   std::vector<std::string> ignored;  // Options of racecheck that the user may miss the effect of.

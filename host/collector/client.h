@@ -66,6 +66,7 @@ class Client {
   absl::Status Attach(const protocol::Message& message);
   absl::StatusOr<std::shared_ptr<Module>> UseModule(uint64_t id);
   void QueryVariables(const protocol::Message& message);
+  absl::Status AnnounceImage(const protocol::Message& message);
   void QueryKernel(const protocol::Message& message);
   absl::StatusOr<KernelLoaded> ReadKernel(const protocol::Message& message);
 

@@ -21,6 +21,7 @@ add_library(warpsan_cubin STATIC
   infer/group_waits.cc
   infer/loop_idioms.cc
   infer/mbarriers.cc
+  infer/poll_delays.cc
   infer/repeated_polls.cc
   infer/signal_roles.cc
   infer/skipped_barriers.cc

@@ -8,7 +8,7 @@ namespace warpsan {
 absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_t capacity,
                                                                Mapping<RingSignals> signals,
                                                                uint64_t signals_address) {
-  const size_t bytes = RingView::BufferBytes(capacity) + sizeof(PollTable);
+  const size_t bytes = RingView::BufferBytes(capacity) + sizeof(PollTable) + sizeof(ImageTable);
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> buffer,
                            DeviceBuffer::Reserve(gpu, bytes, DeviceBuffer::Sharing::kExportable));
   WARPSAN_RETURN_IF_ERROR(buffer->Grow(bytes));
@@ -32,6 +32,12 @@ absl::Status DeviceRing::AnnouncePolls(uint32_t pc, size_t instructions,
   if (polls_ == before) return absl::OkStatus();
   WARPSAN_RETURN_IF_ERROR(
       gpu_.Write(PollTable::Of(header(), view_.capacity())->polls, polls_.data(), sizeof(polls_)));
+  return gpu_.Wait();
+}
+
+absl::Status DeviceRing::AnnounceImage(const Image& image) {
+  Image* slot = &ImageTable::Of(header(), view_.capacity())->SlotOf(image.is_surface, image.handle);
+  WARPSAN_RETURN_IF_ERROR(gpu_.Write(slot, &image, sizeof(image)));
   return gpu_.Wait();
 }
 

@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 
+#include "device/image_table.h"
 #include "device/poll_table.h"
 #include "host/base/posix.h"
 #include "host/base/status.h"
@@ -33,6 +34,9 @@ class DeviceRing {
   // A function has been loaded at `pc`, as CompactPc gives it. `polls` are among its instructions.
   absl::Status AnnouncePolls(uint32_t pc, size_t instructions,
                              std::span<const PollTable::Poll> polls);
+
+  // Tells the patches where a texture or a surface lies.
+  absl::Status AnnounceImage(const Image& image);
 
   // The records that warps have claimed by now, as far as the ring holds them. The batch is
   // interrupted if the ring is full, or if `early` half full.

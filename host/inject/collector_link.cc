@@ -93,6 +93,12 @@ void CollectorLink::Watch() {
           hang_up.revents != 0 ? "is gone" : "does not answer", getpid());
 }
 
+void CollectorLink::NoteThread() {
+  const uint64_t thread = thread_number_();
+  if (std::exchange(last_thread_, thread) != thread)
+    channel_.Send(protocol::StepTaken{ThreadChanged{thread}});
+}
+
 void CollectorLink::Protect(RingSignals* signals) {
   const std::scoped_lock lock(signals_mutex_);
   signals_.insert(signals);

@@ -38,6 +38,8 @@ class CheckError : public std::runtime_error {
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
   X(cuFuncGetModule)                   \
+  X(cuFuncGetParamInfo)                \
+  X(cuKernelGetParamInfo)              \
   X(cuFuncGetName)                     \
   X(cuKernelGetFunction)               \
   X(cuEventCreate)                     \

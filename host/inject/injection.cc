@@ -7,12 +7,15 @@
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
+#include <optional>
 
 #include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/fork_guard.h"
 #include "host/inject/graph_hooks.h"
+#include "host/inject/host_memory.h"
+#include "host/inject/host_memory_hooks.h"
 #include "host/inject/image_hooks.h"
 #include "host/inject/kernel_faults.h"
 #include "host/inject/memory_events.h"
@@ -21,8 +24,11 @@
 #include "host/inject/skipped_calls.h"
 #include "host/inject/step_log.h"
 #include "host/inject/stream_table.h"
+#include "host/inject/texture_hooks.h"
 #include "host/inject/tracker.h"
 #include "host/inject/transfer_hooks.h"
+#include "host/watch/imports.h"
+#include "host/watch/thread_calls.h"
 
 namespace warpsan {
 namespace {
@@ -43,6 +49,18 @@ struct Parts {
         graphs(api, log, streams, tracker, order, hooks) {
     HookSkippedCalls(
         hooks, [&link](const DriverCall& call) { link.Tell(protocol::SkipCall{}, call.name()); });
+    HookSharingCalls(hooks, [&link](const DriverCall& call) {
+      link.Tell(protocol::Omit{Gap::kOtherProcess}, call.name());
+    });
+    HookTextures(log, streams, tracker, hooks);
+    const AddressRange driver_code =
+        ModuleAround(reinterpret_cast<const void*>(api.cuGetErrorString));
+    if (options.host_accesses)
+      HookHostMemory(api, host.emplace(link, log, driver_code).watch(), hooks);
+    if (options.host_threads) {
+      link.TellThreadsApart(ThisThreadsNumber);
+      WrapThreadCalls([this](const ThreadMet& step) { log.Tell(step); }, driver_code);
+    }
     hooks.OnFailure(
         [this, &link](const DriverCall& call) { ReportIfFault(api, link, call.result()); });
   }
@@ -60,6 +78,7 @@ struct Parts {
   OrderHooks order;
   TransferHooks transfers;
   GraphHooks graphs;
+  std::optional<HostMemory> host;
 };
 
 CollectorLink* collector = nullptr;
@@ -82,7 +101,7 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
       parts->log.Tell(
           Ordered{whole(As<Sanitizer_ResourceContextData>(data).context), SyncObject::Host()});
       parts->log.Finish();
-      return;
+      return parts->log.Settle();
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
       return OnContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
     case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
@@ -106,7 +125,9 @@ void OnEvent(Sanitizer_CallbackId id, CUevent event) {
 void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   switch (domain) {
     case SANITIZER_CB_DOMAIN_DRIVER_API:
-      return parts->hooks.Run(id, As<Sanitizer_CallbackData>(data));
+      parts->hooks.Run(id, As<Sanitizer_CallbackData>(data));
+      if (As<Sanitizer_CallbackData>(data).callbackSite == SANITIZER_API_EXIT) parts->log.Settle();
+      return;
     case SANITIZER_CB_DOMAIN_RESOURCE:
       return OnResource(id, data);
     case SANITIZER_CB_DOMAIN_LAUNCH:
@@ -166,6 +187,7 @@ std::string ProgramNames() {
 }
 
 void OnProcessExit() {
+  if (parts->host.has_value()) parts->host->watch().Stop();
   if (!collector->alive() || parts->log.Finish()) return;
   // The program has not waited for its launches, so it cannot have met their fault.
   ReportIfFault(parts->api, *collector, parts->api.cuStreamQuery(CU_STREAM_LEGACY));

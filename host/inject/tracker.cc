@@ -226,6 +226,11 @@ void Tracker::Attach(CUcontext context) {
   state->ring.Attach(state->id);
 }
 
+void Tracker::AnnounceImage(CUcontext context, const Image& image) {
+  Attach(context);
+  link_.Ask(protocol::ImageCreated{ContextOf(context)->id, image});
+}
+
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
   Issue issue = attributes;
   issue.stack = log_.Stack();
@@ -269,13 +274,19 @@ void Tracker::LeavingLaunchCall() {
 
 // No callback tells of the allocation of a module's variables.
 void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
-  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
+  const protocol::Message answer = link_.Ask(protocol::QueryVariables{id});
+  uint64_t number = 0;
+  for (const std::string& name : SplitNames(answer.tail)) {
+    const bool is_constant = number++ < answer.As<protocol::Reply>().value;
     CUdeviceptr address = 0;
     size_t size = 0;
     if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
     unsigned managed = 0;
     api_.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
-    log_.Tell({address, size, managed != 0 ? MemoryKind::kManaged : MemoryKind::kVariable}, name);
+    const MemoryKind kind = is_constant    ? MemoryKind::kConstant
+                            : managed != 0 ? MemoryKind::kManaged
+                                           : MemoryKind::kVariable;
+    log_.Tell({address, size, kind}, name);
     const std::scoped_lock lock(mutex_);
     modules_.at(module).variables.push_back(address);
   }

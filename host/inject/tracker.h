@@ -53,6 +53,9 @@ class Tracker {
   std::optional<Gap> Launching(const Sanitizer_LaunchData& data, const Issue& issue,
                                std::optional<Gap> refusal);
 
+  // Tells the patches of a texture object or a surface object.
+  void AnnounceImage(CUcontext context, const Image& image);
+
   // Returns the first of so many consecutive tags.
   uint32_t ReserveTags(uint32_t count) { return next_tag_.fetch_add(count); }
 

@@ -57,8 +57,17 @@ void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation
                          HostMoment since) {
   signalled_.Learn(signaller.past);
   signalled_.Learn(signaller.stamp);
-  (waiter.kind == OperationKind::kWaitValue ? linked_wait_values_ : linked_kernels_)
+  (waiter.kind == OperationKind::kWaitValue ? sure_waits_ : linked_kernels_)
       .Add(waits_, std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
+}
+
+void FlagLinks::NoteLinkWithHost(const IssuedOperation& signaller, const IssuedOperation& waiter,
+                                 HostMoment since) {
+  signalled_.Learn(signaller.past);
+  // A kernel's own accesses take a fence.
+  if (signaller.is_host_access() || signaller.traits.has_device_fence)
+    signalled_.Learn(signaller.stamp);
+  sure_waits_.Add(std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
 }
 
 void FlagLinks::NoteLostSignaller(const IssuedOperation& signaller) {
@@ -94,14 +103,15 @@ bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
 FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
                                     const IssuedOperation& later) const {
   if (signalled_.Knows(earlier.stamp)) {
-    if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
+    if (sure_waits_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   }
   const OperationSet& unknown = lost_signals_.Knows(earlier.stamp) ? waits_ : lost_waits_;
   if (unknown.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   if (all_signals_.Knows(earlier.stamp) && unseen_.HasBetween(earlier, later))
     return Verdict::kMaybeOrdered;
-  const bool host_was_told = told_host_.Knows(earlier.stamp);
+  const bool host_was_told = told_host_.Knows(earlier.stamp) ||
+                             (flagged_for_host_.Knows(earlier.stamp) && !later.is_host_access());
   const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
   const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&
                                    (host_was_told || HostKnewFirst(earlier.stamp, later.stamp));

@@ -15,6 +15,15 @@ bool IsLink(const Conflict::Side& write, const Conflict::Side& read) {
          (!write.place->type.is_plain() && write.operation->traits.has_device_fence);
 }
 
+// Whether an operation's access is one that the host may meet on purpose. The host's code does not
+// tell a volatile access from a plain one. An atomic of a kernel with no fence is an everyday sum.
+bool IsFlagForHost(const Conflict::Side& side) {
+  const AccessType type = side.place->type;
+  return !type.is_plain() &&
+         (type.operation() != Operation::kAtomic || side.place->has_system_scope ||
+          side.operation->traits.has_device_fence);
+}
+
 }  // namespace
 
 OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
@@ -108,7 +117,7 @@ void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& to
   if (!host_sees || type.is_load()) return;
   OrderClock past = operation.past;
   past.Learn(operation.stamp);
-  flags_.NoteSignalToHost(past);
+  flags_.NoteFlagForHost(past);
 }
 
 void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
@@ -119,7 +128,9 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   auto& [earlier, later] = conflict.sides;
   const bool is_implicit = side.operation->FollowsImplicitly(entry.last->stamp) ||
                            entry.operation->FollowsImplicitly(side.operation->stamp);
-  if (!is_implicit) {
+  if (earlier.operation->is_host_access() || later.operation->is_host_access()) {
+    if (MeetAtFlag(entry, side)) return;
+  } else if (!is_implicit) {
     if (IsLink(earlier, later)) Link(*entry.last, *side.operation, side.operation->stamp.moment);
     if (IsLink(later, earlier)) Link(*side.operation, *entry.last, entry.since);
   }
@@ -133,7 +144,9 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   const bool is_vague = side.place->is_vague || entry.place->is_vague;
   if (is_implicit) {
     if (!FailsRun(conflict.kind) || is_ordered_in_part || is_vague) return;
-    conflict.kind = HazardKind::kImplicitWait;
+    const bool by_timing = side.operation->FollowsByTiming(entry.last->stamp) ||
+                           entry.operation->FollowsByTiming(side.operation->stamp);
+    conflict.kind = by_timing ? HazardKind::kHostTiming : HazardKind::kImplicitWait;
   } else if (is_ordered_in_part || side.operation->FollowsImplicitly(first) || is_vague) {
     if (!FailsRun(conflict.kind) && conflict.kind != HazardKind::kUndecided) return;
     conflict.kind = HazardKind::kUndecided;
@@ -150,8 +163,26 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap && FailsRun(conflict.kind)) {
     conflict.kind = HazardKind::kUndecided;
   }
-  conflict.is_of_marks = is_vague;
+  conflict.is_of_marks = std::ranges::any_of(conflict.sides, [](const Conflict::Side& one) {
+    return one.place->is_vague && one.place->type == TypeOfMarks();
+  });
   if (found_.insert(KeyOf(conflict)).second) Hold(std::move(conflict));
+}
+
+// One of the two is an access of the host. Notes their links, and says whether they are no race.
+bool OverlapCheck::MeetAtFlag(const History::Entry& entry, const Conflict::Side& side) {
+  const Conflict::Side old = {entry.last, entry.place};
+  const bool is_host_first = old.operation->is_host_access();
+  if (is_host_first && side.operation->is_host_access()) return true;
+  if (!IsFlagForHost(is_host_first ? side : old)) return false;
+  const auto signals_to = [](const Conflict::Side& write, const Conflict::Side& read) {
+    return !write.place->type.is_load() &&
+           (read.place->observes || read.operation->is_host_access());
+  };
+  if (signals_to(old, side))
+    flags_.NoteLinkWithHost(*old.operation, *side.operation, side.operation->stamp.moment);
+  if (signals_to(side, old)) flags_.NoteLinkWithHost(*side.operation, *old.operation, entry.since);
+  return true;
 }
 
 void OverlapCheck::Link(const IssuedOperation& signaller, const IssuedOperation& waiter,

@@ -49,6 +49,7 @@ class OverlapCheck {
   void ForgetImplicitPast(const IssuedOperation& current);
   void NoteFlags(const IssuedOperation& operation, const Touched& touched);
   void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry);
+  bool MeetAtFlag(const History::Entry& entry, const Conflict::Side& side);
   void Link(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
   std::optional<uint64_t> FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                          const Conflict& conflict) const;

@@ -210,7 +210,15 @@ Json IncompleteJson(const IncompleteKernel& kernel, Kernels& kernels) {
       {{"kernel", kernels.Named(kernel.kernel)},
        {"checked_in_part", kernel.checked_in_part},
        {"launches", kernel.launches},
+       {"excused", kernel.excused},
        {"reasons", Json::Array(kernel.gaps, [](Gap gap) { return InfoOf(gap).name; })}});
+}
+
+Json OmissionJson(const Omission& omission) {
+  return Json::Object({{"reason", InfoOf(omission.gap).name},
+                       {"subject", TextOrNull(omission.subject)},
+                       {"count", omission.count},
+                       {"excused", omission.excused}});
 }
 
 Json UnusedJson(const UnusedEntry& entry) {
@@ -219,6 +227,10 @@ Json UnusedJson(const UnusedEntry& entry) {
 
 Json SummaryJson(const Summary& summary, Kernels& kernels) {
   const auto incomplete = [&](const IncompleteKernel& one) { return IncompleteJson(one, kernels); };
+  std::set<std::string> unfollowed_calls;
+  for (const Omission& omission : summary.omissions) {
+    if (omission.gap == Gap::kUnfollowedCall) unfollowed_calls.insert(omission.subject);
+  }
   return Json::Object(
       {{"errors", summary.errors},
        {"warnings", summary.warnings},
@@ -228,7 +240,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"library_races", summary.library_races},
        {"undecided", summary.undecided},
        {"uncompared", summary.uncompared},
-       {"unfollowed_calls", Json::Array(summary.unfollowed_calls)},
+       {"unfollowed_calls", Json::Array(unfollowed_calls)},
        {"unchecked_processes", summary.unchecked_processes},
        {"launches", summary.launches()},
        {"checked", summary.checked},
@@ -237,6 +249,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"lost_records", summary.lost_records},
        {"failures", Json::Array(summary.failures)},
        {"incomplete", Json::Array(summary.incomplete, incomplete)},
+       {"omissions", Json::Array(summary.omissions, OmissionJson)},
        {"fixed", Json::Array(summary.fixed, UnusedJson)},
        {"unused_suppressions", Json::Array(summary.unused_suppressions, UnusedJson)}});
 }

@@ -274,7 +274,22 @@ Report ReadReport(JsonValue json) {
 
 IncompleteKernel ReadIncomplete(JsonValue json) {
   return {ReadKernel(json["kernel"]), json["reasons"].List(ReadGap),
-          json["checked_in_part"].Boolean(), json["launches"].Number()};
+          json["checked_in_part"].Boolean(), json["launches"].Number(),
+          json.Has("excused") && json["excused"].Boolean()};
+}
+
+Omission ReadOmission(JsonValue json) {
+  return {ReadGap(json["reason"]), json["subject"].TextOrEmpty(), json["count"].Number(),
+          json["excused"].Boolean()};
+}
+
+// Release 0.1.0 has only their counts.
+std::vector<Omission> ReadOmissions(JsonValue summary) {
+  if (summary.Has("omissions")) return summary["omissions"].List(ReadOmission);
+  std::vector<Omission> omissions = {{Gap::kUndecided, "a pair", summary["undecided"].Number()},
+                                     {Gap::kUncompared, "", summary["uncompared"].Number()}};
+  std::erase_if(omissions, [](const Omission& omission) { return omission.count == 0; });
+  return omissions;
 }
 
 UnusedEntry ReadUnused(JsonValue json) {
@@ -282,7 +297,6 @@ UnusedEntry ReadUnused(JsonValue json) {
 }
 
 Summary ReadSummary(JsonValue json) {
-  const std::vector<std::string> calls = AddedList(json, "unfollowed_calls", ReadText);
   return {.errors = json["errors"].Number(),
           .warnings = json["warnings"].Number(),
           .infos = json["infos"].Number(),
@@ -291,11 +305,11 @@ Summary ReadSummary(JsonValue json) {
           .library_races = json.Has("library_races") ? json["library_races"].Number() : 0,
           .undecided = json["undecided"].Number(),
           .uncompared = json["uncompared"].Number(),
-          .unfollowed_calls = {calls.begin(), calls.end()},
           .checked = json["checked"].Number(),
           .checked_in_part = json["checked_in_part"].Number(),
           .not_checked = json["not_checked"].Number(),
           .incomplete = json["incomplete"].List(ReadIncomplete),
+          .omissions = ReadOmissions(json),
           .unchecked_processes = json["unchecked_processes"].Number(),
           .lost_records = json["lost_records"].Boolean(),
           .failures = json["failures"].List(ReadText),

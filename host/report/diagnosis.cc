@@ -103,6 +103,21 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
                           ": __threadfence() for __threadfence_block(), atomicAdd for "
                           "atomicAdd_block, or cuda::thread_scope_device");
       break;
+    case HazardKind::kStaleSignal:
+      report.why = StrCat(signals, ", but the flag holds that value already, so the wait at ", wait,
+                          " can pass before the signal");
+      report.fix = StrCat("clear the flag before it is used again, or store a new value at ",
+                          signal, " each time and wait for that one");
+      break;
+    case HazardKind::kVolatileData:
+      report.why =
+          StrCat("the signal at ", signal, " and the wait at ", wait,
+                 " are meant to guard this volatile data, but a fence, a barrier or device "
+                 "scope is missing");
+      report.fix =
+          StrCat("call __threadfence() before ", signal, " and after ", wait,
+                 ", give both device scope, and keep both accesses inside what they guard");
+      break;
     default:
       report.why = StrCat("the signal at ", signal, " and the wait at ", wait,
                           " order other lanes of the warp only if lanes run in lock step");
@@ -133,7 +148,7 @@ void AddCaveats(Report& report) {
           "; if the race goes away in a build with -G, the source never makes that read");
     }
     if (access.caveats.is_read_only && !report.is_between_operations() &&
-        report.relation != Relation::kOtherBlock) {
+        report.kind != HazardKind::kReadOnlyLoad && report.relation != Relation::kOtherBlock) {
       absl::StrAppend(&report.fix, "; and read at ", place,
                       " through a pointer without __restrict__ or __ldg, which let the compiler "
                       "move a load past a barrier");
@@ -173,6 +188,7 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kUnsharedAcquire:
     case HazardKind::kMissingRelease:
     case HazardKind::kEarlySignal:
+    case HazardKind::kStaleSignal:
     // And these are of pipelines.
     case HazardKind::kMissingProxyFence:
     case HazardKind::kMissingWait:
@@ -184,6 +200,8 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kExitDuringCopy:
     // And these lie between two operations.
     case HazardKind::kImplicitWait:
+    case HazardKind::kHostTiming:
+    case HazardKind::kUnorderedHostAccess:
     case HazardKind::kMissingDependencyWait:
     case HazardKind::kMissingGraphEdge:
     case HazardKind::kUnorderedStreams:
@@ -197,6 +215,21 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kUnorderedVolatile:
       report.why = "nothing orders the two volatile accesses, and the location serves as no flag";
       report.fix = absl::StrCat("if their order matters, ", AdviseOrdering(report));
+      break;
+    case HazardKind::kVolatileData:
+      report.why =
+          "volatile makes each access whole, but nothing orders the two, and the location serves "
+          "as no flag";
+      report.fix = absl::StrCat("make both accesses under one lock, update it with an atomic, or ",
+                                AdviseOrdering(report));
+      break;
+    case HazardKind::kReadOnlyLoad:
+      report.why =
+          "the load goes through the read-only cache, which need not see a write of the same "
+          "launch, whatever orders the two";
+      report.fix = absl::StrCat(
+          "read at ", PlaceOf(report.accesses[1].path),
+          " without __ldg, a const __restrict__ pointer or a texture, or in a second kernel");
       break;
     case HazardKind::kMissingWarpSync:
       if (report.relation > Relation::kSameWarp) {

@@ -64,6 +64,9 @@ WARPSAN_HD RecordSummary::Kind KindOf(const Record& record, Roles roles,
   if (operation == Operation::kExit) return kExit;
   if (protocols.EndsEpoch(record, roles)) return kBarrier;
   if (SyncsWarp(record, roles)) return whole_warp ? kWarpSync : kLaneSync;
+  if (operation == Operation::kAllocate) return kUnknown;
+  if (operation == Operation::kNote)
+    return static_cast<Note>(record.address) == Note::kUnknownImage ? kUnknown : kOther;
   if (operation <= Operation::kReturn || !protocols.pipelined()) return kOther;
   if (operation == Operation::kCopyLoad) return kGlobal;
   if (operation == Operation::kCopyStore) return kCopy;
@@ -92,7 +95,7 @@ WARPSAN_HD void Summarize(const SieveView& view, uint32_t position) {
       .lanes = record.lanes,
       .kind = sieve_internal::KindOf(record, view.code.RolesOf(code), launch->protocols),
       .use = RecordSummary::kWrite,
-      .races_with = RecordSummary::kAll,
+      .sharing = RecordSummary::kPrivate,
       .warp = static_cast<uint8_t>(record.warp),
       .size_log = static_cast<uint8_t>(record.size_log)};
   summary.inert = code != kNoCode && view.code.instructions[code].is_inert();
@@ -108,7 +111,8 @@ WARPSAN_HD void Summarize(const SieveView& view, uint32_t position) {
     const AccessType type =
         MakeAccessType(operation, record.size_log, view.code.instructions[code].traits);
     summary.use = UseOfShared(type);
-    summary.races_with = RacesOfGlobal(type);
+    summary.sharing = SharingOfGlobal(type);
+    summary.is_read_only = view.code.instructions[code].is_read_only;
     if (record.shared == 0 && view.code.RolesOf(code).observes && !launch->progress.has_observed) {
       launch->progress.has_observed = true;
     }

@@ -31,11 +31,12 @@ struct Budget {
 };
 
 const std::map<std::string, Budget, std::less<>> kBudgets = {
+    {"WarpsanAllocate", {112, 420}},
     {"WarpsanArriveOnCopies", {112, 520}},
     {"WarpsanAsyncReduce", {120, 550}},
     {"WarpsanAsyncStore", {120, 550}},
     {"WarpsanBarrierPassed", {64, 320}},
-    {"WarpsanBeacon", {144, 1800}},
+    {"WarpsanBeacon", {160, 3600}},
     {"WarpsanBulkLoad", {88, 440}},
     {"WarpsanBulkReduce", {72, 420}},
     {"WarpsanBulkReduceInPeer", {72, 410}},
@@ -49,6 +50,7 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanExit", {64, 310}},
     {"WarpsanGlobalAccess", {144, 780}},
     {"WarpsanMatrixAccess", {128, 710}},
+    {"WarpsanMatrixLoad", {128, 710}},
     {"WarpsanMbarrier", {120, 580}},
     {"WarpsanMma", {80, 420}},
     {"WarpsanMmaWait", {64, 310}},

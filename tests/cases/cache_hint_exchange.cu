@@ -1,0 +1,23 @@
+// Warps exchange values with __stcg and __ldcg, which compile to strong accesses and are weak ones.
+// expect: error missing-barrier global A B
+
+#include "tests/cases/harness.h"
+#include "tests/cases/launches.cuh"
+
+namespace cases::cache_hint_exchange {
+
+template <bool kFixed>
+__global__ void Pass(int* data, int* /*flags*/, int* out) {
+  __stcg(data + (threadIdx.x ^ 32), static_cast<int>(threadIdx.x ^ 32) + 1);  // [A]
+  if (kFixed) __syncthreads();
+  out[threadIdx.x] = __ldcg(data + threadIdx.x);  // [B]
+}
+
+template <bool kFixed>
+bool Run() {
+  return HandsOver(Pass<kFixed>, 1, 64);
+}
+
+const Case kCase(__FILE__, Run<false>, Run<true>);
+
+}  // namespace cases::cache_hint_exchange

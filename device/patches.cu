@@ -178,6 +178,11 @@ extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanAllocate(void* da
   return SANITIZER_PATCH_SUCCESS;
 }
 
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanFree(void* data, uint64_t pc,
+                                                                    void* /*memory*/) {
+  return RecordEvent(data, Operation::kAllocate, pc);
+}
+
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBarrierPassed(
     void* data, uint64_t pc, uint32_t index, uint32_t threads, uint32_t /*flags*/) {
   const bool whole_block = threads >= blockDim.x * blockDim.y * blockDim.z;

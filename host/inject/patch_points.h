@@ -41,6 +41,7 @@ inline constexpr auto kCommonPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
     {SANITIZER_INSTRUCTION_DEVICE_SIDE_MALLOC, "WarpsanAllocate"},
     {SANITIZER_INSTRUCTION_DEVICE_ALIGNED_MALLOC, "WarpsanAllocate"},
+    {SANITIZER_INSTRUCTION_DEVICE_SIDE_FREE, "WarpsanFree"},
 });
 
 // In a module that has beacons, those stand in for some of the API's own callbacks.

@@ -113,7 +113,9 @@ FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
   const bool host_was_told = told_host_.Knows(earlier.stamp) ||
                              (flagged_for_host_.Knows(earlier.stamp) && !later.is_host_access());
   const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
-  const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&
+  // Where the host was seen to set the flag, that has come before its own access.
+  const bool was_seen = earlier.is_host_access() && sure_waits_.HasBetween(earlier, later);
+  const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) && !was_seen &&
                                    (host_was_told || HostKnewFirst(earlier.stamp, later.stamp));
   return issued_afterwards || released_afterwards ? Verdict::kMaybeOrdered : Verdict::kUnordered;
 }

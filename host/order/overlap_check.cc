@@ -75,7 +75,7 @@ void OverlapCheck::Process(Backlog::Item item) {
     const OrderClock& past = item.operation->PastAt(*touched.place);
     for (const TouchedPage& page : touched.pages) {
       for (const History::Entry& entry : history_.EntriesOf(page.page)) {
-        if (!past.Knows(entry.last->stamp)) Compare(side, page, entry);
+        if (!past.Knows(entry.last->stamp)) Compare(side, page, entry, item.footprint);
       }
     }
   }
@@ -121,7 +121,7 @@ void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& to
 }
 
 void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
-                           const History::Entry& entry) {
+                           const History::Entry& entry, const Footprint& footprint) {
   if (side.place->type.is_load() && entry.place->type.is_load()) return;
   if (!page.bytes.FirstCommon(entry.touched.bytes).has_value()) return;
   Conflict conflict = {{Conflict::Side{entry.operation, entry.place, entry.is_merged()}, side}};
@@ -138,6 +138,7 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
 
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
+  if (IsOfVolatileData(conflict.kind) && IsPolled(page, footprint)) return;
   // The bytes of a merged entry may be those of the part that is ordered.
   const Stamp first = entry.operation->stamp;
   const bool is_ordered_in_part = side.operation->PastAt(*side.place).Knows(first);
@@ -167,6 +168,19 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
     return one.place->is_vague && one.place->type == TypeOfMarks();
   });
   if (found_.insert(KeyOf(conflict)).second) Hold(std::move(conflict));
+}
+
+// Whether some of those bytes are a flag for this operation, or for an earlier one.
+bool OverlapCheck::IsPolled(const TouchedPage& page, const Footprint& footprint) const {
+  const auto overlaps = [&](const TouchedPage& other) {
+    return other.page == page.page && page.bytes.FirstCommon(other.bytes).has_value();
+  };
+  return std::ranges::any_of(footprint, [&](const Touched& touched) {
+           return touched.place->type.traits.polled && std::ranges::any_of(touched.pages, overlaps);
+         }) ||
+         std::ranges::any_of(history_.EntriesOf(page.page), [&](const History::Entry& entry) {
+           return entry.place->type.traits.polled && overlaps(entry.touched);
+         });
 }
 
 // One of the two is an access of the host. Notes their links, and says whether they are no race.

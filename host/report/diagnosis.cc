@@ -43,6 +43,10 @@ bool BothStore(const Report& report) {
   return report.accesses[0].type.is_store() && report.accesses[1].type.is_store();
 }
 
+bool IsPlainReadOfVolatile(const Report& report) {
+  return report.accesses[0].type.is_volatile() && report.accesses[1].type.is_load();
+}
+
 // Stores from one line usually mean a wrong index, not a missing barrier.
 bool IsOneStore(const Report& report) {
   return BothStore(report) && FullLocation(report.accesses[0].path.location()) ==
@@ -257,6 +261,11 @@ void DiagnoseCause(Report& report) {
       break;
     case HazardKind::kUnsynchronizedBlocks:
       report.why = "the threads are in different blocks, and nothing in the kernel orders them";
+      if (IsPlainReadOfVolatile(report)) {
+        report.fix = absl::StrCat("if their order matters, ", AdviseOrdering(report),
+                                  "; otherwise make the read volatile too");
+        break;
+      }
       report.fix = absl::StrCat("give each block its own elements, ",
                                 BothStore(report) ? "combine their values with atomics"
                                                   : "write to another array than is read",

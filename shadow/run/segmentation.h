@@ -37,7 +37,7 @@ WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
     return batch.ignored_key;
   }
   const bool may_free =
-      launch->protocols.reuses_heap && static_cast<Operation>(record.operation) == Operation::kCall;
+      launch->protocols.reuses_heap && static_cast<Operation>(record.operation) == Operation::kAllocate;
   if (launch->protocols.order_blocks && record.shared == 0 &&
       (may_free || pass.code.RolesOf(pass.code.Find(*launch, record.pc)).signals)) {
     pending[index] = SignalGate::FlagOf(launch->plan.variant);

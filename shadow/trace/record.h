@@ -54,7 +54,7 @@ enum class Operation : uint8_t {
   kUnknown,  // A later release of the Sanitizer API has reported something new.
 
   kNote,      // From a beacon. `address` is a Note.
-  kAllocate,  // One lane's malloc has returned. `address` is a packed HeapBlock.
+  kAllocate,  // One lane's malloc has returned a packed HeapBlock as `address`; or with 0, a free.
 };
 
 enum class Note : uint8_t {

@@ -1,5 +1,6 @@
 // Forty blocks read a value, and another overwrites it once they have counted themselves. One in
-// the middle has no fence before its count. expect: error missing-release global A B
+// the middle has no fence before its count.
+// expect: error missing-release global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

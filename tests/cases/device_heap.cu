@@ -1,6 +1,6 @@
 // Each block takes memory from the device's heap, shares it between its warps and gives it back.
-// The blocks come late in turn, so they get each other's memory, which is no race. expect: error
-// missing-barrier global A B
+// The blocks come late in turn, so they get each other's memory, which is no race.
+// expect: error missing-barrier global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

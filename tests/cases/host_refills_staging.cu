@@ -1,5 +1,6 @@
 // The host refills a pinned buffer whose upload it has not waited for. The fix uses the other half
-// of the buffer, on the same page. expect: error unordered-host-access global A B
+// of the buffer, on the same page.
+// expect: error unordered-host-access global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

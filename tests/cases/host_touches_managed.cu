@@ -1,5 +1,6 @@
 // The host writes managed memory that a kernel reads. The fix writes the part that it does not
-// read. expect: error unordered-host-access global A B
+// read.
+// expect: error unordered-host-access global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

@@ -1,5 +1,5 @@
 // A block waits until another has begun, and much later reads its progress with a plain load.
-// expect: warning plain-vs-atomic global A B
+// expect: error unsynchronized-blocks global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

@@ -1,5 +1,6 @@
 // The second launch finds its flag still set by the first. The fix gives each launch a value of its
-// own. expect: error stale-signal global A B
+// own.
+// expect: error stale-signal global A B
 
 #include "tests/cases/device_array.h"
 #include "tests/cases/harness.h"

@@ -205,7 +205,7 @@ TEST_P(InspectBuild, AnOrdinaryKernelHidesNothing) {
   EXPECT_EQ(KernelOf(run, "ordinary").at("line_information"), true);
   // Only code for sm_90 gets the beacons that tell of surfaces.
   EXPECT_EQ(KernelOf(run, "surface_write").at("reasons").dump(),
-            run.json.dump().find("sm_90") != std::string::npos ? "[]" : R"(["surfaces"])");
+            GetParam().starts_with("90") ? "[]" : R"(["surfaces"])");
 }
 
 TEST_P(InspectBuild, CountsFencesAndBarriers) {

@@ -48,6 +48,7 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanCommit", {64, 310}},
     {"WarpsanCopy", {144, 1090}},
     {"WarpsanExit", {64, 310}},
+    {"WarpsanFree", {64, 310}},
     {"WarpsanGlobalAccess", {144, 780}},
     {"WarpsanMatrixAccess", {128, 710}},
     {"WarpsanMatrixLoad", {128, 710}},

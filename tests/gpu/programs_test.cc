@@ -147,10 +147,9 @@ TEST_F(GpuProgram, AProcessThatForksAndEndsAbruptlyIsCheckedWhole) {
 }
 
 TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
-  const CheckedRun run = CheckProgram("unusual_launches", "fixed", {"--allow-incomplete"});
+  const CheckedRun run = CheckProgram("unusual_launches", "fixed");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.Count("checked"), 3) << run.err;
-  EXPECT_EQ(run.Count("launches"), 4) << run.err;
+  EXPECT_EQ(run.Count("checked"), 4) << run.err;
 }
 
 TEST_F(GpuProgram, TheHostMayPollAFlagAndUseWhatItPublishes) {

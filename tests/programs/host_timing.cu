@@ -1,6 +1,6 @@
 // One host thread waits for its kernel, and another launches a reader once it sees a flag of the
-// host, which warpsan cannot see. The fix joins the first thread. expect: info host-timing global A
-// B
+// host, which warpsan cannot see. The fix joins the first thread.
+// expect: info host-timing global A B
 
 #include <atomic>
 #include <thread>

@@ -113,7 +113,9 @@ absl::StatusOr<AccessPlace> CodeCatalog::PlaceOf(Site site, AccessType type, con
       .path = *path,
       .caveats = module->CaveatsOf(positions),
       .has_system_scope =
-          MachineInstruction(&function->code[offset], kernel.architecture).HasSystemScope()};
+          MachineInstruction(&function->code[offset], kernel.architecture).HasSystemScope(),
+      .follows_last_fence =
+          is_whole && kernel.traits.has_device_fence && module->FollowsLastFence(positions)};
 }
 
 absl::StatusOr<Caveats> CodeCatalog::CaveatsOf(Site site) {

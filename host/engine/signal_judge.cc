@@ -262,17 +262,17 @@ void SignalJudge::DiagnoseVolatile(JudgedHazard& hazard) {
           hazard, {.tolerated = tolerated, .sights_data = false, .needs_intent = true})) {
     hazard.kind = HazardKind::kVolatileData;
     hazard.link = LinkOf(*path);
-  } else if (IsUnderLock(graph_, hazard.first) || IsUnderLock(graph_, hazard.second)) {
-    hazard.kind = HazardKind::kVolatileData;
   }
 }
 
 void SignalJudge::Diagnose(JudgedHazard& hazard) {
   if (IsOfVolatileData(hazard.kind) && IsOnFlag(graph_, hazard)) hazard.kind = HazardKind::kNone;
-  if (hazard.kind == HazardKind::kNone || hazard.relation == Relation::kSameInstruction ||
-      ++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) {
-    return;
+  if (hazard.kind == HazardKind::kNone || hazard.relation == Relation::kSameInstruction) return;
+  if (IsOfVolatileData(hazard.kind) &&
+      (IsUnderLock(graph_, hazard.first) || IsUnderLock(graph_, hazard.second))) {
+    hazard.kind = HazardKind::kVolatileData;
   }
+  if (++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) return;
   if (IsOfVolatileData(hazard.kind)) return DiagnoseVolatile(hazard);
   if (!IsError(hazard.kind)) return DiagnoseLanes(hazard);
   if (hazard.first.type.is_async()) DiagnoseAsync(hazard);

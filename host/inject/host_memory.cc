@@ -1,20 +1,26 @@
 #include "host/inject/host_memory.h"
 
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "host/stacks/stack_table.h"
 
 namespace warpsan {
 namespace {
 
+// A larger upload is taken for data, and not for a table of pointers.
+constexpr size_t kLargestPointerTable = 4096;
+
 // What the call under way has done. The driver may touch the memory until it returns.
 struct Changes {
   MemoryInUse issued;
   bool may_have_waited = false;
-  bool watches_too_little = false;
 };
 
 // A thread-local object would be gone before the calls of a program's static destructors.
@@ -41,11 +47,30 @@ void HostMemory::OnStep(const HostStep& step) {
       if (is_watched) ranges.Add(range);
       return is_watched;
     };
+    FindPointersInUpload(*transfer);
     Changes& own = OwnChanges();
     add(transfer->source, own.issued.read);
     const bool is_watched = add(transfer->destination, own.issued.written);
     own.may_have_waited |= transfer->synchronous || (!transfer->destination.on_device &&
                                                      (!is_watched || transfer->source.on_host));
+  }
+}
+
+void HostMemory::FindPointersInUpload(const Transferred& transfer) {
+  const AddressRange source =
+      ExtentOf(transfer.source, transfer.width, transfer.height, transfer.depth);
+  if (!watch_.has_unreachable_memory() || transfer.source.on_device || source.begin == 0 ||
+      source.size() > kLargestPointerTable) {
+    return;
+  }
+  // The call need not say whose memory it is. The kernel refuses to read the device's.
+  std::vector<char> bytes(source.size());
+  const iovec to = {bytes.data(), bytes.size()};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const iovec from = {reinterpret_cast<void*>(source.begin), bytes.size()};
+  if (const AccessWatch::Loan loan(source, /*writes=*/false);
+      process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0) {
+    watch_.FindPointers(bytes.data(), bytes.size());
   }
 }
 
@@ -59,13 +84,13 @@ void HostMemory::OnAllocation(const protocol::Allocate& allocation, bool is_vari
   watch_.AddMemory(allocation.address, {allocation.address, allocation.address + allocation.size},
                    /*is_reachable=*/true);
   // It is announced after the first launch that can use it.
-  if (is_variable) OwnChanges().watches_too_little = true;
+  if (is_variable) watches_too_little_ = true;
 }
 
 void HostMemory::Settle() {
   const std::unique_ptr<Changes> own(std::exchange(changes, nullptr));
+  if (watches_too_little_.exchange(false)) return Refresh();
   if (own == nullptr) return;
-  if (own->watches_too_little) return Refresh();
   if (!own->may_have_waited) {
     const std::scoped_lock lock(update_mutex_);
     return Check(watch_.Add(own->issued));
@@ -95,7 +120,7 @@ bool HostMemory::IsProgramRunning() {
     return false;
   }
   if (!IsCalledFrom(driver_code_)) return true;
-  OwnChanges().watches_too_little = true;  // The page is about to be opened.
+  watches_too_little_ = true;  // The page is about to be opened.
   return false;
 }
 

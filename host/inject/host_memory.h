@@ -35,6 +35,7 @@ class HostMemory final : private StepLog::Listener, private AccessWatch::Listene
   void Note(const AccessWatch::Access& access) override;
   void AwaitLaunches() override;
 
+  void FindPointersInUpload(const Transferred& transfer);
   void Refresh();
   void Check(bool is_watching);
 
@@ -43,6 +44,7 @@ class HostMemory final : private StepLog::Listener, private AccessWatch::Listene
   const AddressRange driver_code_;
   AccessWatch watch_;
   std::mutex update_mutex_;  // Keeps an old answer of the collector from undoing a later operation.
+  std::atomic<bool> watches_too_little_ = false;
   // It falls where launches wait for the host, so that waiting for them is in vain.
   std::atomic<int> wait_milliseconds_ = kLongestWaitMilliseconds;
 };

@@ -1,26 +1,11 @@
 #include "host/inject/host_memory_hooks.h"
 
-#include <cstring>
-
 #include "host/watch/page_guard.h"
 
 namespace warpsan {
 namespace {
 
-// A larger upload is taken for data, and not for a table of pointers.
-constexpr size_t kLargestPointerTable = 4096;
-
 uint64_t AddressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-void FindPointers(AccessWatch& watch, const void* data, size_t bytes) {
-  constexpr uint64_t kLowest = 1 << 16;
-  constexpr uint64_t kHighest = uint64_t{1} << 47;
-  for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, static_cast<const char*>(data) + offset, sizeof(word));
-    if (word >= kLowest && word < kHighest) watch.MakeReachable(word);
-  }
-}
 
 // `function` may be a CUkernel too.
 void FindInArguments(const CudaApi& api, AccessWatch& watch, CUfunction function, void** arguments,
@@ -35,7 +20,7 @@ void FindInArguments(const CudaApi& api, AccessWatch& watch, CUfunction function
          (is_kernel ? api.cuKernelGetParamInfo(kernel, i, &offset, &bytes)
                     : api.cuFuncGetParamInfo(function, i, &offset, &bytes)) == CUDA_SUCCESS;
          ++i) {
-      FindPointers(watch, arguments[i], bytes);
+      watch.FindPointers(arguments[i], bytes);
     }
     return;
   }
@@ -45,7 +30,7 @@ void FindInArguments(const CudaApi& api, AccessWatch& watch, CUfunction function
     if (AddressOf(extra[0]) == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT)
       bytes = *static_cast<const size_t*>(extra[1]);
   }
-  if (packed != nullptr) FindPointers(watch, packed, bytes);
+  if (packed != nullptr) watch.FindPointers(packed, bytes);
 }
 
 void HookAllocations(AccessWatch& watch, CallHooks& hooks) {
@@ -113,21 +98,13 @@ void HookHostMemory(const CudaApi& api, AccessWatch& watch, CallHooks& hooks) {
   hooks.OnSuccess({WARPSAN_ID(cuMemHostGetDevicePointer_v2)}, [&watch](const DriverCall& call) {
     watch.MakeReachable(AddressOf(call.As<cuMemHostGetDevicePointer_v2_params>().p));
   });
-  // The arguments of both start alike.
-  hooks.OnSuccess(
-      {WARPSAN_SYNC_IDS(cuMemcpyHtoD_v2), WARPSAN_ASYNC_IDS(cuMemcpyHtoDAsync_v2)},
-      [&watch](const DriverCall& call) {
-        const auto& [destination, source, bytes] = call.As<cuMemcpyHtoD_v2_params>();
-        if (!watch.has_unreachable_memory() || bytes > kLargestPointerTable) return;
-        const AccessWatch::Loan loan({AddressOf(source), AddressOf(source) + bytes}, false);
-        FindPointers(watch, source, bytes);
-      });
   // The pages of a transfer are closed when its call returns, which takes a handler.
-  hooks.OnExit({WARPSAN_ASYNC_IDS(cuMemcpyAsync), WARPSAN_ASYNC_IDS(cuMemcpyDtoHAsync_v2),
-                WARPSAN_ASYNC_IDS(cuMemcpyDtoDAsync_v2), WARPSAN_ASYNC_IDS(cuMemcpyPeerAsync),
-                WARPSAN_ASYNC_IDS(cuMemsetD8Async), WARPSAN_ASYNC_IDS(cuMemsetD16Async),
-                WARPSAN_ASYNC_IDS(cuMemsetD32Async), WARPSAN_ASYNC_IDS(cuMemsetD2D8Async),
-                WARPSAN_ASYNC_IDS(cuMemsetD2D16Async), WARPSAN_ASYNC_IDS(cuMemsetD2D32Async)},
+  hooks.OnExit({WARPSAN_ASYNC_IDS(cuMemcpyAsync), WARPSAN_ASYNC_IDS(cuMemcpyHtoDAsync_v2),
+                WARPSAN_ASYNC_IDS(cuMemcpyDtoHAsync_v2), WARPSAN_ASYNC_IDS(cuMemcpyDtoDAsync_v2),
+                WARPSAN_ASYNC_IDS(cuMemcpyPeerAsync), WARPSAN_ASYNC_IDS(cuMemsetD8Async),
+                WARPSAN_ASYNC_IDS(cuMemsetD16Async), WARPSAN_ASYNC_IDS(cuMemsetD32Async),
+                WARPSAN_ASYNC_IDS(cuMemsetD2D8Async), WARPSAN_ASYNC_IDS(cuMemsetD2D16Async),
+                WARPSAN_ASYNC_IDS(cuMemsetD2D32Async)},
                [](const DriverCall& /*call*/) {});
 }
 

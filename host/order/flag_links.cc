@@ -64,9 +64,8 @@ void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation
 void FlagLinks::NoteLinkWithHost(const IssuedOperation& signaller, const IssuedOperation& waiter,
                                  HostMoment since) {
   signalled_.Learn(signaller.past);
-  // A kernel's own accesses take a fence.
-  if (signaller.is_host_access() || signaller.traits.has_device_fence)
-    signalled_.Learn(signaller.stamp);
+  if (signaller.is_host_access()) signalled_.Learn(signaller.stamp);
+  if (signaller.traits.has_device_fence) fenced_for_host_.Learn(signaller.stamp);
   sure_waits_.Add(std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
 }
 
@@ -100,9 +99,10 @@ bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
   return forgotten || !(*learnt)->Knows(second);
 }
 
-FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
+FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier, const AccessPlace& place,
                                     const IssuedOperation& later) const {
-  if (signalled_.Knows(earlier.stamp)) {
+  if (signalled_.Knows(earlier.stamp) ||
+      (fenced_for_host_.Knows(earlier.stamp) && !place.follows_last_fence)) {
     if (sure_waits_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   }

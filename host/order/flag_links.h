@@ -71,7 +71,9 @@ class FlagLinks {
     return waits_.HasBetween(earlier, later);
   }
 
-  Verdict Judge(const IssuedOperation& earlier, const IssuedOperation& later) const;
+  // `place` is that of the earlier access.
+  Verdict Judge(const IssuedOperation& earlier, const AccessPlace& place,
+                const IssuedOperation& later) const;
 
  private:
   bool HostKnewFirst(Stamp first, Stamp second) const;
@@ -81,10 +83,11 @@ class FlagLinks {
   OperationSet lost_waits_;
   OperationSet unseen_;
   OperationSet linked_kernels_;
-  OperationSet sure_waits_;  // The linked wait-values, and the waiters of links with the host.
-  OrderClock signalled_;     // The signallers of all links, and their pasts.
-  OrderClock lost_signals_;  // With their pasts, too.
-  OrderClock all_signals_;   // Likewise.
+  OperationSet sure_waits_;     // The linked wait-values, and the waiters of links with the host.
+  OrderClock signalled_;        // The signallers of all links, and their pasts.
+  OrderClock lost_signals_;     // With their pasts, too.
+  OrderClock all_signals_;      // Likewise.
+  OrderClock fenced_for_host_;  // Kernels with a fence, whose flag the host has read.
   OrderClock told_host_;
   OrderClock flagged_for_host_;
   std::deque<std::shared_ptr<const OrderClock>> host_clocks_;  // The latest.

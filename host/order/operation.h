@@ -27,6 +27,7 @@ struct AccessPlace {
   Caveats caveats;
   bool is_vague = false;  // It stands for accesses that touch only some of its bytes.
   bool has_system_scope = false;
+  bool follows_last_fence = false;  // So no flag of its kernel publishes it.
 };
 
 struct Touched {

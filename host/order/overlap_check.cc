@@ -175,9 +175,11 @@ bool OverlapCheck::IsPolled(const TouchedPage& page, const Footprint& footprint)
   const auto overlaps = [&](const TouchedPage& other) {
     return other.page == page.page && page.bytes.FirstCommon(other.bytes).has_value();
   };
-  return std::ranges::any_of(footprint, [&](const Touched& touched) {
-           return touched.place->type.traits.polled && std::ranges::any_of(touched.pages, overlaps);
-         }) ||
+  return std::ranges::any_of(footprint,
+                             [&](const Touched& touched) {
+                               return touched.place->type.traits.polled &&
+                                      std::ranges::any_of(touched.pages, overlaps);
+                             }) ||
          std::ranges::any_of(history_.EntriesOf(page.page), [&](const History::Entry& entry) {
            return entry.place->type.traits.polled && overlaps(entry.touched);
          });
@@ -245,7 +247,8 @@ void OverlapCheck::Conclude(Conflict conflict) {
   using Verdict = FlagLinks::Verdict;
   const IssuedOperation& earlier = *conflict.sides[0].operation;
   const IssuedOperation& later = *conflict.sides[1].operation;
-  const Verdict verdict = std::max(flags_.Judge(earlier, later), flags_.Judge(later, earlier));
+  const Verdict verdict = std::max(flags_.Judge(earlier, *conflict.sides[0].place, later),
+                                   flags_.Judge(later, *conflict.sides[1].place, earlier));
   if (verdict == Verdict::kOrdered) return;
   if (verdict == Verdict::kMaybeOrdered && conflict.kind != HazardKind::kUndecided) {
     if (!FailsRun(conflict.kind)) return;

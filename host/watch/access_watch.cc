@@ -1,5 +1,6 @@
 #include "host/watch/access_watch.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -92,16 +93,27 @@ class AccessWatch::Lock {
   std::mutex& mutex_;
 };
 
-AccessWatch::AccessWatch(Listener& listener) : listener_(listener) {
+AccessWatch::AccessWatch(Listener& listener)
+    : listener_(listener), lock_code_(ModuleAround(dlsym(RTLD_NEXT, "pthread_mutex_lock"))) {
   the_watch = this;
   PrepareFaultSignals(OnSignal);
   WrapBufferCalls();
+  FollowLoadedModules();
   RewriteImports();
-  pthread_atfork([] { the_watch->mutex_.lock(); }, [] { the_watch->mutex_.unlock(); },
-                 [] {
-                   the_watch->mutex_.unlock();
-                   the_watch->Stop();
-                 });
+  const auto unlock = [] {
+    the_watch->mutex_.unlock();
+    this_thread.holds_lock = false;
+  };
+  pthread_atfork(
+      [] {
+        this_thread.holds_lock = true;
+        the_watch->mutex_.lock();
+      },
+      unlock,
+      [] {
+        decltype(unlock)()();
+        the_watch->Stop();
+      });
 }
 
 bool AccessWatch::HasMemory() { return the_watch->has_memory_; }
@@ -113,6 +125,7 @@ void AccessWatch::AddMemory(uint64_t address, AddressRange range, bool is_reacha
   allocations_[address] = range;
   watched_.Add(range);
   has_memory_ = true;
+  guards_all_reachable_ &= !is_reachable;
   if (is_reachable) {
     reachable_.Add(range);
   } else {
@@ -138,7 +151,18 @@ void AccessWatch::MakeReachable(uint64_t pointer) {
   const AddressRange range = std::prev(next)->second;
   if (pointer >= range.end + kHostPageBytes || reachable_.Overlaps(range)) return;
   reachable_.Add(range);
+  guards_all_reachable_ = false;
   --unreachable_;
+}
+
+void AccessWatch::FindPointers(const void* data, size_t bytes) {
+  constexpr uint64_t kLowest = 1 << 16;
+  constexpr uint64_t kHighest = uint64_t{1} << 47;
+  for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t)) {
+    uint64_t word = 0;
+    std::memcpy(&word, static_cast<const char*>(data) + offset, sizeof(word));
+    if (word >= kLowest && word < kHighest) MakeReachable(word);
+  }
 }
 
 bool AccessWatch::Watches(AddressRange range) {
@@ -178,7 +202,7 @@ bool AccessWatch::Add(const MemoryInUse& in_use) {
   };
   add(in_use.written, true);
   add(in_use.read, false);
-  if (reaches) add(reachable_, true);
+  if (reaches && !std::exchange(guards_all_reachable_, true)) add(reachable_, true);
   has_open_launches_ |= reaches;
   return Check();
 }
@@ -194,7 +218,8 @@ bool AccessWatch::Replace(const MemoryInUse& in_use) {
   };
   RangeSet written = watched_of(in_use.written);
   has_open_launches_ = in_use.has_open_launches && !reachable_.empty();
-  if (has_open_launches_) written.Add(reachable_, AddressRange::All());
+  guards_all_reachable_ = has_open_launches_;
+  if (has_open_launches_) written.Add(watched_of(reachable_), AddressRange::All());
   TakeFaultSignals();
   guard_.Replace(watched_of(in_use.read), std::move(written));
   return Check();
@@ -250,6 +275,12 @@ void AccessWatch::Step(Access access, ucontext_t& context) {
     return Repeat(decoded, registers);
   const uint64_t address = access.range.begin;
   const AddressRange page = PagesAround(access.range);
+  // The thread may next ask the kernel to wait on that word, and the C library aborts if it cannot.
+  if (decoded.is_atomic && access.instruction - lock_code_.begin < lock_code_.size()) {
+    const Lock lock(*this);
+    watched_.Remove(page);
+    return guard_.Remove(page);
+  }
   // At the start of a page, the access may have begun in the one before.
   if (address != page.begin) access.range.end = address + decoded.bytes;
   bool is_due = false;
@@ -272,6 +303,7 @@ void AccessWatch::Step(Access access, ucontext_t& context) {
   const Lock lock(*this);
   if (is_unwatched || access.is_vague || this_thread.lent_count == this_thread.lent.size()) {
     guard_.Remove(page);
+    guards_all_reachable_ = false;
     if (!access.writes && !is_stopped_)
       watched_.ForEach(page, [this](AddressRange part) { guard_.Add(part, false); });
     return;

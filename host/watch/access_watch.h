@@ -57,6 +57,8 @@ class AccessWatch {
   void RemoveMemory(uint64_t address);
   // A kernel may have been given this pointer.
   void MakeReachable(uint64_t pointer);
+  // The same for each word of these bytes.
+  void FindPointers(const void* data, size_t bytes);
   static bool HasMemory();
   bool has_unreachable_memory() const { return unreachable_ != 0; }
   bool Watches(AddressRange range);
@@ -95,6 +97,7 @@ class AccessWatch {
   bool Check();
 
   Listener& listener_;
+  const AddressRange lock_code_;  // The library that has the mutexes and semaphores.
   std::atomic<bool> has_memory_ = false;
   std::atomic<size_t> unreachable_ = 0;  // How many of the allocations.
 
@@ -105,6 +108,7 @@ class AccessWatch {
   PageGuard guard_;
   bool is_stopped_ = false;
   bool has_open_launches_ = false;
+  bool guards_all_reachable_ = false;
   uint64_t operations_ = 0;  // Calls of Add.
   uint32_t steps_ = 0;
   uint32_t noted_ = 0;

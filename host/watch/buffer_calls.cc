@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -29,6 +30,8 @@ struct BufferCall {
     kCheckedItems,  // The same, with the buffer's room as the second.
     kVectors,       // An array of iovec, and then its length.
     kMessage,       // A msghdr.
+    kString,        // Measuring it is the access.
+    kFutex,         // A word that threads wait on, which is no access.
   };
 
   const char* name;
@@ -77,6 +80,10 @@ constexpr auto kBufferCalls = std::to_array<BufferCall>({
     {"pwritev64v2", kVectors, 1, kSends},
     {"recvmsg", kMessage, 1, kFills, SYS_recvmsg},
     {"sendmsg", kMessage, 1, kSends, SYS_sendmsg},
+    {"fputs", kString, 0, kSends},
+    {"fputs_unlocked", kString, 0, kSends},
+    {"puts", kString, 0, kSends},
+    {"futex", kFutex, 0, kSends, SYS_futex},
 });
 
 std::array<Function*, kBufferCalls.size()> real_functions;
@@ -120,6 +127,10 @@ int64_t WithBuffers(const BufferCall& form, const Words& words, const Call& call
   } else if (form.shape == kMessage) {
     const auto* message = static_cast<const msghdr*>(pointer);
     buffers = {message->msg_iov, message->msg_iovlen};
+  } else if (form.shape == kString || form.shape == kFutex) {
+    unit = 0;
+    one.iov_len =
+        form.shape == kFutex ? sizeof(uint32_t) : std::strlen(static_cast<const char*>(pointer));
   }
   return buffers.size() > IOV_MAX ? call() : WithLoans(buffers, 0, unit, form.writes, call);
 }

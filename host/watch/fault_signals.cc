@@ -164,6 +164,14 @@ void PrepareFaultSignals(FaultHandler handler) {
   real_sigprocmask = WrapImport("sigprocmask", SetMask<real_sigprocmask>);
   real_pthread_sigmask = WrapImport("pthread_sigmask", SetMask<real_pthread_sigmask>);
   UnblockFaultSignals();
+  // The handlers that are there already may block the two while they run.
+  for (int signal = 1; signal < NSIG; ++signal) {
+    Action action{};
+    if (real_sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_DFL &&
+        action.sa_handler != SIG_IGN) {
+      SetAction(signal, &action, nullptr);
+    }
+  }
 }
 
 void TakeFaultSignals() {

@@ -16,6 +16,31 @@
 
 #include "host/watch/page_guard.h"
 
+// dlsym goes by its caller's address, so its wrapper has to jump to it.
+extern "C" {
+void WarpsanWrapperOfDlsym();
+[[gnu::visibility("hidden")]] void* warpsan_real_dlsym = nullptr;
+[[gnu::visibility("hidden"), gnu::used]] void WarpsanBeforeDlsym() { warpsan::RewriteImports(); }
+}
+asm(R"(
+  .pushsection .text
+  .hidden WarpsanWrapperOfDlsym
+  .globl WarpsanWrapperOfDlsym
+  .type WarpsanWrapperOfDlsym, @function
+WarpsanWrapperOfDlsym:
+  endbr64
+  push %rdi
+  push %rsi
+  push %rsi
+  call WarpsanBeforeDlsym
+  pop %rsi
+  pop %rsi
+  pop %rdi
+  jmp *warpsan_real_dlsym(%rip)
+  .size WarpsanWrapperOfDlsym, . - WarpsanWrapperOfDlsym
+  .popsection
+)");
+
 namespace warpsan {
 namespace {
 
@@ -54,11 +79,12 @@ bool Holds(const dl_phdr_info& module, const void* address) {
 void WriteSlot(uint64_t slot, void* wrapper) {
   const iovec from = {static_cast<void*>(&wrapper), sizeof(wrapper)};
   const iovec to = {reinterpret_cast<void*>(slot), sizeof(wrapper)};
-  if (process_vm_writev(getpid(), &from, 1, &to, 1, 0) > 0 || errno != EFAULT) return;
+  if (process_vm_writev(getpid(), &from, 1, &to, 1, 0) > 0) return;
+  const bool was_read_only = errno == EFAULT;  // Otherwise a sandbox has refused the call.
   void* page = reinterpret_cast<void*>(PagesAround({slot, slot + 1}).begin);
   if (mprotect(page, kHostPageBytes, PROT_READ | PROT_WRITE) != 0) return;
   *reinterpret_cast<void**>(slot) = wrapper;
-  mprotect(page, kHostPageBytes, PROT_READ);
+  if (was_read_only) mprotect(page, kHostPageBytes, PROT_READ);
 }
 
 // False if the loader has yet to fill one of its slots.
@@ -118,6 +144,10 @@ void* WrapImport(const char* name, void* wrapper) {
   TheImports().rewritten.clear();
   TheImports().loads = 0;
   return function;
+}
+
+void FollowLoadedModules() {
+  warpsan_real_dlsym = WrapImport("dlsym", reinterpret_cast<void*>(WarpsanWrapperOfDlsym));
 }
 
 void RewriteImports() {

@@ -23,6 +23,10 @@ Function* WrapImport(const char* name, Function* wrapper) {
 // module has been loaded since.
 void RewriteImports();
 
+// From now on, dlsym first rewrites the imports. It is how a program enters a module that it has
+// loaded. Call this while the library starts.
+void FollowLoadedModules();
+
 // The addresses of the module that holds this one. Empty if there is none.
 AddressRange ModuleAround(const void* address);
 

@@ -38,6 +38,7 @@ uint32_t BytesOfEncodedVector(const uint8_t* code) {
 }  // namespace
 
 X86Access DecodeAccess(const uint8_t* code) {
+  if (*code == 0xF0) return {.is_atomic = true};  // The prefix `lock`
   const uint8_t* next = code;
   int variant = kNoPrefix;
   uint32_t word_bytes = 4;
@@ -53,6 +54,7 @@ X86Access DecodeAccess(const uint8_t* code) {
             *next < 0xAA ? X86Access::Repeat::kCopies : X86Access::Repeat::kFills,
             static_cast<uint32_t>(next + 1 - code)};
   }
+  if (*next == 0x87) return {.bytes = word_bytes, .is_atomic = true};  // xchg
   return {IsOneOf(*next, {0x89, 0x8B, 0xC7}) ? word_bytes : 1};
 }
 

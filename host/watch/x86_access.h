@@ -14,6 +14,7 @@ struct X86Access {
   uint32_t bytes = 1;
   Repeat repeat = Repeat::kNo;
   uint32_t length = 0;  // Of the instruction, with a repeat.
+  bool is_atomic = false;
 };
 
 // It reads no byte beyond the instruction's opcode.

@@ -157,6 +157,10 @@ TEST_F(GpuProgram, TheHostMayPollAFlagAndUseWhatItPublishes) {
   EXPECT_EQ(CheckProgram("host_polls", "racy", {"--ignore-host-accesses"}).status, 0);
 }
 
+TEST_F(GpuProgram, AFlagForTheHostPublishesNothingThatFollowsIt) {
+  ExpectRacesAndACleanFix("host_polls_early");
+}
+
 TEST_F(GpuProgram, SystemCallsHandlersAndHostFunctionsWorkOnWatchedMemory) {
   ExpectRacesAndACleanFix("host_habits");
 }

@@ -43,7 +43,8 @@ INSTANTIATE_TEST_SUITE_P(, WatchedPart,
                                          "racy_long_fill", "racy_long_copy", "racy_system_call",
                                          "racy_beside_handler", "waited", "neighbours",
                                          "system_calls_beside", "short_read", "handler_that_jumps",
-                                         "blocked_signals", "child"),
+                                         "blocked_signals", "old_handler", "semaphore", "futex",
+                                         "long_string", "late_library", "child"),
                          [](const auto& test) { return test.param; });
 
 TEST(Watch, AFaultOfTheProgramStillEndsIt) { EXPECT_EQ(CheckPart("crash").status, 128 + SIGSEGV); }

@@ -2,7 +2,10 @@
 // a part, which ends with status 1 if anything works otherwise than it does alone. A line that must
 // be reported ends with the name of its part.
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/futex.h>
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -12,6 +15,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csetjmp>
 #include <csignal>
 #include <cstdint>
@@ -175,6 +179,45 @@ bool BlockedSignals() {
   return Byte(kCopied) == 1;
 }
 
+// Its handler is older than the watch, and blocks all signals.
+bool OldHandler() {
+  Download();
+  return raise(SIGUSR1) == 0 && Byte(kCopied) == 1;
+}
+
+bool Semaphore() {
+  auto* const semaphore = reinterpret_cast<sem_t*>(pinned + kCopied);
+  sem_init(semaphore, 0, 0);
+  Download();
+  std::thread poster([semaphore] {
+    usleep(50'000);
+    sem_post(semaphore);
+  });
+  const bool has_waited = sem_wait(semaphore) == 0;
+  poster.join();
+  return has_waited;
+}
+
+bool Futex() {
+  Download();
+  return syscall(SYS_futex, pinned + kCopied, FUTEX_WAIT_PRIVATE, 1, nullptr) < 0 &&
+         errno == EAGAIN;
+}
+
+bool LongString() {
+  std::memset(pinned + kCopied, 'a', 4 * kPage);
+  Download();
+  std::array<int, 2> ends{};
+  return pipe(ends.data()) == 0 && std::fputs(pinned + kCopied, fdopen(ends[1], "w")) >= 0;
+}
+
+bool LateLibrary() {
+  Download();
+  void* library = dlopen(WARPSAN_LATE_LIBRARY, RTLD_NOW);
+  const auto fill = reinterpret_cast<bool (*)(char*)>(dlsym(library, "FillOneByte"));
+  return fill(pinned + kCopied);
+}
+
 bool Child() {
   Download();
   const pid_t child = fork();
@@ -204,8 +247,17 @@ int main(int /*argc*/, char** argv) {
                                                    {"short_read", ShortRead},
                                                    {"handler_that_jumps", HandlerThatJumps},
                                                    {"blocked_signals", BlockedSignals},
+                                                   {"old_handler", OldHandler},
+                                                   {"semaphore", Semaphore},
+                                                   {"futex", Futex},
+                                                   {"long_string", LongString},
+                                                   {"late_library", LateLibrary},
                                                    {"child", Child},
                                                    {"crash", Crash}};
+  struct sigaction action {};
+  action.sa_handler = [](int) { Byte(kCopied) = 1; };
+  sigfillset(&action.sa_mask);
+  sigaction(SIGUSR1, &action, nullptr);
   FakeStart();
   pinned = MapPages(kBytes, PROT_READ | PROT_WRITE);
   own_page = MapPages(kPage, PROT_NONE);

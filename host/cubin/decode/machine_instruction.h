@@ -254,6 +254,9 @@ class MachineInstruction {
   Strength strength() const;
 
   bool HasSystemScope() const;
+  bool IsDeviceFence() const {
+    return opcode() == Opcode::kMembar && fence_scope() == FenceScope::kDevice;
+  }
 
   // An exchange or a compare-and-swap, of which locks are made.
   bool SwapsValue() const {

@@ -85,13 +85,6 @@ class BeaconAccesses {
     }
   }
 
-  __device__ __forceinline__ static uint64_t LoadUncached(const void* place, uint32_t bytes) {
-    if (bytes == 1) return *static_cast<const volatile uint8_t*>(place);
-    if (bytes == 2) return *static_cast<const volatile uint16_t*>(place);
-    return bytes == 4 ? *static_cast<const volatile uint32_t*>(place)
-                      : *static_cast<const volatile uint64_t*>(place);
-  }
-
   __device__ __forceinline__ Result OfImage(ImageForm form) const {
     using enum Image::Edge;
     const uint32_t handle = operands_.At(kImageHandle);

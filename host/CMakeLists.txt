@@ -39,8 +39,8 @@ warpsan_host_library(gpu
 warpsan_host_library(report
   SOURCES call_sites.cc diagnosis.cc findings.cc fingerprint.cc framework_advice.cc grouping.cc
           operation.cc operation_text.cc order_diagnosis.cc pipeline_diagnosis.cc printer.cc
-          progress_line.cc racecheck_lines.cc report.cc running_tests.cc source_files.cc
-          text_format.cc vocabulary.cc wording.cc
+          progress_line.cc provocation_text.cc racecheck_lines.cc report.cc running_tests.cc
+          source_files.cc text_format.cc vocabulary.cc wording.cc
   LIBRARIES warpsan_base)
 set_target_properties(warpsan_report PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 warpsan_host_library(order
@@ -59,11 +59,12 @@ warpsan_host_library(inspect
   SOURCES code_file.cc instruction_counts.cc json_listing.cc
           module_summary.cc resources.cc text_listing.cc
   LIBRARIES warpsan_beacons warpsan_recording)
+warpsan_host_library(steering SOURCES provocation.cc steered_run.cc LIBRARIES warpsan_check)
 warpsan_host_library(collector
   SOURCES client.cc collector.cc command.cc context_set.cc descendants.cc gpu_set.cc
           process_feed.cc rendezvous.cc selection.cc
   LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_beacons warpsan_gpu warpsan_protocol
-            warpsan_recording warpsan_stack_capture)
+            warpsan_recording warpsan_stack_capture warpsan_steering)
 
 # The tests spend their time in these.
 foreach(folder cubin engine order)
@@ -72,9 +73,9 @@ endforeach()
 
 add_executable(warpsan
   cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
-  cli/inspect_command.cc cli/installation.cc cli/log.cc cli/main.cc cli/merge_command.cc
-  cli/options.cc cli/output_set.cc cli/racecheck_options.cc cli/reporter.cc
-  cli/sanitizer_library.cc cli/trial.cc)
+  cli/inspect_command.cc cli/installation.cc cli/live_runs.cc cli/log.cc cli/main.cc
+  cli/merge_command.cc cli/options.cc cli/output_set.cc cli/provoke_command.cc
+  cli/racecheck_options.cc cli/reporter.cc cli/sanitizer_library.cc cli/trial.cc)
 target_link_libraries(warpsan PRIVATE
   CLI11::CLI11 deps::sanitizer warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 
@@ -90,19 +91,21 @@ set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # exports one symbol.
 add_library(warpsan_inject MODULE
   inject/collector_link.cc inject/graph_hooks.cc inject/host_memory.cc inject/host_memory_hooks.cc
-  inject/image_hooks.cc inject/injection.cc inject/kernel_faults.cc inject/launch_filter.cc
-  inject/mapped_ring.cc inject/memory_events.cc inject/memory_room.cc inject/order_hooks.cc
-  inject/patch_switch.cc inject/patcher.cc inject/step_log.cc inject/stream_table.cc
-  inject/texture_hooks.cc inject/tracker.cc inject/transfer_hooks.cc)
+  inject/host_sides.cc inject/image_hooks.cc inject/injection.cc inject/kernel_faults.cc
+  inject/launch_filter.cc inject/launch_steering.cc inject/mapped_ring.cc inject/memory_events.cc
+  inject/memory_room.cc inject/order_hooks.cc inject/patch_switch.cc inject/patcher.cc
+  inject/step_log.cc inject/stream_gates.cc inject/stream_table.cc inject/texture_hooks.cc
+  inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
-  warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture warpsan_watch)
+  warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture warpsan_steered_patches
+  warpsan_watch)
 target_link_options(warpsan_inject PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
 add_dependencies(warpsan warpsan_inject)
 set_target_properties(warpsan_inject PROPERTIES UNITY_BUILD OFF)
 set_target_properties(
   warpsan_driver warpsan_inject warpsan_patches warpsan_protocol warpsan_stack_capture
-  PROPERTIES WARPSAN_UNSANITIZED ON)
+  warpsan_steered_patches PROPERTIES WARPSAN_UNSANITIZED ON)
 
 if(WARPSAN_OLD_GLIBC)
   add_library(warpsan_old_glibc OBJECT base/old_glibc.cc)

@@ -153,7 +153,11 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   } else if (request.type == protocol::Type::kKernel) {
     absl::StatusOr<KernelLoaded> kernel = ReadKernel(request);
     if (!kernel.ok()) feed_.Fail(kernel.status());
+    if (kernel.ok()) reply.value = services_.steered.SidesInKernel(kernel->name);
     reply.ok = kernel.ok() && feed_.Emit(*std::move(kernel));
+  } else if (request.type == protocol::Type::kQuerySides) {
+    reply.value = services_.steered.SidesFrom(
+        feed_.check().DescribeStack(request.As<protocol::QuerySides>().stack));
   } else if (request.type == protocol::Type::kImage) {
     if (const absl::Status status = AnnounceImage(request); !status.ok()) feed_.Fail(status);
   } else if (request.type == protocol::Type::kDetach) {
@@ -201,7 +205,8 @@ void Client::Greet(const protocol::Message& message) {
       .host_threads = selection.host_threads,
       .launch_skip = selection.launch_skip,
       .launch_count = selection.launch_count,
-      .memory_limit = services_.gpus.options().limit.value_or(0)};
+      .memory_limit = services_.gpus.options().limit.value_or(0),
+      .steering = services_.steered.steering()};
   if (!welcome.selected) feed_.Emit(ProcessSkipped{});
   channel_.Send(welcome);
 }
@@ -224,8 +229,10 @@ absl::Status Client::Attach(const protocol::Message& message) {
   if (signals == nullptr) return ErrnoStatus("cannot map the program's signal page");
   const uint32_t capacity = services_.gpus.RingCapacity(*gpu);
   ContextSet::Context context = {gpu};
-  WARPSAN_ASSIGN_OR_RETURN(context.ring, DeviceRing::Create(*gpu, capacity, std::move(signals),
-                                                            request.signals_address));
+  WARPSAN_ASSIGN_OR_RETURN(
+      context.ring, DeviceRing::Create(*gpu, capacity, std::move(signals), request.signals_address,
+                                       services_.steered.steering()));
+  services_.steered.AddPage(message.file);
   WARPSAN_ASSIGN_OR_RETURN(const UniqueFd handle, context.ring->buffer().Export());
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Processor> processor, MakeGpuProcessor(*gpu, capacity));
   WARPSAN_ASSIGN_OR_RETURN(
@@ -307,6 +314,11 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
     if (module->has_beacons()) {
       WARPSAN_ASSIGN_OR_RETURN(Detours detours, AddDetours(module->cubin(), *code.functions[i]));
       kernel.functions.back().moved_accesses = std::move(detours.moved_accesses);
+    }
+    if (services_.steered.steering().exists()) {
+      WARPSAN_RETURN_IF_ERROR(context->ring->AnnouncePoints(
+          CompactPc(pc), code.functions[i]->code.size() / kInstructionBytes,
+          services_.steered.PointsOf(*module, *code.functions[i], kernel.functions.back())));
     }
     if (!services_.switches.optimizations.Has(Optimization::kPollSkipping)) continue;
     WARPSAN_RETURN_IF_ERROR(

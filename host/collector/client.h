@@ -18,6 +18,7 @@
 #include "host/report/findings.h"
 #include "host/report/printer.h"
 #include "host/report/progress_line.h"
+#include "host/steering/steered_run.h"
 
 namespace warpsan {
 
@@ -30,6 +31,7 @@ struct CollectorServices {
   const Selection& selection;
   Switches switches;
   RecordingWriter* recording;  // May be null.
+  SteeredRun& steered;
 };
 
 class Client {

@@ -58,6 +58,9 @@ class CheckError : public std::runtime_error {
   X(cuGraphKernelNodeGetAttribute)     \
   X(cuStreamCreate)                    \
   X(cuStreamIsCapturing)               \
+  X(cuStreamWaitValue32)               \
+  X(cuStreamWriteValue32)              \
+  X(cuMemcpyAsync)                     \
   X(cuLaunchHostFunc)                  \
   X(cuGraphGetNodes)                   \
   X(cuGraphGetEdges)                   \

@@ -1,8 +1,5 @@
 #include "host/inject/host_memory.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <memory>
@@ -63,15 +60,8 @@ void HostMemory::FindPointersInUpload(const Transferred& transfer) {
       source.size() > kLargestPointerTable) {
     return;
   }
-  // The call need not say whose memory it is. The kernel refuses to read the device's.
   std::vector<char> bytes(source.size());
-  const iovec to = {bytes.data(), bytes.size()};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const iovec from = {reinterpret_cast<void*>(source.begin), bytes.size()};
-  if (const AccessWatch::Loan loan(source, /*writes=*/false);
-      process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0) {
-    watch_.FindPointers(bytes.data(), bytes.size());
-  }
+  if (AccessWatch::Read(source, bytes.data())) watch_.FindPointers(bytes.data(), bytes.size());
 }
 
 void HostMemory::OnLaunch() {
@@ -125,8 +115,10 @@ bool HostMemory::IsProgramRunning() {
 }
 
 void HostMemory::Note(const AccessWatch::Access& access) {
-  log_.Tell(HostAccessed{log_.Stack(access.instruction), access.range.begin, access.range.size(),
-                         access.writes, access.is_vague});
+  const uint64_t stack = log_.Stack(access.instruction);
+  if (before_access_) before_access_(stack, access);
+  log_.Tell(
+      HostAccessed{stack, access.range.begin, access.range.size(), access.writes, access.is_vague});
 }
 
 void HostMemory::AwaitLaunches() {

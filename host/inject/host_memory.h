@@ -6,7 +6,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <mutex>
+#include <utility>
 
 #include "host/inject/collector_link.h"
 #include "host/inject/step_log.h"
@@ -21,6 +23,10 @@ class HostMemory final : private StepLog::Listener, private AccessWatch::Listene
   HostMemory(CollectorLink& link, StepLog& log, AddressRange driver_code);
 
   AccessWatch& watch() { return watch_; }
+
+  // It runs before each access that is noted. Set it before the first.
+  using AccessHook = std::function<void(uint64_t stack, const AccessWatch::Access&)>;
+  void BeforeAccess(AccessHook hook) { before_access_ = std::move(hook); }
 
  private:
   static constexpr int kLongestWaitMilliseconds = 256;
@@ -43,6 +49,7 @@ class HostMemory final : private StepLog::Listener, private AccessWatch::Listene
   StepLog& log_;
   const AddressRange driver_code_;
   AccessWatch watch_;
+  AccessHook before_access_;
   std::mutex update_mutex_;  // Keeps an old answer of the collector from undoing a later operation.
   std::atomic<bool> watches_too_little_ = false;
   // It falls where launches wait for the host, so that waiting for them is in vain.

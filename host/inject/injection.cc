@@ -23,6 +23,7 @@
 #include "host/inject/order_hooks.h"
 #include "host/inject/skipped_calls.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_gates.h"
 #include "host/inject/stream_table.h"
 #include "host/inject/texture_hooks.h"
 #include "host/inject/tracker.h"
@@ -42,8 +43,10 @@ struct Parts {
         room(api, link, options.memory_limit, hooks),
         images(link, hooks),
         filter(link, options),
-        patches(api, link, filter, hooks),
-        tracker(api, link, log, streams, patches, hooks),
+        patches(api, link, filter, options.steering.exists(), hooks),
+        steering(options.steering),
+        sides(link, options.steering.hold),
+        tracker(api, link, log, streams, patches, steering, hooks),
         order(api, log, streams, hooks),
         transfers(api, log, streams, hooks),
         graphs(api, log, streams, tracker, order, hooks) {
@@ -61,8 +64,19 @@ struct Parts {
       link.TellThreadsApart(ThisThreadsNumber);
       WrapThreadCalls([this](const ThreadMet& step) { log.Tell(step); }, driver_code);
     }
+    if (options.steering.exists()) SteerHostOperations(options.steering);
     hooks.OnFailure(
         [this, &link](const DriverCall& call) { ReportIfFault(api, link, call.result()); });
+  }
+
+  void SteerHostOperations(const Steering& plan) {
+    gates.emplace(api, log, streams, tracker, steering, sides, plan.schedule, hooks);
+    transfers.Listen([this](const Transferred& transfer) { gates->Transferring(transfer); });
+    if (!host.has_value() || !plan.hold.exists()) return;
+    host->BeforeAccess([this](uint64_t stack, const AccessWatch::Access& access) {
+      if (const SignalPage page = tracker.LatestPage(); page.signals != nullptr)
+        sides.Accessing(stack, access.range, access.writes, Meeting::Of(page.signals.get()));
+    });
   }
 
   CudaApi api;
@@ -74,11 +88,14 @@ struct Parts {
   ImageHooks images;
   LaunchFilter filter;
   PatchSwitch patches;
+  LaunchSteering steering;
+  HostSides sides;
   Tracker tracker;
   OrderHooks order;
   TransferHooks transfers;
   GraphHooks graphs;
   std::optional<HostMemory> host;
+  std::optional<StreamGates> gates;
 };
 
 CollectorLink* collector = nullptr;

@@ -24,8 +24,8 @@ thread_local bool is_left_out = false;
 }  // namespace
 
 PatchSwitch::PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter,
-                         CallHooks& hooks)
-    : api_(api), link_(link), filter_(filter), patcher_(api) {
+                         bool is_steered, CallHooks& hooks)
+    : api_(api), link_(link), filter_(filter), patcher_(api, is_steered) {
   if (!filter.active()) return;
   // The arguments of all these start with the function.
   const CallHooks::Ids plain = {

@@ -25,7 +25,8 @@ namespace warpsan {
 // For any thread. Methods throw CheckError.
 class PatchSwitch {
  public:
-  PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter, CallHooks& hooks);
+  PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter, bool is_steered,
+              CallHooks& hooks);
 
   // The collector has been given it as `id`. It is never patched if the filter selects none of it.
   void ModuleLoaded(CUcontext context, CUmodule module, uint64_t id, bool has_beacons);

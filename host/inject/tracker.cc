@@ -51,8 +51,8 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 }  // namespace
 
 Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-                 PatchSwitch& patches, CallHooks& hooks)
-    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches) {
+                 PatchSwitch& patches, LaunchSteering& steering, CallHooks& hooks)
+    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches), steering_(steering) {
   // The callback for a new context names its device too, but at another offset in each release.
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
@@ -169,18 +169,18 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
     addresses.append(reinterpret_cast<const char*>(&pc), sizeof(pc));
     ++kernel.functions;
   }
-  if (link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>().ok) {
-    return {.id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0};
-  }
-  return {.refusal = Gap::kToolFailed};
+  const auto reply = link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>();
+  if (!reply.ok) return {.refusal = Gap::kToolFailed};
+  return {
+      .id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0, .sides = reply.value};
 }
 
 void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context,
-                          const Issue& issue, bool polls) {
+                          const Issue& issue, uint64_t flags) {
   // A node may get the value of another.
-  const bool may_poll = polls || issue.queue.kind == SyncObject::Kind::kNode;
+  if (issue.queue.kind == SyncObject::Kind::kNode) flags |= kMayPoll;
   const uint64_t callback_data =
-      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | (may_poll ? kMayPoll : 0);
+      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | flags;
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
 }
@@ -201,7 +201,10 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  PointAtRing(data, *context, issue, kernel.polls);
+  const uint64_t steered =
+      steering_.Launching({kernel.id, kernel.sides, number, issue.tag, issue.queue},
+                          context->ring.page().signals.get());
+  PointAtRing(data, *context, issue, steered | (kernel.polls ? kMayPoll : 0));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   log_.Tell(Launched{.context = context->id,
                      .kernel = kernel.id,
@@ -224,6 +227,19 @@ void Tracker::Attach(CUcontext context) {
   if (std::exchange(state->tried_to_attach, true)) return;
   const CurrentContext current(api_, context);
   state->ring.Attach(state->id);
+  const std::scoped_lock page_lock(mutex_);
+  latest_page_ = state->ring.page();
+}
+
+SignalPage Tracker::PageOf(CUcontext context) {
+  Attach(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  return state->ring.usable() ? state->ring.page() : SignalPage();
+}
+
+SignalPage Tracker::LatestPage() {
+  const std::scoped_lock lock(mutex_);
+  return latest_page_;
 }
 
 void Tracker::AnnounceImage(CUcontext context, const Image& image) {
@@ -257,7 +273,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
              data.functionName != nullptr ? data.functionName : "");
   if (refusal == Gap::kFiltered && issue.follows_recorded &&
       ContextOf(data.context)->ring.usable()) {
-    PointAtRing(data, *ContextOf(data.context), issue, false);
+    PointAtRing(data, *ContextOf(data.context), issue, 0);
   } else {
     LeaveUnrecorded(data);
   }

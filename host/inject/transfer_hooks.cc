@@ -254,6 +254,7 @@ void TransferHooks::Issue(Transferred transfer, SyncObject queue) {
   transfer.stack = log_.Stack();
   for (const SyncObject context : contexts) log_.Tell(Ordered{context, queue});
   log_.Tell(transfer);
+  if (listener_) listener_(transfer);
   for (const SyncObject context : contexts) log_.Tell(Ordered{queue, context});
   if (transfer.synchronous) issued_synchronously = transfer;
 }

@@ -171,6 +171,22 @@ Json ThreadsJson(const Report& report) {
                        {"named_barriers", report.has_named_barriers}});
 }
 
+// A value is text, as a reader may round a number of 64 bits.
+Json ProvokedRunJson(const ProvokedRun& run) {
+  return Json::Object(
+      {{"value", run.value ? Json(absl::StrCat("0x", absl::Hex(*run.value))) : Json()},
+       {"status", run.status},
+       {"output", SourceJson(run.output)}});
+}
+
+Json ProvocationJson(const std::optional<Provocation>& provocation) {
+  if (!provocation.has_value()) return {};
+  return Json::Object(
+      {{"outcome", Provocation::kOutcomeNames.at(static_cast<int>(provocation->outcome))},
+       {"size", provocation->bytes},
+       {"runs", Json::Array(provocation->runs, ProvokedRunJson)}});
+}
+
 Json ReportJson(const Report& report, Kernels& kernels) {
   const auto access = [&](const ReportedAccess& one) { return AccessJson(one, kernels); };
   const auto pair = [&](const Report& other) { return ReportJson(other, kernels); };
@@ -202,6 +218,8 @@ Json ReportJson(const Report& report, Kernels& kernels) {
        {"launches", report.launches},
        {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)},
        {"tests", Json::Array(report.tests)},
+       {"schedule", report.schedule != 0 ? Json(report.schedule) : Json()},
+       {"provocation", ProvocationJson(report.provocation)},
        {"other_pairs", Json::Array(report.other_pairs, pair)}});
 }
 

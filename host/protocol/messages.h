@@ -12,6 +12,7 @@
 #include <cstdint>
 
 #include "device/image_table.h"
+#include "device/steering/steering_table.h"
 #include "host/base/dim3.h"
 #include "host/events/enums.h"
 #include "host/events/events.h"
@@ -51,6 +52,7 @@ enum class Type : uint32_t {
   kQueryVariables,
   kQueryKernel,
   kQueryMemoryInUse,
+  kQuerySides,
   kImage,
   kKernel,
   kLaunch,
@@ -97,6 +99,7 @@ struct Welcome {
   uint64_t launch_skip = 0;
   uint64_t launch_count = 0;  // 0 for no limit.
   uint64_t memory_limit = 0;  // For each GPU; 0 for the default.
+  Steering steering;
 };
 
 // A context is being created on this GPU, so the collector may as well start on its own.
@@ -163,6 +166,7 @@ struct QueryKernel {
 };
 
 // Request. Tail: a uint64_t for each of those functions, 0 if it is not loaded; then the name.
+// The reply's value has a bit for each side of the Hold that is in this kernel.
 struct Kernel {
   static constexpr Type kType = Type::kKernel;
   uint64_t context;
@@ -174,6 +178,12 @@ struct Kernel {
 // Request. The reply's tail is a MemoryInUse.
 struct QueryMemoryInUse {
   static constexpr Type kType = Type::kQueryMemoryInUse;
+};
+
+// Request. The reply's value has a bit for each side of the Hold that was made from this stack.
+struct QuerySides {
+  static constexpr Type kType = Type::kQuerySides;
+  uint64_t stack;
 };
 
 // Request: a texture object or a surface object has been made.

@@ -166,6 +166,7 @@ void Findings::Complete(Report& report) const {
 
 void Findings::Add(Report report) {
   const auto lock = Lock();
+  report.schedule = schedule_;
   FindCallSites(report);
   for (const ReportedAccess& access : report.accesses) {
     const std::string& phase = report.LaunchOf(access).test;

@@ -42,6 +42,9 @@ class Findings {
   void ExcuseAllGaps() { excuses_all_ = true; }
   void TellTests(RunningTests tests) { running_tests_ = std::move(tests); }
 
+  // The reports that are added from now on are of the run with this seed.
+  void StartSchedule(uint32_t seed) { schedule_ = seed; }
+
   // Merges a report that lacks only its call sites, source text and diagnosis. A pair keeps the
   // example of its worst kind, and the counts of its worst level. Its suppressed instances make a
   // second report.
@@ -128,6 +131,7 @@ class Findings {
   std::optional<RunningTests> running_tests_;
   Level least_level_ = Level::kInfo;
   bool excuses_all_ = false;
+  uint32_t schedule_ = 0;
   std::deque<Report> reports_;
   absl::node_hash_map<PairKey, Pair> pairs_;
   absl::flat_hash_set<PairKey> undecided_;

@@ -14,6 +14,7 @@
 
 #include "host/base/dim3.h"
 #include "host/report/operation.h"
+#include "host/report/provocation.h"
 #include "host/report/vocabulary.h"
 #include "shadow/rule/access_type.h"
 #include "shadow/rule/kinds.h"
@@ -145,8 +146,10 @@ struct Report {
   std::string fingerprint_by_calls;
   std::string fingerprint_by_accesses;
   Standing standing = Standing::kNew;
-  bool is_library_race = false;     // The list that ships with warpsan is what suppresses it.
-  std::set<std::string> tests;      // All that have hit it.
+  bool is_library_race = false;  // The list that ships with warpsan is what suppresses it.
+  std::set<std::string> tests;   // All that have hit it.
+  uint32_t schedule = 0;         // The seed of the run that the example is from, or 0.
+  std::optional<Provocation> provocation;
   std::vector<Report> other_pairs;  // In a result: the rest of its group. See GroupOf.
 };
 

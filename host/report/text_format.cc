@@ -71,6 +71,7 @@ std::string TextFormat::Race(const Report& report) const {
       "  memory: ", DescribeMemory(report), "\n  why: ", Printable(report.why),
       "\n  fix: ", Printable(report.fix), others.empty() ? "" : "\n  also: ", others, "\n  ",
       Seen(report), DescribeFirstLaunch(report), "\n",
+      report.schedule != 0 ? absl::StrCat("  found with --schedule ", report.schedule, "\n") : "",
       report.is_between_operations() ? ""
                                      : DescribeOrigin(report.launch, /*has_shown_call=*/false));
 }

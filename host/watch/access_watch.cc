@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -116,7 +118,15 @@ AccessWatch::AccessWatch(Listener& listener)
       });
 }
 
-bool AccessWatch::HasMemory() { return the_watch->has_memory_; }
+bool AccessWatch::HasMemory() { return the_watch != nullptr && the_watch->has_memory_; }
+
+bool AccessWatch::Read(AddressRange range, void* copy) {
+  const Loan loan(range, /*writes=*/false);
+  const iovec to = {copy, range.size()};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const iovec from = {reinterpret_cast<void*>(range.begin), range.size()};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0;
+}
 
 void AccessWatch::AddMemory(uint64_t address, AddressRange range, bool is_reachable) {
   RemoveMemory(address);

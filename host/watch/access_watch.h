@@ -70,6 +70,9 @@ class AccessWatch {
 
   void Stop();
 
+  // Copies memory for our own use, with or without a watch. False if the host has none there.
+  static bool Read(AddressRange range, void* copy);
+
   // Opens memory while it lasts, for the kernel's use in a system call or for our own.
   class Loan {
    public:

@@ -27,6 +27,7 @@ CasesByName AllCases() {
 // A racy form may compute anything, so only a fixed form can fail here.
 bool Run(const std::string& name, const Case& entry, bool fixed) {
   const bool right = fixed ? entry.fixed() : entry.racy();
+  if (!fixed) std::printf("%s: the result is %s\n", name.c_str(), right ? "right" : "wrong");
   if (right || !fixed) return true;
   std::fprintf(stderr, "%s: the fixed form's result is wrong\n", name.c_str());
   return false;

@@ -33,14 +33,15 @@ def run(*command: str | Path) -> str:
     ).stdout
 
 
-def cases_right_alone() -> list[str]:
-    lines = Counter(
-        line
-        for _ in range(RUNS_ALONE)
-        for line in run(CASES, "all", "racy").splitlines()
-        if line.endswith(": the result is right")
-    )
-    return [line.split(":")[0] for line, count in lines.items() if count == RUNS_ALONE]
+def right_alone(cases: list[str]) -> list[str]:
+    """One process runs many. A case that faults ends it, and the next goes on from there."""
+    right: list[str] = []
+    while cases:
+        lines = run(CASES, *cases, "racy").splitlines()
+        results = [line for line in lines if ": the result is " in line]
+        right += [line.split(":")[0] for line in results if line.endswith("right")]
+        cases = cases[len(results) + 1 :]
+    return right
 
 
 def group_of(race: dict[str, Any]) -> str:
@@ -70,10 +71,13 @@ def provoke(case: str) -> tuple[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=8)
-    parser.add_argument("case", nargs="*", help="default: all that are right alone")
+    parser.add_argument("case", nargs="*", help="default: all")
     arguments = parser.parse_args()
+    cases = sorted(arguments.case or run(CASES, "--list").split())
+    for _ in range(RUNS_ALONE):
+        cases = right_alone(cases)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = Counter(pool.map(provoke, arguments.case or cases_right_alone()))
+        results = Counter(pool.map(provoke, cases))
     print("| The accesses are in | Cases |", " | ".join(OUTCOMES), "|")
     print("|---" + "|---:" * (1 + len(OUTCOMES)) + "|")
     for group in sorted({group for group, _ in results}):

@@ -74,7 +74,7 @@ class Steerer {
       constexpr uint32_t kSecond = 1000 * kTicksInMillisecond;
       const Patience patience = steerer.hold().is_within_launch
                                     ? Patience{kSecond / 64, kSecond / 4, kSecond}
-                                    : Patience{kSecond, kSecond, 2 * kSecond};
+                                    : Patience{kSecond / 2, kSecond / 2, 4 * kSecond};
       return steerer.Wait(patience, steerer.table().holds, condition);
     }
 
@@ -141,7 +141,7 @@ class Steerer {
   __device__ __forceinline__ void GiveWay(uint32_t stream_rank) const {
     constexpr uint32_t kTicksOfBlockRank = 4;
     constexpr uint32_t kQuietsInDelay = 8;
-    constexpr uint32_t kTicksOfLaunch = 64 * kTicksInMillisecond;
+    constexpr uint32_t kTicksOfLaunch = 48 * kTicksInMillisecond;
     const Schedule schedule = table().steering.schedule;
     const uint32_t blocks = gridDim.x * gridDim.y * gridDim.z;
     const uint32_t warp_rank =
@@ -151,16 +151,23 @@ class Steerer {
         schedule.scale() * (kTicksOfBlockRank * (rank + stream_rank) + warp_rank);
     SteeringTable::Account& account = table().delays[tag() % SteeringTable::kLaunches];
     if (account.ticks >> 32 != tag()) atomicMax(&account.ticks, AtomicWord{tag()} << 32);
-    Wait({quiet, kQuietsInDelay * quiet, schedule.scale() * kTicksOfLaunch}, account,
-         [] { return false; });
+    Wait({quiet, kQuietsInDelay * quiet, kTicksOfLaunch}, account, [] { return false; });
+  }
+
+  // Two operations may meet in any later launches too. The first may have had to wait for a module.
+  __device__ __forceinline__ bool IsLaunchOf(int side) const {
+    const uint32_t first = meeting().sides[side].launch;
+    if (hold().is_within_launch) return first == tag() + 1;
+    const AtomicWord other = *static_cast<volatile AtomicWord*>(&table().holders[1 - side]);
+    return first != 0 && first <= tag() + 1 &&
+           (other == 0 || (other - 1) / kMaxWarps >> 32 != tag());
   }
 
   __device__ __forceinline__ bool Claim(int side, uint64_t place) const {
     const Hold::Side wanted = hold().sides[side];
     return (wanted.block == Hold::kAny || wanted.block == LinearBlock()) &&
            (wanted.warp == Hold::kAny || wanted.warp == LinearThread() / kLanes) &&
-           *static_cast<volatile AtomicWord*>(&table().holders[side]) == 0 &&
-           meeting().sides[side].launch == tag() + 1 &&
+           *static_cast<volatile AtomicWord*>(&table().holders[side]) == 0 && IsLaunchOf(side) &&
            (place == Hold::kUnknownAddress || meeting().PlaceFor(side, place) == place) &&
            atomicCAS(&table().holders[side], 0, WarpId()) == 0;
   }

@@ -17,6 +17,8 @@ struct Steering {
 
   Schedule schedule;
   Hold hold;
+  // The driver loads a kernel at its first launch, and waits for all that runs before it does.
+  bool loads_kernels_early = false;
 };
 
 // An instruction that steering has to do with.

@@ -51,8 +51,9 @@ absl::StatusOr<int> LiveRuns::Run(Findings& findings, Printer& printer, SteeredR
   if (!rendezvous.ok()) return give_up(rendezvous.status());
   rendezvous_ = *std::move(rendezvous);
   findings.TellTests(RunningTests(rendezvous_->directory() / RunningTests::kDirectoryName));
-  const auto variables = InjectionVariables(sanitizer, *rendezvous_);
+  auto variables = InjectionVariables(sanitizer, *rendezvous_);
   if (!variables.ok()) return give_up(variables.status());
+  if (steered.steering().loads_kernels_early) (*variables)["CUDA_MODULE_LOADING"] = "EAGER";
   WARPSAN_RETURN_IF_ERROR(command.Start(options_.command, *variables, options_.timeout, output));
 
   const Collected collected = Collect(command, *rendezvous_,

@@ -134,7 +134,8 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   }
   if (request.type == protocol::Type::kQueryModule) return QueryModule(request);
   if (request.type == protocol::Type::kQuerySelected) {
-    channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail)});
+    channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail) &&
+                              services_.steered.SelectsKernel(request.tail)});
     return;
   }
   if (request.type == protocol::Type::kQueryVariables) return QueryVariables(request);
@@ -200,7 +201,7 @@ void Client::Greet(const protocol::Message& message) {
   const Selection& selection = services_.selection;
   const protocol::Welcome welcome = {
       .selected = selection.SelectsProcess(is_root_, absl::StrSplit(message.tail, '\0')),
-      .filters_kernels = selection.FiltersKernels(),
+      .filters_kernels = selection.FiltersKernels() || services_.steered.steering().hold.exists(),
       .host_accesses = selection.host_accesses,
       .host_threads = selection.host_threads,
       .launch_skip = selection.launch_skip,
@@ -219,7 +220,8 @@ void Client::QueryModule(const protocol::Message& message) {
     return function.is_kernel && services_.selection.SelectsKernel(function.name);
   };
   channel_.Send(
-      Reply{.ok = !cubin.ok() || std::ranges::any_of((*cubin)->functions(), is_selected)});
+      Reply{.ok = !cubin.ok() || (std::ranges::any_of((*cubin)->functions(), is_selected) &&
+                                  services_.steered.SelectsModule(**cubin))});
 }
 
 absl::Status Client::Attach(const protocol::Message& message) {

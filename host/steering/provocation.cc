@@ -51,6 +51,16 @@ Hold HoldOf(const Report& race) {
   return hold;
 }
 
+// For a second try. Within a launch, other warps may have the two parts in this run, and any two
+// that meet at the address race.
+void Loosen(Steering& steering) {
+  steering.loads_kernels_early = !steering.hold.is_within_launch;
+  for (Hold::Side& side : steering.hold.sides) {
+    side.warp = Hold::kAny;
+    if (!steering.hold.is_shared) side.block = Hold::kAny;
+  }
+}
+
 bool CanHold(const Report& race) {
   const auto has_no_place = [](const ReportedAccess& access) {
     if (!access.is_host_call()) return access.type.via() == Via::kLifetime;
@@ -114,12 +124,8 @@ absl::StatusOr<Provocation> Provoke(
   if (!CanHold(race)) return result;
 
   WARPSAN_ASSIGN_OR_RETURN(HeldRun one, run(steering));
-  // Another warp may have that part in this run. Any two that meet at the address race.
-  if (!HaveBothCome(one) && steering.hold.is_within_launch) {
-    for (Hold::Side& side : steering.hold.sides) {
-      side.warp = Hold::kAny;
-      if (!steering.hold.is_shared) side.block = Hold::kAny;
-    }
+  if (steering.hold.is_within_launch ? !HaveBothCome(one) : HaveBothCome(one) && !HaveMet(one)) {
+    Loosen(steering);
     WARPSAN_ASSIGN_OR_RETURN(one, run(steering));
   }
   result.outcome = HaveBothCome(one) ? Outcome::kNeverMet : Outcome::kNotReached;

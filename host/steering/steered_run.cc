@@ -65,6 +65,14 @@ uint64_t SteeredRun::SidesFrom(const HostStack& stack) const {
   return sides;
 }
 
+bool SteeredRun::SelectsModule(const Cubin& cubin) {
+  if (race_ == nullptr) return true;
+  const auto has_side = [&](const CubinFunction& one) { return SidesInKernel(one.name) != 0; };
+  if (std::ranges::none_of(cubin.functions(), has_side)) return false;
+  for (const CubinFunction& function : cubin.functions()) kernels_.insert(function.name);
+  return true;
+}
+
 void SteeredRun::AddPage(const UniqueFd& file) {
   if (race_ == nullptr) return;
   if (Mapping<RingSignals> page = MapSharedPage<RingSignals>(file))

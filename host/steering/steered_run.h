@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "device/steering/steering_table.h"
 #include "host/base/posix.h"
 #include "host/check/module.h"
@@ -31,6 +32,13 @@ class SteeredRun {
   uint64_t SidesInKernel(const std::string& kernel) const;
   uint64_t SidesFrom(const HostStack& stack) const;
 
+  // With a Hold, only the modules that have its kernels are patched, and the rest run as they do
+  // alone. This is to be asked of each module before its kernels.
+  bool SelectsModule(const Cubin& cubin);
+  bool SelectsKernel(const std::string& kernel) const {
+    return race_ == nullptr || kernels_.contains(kernel);
+  }
+
   // `file` is the page of a context's RingSignals.
   void AddPage(const UniqueFd& file);
 
@@ -42,6 +50,7 @@ class SteeredRun {
  private:
   Steering steering_;
   const Report* race_;
+  absl::flat_hash_set<std::string> kernels_;
   std::vector<Mapping<RingSignals>> pages_;
 };
 

@@ -179,13 +179,11 @@ WARPSAN_HD void PlanWitnesses(const SieveView& view, uint32_t position) {
   const bool is_global = summary.kind == RecordSummary::Kind::kGlobal;
   if (summary.deferred || !summary.touches_memory() || (summary.is_cleared() && !is_global)) return;
   LaunchState& launch = view.LaunchAt(position);
-  if (summary.is_cleared() && launch.spans_batches()) {
+  if (summary.is_cleared() && (launch.spans_batches() || launch.in_batch.wants_footprint)) {
     if (launch.plan.Uses(Optimization::kInsertion)) {
       summary.insertion = WitnessInserter(view, launch, position).Choose();
     }
     summary.needs_worker = summary.insertion == RecordSummary::kNoWitness;
-  } else if (launch.in_batch.wants_footprint) {
-    summary.needs_worker = true;
   }
   if (!summary.is_cleared() && !launch.in_batch.has_uncleared) launch.in_batch.has_uncleared = true;
 }

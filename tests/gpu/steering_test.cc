@@ -65,7 +65,7 @@ TEST_P(GpuProvoked, SeesAnotherValueAndComputesAWrongResult) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuProvoked,
-                         testing::Values("shared_write_after_read", "global_read_after_write",
+                         testing::Values("shared_read_after_write", "global_read_after_write",
                                          "stream_missing_event", "copy_device_to_device",
                                          "host_refills_staging"),
                          [](const auto& test) { return test.param; });

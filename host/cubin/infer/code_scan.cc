@@ -22,6 +22,14 @@
 namespace warpsan {
 namespace {
 
+std::set<int> RelocatedIn(const Cubin& cubin, const CubinFunction& function) {
+  const ElfFile& elf = cubin.elf();
+  std::set<int> indices;
+  for (const ElfRelocation& relocation : elf.RelocationsOf(elf.sections()[function.section]))
+    indices.insert(static_cast<int>(relocation.offset / kInstructionBytes));
+  return indices;
+}
+
 using enum Opcode;
 
 void SortDistinct(std::vector<uint32_t>& values) {
@@ -232,7 +240,8 @@ FunctionScan Scan(const Cubin& cubin, const CubinFunction& function, bool has_be
   MarkGroupWaits(function, control, instructions);
   scan.polls = FindRepeatedPolls(control, instructions);
   scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions, scan.checkpoints);
-  if (has_beacons) AddDelaysAfterPolls(control, instructions, scan.checkpoints);
+  if (has_beacons)
+    AddDelaysAfterPolls(control, instructions, RelocatedIn(cubin, function), scan.checkpoints);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
   for (int i = 0; i < size && finds_users; ++i) {

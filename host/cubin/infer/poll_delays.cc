@@ -24,12 +24,13 @@ bool MayTakeLong(const ControlFlow& control, int index) {
 
 // The nearest arithmetic or sleep, from `delay` back, that is outside its loop and among `reached`.
 std::optional<int> MovableBefore(const ControlFlow& control, int delay,
-                                 const std::set<int>& reached) {
+                                 const std::set<int>& reached, const std::set<int>& relocated) {
   const bool starts_loop =
       control.LoopAround(delay) != nullptr && control.LoopAround(delay)->front() == delay;
   for (int i = starts_loop ? delay - 1 : delay; reached.contains(i); --i) {
     const Opcode opcode = control.code()[i].opcode();
-    if (opcode <= Opcode::kImad || opcode == Opcode::kNanosleep) return i;
+    if ((opcode <= Opcode::kImad || opcode == Opcode::kNanosleep) && !relocated.contains(i))
+      return i;
   }
   return std::nullopt;
 }
@@ -37,7 +38,7 @@ std::optional<int> MovableBefore(const ControlFlow& control, int delay,
 }  // namespace
 
 void AddDelaysAfterPolls(const ControlFlow& control, absl::Span<const Instruction> instructions,
-                         std::vector<int>& checkpoints) {
+                         const std::set<int>& relocated, std::vector<int>& checkpoints) {
   std::vector<int> pending;
   std::set<int> in_polls;
   for (int i = 0; i < std::ssize(instructions); ++i) {
@@ -60,7 +61,8 @@ void AddDelaysAfterPolls(const ControlFlow& control, absl::Span<const Instructio
   }
   std::set<int> all(checkpoints.begin(), checkpoints.end());
   for (const int delay : delays) {
-    if (const std::optional<int> place = MovableBefore(control, delay, outside)) all.insert(*place);
+    if (const std::optional<int> place = MovableBefore(control, delay, outside, relocated))
+      all.insert(*place);
   }
   checkpoints.assign(all.begin(), all.end());
 }

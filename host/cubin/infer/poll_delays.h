@@ -4,6 +4,7 @@
 #ifndef WARPSAN_HOST_CUBIN_INFER_POLL_DELAYS_H_
 #define WARPSAN_HOST_CUBIN_INFER_POLL_DELAYS_H_
 
+#include <set>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -13,9 +14,9 @@
 namespace warpsan {
 
 // Adds an instruction that can be moved for each such place, and keeps the indices ascending. The
-// instructions have their traits and roles.
+// instructions have their traits and roles. The loader writes into those that are `relocated`.
 void AddDelaysAfterPolls(const ControlFlow& control, absl::Span<const Instruction> instructions,
-                         std::vector<int>& checkpoints);
+                         const std::set<int>& relocated, std::vector<int>& checkpoints);
 
 }  // namespace warpsan
 

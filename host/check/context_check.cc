@@ -223,7 +223,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard, const Analysis& analy
 
 absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& site,
                                                          const Kernel& kernel) {
-  const AccessPlace*& place = places_[site.site];
+  const AccessPlace*& place = places_[{site.site, bool{site.type.traits.reads_map}}];
   if (place == nullptr) {
     WARPSAN_ASSIGN_OR_RETURN(AccessPlace described,
                              catalog_->PlaceOf(site.site, site.type, kernel));

@@ -82,7 +82,7 @@ class ContextCheck {
   std::unique_ptr<CodeCatalog> catalog_;
   ProcessState& process_;
   Findings& findings_;
-  absl::flat_hash_map<Site, const AccessPlace*> places_;
+  absl::flat_hash_map<std::pair<Site, bool>, const AccessPlace*> places_;  // True for its map.
   // By the kernel's entry, and whether it is for read marks.
   absl::flat_hash_map<std::pair<CodeIndex, bool>, const AccessPlace*> vague_places_;
   absl::flat_hash_map<uint64_t, LoadedKernel> kernels_;

@@ -23,7 +23,8 @@ absl::Status StreamOrder::On(const Ordered& step) {
   if (step.kind == Ordered::Kind::kAtTrigger || step.kind == Ordered::Kind::kAtStart) {
     return RecordEarly(step);
   }
-  if (step.earlier.kind == Kind::kHost) return absl::InvalidArgumentError("an event waits for the host");
+  if (step.earlier.kind == Kind::kHost)
+    return absl::InvalidArgumentError("an event waits for the host");
   WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(step.earlier));
   if (step.kind == Ordered::Kind::kImplicit) {
     host_.LearnImplicitly(past);

@@ -256,7 +256,8 @@ class BlockAnalysis {
 
   // It waits at the SignalGate for the frees before it, as one of those may be of this memory.
   WARPSAN_HD Outcome Allocate(const Record& record, Time time) {
-    if (!kFollowsSignals || !launch_.protocols.reuses_heap || record.address == 0) return Outcome::kDone;
+    if (!kFollowsSignals || !launch_.protocols.reuses_heap || record.address == 0)
+      return Outcome::kDone;
     Once([&] { root_.signals.last_observed_global = time - 1; });
     if (MustWait()) return Outcome::kWaiting;
     ForgetEarlierUse(view_.pool, launch_, BitCast<HeapBlock>(record.address), time);

@@ -1,9 +1,9 @@
-// Lets the sieve clear global accesses of a launch that spans batches.
+// Lets the sieve clear global accesses of a launch that spans batches or needs a footprint.
 //
-// Such an access needs a witness, as a later batch could race with it. If nothing in its own batch
-// or in the shadow does, the sieve adds that witness itself. It is an ordinary one, so reports name
-// the same threads. The gain is that all records add theirs at once, with no lock and no clocks.
-// Whatever would take a clock to decide is left to the workers.
+// Such an access needs a witness, as a later batch or another launch could race with it. If nothing
+// in its own batch or in the shadow does, the sieve adds that witness itself. It is an ordinary
+// one, so reports name the same threads. The gain is that all records add theirs at once, with no
+// lock and no clocks. Whatever would take a clock to decide is left to the workers.
 
 #ifndef WARPSAN_SHADOW_SIEVE_WITNESS_INSERTER_H_
 #define WARPSAN_SHADOW_SIEVE_WITNESS_INSERTER_H_

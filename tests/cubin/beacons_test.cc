@@ -43,7 +43,8 @@ bool NeedsDetour(const std::string& text) {
 }
 
 Strings OperandsIn(const std::string& text) {
-  return absl::StrSplit(text.substr(std::min(text.find(' '), text.size())), absl::ByAnyChar(", "), absl::SkipEmpty());
+  return absl::StrSplit(text.substr(std::min(text.find(' '), text.size())), absl::ByAnyChar(", "),
+                        absl::SkipEmpty());
 }
 
 // With its guard. A label has another number once code is added, so its place stands for it.
@@ -218,9 +219,10 @@ TEST_P(BeaconsTest, EverySubjectTellsItsOperandsAndNothingElseChanges) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, BeaconsTest,
-                         testing::Values(Build{"accesses", 90, "O3"}, Build{"cases", 90, "O3"}, Build{"features", 90, "G"},
-                                         Build{"features", 90, "O3"}, Build{"pipelines", 90, "O3"},
-                                         Build{"products", 90, "O3"}, Build{"tensors", 90, "O3"}),
+                         testing::Values(Build{"accesses", 90, "O3"}, Build{"cases", 90, "O3"},
+                                         Build{"features", 90, "G"}, Build{"features", 90, "O3"},
+                                         Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"},
+                                         Build{"tensors", 90, "O3"}),
                          BuildName);
 
 TEST(Beacons, OtherArchitecturesAndClassicCodeStayAsTheyAre) {

@@ -26,8 +26,7 @@ class FeaturesTest : public CubinTest {
 };
 
 TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
-  ExpectExactly({},
-                {"ordinary", "divergent_barrier", "prints", "barrier_index_alone"});
+  ExpectExactly({}, {"ordinary", "divergent_barrier", "prints", "barrier_index_alone"});
 }
 
 TEST_P(FeaturesTest, ADivergentBarrierStillSpansTheBlock) {

@@ -47,7 +47,8 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   // are there streams, or read-only loads.
   kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire,
                 HazardKind::kMissingProxyFence, HazardKind::kUnfencedReuse,
-                HazardKind::kExitDuringCopy, HazardKind::kImplicitWait, HazardKind::kHostTiming, HazardKind::kReadOnlyLoad});
+                HazardKind::kExitDuringCopy, HazardKind::kImplicitWait, HazardKind::kHostTiming,
+                HazardKind::kReadOnlyLoad});
   EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);

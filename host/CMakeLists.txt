@@ -75,7 +75,8 @@ add_executable(warpsan
   cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
   cli/inspect_command.cc cli/installation.cc cli/live_runs.cc cli/log.cc cli/main.cc
   cli/merge_command.cc cli/options.cc cli/output_set.cc cli/provoke_command.cc
-  cli/racecheck_options.cc cli/reporter.cc cli/sanitizer_library.cc cli/trial.cc)
+  cli/racecheck_options.cc cli/repeated_input.cc cli/reporter.cc cli/sanitizer_library.cc
+  cli/trial.cc)
 target_link_libraries(warpsan PRIVATE
   CLI11::CLI11 deps::sanitizer warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 

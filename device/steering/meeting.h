@@ -53,13 +53,25 @@ struct Meeting {
     uint32_t is_taken;
   };
 
+  // Where a side may meet the other: at one address, or for a copy at any from there to its end.
+  struct Place {
+    WARPSAN_HD static Place At(uint64_t address) { return {address, address + 1}; }
+    WARPSAN_HD bool is_known() const { return address != Hold::kUnknownAddress; }
+    WARPSAN_HD bool Fits(Place other) const {
+      return !is_known() || !other.is_known() || (address < other.end && other.address < end);
+    }
+
+    uint64_t address;
+    uint64_t end;
+  };
+
   struct Side {
     uint32_t launch;  // One more than its tag. 0 for none so far.
     uint32_t arrivals;
     uint32_t state;
-    uint64_t address;  // While it waits.
-    Sample before;     // What the racing bytes held before its access,
-    Sample after;      // and after it.
+    Place place;
+    Sample before;  // What the racing bytes held before its access,
+    Sample after;   // and after it.
   };
 
   WARPSAN_HD static volatile Meeting& Of(RingSignals* signals) {
@@ -70,20 +82,18 @@ struct Meeting {
   // its access and calls Leave. `party` has Fence(), Settle(), which gives an access time to take
   // effect, and WaitUntil(condition), which is bounded.
   template <typename Party>
-  WARPSAN_HD bool Await(int side, bool goes_first, uint64_t address, Party party) volatile {
+  WARPSAN_HD bool Await(int side, bool goes_first, Place place, Party party) volatile {
     volatile Side& own = sides[side];
     const volatile Side& other = sides[1 - side];
-    own.address = address;
+    own.place.address = place.address;
+    own.place.end = place.end;
     own.arrivals = own.arrivals + 1;
     party.Fence();
     own.state = kWaiting;
     const auto has_turn = [&] {
       const uint32_t state = other.state;
       party.Fence();
-      const uint64_t place = other.address;
-      return (state == kGone || (goes_first && state == kWaiting)) &&
-             (place == address || place == Hold::kUnknownAddress ||
-              address == Hold::kUnknownAddress);
+      return (state == kGone || (goes_first && state == kWaiting)) && place.Fits(PlaceOf(1 - side));
     };
     if (!party.WaitUntil(has_turn)) {
       own.state = kAway;
@@ -95,11 +105,10 @@ struct Meeting {
 
   WARPSAN_HD void Leave(int side) volatile { sides[side].state = kGone; }
 
-  // The address at which the other side waits, or else `address`.
-  WARPSAN_HD uint64_t PlaceFor(int side, uint64_t address) const volatile {
-    const volatile Side& other = sides[1 - side];
-    const uint64_t place = other.state != kAway ? other.address : Hold::kUnknownAddress;
-    return place != Hold::kUnknownAddress ? place : address;
+  // Not known while that side is away.
+  WARPSAN_HD Place PlaceOf(int side) const volatile {
+    const volatile Side& one = sides[side];
+    return one.state != kAway ? Place{one.place.address, one.place.end} : Place{};
   }
 
   WARPSAN_HD static void Note(volatile Sample& sample, uint64_t value) {

@@ -168,12 +168,13 @@ class Steerer {
     return (wanted.block == Hold::kAny || wanted.block == LinearBlock()) &&
            (wanted.warp == Hold::kAny || wanted.warp == LinearThread() / kLanes) &&
            *static_cast<volatile AtomicWord*>(&table().holders[side]) == 0 && IsLaunchOf(side) &&
-           (place == Hold::kUnknownAddress || meeting().PlaceFor(side, place) == place) &&
+           meeting().PlaceOf(1 - side).Fits(Meeting::Place::At(place)) &&
            atomicCAS(&table().holders[side], 0, WarpId()) == 0;
   }
 
   __device__ __forceinline__ void Meet(int side, uint64_t place) const {
-    const bool has_met = meeting().Await(side, side == hold().first, place, Party{*this});
+    const bool has_met =
+        meeting().Await(side, side == hold().first, Meeting::Place::At(place), Party{*this});
     if (has_met) {
       Sample(side, meeting().sides[side].before);
       if (side != hold().first) table().unsampled = WarpId();
@@ -194,7 +195,8 @@ class Steerer {
 
   // Another block's shared memory may be gone, so that is not read.
   __device__ __forceinline__ void Sample(int side, volatile Meeting::Sample& sample) const {
-    const uint64_t global = meeting().PlaceFor(side, meeting().sides[side].address);
+    const Meeting::Place own = meeting().PlaceOf(side);
+    const uint64_t global = own.is_known() ? own.address : meeting().PlaceOf(1 - side).address;
     if (hold().is_shared ? hold().owner != LinearBlock() : global == Hold::kUnknownAddress) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const void* place = hold().is_shared

@@ -27,7 +27,7 @@ absl::StatusOr<int> Execute(const RunOptions& options) {
   WARPSAN_ASSIGN_OR_RETURN(const auto reporter, Reporter::Create(options.report, kept));
   Findings& findings = reporter->findings();
 
-  LiveRuns runs(options, recording->get());
+  LiveRuns runs(options, recording->get(), /*repeats=*/options.runs > 1);
   // A stuck collector may still use it.
   SteeredRun steered;
   int program_status = 0;

@@ -25,13 +25,14 @@ absl::StatusOr<std::map<std::string, std::string>> InjectionVariables(
 
 }  // namespace
 
-LiveRuns::LiveRuns(const RunOptions& options, RecordingWriter* recording)
+LiveRuns::LiveRuns(const RunOptions& options, RecordingWriter* recording, bool repeats)
     : options_(options),
       recording_(recording),
-      input_start_(lseek(STDIN_FILENO, 0, SEEK_CUR)),
       switches_(options.developer),
       gpus_(options.memory),
-      progress_(options.report.progress) {}
+      progress_(options.report.progress) {
+  if (repeats) input_.emplace();
+}
 
 absl::StatusOr<int> LiveRuns::Run(Findings& findings, Printer& printer, SteeredRun& steered,
                                   int output) {
@@ -41,8 +42,6 @@ absl::StatusOr<int> LiveRuns::Run(Findings& findings, Printer& printer, SteeredR
     may_go_on_ = false;
     return 0;
   };
-  // If the input is a file, each run gets all of it.
-  if (command_.has_value()) lseek(STDIN_FILENO, input_start_, SEEK_SET);
   rendezvous_.reset();
   command_.reset();
   const absl::StatusOr<std::filesystem::path> sanitizer = FindSanitizerLibrary();
@@ -54,7 +53,8 @@ absl::StatusOr<int> LiveRuns::Run(Findings& findings, Printer& printer, SteeredR
   auto variables = InjectionVariables(sanitizer, *rendezvous_);
   if (!variables.ok()) return give_up(variables.status());
   if (steered.steering().loads_kernels_early) (*variables)["CUDA_MODULE_LOADING"] = "EAGER";
-  WARPSAN_RETURN_IF_ERROR(command.Start(options_.command, *variables, options_.timeout, output));
+  WARPSAN_RETURN_IF_ERROR(command.Start(options_.command, *variables, options_.timeout,
+                                        {(input_ ? input_->Start() : UniqueFd()).get(), output}));
 
   const Collected collected = Collect(command, *rendezvous_,
                                       {gpus_, findings, printer, progress_, options_.selection,

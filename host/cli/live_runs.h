@@ -3,24 +3,23 @@
 #ifndef WARPSAN_HOST_CLI_LIVE_RUNS_H_
 #define WARPSAN_HOST_CLI_LIVE_RUNS_H_
 
-#include <sys/types.h>
-
 #include <memory>
 #include <optional>
 
 #include "host/cli/command_switches.h"
 #include "host/cli/options.h"
+#include "host/cli/repeated_input.h"
 #include "host/collector/collector.h"
 
 namespace warpsan {
 
 class LiveRuns {
  public:
-  // `options` outlive this. `recording` may be null.
-  LiveRuns(const RunOptions& options, RecordingWriter* recording);
+  // `options` outlive this. `recording` may be null. `repeats` says that there may be several runs.
+  LiveRuns(const RunOptions& options, RecordingWriter* recording, bool repeats);
 
   // Returns the program's status, or why it cannot be run. Any other trouble is a failure among the
-  // findings. `output` is as for Command::Start.
+  // findings. `output` is as in Command::Streams.
   absl::StatusOr<int> Run(Findings& findings, Printer& printer, SteeredRun& steered,
                           int output = -1);
 
@@ -37,7 +36,7 @@ class LiveRuns {
  private:
   const RunOptions& options_;
   RecordingWriter* recording_;
-  const off_t input_start_;
+  std::optional<RepeatedInput> input_;
   std::optional<Command> command_;
   std::unique_ptr<Rendezvous> rendezvous_;
   const CommandSwitches switches_;

@@ -25,9 +25,14 @@ absl::StatusOr<std::vector<Report*>> ChooseRaces(RunResult& result, const Provok
   for (size_t number = 1; Report & report : result.reports) {
     const bool is_named = options.race == absl::StrCat(number++) ||
                           absl::EqualsIgnoreCase(options.race, report.fingerprint);
-    if (options.race.empty() ? report.standing == Standing::kNew && FailsRun(report.kind)
-                             : is_named)
-      races.push_back(&report);
+    const bool is_new = report.standing == Standing::kNew && FailsRun(report.kind);
+    if (!(options.race.empty() ? is_new : is_named)) continue;
+    if (const absl::Status status = CheckProvokable(report); !status.ok()) {
+      return absl::InvalidArgumentError(
+          absl::StrCat(options.report.string(), ": race ", number - 1, ": ", status.message()));
+    }
+    report.provocation.reset();
+    races.push_back(&report);
   }
   if (!races.empty()) return races;
   return absl::InvalidArgumentError(
@@ -52,31 +57,39 @@ absl::Status OpenOutputs(const ProvokeOptions& options, OutputSet& outputs) {
 // Each run is checked as any other, but its reports are not wanted.
 class HeldRuns {
  public:
-  explicit HeldRuns(const RunOptions& options) : runs_(options, nullptr) {}
+  explicit HeldRuns(const RunOptions& options) : runs_(options, nullptr, /*repeats=*/true) {}
 
   absl::StatusOr<HeldRun> Run(const Steering& steering, const Report& race) {
     const UniqueFd output(memfd_create("output", MFD_CLOEXEC));
     if (!output.valid()) return ErrnoStatus("memfd_create");
     steered_ = SteeredRun(steering, &race);
+    const size_t earlier_failures = findings_.failures().size();
     const absl::StatusOr<int> status = runs_.Run(findings_, printer_, steered_, output.get());
     if (!status.ok()) {
       has_started_ = false;
       return status.status();
     }
-    if (!runs_.may_go_on() || !steered_.has_pages()) {
-      const std::vector<std::string>& failures = findings_.failures();
+    // A fault of the program, once the accesses have met, is a result.
+    const Meeting meeting = steered_.FindMeeting();
+    const bool has_met = meeting.sides[0].state == Meeting::kGone;
+    const std::vector<std::string>& failures = findings_.failures();
+    if (!runs_.may_go_on() || (!has_met && failures.size() > earlier_failures))
+      return absl::AbortedError(failures.back());
+    if (!steered_.has_pages()) {
       return absl::AbortedError(
-          failures.empty()
-              ? absl::StrCat("the command made no use of a GPU, and ended with status ", *status)
-              : failures.back());
+          absl::StrCat("the command made no use of a GPU, and ended with status ", *status));
     }
     std::ostringstream text;
     text << std::ifstream(absl::StrCat("/proc/self/fd/", output.get())).rdbuf();
-    return HeldRun{steered_.FindMeeting(), *status, std::move(text).str()};
+    return HeldRun{meeting, *status, std::move(text).str()};
   }
 
   bool has_started() const { return has_started_; }
-  int End(int status) { return runs_.End(status); }
+  // The status is not the program's, even after a signal.
+  int End(int status) {
+    runs_.End(status);
+    return status;
+  }
 
  private:
   Findings findings_{SourceFiles({})};

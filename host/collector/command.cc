@@ -55,7 +55,7 @@ Command::Command() {
 
 absl::Status Command::Start(const std::vector<std::string>& arguments,
                             const std::map<std::string, std::string>& variables,
-                            std::optional<std::chrono::duration<double>> timeout, int output) {
+                            std::optional<std::chrono::duration<double>> timeout, Streams streams) {
   if (!signals_.valid()) return ErrnoStatus("signalfd");
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -73,9 +73,10 @@ absl::Status Command::Start(const std::vector<std::string>& arguments,
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (output >= 0) {
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  if (streams.input >= 0) posix_spawn_file_actions_adddup2(&actions, streams.input, STDIN_FILENO);
+  if (streams.output >= 0) {
+    posix_spawn_file_actions_adddup2(&actions, streams.output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, streams.output, STDERR_FILENO);
   }
   const int error = posix_spawnp(&pid_, arguments.front().c_str(), &actions, &attributes,
                                  PointersTo(arguments).data(), PointersTo(environment).data());

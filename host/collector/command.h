@@ -49,11 +49,17 @@ class Command {
 
   Command();
 
-  // `variables` are added to the environment. `output`, unless it is -1, takes the place of
-  // standard output and standard error. NotFound if there is no such program.
+  // With -1, the program gets ours.
+  struct Streams {
+    int input;
+    int output;  // For its errors too.
+  };
+
+  // `variables` are added to the environment. NotFound if there is no such program.
   absl::Status Start(const std::vector<std::string>& arguments,
                      const std::map<std::string, std::string>& variables,
-                     std::optional<std::chrono::duration<double>> timeout, int output = -1);
+                     std::optional<std::chrono::duration<double>> timeout,
+                     Streams streams = {-1, -1});
 
   pid_t pid() const { return pid_; }
   State state() const;

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <thread>
 
+#include "host/inject/quiet_thread.h"
+
 namespace warpsan {
 namespace {
 
@@ -55,14 +57,7 @@ CollectorLink* CollectorLink::Connect(const std::string& directory) {
     return nullptr;
   }
   auto* link = new CollectorLink(std::move(channel), std::move(heartbeat));
-
-  // The application's signals are for its own threads.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread(&CollectorLink::Watch, link).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  StartQuietThread([link] { link->Watch(); });
   return link;
 }
 

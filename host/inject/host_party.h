@@ -14,8 +14,9 @@ struct HostParty {
   static void Settle() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
 
   template <typename Condition>
-  static bool WaitUntil(Condition condition) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+  static bool WaitUntil(Condition condition,
+                        std::chrono::milliseconds patience = std::chrono::milliseconds(500)) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
     while (!condition()) {
       if (std::chrono::steady_clock::now() > deadline) return false;
       std::this_thread::sleep_for(std::chrono::microseconds(20));

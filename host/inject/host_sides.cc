@@ -1,5 +1,7 @@
 #include "host/inject/host_sides.h"
 
+#include <algorithm>
+
 #include "host/inject/host_party.h"
 #include "host/watch/access_watch.h"
 
@@ -17,20 +19,27 @@ uint64_t HostSides::SidesOf(uint64_t stack) {
   return sides;
 }
 
-std::optional<uint64_t> HostSides::FindIn(AddressRange range, bool writes, uint64_t sides,
-                                          const volatile Meeting& meeting) const {
+HostSides::Candidate HostSides::Match(AddressRange range, bool writes, uint64_t sides,
+                                      const volatile Meeting& meeting) const {
+  Candidate found = {.place = {range.begin + hold_.DistanceFrom(range.begin), range.end}};
+  if (range.begin == 0 || found.place.address >= range.end) return {};
   for (int side = 0; side < 2; ++side) {
-    if ((sides >> side & 1) == 0 || hold_.sides[side].writes != writes) continue;
-    const uint64_t address = meeting.PlaceFor(side, range.begin + hold_.DistanceFrom(range.begin));
-    if (range.begin != 0 && address - range.begin < range.size()) return address;
+    const Meeting::Place other = meeting.PlaceOf(1 - side);
+    if ((sides >> side & 1) == 0 || hold_.sides[side].writes != writes || !other.Fits(found.place))
+      continue;
+    found.sides |= 1 << side;
+    found.place.address = std::max(found.place.address, other.address);
   }
-  return std::nullopt;
+  return found;
 }
 
-std::optional<int> HostSides::Await(uint64_t sides, uint64_t address, volatile Meeting& meeting) {
+std::optional<int> HostSides::Await(const Candidate& candidate, volatile Meeting& meeting) {
   for (int side = 0; side < 2; ++side) {
-    if ((sides >> side & 1) == 0 || is_claimed_[side].exchange(true)) continue;
-    if (meeting.Await(side, side == hold_.first, address, HostParty())) {
+    if ((candidate.sides >> side & 1) == 0 || attempts_[side] >= kAttempts ||
+        is_claimed_[side].exchange(true)) {
+      continue;
+    }
+    if (meeting.Await(side, side == hold_.first, candidate.place, HostParty())) {
       attempts_[side] = kAttempts;
       return side;
     }
@@ -41,6 +50,10 @@ std::optional<int> HostSides::Await(uint64_t sides, uint64_t address, volatile M
   return std::nullopt;
 }
 
+void HostSides::CountAttempt(uint64_t sides) {
+  for (int side = 0; side < 2; ++side) attempts_[side] += static_cast<int>(sides >> side & 1);
+}
+
 void HostSides::SampleHostMemory(uint64_t address, volatile Meeting::Sample& sample) const {
   uint64_t value = 0;
   if (AccessWatch::Read({address, address + hold_.bytes}, &value)) Meeting::Note(sample, value);
@@ -48,11 +61,11 @@ void HostSides::SampleHostMemory(uint64_t address, volatile Meeting::Sample& sam
 
 void HostSides::Accessing(uint64_t stack, AddressRange range, bool writes,
                           volatile Meeting& meeting) {
-  const uint64_t sides = SidesOf(stack);
-  const std::optional<uint64_t> address = FindIn(range, writes, sides, meeting);
-  const std::optional<int> side = address ? Await(sides, *address, meeting) : std::nullopt;
+  const Candidate candidate = Match(range, writes, SidesOf(stack), meeting);
+  const std::optional<int> side = Await(candidate, meeting);
   if (!side.has_value()) return;
-  SampleHostMemory(*address, meeting.sides[*side].before);
+  SampleHostMemory(std::max(candidate.place.address, meeting.PlaceOf(1 - *side).address),
+                   meeting.sides[*side].before);
   meeting.Leave(*side);
 }
 

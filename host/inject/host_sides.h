@@ -24,12 +24,21 @@ class HostSides {
   // A bit for each side that was made from this call stack, and may still try to meet the other.
   uint64_t SidesOf(uint64_t stack);
 
-  // Where the racing bytes lie in `range`, if this is the access of one of `sides`.
-  std::optional<uint64_t> FindIn(AddressRange range, bool writes, uint64_t sides,
-                                 const volatile Meeting& meeting) const;
+  // An access that may be one of some sides.
+  struct Candidate {
+    uint64_t sides = 0;
+    Meeting::Place place{};
+  };
 
-  // Waits as one of `sides`, and returns which if its turn has come. The caller must then Leave.
-  std::optional<int> Await(uint64_t sides, uint64_t address, volatile Meeting& meeting);
+  // It has no sides unless this is the access of one of `sides`, and may touch the racing bytes.
+  Candidate Match(AddressRange range, bool writes, uint64_t sides,
+                  const volatile Meeting& meeting) const;
+
+  // Waits as one of its sides, and returns which if its turn has come. The caller must then Leave.
+  std::optional<int> Await(const Candidate& candidate, volatile Meeting& meeting);
+
+  // An access has been held in vain.
+  void CountAttempt(uint64_t sides);
 
   // Holds this thread back before its own access, if that is a side.
   void Accessing(uint64_t stack, AddressRange range, bool writes, volatile Meeting& meeting);

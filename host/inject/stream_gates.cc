@@ -1,11 +1,13 @@
 #include "host/inject/stream_gates.h"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <thread>
 #include <utility>
 
 #include "host/inject/host_party.h"
+#include "host/inject/quiet_thread.h"
 #include "host/inject/relaxed_capture.h"
 
 namespace warpsan {
@@ -29,6 +31,8 @@ static_assert(sizeof(RingSignals) + sizeof(Meeting) + GateWords::kCount * sizeof
               kPageBytes);
 
 constexpr auto kDelayOfRank = std::chrono::microseconds(150);
+// A gate holds nothing up until its stream has reached it.
+constexpr auto kLongestBacklog = std::chrono::seconds(60);
 
 }  // namespace
 
@@ -48,9 +52,9 @@ struct StreamGates::Gate {
   uint32_t number;
   uint32_t rank;
   uint64_t sides;
+  HostSides::Candidate candidate{};  // Once it is described.
   std::atomic<bool> is_described = false;
   std::atomic<bool> copies_value = false;
-  std::atomic<uint64_t> address = Hold::kUnknownAddress;  // Unless it touches the racing bytes.
 };
 
 // A thread-local object would be gone before the calls of a program's static destructors.
@@ -92,7 +96,10 @@ StreamGates::StreamGates(const CudaApi& api, StepLog& log, StreamTable& streams,
   hook({WARPSAN_SYNC_IDS(cuMemcpy), WARPSAN_SYNC_IDS(cuMemcpyHtoD_v2),
         WARPSAN_SYNC_IDS(cuMemcpyDtoH_v2), WARPSAN_SYNC_IDS(cuMemcpyDtoD_v2),
         WARPSAN_SYNC_IDS(cuMemsetD8_v2), WARPSAN_SYNC_IDS(cuMemsetD16_v2),
-        WARPSAN_SYNC_IDS(cuMemsetD32_v2)},
+        WARPSAN_SYNC_IDS(cuMemsetD32_v2), WARPSAN_SYNC_IDS(cuMemcpy2D_v2),
+        WARPSAN_SYNC_IDS(cuMemcpy2DUnaligned_v2), WARPSAN_SYNC_IDS(cuMemcpy3D_v2),
+        WARPSAN_SYNC_IDS(cuMemcpyPeer), WARPSAN_SYNC_IDS(cuMemsetD2D8_v2),
+        WARPSAN_SYNC_IDS(cuMemsetD2D16_v2), WARPSAN_SYNC_IDS(cuMemsetD2D32_v2)},
        cuMemcpy_params());
 }
 
@@ -107,23 +114,27 @@ void StreamGates::Close(CUstream stream, CUcontext context) {
   if (page.signals == nullptr) return;
   const std::shared_ptr<Gate> gate(new Gate{page, stream, ++gates_, rank, sides});
   // The thread comes first, so that no gate is left without one.
-  std::thread([this, gate] { Keep(*gate); }).detach();
+  StartQuietThread([this, gate] { Keep(*gate); });
   const RelaxedCapture relaxed(api_);
   // A stream that does not exist is the application's error to get.
-  api_.cuStreamWriteValue32(stream, page.OnDevice(&gate->words().reached), gate->number, 0);
+  if (api_.cuStreamWriteValue32(stream, page.OnDevice(&gate->words().reached), gate->number, 0) !=
+      CUDA_SUCCESS) {
+    gate->words().reached = gate->number;
+    return;
+  }
   api_.cuStreamWaitValue32(stream, page.OnDevice(&gate->words().opened), gate->number,
                            CU_STREAM_WAIT_VALUE_GEQ);
   if (sides != 0) current = new std::shared_ptr(gate);
 }
 
 void StreamGates::Transferring(const Transferred& transfer) {
-  if (current == nullptr) return;
+  if (current == nullptr || (*current)->is_described) return;
   Gate& gate = **current;
   for (const bool writes : {false, true}) {
     const AddressRange range = ExtentOf(writes ? transfer.destination : transfer.source,
                                         transfer.width, transfer.height, transfer.depth);
-    if (const auto address = sides_.FindIn(range, writes, gate.sides, gate.meeting()))
-      gate.address = *address;
+    const HostSides::Candidate found = sides_.Match(range, writes, gate.sides, gate.meeting());
+    if (found.sides != 0) gate.candidate = found;
   }
   gate.is_described = true;
 }
@@ -133,37 +144,42 @@ void StreamGates::Follow() {
   if (own == nullptr) return;
   Gate& gate = **own;
   gate.is_described = true;
-  if (gate.address == Hold::kUnknownAddress) return;
+  if (gate.candidate.sides == 0) return;
+  const uint64_t address = gate.candidate.place.address;
   const RelaxedCapture relaxed(api_);
   unsigned type = CU_MEMORYTYPE_HOST;
-  api_.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, gate.address);
+  api_.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address);
   gate.words().value = 0;
   // A copy from host to host would make this thread wait for the stream.
   gate.copies_value = type != CU_MEMORYTYPE_HOST &&
-                      api_.cuMemcpyAsync(gate.page.OnDevice(&gate.words().value), gate.address,
+                      api_.cuMemcpyAsync(gate.page.OnDevice(&gate.words().value), address,
                                          sides_.bytes(), gate.stream) == CUDA_SUCCESS;
   api_.cuStreamWriteValue32(gate.stream, gate.page.OnDevice(&gate.words().passed), gate.number, 0);
 }
 
 void StreamGates::Keep(Gate& gate) {
   const GateWords& words = gate.words();
-  const bool is_reached = HostParty::WaitUntil([&] { return words.reached >= gate.number; });
+  const bool is_reached =
+      HostParty::WaitUntil([&] { return words.reached >= gate.number; }, kLongestBacklog);
   std::this_thread::sleep_for(kDelayOfRank * gate.rank * schedule_.scale());
-  const bool may_meet = is_reached && gate.sides != 0 &&
-                        HostParty::WaitUntil([&] { return gate.is_described.load(); }) &&
-                        gate.address != Hold::kUnknownAddress;
+  if (!is_reached || gate.sides == 0) return gate.Open();
+  // A call that blocks may tell what it touches only when it returns.
+  const bool is_described = HostParty::WaitUntil([&] { return gate.is_described.load(); });
+  if (!is_described) sides_.CountAttempt(gate.sides);
+  volatile Meeting& meeting = gate.meeting();
   const std::optional<int> side =
-      may_meet ? sides_.Await(gate.sides, gate.address, gate.meeting()) : std::nullopt;
+      is_described ? sides_.Await(gate.candidate, meeting) : std::nullopt;
   gate.Open();
-  if (!side.has_value()) return;
-  volatile Meeting::Sample& after = gate.meeting().sides[*side].after;
-  if (!HostParty::WaitUntil([&] { return words.passed >= gate.number; })) return;
-  if (gate.copies_value) {
-    Meeting::Note(after, words.value);
-  } else {
-    sides_.SampleHostMemory(gate.address, after);
+  if (!side.has_value() || !HostParty::WaitUntil([&] { return words.passed >= gate.number; }))
+    return;
+  const uint64_t address =
+      std::max(gate.candidate.place.address, meeting.PlaceOf(1 - *side).address);
+  if (!gate.copies_value) {
+    sides_.SampleHostMemory(address, meeting.sides[*side].after);
+  } else if (address == gate.candidate.place.address) {
+    Meeting::Note(meeting.sides[*side].after, words.value);
   }
-  gate.meeting().Leave(*side);
+  meeting.Leave(*side);
 }
 
 }  // namespace warpsan

@@ -18,7 +18,10 @@ struct HeldRun {
   std::string output;
 };
 
-// It runs the command two to four times, or fewer if the accesses do not meet.
+// Fails for a report that no run can have written.
+absl::Status CheckProvokable(const Report& race);
+
+// It runs the command up to five times.
 absl::StatusOr<Provocation> Provoke(
     const Report& race, const std::function<absl::StatusOr<HeldRun>(const Steering&)>& run);
 

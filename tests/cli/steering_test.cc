@@ -27,6 +27,14 @@ TEST(Schedules, GiveEachRunTheWholeInputFileAndItsSignals) {
   EXPECT_THAT(run.out, testing::MatchesRegex("(text\nSigBlk:\t0+\n){2}"));
 }
 
+TEST(Schedules, GiveEachRunAllOfAPipe) {
+  const Finished run =
+      RunProgram({"sh", "-c", "seq 100000 | $0 --schedules 2 wc -l", Built("bin/warpsan")});
+  EXPECT_EQ(run.out, "100000\n100000\n");
+  EXPECT_EQ(RunProgram({"sh", "-c", "yes | $0 --schedules 2 head -n 1", Built("bin/warpsan")}).out,
+            "y\ny\n");
+}
+
 TEST(Schedules, StopAtATimeout) {
   const CheckedRun run =
       Check({"--schedules", "5", "--timeout", "0.2", "sh", "-c", "echo ran; sleep 60"});

@@ -53,7 +53,7 @@ TEST(Meeting, PutsTheChosenSideFirstWhicheverComesFirst) {
     volatile Meeting meeting{};
     std::vector<int> order;
     const auto play = [&](int side) {
-      ASSERT_TRUE(meeting.Await(side, side == first, 64, HostParty()));
+      ASSERT_TRUE(meeting.Await(side, side == first, Meeting::Place::At(64), HostParty()));
       order.push_back(side);
       HostParty::Fence();
       meeting.Leave(side);
@@ -69,8 +69,9 @@ TEST(Meeting, PutsTheChosenSideFirstWhicheverComesFirst) {
 TEST(Meeting, ASideGivesUpOnOneAtAnotherAddress) {
   volatile Meeting meeting{};
   meeting.sides[1].state = Meeting::kWaiting;
-  meeting.sides[1].address = 128;
-  EXPECT_FALSE(meeting.Await(0, true, 64, HostParty()));
+  meeting.sides[1].place.address = 128;
+  meeting.sides[1].place.end = 256;
+  EXPECT_FALSE(meeting.Await(0, true, Meeting::Place::At(64), HostParty()));
   EXPECT_EQ(meeting.sides[0].state, Meeting::kAway);
 }
 
@@ -91,8 +92,8 @@ Report WriteAgainstRead() {
 // The write puts `written` where there was `old`.
 HeldRun RunThatMeets(const Steering& steering, uint64_t old, uint64_t written) {
   HeldRun run;
-  run.meeting.sides[0] = {1, 1, Meeting::kGone, 0, {old, 1}, {written, 1}};
-  run.meeting.sides[1] = {1, 1, Meeting::kGone, 0, {steering.hold.first == 0 ? written : old, 1}};
+  run.meeting.sides[0] = {1, 1, Meeting::kGone, {}, {old, 1}, {written, 1}};
+  run.meeting.sides[1] = {1, 1, Meeting::kGone, {}, {steering.hold.first == 0 ? written : old, 1}};
   return run;
 }
 
@@ -126,6 +127,24 @@ TEST(Provoke, DoesNotBlameTheOrderForWhatChangesByItself) {
   });
   EXPECT_EQ(race.provocation->outcome, Outcome::kSame);
   EXPECT_THAT(DescribeProvocation(race).back(), testing::HasSubstr("proves nothing"));
+}
+
+TEST(Provoke, DoesNotBlameTheOrderForALineThatOnlySeemsSteady) {
+  int runs = 0;
+  const auto noisy = [&](const Steering& steering) {
+    HeldRun run = RunThatMeets(steering, 1, 1);
+    run.output = std::to_string(steering.hold.first) + "\n" + std::to_string(++runs);
+    return run;
+  };
+  EXPECT_EQ(Provoke(WriteAgainstRead(), noisy)->outcome, Outcome::kSame);
+}
+
+TEST(Provoke, RefusesAThreadOutsideItsLaunch) {
+  Report race = WriteAgainstRead();
+  race.kernel = "Sum";
+  EXPECT_TRUE(CheckProvokable(race).ok());
+  race.accesses[1].block.x = 4;
+  EXPECT_FALSE(CheckProvokable(race).ok());
 }
 
 TEST(Provoke, TriesAnyWarpsIfThoseOfTheReportDoNotCome) {

@@ -61,6 +61,8 @@ class Steerer {
     uint32_t quiet;    // It ends once no warp has made a record for so many ticks,
     uint32_t longest;  // or after so many in all,
     uint32_t budget;   // or once the account has so many.
+    // So many records of other warps are charged as one tick more.
+    uint32_t records_in_tick = ~uint32_t{0};
   };
 
   struct Party {
@@ -106,18 +108,19 @@ class Steerer {
   __device__ __forceinline__ bool Wait(Patience patience, SteeringTable::Account& account,
                                        Condition condition) const {
     const volatile SteeringTable::Account& seen = account;
-    uint32_t records = 0;
+    const auto* cursor = static_cast<const volatile AtomicWord*>(&header()->cursor);
+    auto records = static_cast<uint32_t>(*cursor);
     for (uint32_t quiet = 0, ticks = 0; !condition(); ++ticks) {
       if (quiet >= patience.quiet || ticks >= patience.longest ||
           static_cast<uint32_t>(seen.ticks) >= patience.budget) {
         return false;
       }
       const AtomicWord tick = AwaitTick();
+      const uint32_t made = static_cast<uint32_t>(*cursor) - records;
       if (tick > seen.latest_tick && atomicMax(&account.latest_tick, tick) < tick)
-        atomicAdd(&account.ticks, 1);
-      const auto now = static_cast<uint32_t>(*static_cast<volatile AtomicWord*>(&header()->cursor));
-      quiet = now == records ? quiet + 1 : 0;
-      records = now;
+        atomicAdd(&account.ticks, 1 + made / patience.records_in_tick);
+      quiet = made == 0 ? quiet + 1 : 0;
+      records += made;
     }
     return true;
   }
@@ -142,6 +145,8 @@ class Steerer {
     constexpr uint32_t kTicksOfBlockRank = 4;
     constexpr uint32_t kQuietsInDelay = 8;
     constexpr uint32_t kTicksOfLaunch = 48 * kTicksInMillisecond;
+    // Those that wait for this warp may spin, and their records cost far more than the delay.
+    constexpr uint32_t kRecordsInTick = 256;
     const Schedule schedule = table().steering.schedule;
     const uint32_t blocks = gridDim.x * gridDim.y * gridDim.z;
     const uint32_t warp_rank =
@@ -151,7 +156,8 @@ class Steerer {
         schedule.scale() * (kTicksOfBlockRank * (rank + stream_rank) + warp_rank);
     SteeringTable::Account& account = table().delays[tag() % SteeringTable::kLaunches];
     if (account.ticks >> 32 != tag()) atomicMax(&account.ticks, AtomicWord{tag()} << 32);
-    Wait({quiet, kQuietsInDelay * quiet, kTicksOfLaunch}, account, [] { return false; });
+    Wait({quiet, kQuietsInDelay * quiet, kTicksOfLaunch, kRecordsInTick}, account,
+         [] { return false; });
   }
 
   // Two operations may meet in any later launches too. The first may have had to wait for a module.
@@ -198,10 +204,8 @@ class Steerer {
     const Meeting::Place own = meeting().PlaceOf(side);
     const uint64_t global = own.is_known() ? own.address : meeting().PlaceOf(1 - side).address;
     if (hold().is_shared ? hold().owner != LinearBlock() : global == Hold::kUnknownAddress) return;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const void* place = hold().is_shared
-                            ? __cvta_shared_to_generic(OwnSharedAddress(hold().address))
-                            : reinterpret_cast<const void*>(global);
+    const auto* place = reinterpret_cast<const void*>(global);  // NOLINT(performance-no-int-to-ptr)
+    if (hold().is_shared) place = __cvta_shared_to_generic(OwnSharedAddress(hold().address));
     Meeting::Note(sample, LoadUncached(place, hold().bytes));
   }
 

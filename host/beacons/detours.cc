@@ -151,6 +151,7 @@ absl::StatusOr<Detours> AddDetours(const Cubin& cubin, const CubinFunction& func
   if (plan.empty()) return detours;
 
   std::vector<InstructionBits> code;
+  code.reserve(old_code.size());
   for (const MachineInstruction& instruction : old_code) code.push_back(BitsOf(instruction));
   for (const auto& [index, subject] : plan) {
     code[index] = Branch(index, std::ssize(code));

@@ -75,6 +75,8 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
   const std::string signals = act(link.signal, "signals from", signal);
   const std::string waits = act(link.wait, "waits in", wait);
   const char* const where = ", where the whole block reaches it";
+  // The signal or the wait of a neighbouring turn looks the same.
+  constexpr const char* kWrongRound = "; or in a loop, check that the wait is for the right round";
   switch (report.kind_of_link()) {
     case HazardKind::kMissingAcquire:
       report.why = StrCat(waits, " for a release, but no device-scope acquire follows the wait");
@@ -93,12 +95,12 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
     case HazardKind::kEarlySignal:
       report.why = StrCat(signals, ", but nothing orders ", access(earlier), " before that signal");
       report.fix = StrCat("call __syncthreads() between ", PlaceOf(earlier.path),
-                          " and the fence before ", signal, where);
+                          " and the fence before ", signal, where, kWrongRound);
       break;
     case HazardKind::kUnsharedAcquire:
       report.why = StrCat(waits, ", but nothing orders ", access(later), " after that wait");
       report.fix = StrCat("call __syncthreads() between the fence after ", wait, " and ",
-                          PlaceOf(later.path), where);
+                          PlaceOf(later.path), where, kWrongRound);
       break;
     case HazardKind::kScopeTooNarrow:
       report.why = StrCat(signals, " to block ", IndexText(link.wait.block), " at ", wait,

@@ -47,7 +47,10 @@ X86Access DecodeAccess(const uint8_t* code) {
     variant = std::max<int>(variant, *next == 0x66 ? k66 : *next == 0xF3 ? kF3 : kF2);
   }
   if (IsOneOf(*next, {0xC4, 0xC5, 0x62})) return {BytesOfEncodedVector(next)};
-  if (*next >> 4 == 4 && (*next++ & 8) != 0) word_bytes = 8;  // REX, with its bit W
+  if (*next >> 4 == 4) {  // REX, with its bit W
+    if ((*next & 8) != 0) word_bytes = 8;
+    ++next;
+  }
   if (*next == 0x0F) return {BytesOfVectorMove(next[1], variant, 16)};
   if (variant == kF3 && IsOneOf(*next, {0xA4, 0xA5, 0xAA, 0xAB})) {
     return {(*next & 1) != 0 ? word_bytes : 1,

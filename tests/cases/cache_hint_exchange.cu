@@ -8,7 +8,9 @@ namespace cases::cache_hint_exchange {
 
 template <bool kFixed>
 __global__ void Pass(int* data, int* /*flags*/, int* out) {
-  __stcg(data + (threadIdx.x ^ 32), static_cast<int>(threadIdx.x ^ 32) + 1);  // [A]
+  const unsigned other = threadIdx.x ^ 32;
+  // This is __stcg, which clang lacks.
+  asm volatile("st.global.cg.u32 [%0], %1;" ::"l"(data + other), "r"(other + 1) : "memory");  // [A]
   if (kFixed) __syncthreads();
   out[threadIdx.x] = __ldcg(data + threadIdx.x);  // [B]
 }

@@ -46,7 +46,7 @@ bool Use(int* host) {
   *static_cast<volatile char*>(own_page) = 1;
   host[kItems + 1] = 3;
   std::signal(SIGSEGV, SIG_DFL);
-  right &= std::system("true") == 0;
+  right &= std::system("true") == 0;  // NOLINT(bugprone-command-processor)
   close(zeros);
   return data.Holds([](int i) { return i == 0 ? 5 : 2; }) && right && host[kItems] == 0;
 }

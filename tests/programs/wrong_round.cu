@@ -1,6 +1,6 @@
 // The consumer waits for the round before the one that it reads. It lags, so the usual order hides
 // that.
-// expect: error unsynchronized-blocks global A B
+// expect: error missing-barrier global A B
 
 #include "tests/cases/harness.h"
 #include "tests/cases/launches.cuh"

@@ -36,7 +36,7 @@ TEST(PageGuard, ProtectsJustThePagesOfTheBytesInUse) {
   PageGuard guard;
   std::array<std::array<bool, kUnits>, 2> used{};  // Read, and written.
   std::vector<AddressRange> loans;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int step = 0; step < 3000; ++step) {
     const uint64_t first = random() % kUnits;
     const uint64_t last = std::min(first + 1 + random() % 6, kUnits);

@@ -102,6 +102,7 @@ bool Waited() {
 bool Neighbours() {
   Download();
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (size_t thread = 0; thread < 4; ++thread) {
     threads.emplace_back([thread] {
       for (int i = 0; i < 1000; ++i) Byte(kCopied + thread) = Byte(kCopied + thread) + 1;

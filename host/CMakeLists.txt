@@ -91,12 +91,12 @@ set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/collector_link.cc inject/graph_hooks.cc inject/host_memory.cc inject/host_memory_hooks.cc
-  inject/host_sides.cc inject/image_hooks.cc inject/injection.cc inject/kernel_faults.cc
-  inject/launch_filter.cc inject/launch_steering.cc inject/mapped_ring.cc inject/memory_events.cc
-  inject/memory_room.cc inject/order_hooks.cc inject/patch_switch.cc inject/patcher.cc
-  inject/step_log.cc inject/stream_gates.cc inject/stream_table.cc inject/texture_hooks.cc
-  inject/tracker.cc inject/transfer_hooks.cc)
+  inject/collector_link.cc inject/empty_launch.cc inject/graph_hooks.cc inject/host_memory.cc
+  inject/host_memory_hooks.cc inject/host_sides.cc inject/image_hooks.cc inject/injection.cc
+  inject/kernel_faults.cc inject/launch_filter.cc inject/launch_steering.cc inject/mapped_ring.cc
+  inject/memory_events.cc inject/memory_room.cc inject/order_hooks.cc inject/patch_switch.cc
+  inject/patcher.cc inject/step_log.cc inject/stream_gates.cc inject/stream_table.cc
+  inject/texture_hooks.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
   warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture warpsan_steered_patches
   warpsan_watch)

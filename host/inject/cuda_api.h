@@ -56,6 +56,11 @@ class CheckError : public std::runtime_error {
   X(cuStreamQuery)                     \
   X(cuMemGetInfo)                      \
   X(cuGraphKernelNodeGetAttribute)     \
+  X(cuModuleLoadData)                  \
+  X(cuModuleGetFunction)               \
+  X(cuLaunchKernel)                    \
+  X(cuStreamSynchronize)               \
+  X(cuStreamDestroy)                   \
   X(cuStreamCreate)                    \
   X(cuStreamIsCapturing)               \
   X(cuStreamWaitValue32)               \

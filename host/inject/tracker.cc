@@ -8,6 +8,7 @@
 
 #include "host/beacons/original_image.h"
 #include "host/inject/current_context.h"
+#include "host/inject/empty_launch.h"
 #include "host/inject/graph_shape.h"
 
 namespace warpsan {
@@ -58,13 +59,17 @@ Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTa
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
   });
   HookLaunches(hooks);
+  hooks.OnEntry(kWaitCalls, [this](const DriverCall& call) {
+    PrepareForWait(streams_.RootOf(call.context()));
+  });
 }
 
 void Tracker::HookLaunches(CallHooks& hooks) {
   // A CUkernel runs in the context of its stream, whichever is current.
   const auto hook = [&](CallHooks::Ids ids, auto stream_of) {
     hooks.OnEntry(ids, [=, this](const DriverCall& call) {
-      Attach(streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
+      PrepareForLaunch(
+          streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
     });
     hooks.OnExit(ids, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
   };
@@ -113,6 +118,7 @@ void Tracker::ContextDestroyed(CUcontext context) {
 // Patching may wait for the GPU. Loading may too, but a launch must not: a running kernel may be
 // waiting for it.
 void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
+  if (IsLoadingEmptyKernel()) return patches_.OwnModuleLoaded(data.context, data.module);
   const uint64_t id = ++last_id_;
   const std::string_view cubin(data.pCubin, data.cubinSize);
   const std::optional<std::string_view> original = OriginalOf(cubin);
@@ -231,8 +237,24 @@ void Tracker::Attach(CUcontext context) {
   latest_page_ = state->ring.page();
 }
 
-SignalPage Tracker::PageOf(CUcontext context) {
+void Tracker::PrepareForLaunch(CUcontext context) {
+  if (context == nullptr) return;
   Attach(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(state->attach_mutex);
+  state->has_launched = true;
+}
+
+void Tracker::PrepareForWait(CUcontext context) {
+  if (context == nullptr) return;
+  Attach(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(state->attach_mutex);
+  if (!std::exchange(state->has_launched, true)) MakeEmptyLaunch(api_, context);
+}
+
+SignalPage Tracker::PageOf(CUcontext context) {
+  PrepareForWait(context);
   const std::shared_ptr<Context> state = ContextOf(context);
   return state->ring.usable() ? state->ring.page() : SignalPage();
 }

@@ -57,7 +57,7 @@ class Tracker {
   // Tells the patches of a texture object or a surface object.
   void AnnounceImage(CUcontext context, const Image& image);
 
-  // It has no signals if the context cannot be checked.
+  // For a stream to wait on. It has no signals if the context cannot be checked.
   SignalPage PageOf(CUcontext context);
   // That of the context which was the last to be attached.
   SignalPage LatestPage();
@@ -76,6 +76,7 @@ class Tracker {
     uint64_t id;
     std::mutex attach_mutex;
     bool tried_to_attach = false;  // Under attach_mutex.
+    bool has_launched = false;     // Likewise.
     MappedRing ring;
   };
 
@@ -95,6 +96,8 @@ class Tracker {
   };
 
   void HookLaunches(CallHooks& hooks);
+  void PrepareForLaunch(CUcontext context);
+  void PrepareForWait(CUcontext context);
   void LeavingLaunchCall();
 
   void ContextStarting(CUdevice device);

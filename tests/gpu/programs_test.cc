@@ -26,7 +26,7 @@ TEST_F(GpuProgram, ARaceIsReportedThoughTheKernelThenFaults) {
 }
 
 TEST_F(GpuProgram, KernelsThatWaitOnEachOtherOrOnTheHostFinish) {
-  for (const char* name : {"wait_on_each_other", "wait_on_host"}) {
+  for (const char* name : {"wait_on_each_other", "wait_on_host", "wait_before_first_launch"}) {
     for (const char* buffer : {"96K", "384M"}) {
       const CheckedRun run = CheckProgram(name, "fixed", {"--buffer-size", buffer});
       EXPECT_EQ(run.status, 0) << name << run.err;

@@ -82,7 +82,7 @@ CrowdReview::Result CrowdReview::Review(std::span<const CrowdEntry> entries) {
     }
     Line& line = lines_[entry.line];
     if (entry.crowded_since == 0) {
-      line.accesses.push_back(entry.access);
+      (entry.access.type.is_load() ? line.loads : line.writes).push_back(entry.access);
       line.answered.clear();
       latest_ = std::max(latest_, entry.access.time);
       ++kept_;
@@ -104,7 +104,14 @@ void CrowdReview::Answer(const CrowdEntry& question, Line& line, std::vector<Haz
   const Hazard end = {.second = SideOf(later, askers), .second_view = question.view};
   if (!line.answered.emplace(judge_.PastOf(end, 0), later.site, later.origin, later.lanes).second)
     return;
-  for (Witness& earlier : line.accesses) {
+  Compare(question, askers, line.writes, suspects);
+  if (!later.type.is_load()) Compare(question, askers, line.loads, suspects);
+}
+
+void CrowdReview::Compare(const CrowdEntry& question, LaneMask askers,
+                          std::vector<Witness>& accesses, std::vector<Hazard>& suspects) {
+  const Witness& later = question.access;
+  for (Witness& earlier : accesses) {
     if (!MayConflict(earlier.type, later.type)) continue;
     bool has_tried = false;
     for (LaneMask rest = askers; rest != 0; rest = WithoutFirstLane(rest)) {
@@ -119,7 +126,7 @@ void CrowdReview::Answer(const CrowdEntry& question, Line& line, std::vector<Haz
     }
     earlier.lanes &= ~Overwritten(earlier, later);
   }
-  kept_ -= std::erase_if(line.accesses, [](const Witness& access) { return access.lanes == 0; });
+  kept_ -= std::erase_if(accesses, [](const Witness& access) { return access.lanes == 0; });
 }
 
 }  // namespace warpsan

@@ -37,12 +37,15 @@ class CrowdReview {
 
  private:
   struct Line {
-    std::vector<Witness> accesses;
+    std::vector<Witness> loads;
+    std::vector<Witness> writes;
     // What has asked since the last of those came, and follows them all.
     absl::flat_hash_set<std::tuple<SignalJudge::Past, Site, int16_t, LaneMask>> answered;
   };
 
   void Answer(const CrowdEntry& question, Line& line, std::vector<Hazard>& suspects);
+  void Compare(const CrowdEntry& question, LaneMask askers, std::vector<Witness>& accesses,
+               std::vector<Hazard>& suspects);
 
   SignalJudge& judge_;
   size_t capacity_;

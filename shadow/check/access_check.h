@@ -139,7 +139,7 @@ class AccessCheck {
                         {node, peers, finder.Superseded(witness, peers), same_value});
       }
 
-      if (kHasCrowds && at.snapshot.crowded_since != 0)
+      if (kHasCrowds && CrowdLog::Concerns(at.snapshot, access_.type))
         at.meets_crowd |= MayRaceWithPeers(pool_, access_, lane, witness);
       const RaceCandidate race = CheckRace(order_, access_, lane, witness);
       if (race.lanes == 0) return true;

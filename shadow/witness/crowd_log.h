@@ -30,10 +30,16 @@ struct CrowdLog : SharedLog<CrowdEntry> {
   // ShadowLine::crowded_since counts in steps of so much time, from 1.
   static constexpr uint32_t kTimePerStep = (1 << 16) + 2;
 
+  // Whether the log may have an access of the line that conflicts with one of this type.
+  WARPSAN_HD static bool Concerns(const ShadowLine& line, AccessType type) {
+    return line.crowded_since != 0 && (line.crowd_writes || !type.is_load());
+  }
+
   // Run by one lane.
   WARPSAN_HD void Drop(const LaunchDescription& launch, uint64_t number, ShadowLine& line,
                        const Witness& access) const {
     if (line.crowded_since == 0) line.crowded_since = access.time / kTimePerStep + 1;
+    if (!access.type.is_load()) line.crowd_writes = true;
     AppendAlone({access, number, launch.tag});
   }
 };

@@ -40,6 +40,7 @@ WARPSAN_HD_CALLED void ForgetEarlierUse(const Pool& pool, LaunchState& launch, H
       const GranuleLists granules = LoadFresh(pool.At<GranuleLists>(heads.granules));
       for (const Node head : granules.heads) ForgetInList(pool, head, offset, bytes, time);
       line->crowded_since = 0;
+      line->crowd_writes = false;
       GlobalShadow::Unlock(line, heads);
     }
   });

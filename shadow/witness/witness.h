@@ -28,6 +28,7 @@ struct alignas(16) ShadowLine {
   Node wide;
   Node granules;           // A GranuleLists, or 0.
   bool written;            // Global memory: it has had a witness that is no load.
+  bool crowd_writes;       // Global memory: the CrowdLog has an access that is no load.
   uint16_t crowded_since;  // Global memory: unless 0, when the CrowdLog got its first access.
 };
 inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(ShadowLine);

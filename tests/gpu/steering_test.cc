@@ -66,11 +66,17 @@ TEST_P(GpuProvoked, SeesAnotherValueAndComputesAWrongResult) {
 
 INSTANTIATE_TEST_SUITE_P(, GpuProvoked,
                          testing::Values("shared_read_after_write", "global_read_after_write",
-                                         "stream_missing_event", "copy_device_to_device",
-                                         "host_refills_staging"),
+                                         "stream_missing_event", "host_refills_staging"),
                          [](const auto& test) { return test.param; });
 
 using GpuProvoke = GpuTest;
+
+// The racing word is 0 before the copy and after it, so only the output tells.
+TEST_F(GpuProvoke, HoldsACopyThatComesBeforeTheFirstLaunch) {
+  const CheckedRun run = ProvokeCase("copy_device_to_device");
+  EXPECT_EQ(run.status, 66) << run.err;
+  EXPECT_THAT(run.err, testing::HasSubstr("the result is wrong"));
+}
 
 TEST_F(GpuProvoke, SaysThatAMissingFenceProvesNothing) {
   const CheckedRun run = ProvokeCase("last_block_without_fence");

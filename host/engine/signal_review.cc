@@ -1,6 +1,7 @@
 #include "host/engine/signal_review.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -112,7 +113,7 @@ absl::Status SignalReview::ReadSyncLog() {
           std::make_unique<SignalJudge>(workspace_.log_capacity(), launch.cluster, limits_);
     }
     launch.judge->graph().NoteLoss(launch.sync_log.lost_until());
-    launch.judge->graph().Add(by_launch[tag]);
+    launch.judge->graph().Add(std::move(by_launch[tag]));
     launch.sync_log.NoteRead(lengths_.sync);
   }
   return absl::OkStatus();

@@ -17,10 +17,18 @@ Events Before(Events events, Moment moment) {
   return {events.begin(), std::ranges::lower_bound(events, moment, {}, MomentAt)};
 }
 
+bool SyncGraph::List::Append(const SyncEvent& event) {
+  const bool breaks_order =
+      sorted == events.size() && sorted != 0 && MomentOf(event) < MomentAt(events.back());
+  if (sorted == events.size() && !breaks_order) ++sorted;
+  events.push_back(&event);
+  return breaks_order;
+}
+
 void SyncGraph::List::Sort() {
-  if (sorted == events.size()) return;
   const auto middle = events.begin() + sorted;
-  std::ranges::sort(middle, events.end(), {}, MomentAt);
+  if (!std::ranges::is_sorted(middle, events.end(), {}, MomentAt))
+    std::ranges::sort(middle, events.end(), {}, MomentAt);
   // Few of the older events are later than any new one.
   const auto first =
       std::ranges::upper_bound(events.begin(), middle, MomentAt(*middle), {}, MomentAt);
@@ -28,7 +36,9 @@ void SyncGraph::List::Sort() {
   sorted = events.size();
 }
 
-void SyncGraph::Add(std::span<const SyncEvent> events) {
+void SyncGraph::Add(std::vector<SyncEvent> events) {
+  // Sorting the lists by their pointers would take far longer.
+  std::ranges::sort(events, {}, [](const SyncEvent& event) { return MomentOf(event); });
   size_t first = events_.size();
   events_.insert(events_.end(), events.begin(), events.end());
   if (events_.size() > 2 * capacity_) {
@@ -50,9 +60,11 @@ void SyncGraph::ForgetOldest(size_t count) {
 }
 
 void SyncGraph::Index(size_t first) {
+  std::vector<uint32_t> unsorted_blocks;
+  std::vector<uint64_t> unsorted_granules;
   for (size_t i = first; i < events_.size(); ++i) {
     const SyncEvent& event = events_[i];
-    blocks_[event.block].events.push_back(&event);
+    if (blocks_[event.block].Append(event)) unsorted_blocks.push_back(event.block);
     if (event.kind == SyncKind::kObserve && !event.channel.is_barrier() &&
         event.purpose == Purpose::kWait) {
       awaited_bytes_[KeyOf(event.channel, event.block)] |= event.channel.bytes();
@@ -60,18 +72,15 @@ void SyncGraph::Index(size_t first) {
     if (IsGlobalSignal(event)) {
       Granule& granule = granules_[event.channel.granule()];
       granule.signalled_bytes |= event.channel.bytes();
-      granule.signals.events.push_back(&event);
-      all_signals_.events.push_back(&event);
+      if (granule.signals.Append(event)) unsorted_granules.push_back(event.channel.granule());
+      all_signals_.Append(event);
     } else if (event.channel.is_global()) {
       granules_[event.channel.granule()].observed_bytes |= event.channel.bytes();
     }
   }
-  for (size_t i = first; i < events_.size(); ++i) {
-    const SyncEvent& event = events_[i];
-    blocks_[event.block].Sort();
-    if (IsGlobalSignal(event)) granules_[event.channel.granule()].signals.Sort();
-  }
-  all_signals_.Sort();
+  for (const uint32_t block : unsorted_blocks) blocks_[block].Sort();
+  for (const uint64_t granule : unsorted_granules) granules_[granule].signals.Sort();
+  if (all_signals_.sorted != all_signals_.events.size()) all_signals_.Sort();
 }
 
 void SyncGraph::NoteLoss(Time time) { complete_from_ = std::max(complete_from_, time); }

@@ -40,7 +40,7 @@ class SyncGraph {
   const ClusterShape& cluster() const { return cluster_; }
 
   // Ends the life of all Events that were handed out.
-  void Add(std::span<const SyncEvent> events);
+  void Add(std::vector<SyncEvent> events);
 
   // Events from before `time` may be missing.
   void NoteLoss(Time time);
@@ -63,7 +63,9 @@ class SyncGraph {
 
  private:
   struct List {
-    void Sort();
+    // Returns whether it is the first event to be out of order.
+    bool Append(const SyncEvent& event);
+    void Sort();  // After that.
 
     std::vector<const SyncEvent*> events;
     uint32_t sorted = 0;

@@ -195,6 +195,12 @@ bool OverlapCheck::MeetAtFlag(const History::Entry& entry, const Conflict::Side&
     return !write.place->type.is_load() &&
            (read.place->observes || read.operation->is_host_access());
   };
+  // Read marks may be those of a flag, or as well of plain loads.
+  if (old.place->is_vague || side.place->is_vague) {
+    if (signals_to(old, side)) Link(*old.operation, *side.operation, side.operation->stamp.moment);
+    if (signals_to(side, old)) Link(*side.operation, *old.operation, entry.since);
+    return false;
+  }
   if (signals_to(old, side))
     flags_.NoteLinkWithHost(*old.operation, *side.operation, side.operation->stamp.moment);
   if (signals_to(side, old)) flags_.NoteLinkWithHost(*side.operation, *old.operation, entry.since);

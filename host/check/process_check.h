@@ -42,7 +42,6 @@ class ProcessCheck {
   size_t OpenLaunches(uint64_t context) const;
   bool WantsEarlyDrain(uint64_t context) const;
 
-  MemoryInUse FindMemoryInUse() { return state_.order.FindMemoryInUse(); }
   HostStack DescribeStack(uint64_t stack) { return state_.stacks.Describe(stack); }
 
   // Reports the races between the operations that have finished.
@@ -65,7 +64,6 @@ class ProcessCheck {
   absl::Status On(const HostStep& event);
   absl::Status On(const TestChanged& event);
   absl::Status On(const CallSkipped& event);
-  absl::Status On(const Omitted& event);
   absl::Status On(const ProcessSkipped& event);
   absl::Status On(const CheckFailed& event);
 

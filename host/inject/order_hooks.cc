@@ -17,7 +17,6 @@ struct Notice {
     const std::unique_ptr<Notice> notice(static_cast<Notice*>(data));
     notice->log.Tell(Ordered{EventOf(data), SyncObject::Host()});
     notice->log.Tell(Destroyed{EventOf(data)});
-    notice->log.Settle();
   }
 
   StepLog& log;

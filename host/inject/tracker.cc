@@ -8,7 +8,6 @@
 
 #include "host/beacons/original_image.h"
 #include "host/inject/current_context.h"
-#include "host/inject/empty_launch.h"
 #include "host/inject/graph_shape.h"
 
 namespace warpsan {
@@ -52,24 +51,20 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 }  // namespace
 
 Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-                 PatchSwitch& patches, LaunchSteering& steering, CallHooks& hooks)
-    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches), steering_(steering) {
+                 PatchSwitch& patches, CallHooks& hooks)
+    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches) {
   // The callback for a new context names its device too, but at another offset in each release.
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
   });
   HookLaunches(hooks);
-  hooks.OnEntry(kWaitCalls, [this](const DriverCall& call) {
-    PrepareForWait(streams_.RootOf(call.context()));
-  });
 }
 
 void Tracker::HookLaunches(CallHooks& hooks) {
   // A CUkernel runs in the context of its stream, whichever is current.
   const auto hook = [&](CallHooks::Ids ids, auto stream_of) {
     hooks.OnEntry(ids, [=, this](const DriverCall& call) {
-      PrepareForLaunch(
-          streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
+      Attach(streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
     });
     hooks.OnExit(ids, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
   };
@@ -118,7 +113,6 @@ void Tracker::ContextDestroyed(CUcontext context) {
 // Patching may wait for the GPU. Loading may too, but a launch must not: a running kernel may be
 // waiting for it.
 void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
-  if (IsLoadingEmptyKernel()) return patches_.OwnModuleLoaded(data.context, data.module);
   const uint64_t id = ++last_id_;
   const std::string_view cubin(data.pCubin, data.cubinSize);
   const std::optional<std::string_view> original = OriginalOf(cubin);
@@ -175,18 +169,18 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
     addresses.append(reinterpret_cast<const char*>(&pc), sizeof(pc));
     ++kernel.functions;
   }
-  const auto reply = link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>();
-  if (!reply.ok) return {.refusal = Gap::kToolFailed};
-  return {
-      .id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0, .sides = reply.value};
+  if (link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>().ok) {
+    return {.id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0};
+  }
+  return {.refusal = Gap::kToolFailed};
 }
 
 void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context,
-                          const Issue& issue, uint64_t flags) {
+                          const Issue& issue, bool polls) {
   // A node may get the value of another.
-  if (issue.queue.kind == SyncObject::Kind::kNode) flags |= kMayPoll;
+  const bool may_poll = polls || issue.queue.kind == SyncObject::Kind::kNode;
   const uint64_t callback_data =
-      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | flags;
+      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | (may_poll ? kMayPoll : 0);
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
 }
@@ -207,10 +201,7 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  const uint64_t steered =
-      steering_.Launching({kernel.id, kernel.sides, number, issue.tag, issue.queue},
-                          context->ring.page().signals.get());
-  PointAtRing(data, *context, issue, steered | (kernel.polls ? kMayPoll : 0));
+  PointAtRing(data, *context, issue, kernel.polls);
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   log_.Tell(Launched{.context = context->id,
                      .kernel = kernel.id,
@@ -233,40 +224,6 @@ void Tracker::Attach(CUcontext context) {
   if (std::exchange(state->tried_to_attach, true)) return;
   const CurrentContext current(api_, context);
   state->ring.Attach(state->id);
-  const std::scoped_lock page_lock(mutex_);
-  latest_page_ = state->ring.page();
-}
-
-void Tracker::PrepareForLaunch(CUcontext context) {
-  if (context == nullptr) return;
-  Attach(context);
-  const std::shared_ptr<Context> state = ContextOf(context);
-  const std::scoped_lock lock(state->attach_mutex);
-  state->has_launched = true;
-}
-
-void Tracker::PrepareForWait(CUcontext context) {
-  if (context == nullptr) return;
-  Attach(context);
-  const std::shared_ptr<Context> state = ContextOf(context);
-  const std::scoped_lock lock(state->attach_mutex);
-  if (!std::exchange(state->has_launched, true)) MakeEmptyLaunch(api_, context);
-}
-
-SignalPage Tracker::PageOf(CUcontext context) {
-  PrepareForWait(context);
-  const std::shared_ptr<Context> state = ContextOf(context);
-  return state->ring.usable() ? state->ring.page() : SignalPage();
-}
-
-SignalPage Tracker::LatestPage() {
-  const std::scoped_lock lock(mutex_);
-  return latest_page_;
-}
-
-void Tracker::AnnounceImage(CUcontext context, const Image& image) {
-  Attach(context);
-  link_.Ask(protocol::ImageCreated{ContextOf(context)->id, image});
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
@@ -295,7 +252,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
              data.functionName != nullptr ? data.functionName : "");
   if (refusal == Gap::kFiltered && issue.follows_recorded &&
       ContextOf(data.context)->ring.usable()) {
-    PointAtRing(data, *ContextOf(data.context), issue, 0);
+    PointAtRing(data, *ContextOf(data.context), issue, false);
   } else {
     LeaveUnrecorded(data);
   }
@@ -312,19 +269,13 @@ void Tracker::LeavingLaunchCall() {
 
 // No callback tells of the allocation of a module's variables.
 void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
-  const protocol::Message answer = link_.Ask(protocol::QueryVariables{id});
-  uint64_t number = 0;
-  for (const std::string& name : SplitNames(answer.tail)) {
-    const bool is_constant = number++ < answer.As<protocol::Reply>().value;
+  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
     CUdeviceptr address = 0;
     size_t size = 0;
     if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
     unsigned managed = 0;
     api_.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
-    const MemoryKind kind = is_constant    ? MemoryKind::kConstant
-                            : managed != 0 ? MemoryKind::kManaged
-                                           : MemoryKind::kVariable;
-    log_.Tell({address, size, kind}, name);
+    log_.Tell({address, size, managed != 0 ? MemoryKind::kManaged : MemoryKind::kVariable}, name);
     const std::scoped_lock lock(mutex_);
     modules_.at(module).variables.push_back(address);
   }

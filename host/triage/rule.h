@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "host/report/report.h"
@@ -62,7 +61,6 @@ struct Rule {
 // What a suppression file holds.
 struct ParsedRules {
   std::vector<Rule> rules;
-  std::vector<std::pair<std::optional<Gap>, Rule>> excuses;  // Each for one reason, or for any.
   std::vector<std::string> notes;
 };
 

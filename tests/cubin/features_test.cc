@@ -26,7 +26,8 @@ class FeaturesTest : public CubinTest {
 };
 
 TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
-  ExpectExactly({}, {"ordinary", "divergent_barrier", "prints", "barrier_index_alone"});
+  ExpectExactly({},
+                {"ordinary", "divergent_barrier", "prints", "barrier_index_alone", "surface_read"});
 }
 
 TEST_P(FeaturesTest, ADivergentBarrierStillSpansTheBlock) {
@@ -64,7 +65,7 @@ TEST(UnknownInstruction, IsOneThatMayUseMemoryAndHasNoRule) {
 }
 
 TEST_P(FeaturesTest, SurfacesAndHeap) {
-  ExpectExactly({.unseen_surfaces = true}, {"surface_read", "surface_write", "surface_reduce"});
+  ExpectExactly({.surface_write = true}, {"surface_write", "surface_reduce"});
   ExpectExactly({.device_heap = true}, {"heap_allocate", "heap_free", "heap_new"});
 }
 

@@ -23,7 +23,7 @@ bool StoresOrWaits(const MachineInstruction& instruction) {
   if (access != AccessKind::kNone) return access != AccessKind::kLoad;
   const Opcode opcode = instruction.opcode();
   return opcode == kBar || opcode == kUcgabar || opcode == kLdgsts || instruction.UsesMbarrier() ||
-         (instruction.UsesSurface() && opcode != kSuld);
+         instruction.WritesSurface();
 }
 
 Callees::Callees(const Cubin& cubin, const CubinFunction& caller, const ControlFlow& flow)

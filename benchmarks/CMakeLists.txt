@@ -54,7 +54,8 @@ set_target_properties(empty_callbacks PROPERTIES
   SKIP_BUILD_RPATH ON)
 warpsan_needs_gpu(empty_callbacks empty_patches)
 
-set(scripts common.sh filters frameworks.py huge memory run scaling sizes startup switches verdicts)
+set(scripts common.sh filters frameworks.py huge memory provoke.py run scaling sizes startup
+  switches verdicts)
 set(modules llama.py switches_main.py switches_measure.py switches_process.py switches_tables.py
   torch_models.py torch_operators.py torch_workload.py)
 foreach(script ${scripts} ${modules})

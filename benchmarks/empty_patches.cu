@@ -21,6 +21,8 @@ EMPTY_PATCH(SanitizerPatchResult, WarpsanMatrixAccess, void*, uint64_t, uint32_t
 EMPTY_PATCH(SanitizerPatchResult, WarpsanBarrierPassed, void*, uint64_t, uint32_t, uint32_t,
             uint32_t)
 EMPTY_PATCH(SanitizerPatchResult, WarpsanWarpSyncPassed, void*, uint64_t, uint32_t)
+EMPTY_PATCH(SanitizerPatchResult, WarpsanFree, void*, uint64_t, void*)
+EMPTY_PATCH(SanitizerPatchResult, WarpsanAllocate, void*, uint64_t, void*, uint64_t)
 EMPTY_PATCH(SanitizerPatchResult, WarpsanExit, void*, uint64_t)
 EMPTY_PATCH(SanitizerPatchResult, WarpsanCall, void*, uint64_t, uint64_t, uint32_t)
 EMPTY_PATCH(SanitizerPatchResult, WarpsanReturn, void*, uint64_t)

@@ -4,11 +4,11 @@
 set(WARPSAN_PATCH_ARCHITECTURES 75 80 86 87 88 89 90 100 103 110 120 121
     CACHE STRING "GPUs that the patches are built for")
 
-# warpsan_add_patches(TARGET SOURCE SYMBOL) makes a position-independent library that defines
-# `extern "C" const unsigned char SYMBOL[]`, the fat binary of the patches in SOURCE.
+# warpsan_add_patches(TARGET SOURCE SYMBOL [FLAG...]) makes a position-independent library that
+# defines `extern "C" const unsigned char SYMBOL[]`, the fat binary of the patches in SOURCE.
 function(warpsan_add_patches target source symbol)
   set(image ${CMAKE_CURRENT_BINARY_DIR}/${target}.fatbin)
-  set(flags)
+  set(flags ${ARGN})
   foreach(architecture ${WARPSAN_PATCH_ARCHITECTURES})
     list(APPEND flags -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()

@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "device/beacon_accesses.cuh"
 #include "device/beacon_frame.h"
+#include "device/beacon_operands.cuh"
 #include "device/record_writer.cuh"
 #include "shadow/trace/async_operands.h"
 #include "shadow/trace/cluster_shape.h"
@@ -20,7 +22,7 @@ class BeaconReader {
   __device__ __forceinline__ explicit BeaconReader(uint64_t address)
       : frame_(static_cast<uint32_t>(address)),
         subject_(BitCast<BeaconSubject>(
-            address >> 32 == kBeaconMark ? WordAt(offsetof(BeaconFrame, subject)) : 0)) {}
+            address >> 32 == kBeaconMark ? frame_.WordAt(offsetof(BeaconFrame, subject)) : 0)) {}
 
   __device__ __forceinline__ bool has_subject() const {
     return subject_.operation != Operation::kLoad;
@@ -29,7 +31,8 @@ class BeaconReader {
   __device__ __forceinline__ void Record(const RecordWriter& writer, uint64_t beacon_pc) const {
     const Operation operation = subject_.operation;
     const uint64_t pc =
-        beacon_pc - uint64_t{WordAt(offsetof(BeaconFrame, distance))} * kInstructionBytes;
+        beacon_pc - uint64_t{frame_.WordAt(offsetof(BeaconFrame, distance))} * kInstructionBytes;
+    if (operation == Operation::kNote) return BeaconAccesses(frame_, writer).Record(subject_, pc);
     if (HasAddresses(operation)) return writer.WriteMbarrier(operation, pc, ReadUse().Pack());
     if (!TouchesMemory(operation)) return writer.WriteEvent(operation, pc, 0);
     writer.WriteOperands(operation, pc, [&](RingView ring, uint32_t unit) {
@@ -43,17 +46,6 @@ class BeaconReader {
   }
 
  private:
-  __device__ __forceinline__ uint32_t WordAt(uint32_t offset) const {
-    uint32_t word;
-    asm volatile("ld.local.u32 %0, [%1];" : "=r"(word) : "l"(uint64_t{frame_} + offset));
-    return word;
-  }
-  __device__ __forceinline__ uint32_t Operand(uint32_t place) const {
-    return WordAt(offsetof(BeaconFrame, operands) + place * sizeof(uint32_t));
-  }
-  __device__ __forceinline__ uint64_t WideOperand(uint32_t place) const {
-    return uint64_t{Operand(place + 1)} << 32 | Operand(place);
-  }
   __device__ __forceinline__ bool Has(uint8_t detail) const {
     return (subject_.details & detail) != 0;
   }
@@ -63,16 +55,15 @@ class BeaconReader {
     // parity in bit 63.
     constexpr uint32_t kCountMask = (1U << 20) - 1;
     const auto action = static_cast<MbarrierAction>(subject_.number);
-    const uint32_t address =
-        Operand(kLaneAddress) + Operand(kUniformAddress) + Operand(kAddressOffset);
-    const uint32_t value = Operand(kValue);
+    const uint32_t address = frame_.ShortAddress();
+    const uint32_t value = frame_.At(kValue);
     return {.address = Has(BeaconSubject::kMayBeRemote)
                            ? static_cast<uint32_t>(RecordedRemoteAddress(address))
                            : OffsetOfAddress(address),
             .amount = action == MbarrierAction::kInit   ? (0 - (value >> 1)) & kCountMask
                       : action == MbarrierAction::kWait ? value >> 31
                                                         : value,
-            .action = action == MbarrierAction::kInit && Operand(kUpperValue) >> 31 != 0
+            .action = action == MbarrierAction::kInit && frame_.At(kUpperValue) >> 31 != 0
                           ? MbarrierAction::kInitOdd
                           : action,
             .drops = Has(BeaconSubject::kDrops)};
@@ -84,20 +75,20 @@ class BeaconReader {
     constexpr uint32_t kRowBytes = 32;
     const uint32_t rows = subject_.number;
     const uint32_t of_a = rows != 0 && !Has(kMmaAInRegisters) ? kRowsOfA * kRowBytes : 0;
-    return {.ends = {{of_a != 0 ? WideOperand(kDescriptorOfA) : 0, of_a, true},
-                     {WideOperand(kDescriptorOfB), rows * kRowBytes << Has(kMmaSparse), true}},
+    return {.ends = {{of_a != 0 ? frame_.Wide(kDescriptorOfA) : 0, of_a, true},
+                     {frame_.Wide(kDescriptorOfB), rows * kRowBytes << Has(kMmaSparse), true}},
             .form = subject_.details};
   }
 
   __device__ __forceinline__ TensorOperands ReadTensorOperands() const {
     const bool loads = subject_.operation == Operation::kTensorLoad;
-    const uint32_t address = Operand(kSharedAddress);
-    const uint32_t rest = Operand(kOffsetsAndRanks);
+    const uint32_t address = frame_.At(kSharedAddress);
+    const uint32_t rest = frame_.At(kOffsetsAndRanks);
     TensorOperands operands = {
-        .map_address = WideOperand(kMapAddress),
+        .map_address = frame_.Wide(kMapAddress),
         .shared_address = loads ? static_cast<uint32_t>(RecordedRemoteAddress(address))
                                 : OffsetOfAddress(address),
-        .mbarrier = OffsetOfAddress(Operand(kMbarrierAddress)),
+        .mbarrier = OffsetOfAddress(frame_.At(kMbarrierAddress)),
         .offsets = static_cast<uint16_t>(Has(BeaconSubject::kIm2col) ? rest : 0),
         .multicast = static_cast<uint16_t>(Has(BeaconSubject::kMulticast) ? rest >> 16 : 0),
         .rank = static_cast<uint8_t>(subject_.number),
@@ -107,7 +98,7 @@ class BeaconReader {
 #pragma unroll
     for (int i = 0; i < kMaxTensorRank; ++i) {
       if (i < operands.rank)
-        operands.coordinates[i] = static_cast<int32_t>(Operand(kFirstCoordinate + i));
+        operands.coordinates[i] = static_cast<int32_t>(frame_.At(kFirstCoordinate + i));
     }
     return operands;
   }
@@ -115,13 +106,13 @@ class BeaconReader {
   // The map may have been changed on the device, so this passes the cache.
   __device__ __forceinline__ void CopyMap(TensorMapWords& copy) const {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const auto* map = reinterpret_cast<const uint4*>(WideOperand(kMapAddress));
+    const auto* map = reinterpret_cast<const uint4*>(frame_.Wide(kMapAddress));
 #pragma unroll
     for (size_t i = 0; i < sizeof(copy) / sizeof(uint4); ++i)
       reinterpret_cast<uint4*>(&copy)[i] = __ldcg(map + i);
   }
 
-  uint32_t frame_;
+  BeaconOperands frame_;
   BeaconSubject subject_;
 };
 

@@ -61,6 +61,23 @@ __device__ __forceinline__ ValueHash HashOfUnknownValue(uint64_t pc) {
   return kFarFromCommonValues + CompactPc(pc);
 }
 
+// ldmatrix and stmatrix: each of the first eight lanes for each matrix names a 16-byte row.
+__device__ __forceinline__ SanitizerPatchResult RecordMatrices(void* data, uint64_t pc,
+                                                               uint32_t address, uint32_t count,
+                                                               bool writes) {
+  if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
+  const LaneMask active = __activemask();
+  const LaneMask rows = active & (count >= 4 ? kAllLanes : LanesBelow(static_cast<int>(8 * count)));
+  if (HasLane(rows, ThisLane())) {
+    RecordWriter(data, rows)
+        .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
+                     OffsetOfAddress(address), kMaxAccessBytes,
+                     writes ? HashOfUnknownValue(pc) : 0);
+  }
+  __syncwarp(active);
+  return SANITIZER_PATCH_SUCCESS;
+}
+
 // `address` is as a record has it.
 __device__ __forceinline__ SanitizerPatchResult RecordMbarrier(void* data, Operation operation,
                                                                uint64_t pc, uint64_t address) {
@@ -127,22 +144,43 @@ extern "C" __device__ __noinline__ uint64_t WarpsanRemoteAccess(void* data, uint
   return RecordAccess(data, true, pc, RecordedRemoteAddress(remote), size, flags, value);
 }
 
-// ldmatrix and stmatrix: each of the first eight lanes for each matrix names a 16-byte row.
 extern "C" __device__ __noinline__ SanitizerPatchResult
 WarpsanMatrixAccess(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/, uint32_t flags,
                     uint32_t count, const void* /*values*/) {
+  return RecordMatrices(data, pc, address, count,
+                        (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0);
+}
+
+// Its place where beacons tell of stmatrix.
+extern "C" __device__ __noinline__ SanitizerPatchResult
+WarpsanMatrixLoad(void* data, uint64_t pc, uint32_t address, uint32_t /*size*/, uint32_t flags,
+                  uint32_t count, const void* /*values*/) {
+  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
+  return RecordMatrices(writes ? nullptr : data, pc, address, count, false);
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanAllocate(void* data, uint64_t pc,
+                                                                        void* memory,
+                                                                        uint64_t bytes) {
   if (data == nullptr) return SANITIZER_PATCH_SUCCESS;
   const LaneMask active = __activemask();
-  const LaneMask rows = active & (count >= 4 ? kAllLanes : LanesBelow(static_cast<int>(8 * count)));
-  const bool writes = (flags & SANITIZER_MEMORY_DEVICE_FLAG_WRITE) != 0;
-  if (HasLane(rows, ThisLane())) {
-    RecordWriter(data, rows)
-        .WriteAccess(writes ? Operation::kStore : Operation::kLoad, true, pc,
-                     OffsetOfAddress(address), kMaxAccessBytes,
-                     writes ? HashOfUnknownValue(pc) : 0);
+  uint64_t first = reinterpret_cast<uint64_t>(memory) / HeapBlock::kUnitBytes;
+  uint64_t units =
+      memory != nullptr ? (bytes + HeapBlock::kUnitBytes - 1) / HeapBlock::kUnitBytes : 0;
+  for (LaneMask rest; (rest = __ballot_sync(active, units != 0)) != 0;) {
+    if (ThisLane() != FirstLane(rest)) continue;
+    const uint64_t some = units < HeapBlock::kMaxUnits ? units : HeapBlock::kMaxUnits;
+    RecordWriter(data, LaneBit(ThisLane()))
+        .WriteEvent(Operation::kAllocate, pc, BitCast<uint64_t>(HeapBlock{first, some}));
+    first += some;
+    units -= some;
   }
-  __syncwarp(active);
   return SANITIZER_PATCH_SUCCESS;
+}
+
+extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanFree(void* data, uint64_t pc,
+                                                                    void* /*memory*/) {
+  return RecordEvent(data, Operation::kAllocate, pc);
 }
 
 extern "C" __device__ __noinline__ SanitizerPatchResult WarpsanBarrierPassed(

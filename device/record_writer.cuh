@@ -12,25 +12,14 @@
 #include <cstdint>
 #include <cstring>
 
+#include "device/image_table.h"
+#include "device/own_place.cuh"
 #include "device/poll_table.h"
+#include "device/steering/steerer.cuh"
 #include "shadow/trace/record.h"
 #include "shadow/trace/ring.h"
 
 namespace warpsan {
-
-__device__ __forceinline__ uint32_t LinearThread() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
-__device__ __forceinline__ uint32_t LinearBlock() {
-  return (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-}
-
-__device__ __forceinline__ uint64_t GridId() {
-  uint64_t id;
-  asm("mov.u64 %0, %%gridid;" : "=l"(id));
-  return id;
-}
 
 class RecordWriter {
  public:
@@ -38,8 +27,20 @@ class RecordWriter {
   __device__ __forceinline__ RecordWriter(const void* callback_data, LaneMask lanes)
       : data_(reinterpret_cast<uint64_t>(callback_data)), lanes_(lanes) {}
 
+  // For those of the lanes that are `chosen`. The others may not use it.
+  __device__ __forceinline__ RecordWriter Among(bool chosen) const {
+    RecordWriter writer = *this;
+    writer.lanes_ = __ballot_sync(lanes_, chosen);
+    return writer;
+  }
+
+  __device__ __forceinline__ ImageTable* images() const {
+    return ImageTable::Of(header(), header()->capacity);
+  }
+
   __device__ __forceinline__ void WriteEvent(Operation operation, uint64_t pc,
                                              uint64_t argument) const {
+    steerer().BeforeRecord(operation, pc);
     CountTurn(operation, pc, 0);
     Record record = Start(operation, pc);
     record.address = argument;
@@ -51,6 +52,7 @@ class RecordWriter {
   __device__ __forceinline__ void WriteAccess(Operation operation, bool shared, uint64_t pc,
                                               uint64_t address, uint32_t size,
                                               uint32_t data) const {
+    steerer().BeforeRecord(operation, pc);
     const bool is_left_out = CountTurn(operation, pc, address);
     Record record = Start(operation, pc);
     record.shared = shared;
@@ -69,11 +71,13 @@ class RecordWriter {
       *ring.Payload<ValueHash>(position.payload + record.address_units(), ThisLane()) = data;
     }
     CommitAfterPayload(record, position);
+    steerer().BeforeAccess(pc, shared, address, size);
   }
 
   // One lane calls fill(ring, unit), to write the operation's payload there.
   template <typename Fill>
   __device__ __forceinline__ void WriteOperands(Operation operation, uint64_t pc, Fill fill) const {
+    steerer().BeforeRecord(operation, pc);
     CountTurn(operation, pc, 0);
     Record record = Start(operation, pc);
     record.MakeRoomForOperands();
@@ -81,6 +85,7 @@ class RecordWriter {
     if (!Claim(record.payload_units(), position)) return;
     if (ThisLane() == leader()) fill(view(), position.payload);
     CommitAfterPayload(record, position);
+    steerer().BeforeAccess(pc, false, 0, 0);
   }
 
   __device__ __forceinline__ void WriteTransfer(Operation operation, uint64_t pc,
@@ -92,16 +97,11 @@ class RecordWriter {
   // `use` is each lane's packed MbarrierUse.
   __device__ __forceinline__ void WriteMbarrier(Operation operation, uint64_t pc,
                                                 uint64_t use) const {
-    LaneMask lanes = lanes_;
     // The whole warp may execute one thread's init.
-    if (operation == Operation::kMbarrierSet) {
-      lanes = __ballot_sync(lanes_, FirstLane(__match_any_sync(lanes_, use)) == ThisLane());
-    }
-    if (HasLane(lanes, ThisLane())) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      RecordWriter(reinterpret_cast<const void*>(data_), lanes)
-          .WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
-    }
+    const bool is_due = operation != Operation::kMbarrierSet ||
+                        FirstLane(__match_any_sync(lanes_, use)) == ThisLane();
+    const RecordWriter writer = Among(is_due);
+    if (is_due) writer.WriteAccess(operation, true, pc, use, kMbarrierBytes, 0);
     __syncwarp(lanes_);
   }
 
@@ -112,6 +112,7 @@ class RecordWriter {
     return ring;
   }
   __device__ __forceinline__ RingView view() const { return {header(), header()->capacity}; }
+  __device__ __forceinline__ PatchSteerer steerer() const { return {data_, lanes_}; }
   __device__ __forceinline__ int leader() const { return FirstLane(lanes_); }
 
   // Whether the record is a turn of a poll that can be left out.
@@ -119,9 +120,8 @@ class RecordWriter {
                                             uint64_t address) const {
     constexpr uint32_t kBetweenLaunches = 0x9E3779B1;
     if ((data_ & kMayPoll) == 0) return false;
-    const uint32_t warps_per_block = (blockDim.x * blockDim.y * blockDim.z + kLanes - 1) / kLanes;
     const uint32_t warp = static_cast<uint32_t>(GridId()) * kBetweenLaunches +
-                          LinearBlock() * warps_per_block + LinearThread() / kLanes;
+                          LinearBlock() * WarpsOfBlock() + LinearThread() / kLanes;
     const bool reads = operation == Operation::kLoad || operation == Operation::kAtomic;
     const bool repeats = PollTable::Of(header(), header()->capacity)
                              ->CountTurn(warp, ThisLane(), CompactPc(pc), reads, address);

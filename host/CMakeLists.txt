@@ -6,6 +6,7 @@ add_subdirectory(cubin)
 add_subdirectory(output)
 add_subdirectory(stacks)
 add_subdirectory(triage)
+add_subdirectory(watch)
 
 # warpsan_host_library(FOLDER SOURCES ... LIBRARIES ...) makes warpsan_FOLDER of that folder's files.
 function(warpsan_host_library folder)
@@ -24,12 +25,13 @@ warpsan_host_library(base
 warpsan_host_library(protocol SOURCES channel.cc)
 set_target_properties(warpsan_protocol PROPERTIES POSITION_INDEPENDENT_CODE ON)
 warpsan_host_library(beacons
-  SOURCES assembler.cc detours.cc elf_growth.cc planting.cc subjects.cc
+  SOURCES access_subjects.cc assembler.cc beacon_plan.cc detours.cc elf_growth.cc
+          pipeline_subjects.cc planting.cc
   LIBRARIES warpsan_cubin)
 warpsan_host_library(engine
-  SOURCES cpu_processor.cc engine.cc host_ring.cc long_launches.cc page_bytes.cc path_search.cc
-          signal_judge.cc signal_review.cc site_footprint.cc switches.cc sync_graph.cc
-          warp_event.cc workspace.cc
+  SOURCES cpu_processor.cc crowd_review.cc engine.cc host_ring.cc long_launches.cc page_bytes.cc
+          path_search.cc signal_judge.cc signal_review.cc site_footprint.cc switches.cc
+          sync_graph.cc volatile_data.cc warp_event.cc workspace.cc
   LIBRARIES warpsan_base)
 warpsan_host_library(gpu
   SOURCES cuda_calls.cc device_buffer.cc device_ring.cc gpu.cc gpu_processor.cc
@@ -37,14 +39,14 @@ warpsan_host_library(gpu
 warpsan_host_library(report
   SOURCES call_sites.cc diagnosis.cc findings.cc fingerprint.cc framework_advice.cc grouping.cc
           operation.cc operation_text.cc order_diagnosis.cc pipeline_diagnosis.cc printer.cc
-          progress_line.cc racecheck_lines.cc report.cc running_tests.cc source_files.cc
-          text_format.cc vocabulary.cc wording.cc
+          progress_line.cc provocation_text.cc racecheck_lines.cc report.cc running_tests.cc
+          source_files.cc text_format.cc vocabulary.cc wording.cc
   LIBRARIES warpsan_base)
 set_target_properties(warpsan_report PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 warpsan_host_library(order
   SOURCES allocation_map.cc backlog.cc conflict.cc flag_links.cc graph_order.cc handovers.cc
-          history.cc overlap_check.cc program_order.cc region_pages.cc stream_order.cc
-          transfer_rules.cc
+          history.cc host_clocks.cc host_uses.cc overlap_check.cc program_order.cc
+          region_pages.cc stream_order.cc transfer_rules.cc
   LIBRARIES warpsan_engine warpsan_report)
 warpsan_host_library(check
   SOURCES call_path.cc code_catalog.cc conflict_report.cc context_check.cc launch_gaps.cc
@@ -57,11 +59,12 @@ warpsan_host_library(inspect
   SOURCES code_file.cc instruction_counts.cc json_listing.cc
           module_summary.cc resources.cc text_listing.cc
   LIBRARIES warpsan_beacons warpsan_recording)
+warpsan_host_library(steering SOURCES provocation.cc steered_run.cc LIBRARIES warpsan_check)
 warpsan_host_library(collector
   SOURCES client.cc collector.cc command.cc context_set.cc descendants.cc gpu_set.cc
           process_feed.cc rendezvous.cc selection.cc
   LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_beacons warpsan_gpu warpsan_protocol
-            warpsan_recording warpsan_stack_capture)
+            warpsan_recording warpsan_stack_capture warpsan_steering)
 
 # The tests spend their time in these.
 foreach(folder cubin engine order)
@@ -70,35 +73,40 @@ endforeach()
 
 add_executable(warpsan
   cli/arguments.cc cli/check_commands.cc cli/completion.cc cli/doctor.cc cli/file_names.cc
-  cli/inspect_command.cc cli/installation.cc cli/log.cc cli/main.cc cli/merge_command.cc
-  cli/options.cc cli/output_set.cc cli/racecheck_options.cc cli/reporter.cc
-  cli/sanitizer_library.cc cli/trial.cc)
+  cli/inspect_command.cc cli/installation.cc cli/live_runs.cc cli/log.cc cli/main.cc
+  cli/merge_command.cc cli/options.cc cli/output_set.cc cli/provoke_command.cc
+  cli/racecheck_options.cc cli/repeated_input.cc cli/reporter.cc cli/sanitizer_library.cc
+  cli/trial.cc)
 target_link_libraries(warpsan PRIVATE
   CLI11::CLI11 deps::sanitizer warpsan_collector warpsan_inspect warpsan_output warpsan_triage)
 
 # The parts of the injected library that can be tested without a GPU.
 add_library(warpsan_driver STATIC
-  inject/call_hooks.cc inject/cuda_api.cc inject/executable_graph.cc inject/fork_guard.cc
-  inject/graph_shape.cc inject/image_extent.cc inject/skipped_calls.cc inject/transfers.cc)
+  inject/array_table.cc inject/call_hooks.cc inject/cuda_api.cc inject/executable_graph.cc
+  inject/fork_guard.cc inject/graph_shape.cc inject/image_extent.cc inject/skipped_calls.cc
+  inject/transfers.cc)
 target_link_libraries(warpsan_driver PUBLIC deps::sanitizer ${CMAKE_DL_LIBS})
 set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/collector_link.cc inject/graph_hooks.cc inject/image_hooks.cc inject/injection.cc
-  inject/kernel_faults.cc inject/launch_filter.cc inject/mapped_ring.cc inject/memory_events.cc inject/memory_room.cc
-  inject/order_hooks.cc inject/patch_switch.cc inject/patcher.cc inject/step_log.cc
-  inject/stream_table.cc inject/tracker.cc inject/transfer_hooks.cc)
+  inject/collector_link.cc inject/empty_launch.cc inject/graph_hooks.cc inject/host_memory.cc
+  inject/host_memory_hooks.cc inject/host_sides.cc inject/image_hooks.cc inject/injection.cc
+  inject/kernel_faults.cc inject/launch_filter.cc inject/launch_steering.cc inject/mapped_ring.cc
+  inject/memory_events.cc inject/memory_room.cc inject/order_hooks.cc inject/patch_switch.cc
+  inject/patcher.cc inject/step_log.cc inject/stream_gates.cc inject/stream_table.cc
+  inject/texture_hooks.cc inject/tracker.cc inject/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
-  Threads::Threads warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture)
+  warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture warpsan_steered_patches
+  warpsan_watch)
 target_link_options(warpsan_inject PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,defs,-z,nodelete)
 add_dependencies(warpsan warpsan_inject)
 set_target_properties(warpsan_inject PROPERTIES UNITY_BUILD OFF)
 set_target_properties(
   warpsan_driver warpsan_inject warpsan_patches warpsan_protocol warpsan_stack_capture
-  PROPERTIES WARPSAN_UNSANITIZED ON)
+  warpsan_steered_patches PROPERTIES WARPSAN_UNSANITIZED ON)
 
 if(WARPSAN_OLD_GLIBC)
   add_library(warpsan_old_glibc OBJECT base/old_glibc.cc)

@@ -32,6 +32,7 @@ add_subdirectory(programs)
 add_subdirectory(python)
 add_subdirectory(stacks)
 add_subdirectory(triage)
+add_subdirectory(watch)
 
 add_library(test_support STATIC support/checked_run.cc support/process.cc)
 target_link_libraries(test_support PUBLIC GTest::gtest nlohmann_json::nlohmann_json)
@@ -65,13 +66,14 @@ set_target_properties(engine_test test_engines PROPERTIES UNITY_BUILD OFF)
 warpsan_add_test(host_test
   SOURCES host/channel_test.cc host/launch_gaps_test.cc
           host/record_codec_test.cc host/report_test.cc host/selection_test.cc
-          host/source_files_test.cc
+          host/source_files_test.cc host/steering_test.cc
   LIBRARIES test_engines test_support warpsan_collector warpsan_output)
 
 warpsan_add_test(cli_test
   SOURCES cli/command_test.cc cli/compatibility_test.cc cli/diagnosis_test.cc cli/faults_test.cc
           cli/nightly_test.cc cli/operations_test.cc cli/racecheck_test.cc cli/recordings_test.cc
-          cli/replay_test.cc cli/sanitizer_library_test.cc cli/switches_test.cc cli/terminal_test.cc
+          cli/replay_test.cc cli/sanitizer_library_test.cc cli/steering_test.cc
+          cli/switches_test.cc cli/terminal_test.cc
   LIBRARIES test_support warpsan_driver warpsan_output warpsan_protocol)
 
 function(warpsan_add_fake_sanitizer release last_call)
@@ -108,7 +110,7 @@ add_dependencies(device_test warpsan_patches)
 warpsan_add_test(gpu_test
   SOURCES gpu/cases_test.cc gpu/engine_agreement_test.cc gpu/faults_test.cc gpu/frameworks_test.cc
           gpu/launchers_test.cc gpu/libraries_test.cc gpu/programs_test.cc gpu/scaling_test.cc
-          gpu/selection_test.cc gpu/streams_test.cc gpu/user_programs_test.cc
+          gpu/selection_test.cc gpu/steering_test.cc gpu/streams_test.cc gpu/user_programs_test.cc
   LIBRARIES test_engines test_support warpsan_gpu
   NEEDS_GPU ALONE GpuAlone.*)
 if(WARPSAN_BUILD_GPU_PROGRAMS)

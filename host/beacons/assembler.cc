@@ -115,9 +115,12 @@ void Assembler::Prefetch(int first_of_pair, Guard guard) {
 }
 
 void Assembler::Repeat(InstructionBits instruction) {
+  // WARPGROUP.WAIT cannot await scoreboards, so a NOP does that for it.
+  const bool may_await = static_cast<Opcode>(instruction.low & 0x1FF) != Opcode::kWarpgroup;
+  if (!may_await) code_.push_back(Make(0x918, 0, kUntilRegister));
   code_.push_back(instruction.Set(kStall, 4, kUntilPredicate)
                       .Set(kKeepsRunning, 1, 0)
-                      .Set(kAwaitedScoreboards, 6, kAllScoreboards)
+                      .Set(kAwaitedScoreboards, 6, may_await ? kAllScoreboards : 0)
                       .Set(kReuse, 4, 0));
 }
 

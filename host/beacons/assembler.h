@@ -7,6 +7,7 @@
 #ifndef WARPSAN_HOST_BEACONS_ASSEMBLER_H_
 #define WARPSAN_HOST_BEACONS_ASSEMBLER_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct InstructionBits {
   uint64_t high;
 };
 static_assert(sizeof(InstructionBits) == kInstructionBytes);
+
+// The GPU fetches instructions ahead, so the compiler too ends a function with room to spare.
+inline constexpr size_t kInstructionsPerFetch = 8;
 
 // A predicate and its negation, as the field of a guard has them.
 using Guard = uint64_t;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
-#include "absl/strings/str_format.h"
 #include "device/beacon_frame.h"
+#include "host/base/status.h"
 #include "host/beacons/assembler.h"
+#include "host/beacons/beacon_plan.h"
 #include "host/beacons/subjects.h"
 #include "host/cubin/decode/operands.h"
 
@@ -19,8 +19,25 @@ namespace {
 constexpr int kBorrowed = 2;
 constexpr Guard kP0 = 0;
 
-// The GPU fetches instructions ahead, so the compiler too ends a function with room to spare.
-constexpr size_t kInstructionsPerFetch = 8;
+// The compiler gives no scoreboard to a slow result that is never used, or that a later one is sure
+// to follow. A detour has to wait for it all the same, if it is for a register that the detour
+// uses.
+bool MayWriteOurRegistersLate(const MachineInstruction& instruction) {
+  const auto is_ours = [](Place place) {
+    return place.kind == Place::Kind::kRegister && place.index >= kStackPointer &&
+           place.index <= kBorrowed + 1;
+  };
+  const Opcode opcode = instruction.opcode();
+  const bool is_slow = (opcode >= Opcode::kFlo && opcode <= Opcode::kS2r) ||
+                       opcode >= Opcode::kLd || opcode == Opcode::kLdsm;
+  return instruction.FetchesTexture() || instruction.opcode() == Opcode::kSuld ||
+         (is_slow && std::ranges::any_of(OperandsOf(instruction).writes, is_ours));
+}
+
+InstructionBits BitsOf(const MachineInstruction& instruction) {
+  InstructionBits bits = InstructionBits::Of(instruction);
+  return MayWriteOurRegistersLate(instruction) ? bits.TrackResult() : bits;
+}
 
 class DetourWriter {
  public:
@@ -100,7 +117,7 @@ class DetourWriter {
       Beacon(guard());
     }
     LeaveFrame();
-    out_.Repeat(InstructionBits::Of(instruction_));
+    out_.Repeat(BitsOf(instruction_));
   }
 
   // A wait is recorded once it has succeeded. It may overwrite its own guard.
@@ -125,86 +142,30 @@ class DetourWriter {
   int64_t index_;
 };
 
-// The compiler gives no scoreboard to a slow result that is never used, or that a later one is sure
-// to follow. A detour has to wait for it all the same, if it is for a register that the detour
-// uses.
-bool MayWriteOurRegistersLate(const MachineInstruction& instruction) {
-  const auto is_ours = [](Place place) {
-    return place.kind == Place::Kind::kRegister && place.index >= kStackPointer &&
-           place.index <= kBorrowed + 1;
-  };
-  const Opcode opcode = instruction.opcode();
-  const bool is_slow = (opcode >= Opcode::kFlo && opcode <= Opcode::kS2r) ||
-                       opcode >= Opcode::kLd || opcode == Opcode::kLdsm;
-  return is_slow && std::ranges::any_of(OperandsOf(instruction).writes, is_ours);
-}
-
-// The WARPGROUP.ARRIVE of a warpgroup's wait. Nothing unless both are sure to run.
-std::optional<int64_t> ArrivalBefore(const std::vector<MachineInstruction>& code, int64_t wait) {
-  for (int64_t i = wait - 1; i >= 0 && !code[i].RelativeTarget(); --i) {
-    if (code[i].opcode() != Opcode::kWarpgroup) continue;
-    if (code[i].IsWgmmaWait() || code[i].IsWarpgroupWait() || code[i].guarded() ||
-        code[wait].guarded())
-      break;
-    return i;
-  }
-  return std::nullopt;
-}
-
-absl::Status Doubt(const CubinFunction& function, size_t offset, const char* what) {
-  return absl::UnimplementedError(absl::StrFormat("%s at %#x in %s", what, offset, function.name));
-}
-
-absl::Status CheckMovable(const Cubin& cubin, const CubinFunction& function,
-                          const std::vector<MachineInstruction>& code) {
-  if (function.code.size() % (kInstructionsPerFetch * kInstructionBytes) != 0)
-    return Doubt(function, function.code.size(), "an odd end");
-  const ElfFile& elf = cubin.elf();
-  for (const ElfRelocation& relocation : elf.RelocationsOf(elf.sections()[function.section])) {
-    const uint64_t index = relocation.offset / kInstructionBytes;
-    if (index < code.size() && NeedsBeacon(code[index]))
-      return Doubt(function, relocation.offset, "a relocation");
-  }
-  const auto loads_stack_pointer = [](const MachineInstruction& instruction) {
-    return std::ranges::count(OperandsOf(instruction).writes, Place::Register(kStackPointer)) != 0;
-  };
-  if (function.is_kernel &&
-      std::ranges::find_if(code, NeedsBeacon) < std::ranges::find_if(code, loads_stack_pointer)) {
-    return Doubt(function, 0, "no stack");
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
-absl::StatusOr<std::string> AddDetours(const Cubin& cubin, const CubinFunction& function) {
+absl::StatusOr<Detours> AddDetours(const Cubin& cubin, const CubinFunction& function) {
   const std::vector<MachineInstruction> old_code = Decode(function.code, cubin.architecture());
-  if (std::ranges::none_of(old_code, NeedsBeacon)) return std::string();
-  if (absl::Status status = CheckMovable(cubin, function, old_code); !status.ok()) return status;
+  WARPSAN_ASSIGN_OR_RETURN(const BeaconPlan plan, PlanBeacons(cubin, function, old_code));
+  Detours detours;
+  if (plan.empty()) return detours;
 
   std::vector<InstructionBits> code;
-  for (const MachineInstruction& instruction : old_code) {
-    code.push_back(InstructionBits::Of(instruction));
-    if (MayWriteOurRegistersLate(instruction)) code.back().TrackResult();
-  }
-  const auto add_detour = [&](int64_t index, const Subject& subject) {
+  code.reserve(old_code.size());
+  for (const MachineInstruction& instruction : old_code) code.push_back(BitsOf(instruction));
+  for (const auto& [index, subject] : plan) {
     code[index] = Branch(index, std::ssize(code));
     DetourWriter(code, old_code[index], subject, index).Write();
-  };
-  for (int64_t i = 0; i < std::ssize(old_code); ++i) {
-    if (!NeedsBeacon(old_code[i])) continue;
-    const std::optional<Subject> subject = ReadSubject(old_code[i]);
-    if (!subject) return Doubt(function, i * kInstructionBytes, "an unknown form of instruction");
-    add_detour(i, *subject);
-    if (!old_code[i].IsWarpgroupWait()) continue;
-    // Others pass the barrier once a warp has arrived, so that needs its own record, before it.
-    const std::optional<int64_t> arrival = ArrivalBefore(old_code, i);
-    if (!arrival) return Doubt(function, i * kInstructionBytes, "a wait with no arrival");
-    add_detour(*arrival, {.description = {Operation::kWarpgroupArrive}});
+    // It is the last before the branch back.
+    if (old_code[index].access() != AccessKind::kNone) {
+      detours.moved_accesses.push_back(
+          {static_cast<uint32_t>(index), static_cast<uint32_t>(code.size() - 2)});
+    }
   }
   const size_t end = (code.size() / kInstructionsPerFetch + 2) * kInstructionsPerFetch;
   while (code.size() < end) code.push_back(Branch(std::ssize(code), std::ssize(code)));
-  return std::string(reinterpret_cast<const char*>(code.data()), code.size() * kInstructionBytes);
+  detours.code.assign(reinterpret_cast<const char*>(code.data()), code.size() * kInstructionBytes);
+  return detours;
 }
 
 }  // namespace warpsan

@@ -8,14 +8,21 @@
 #define WARPSAN_HOST_BEACONS_DETOURS_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "host/cubin/elf/cubin.h"
+#include "host/events/events.h"
 
 namespace warpsan {
 
-// The function's new code, or nothing if it needs no beacon. An error if there is any doubt.
-absl::StatusOr<std::string> AddDetours(const Cubin& cubin, const CubinFunction& function);
+struct Detours {
+  std::string code;  // The function's new code, or nothing if it needs no beacon.
+  std::vector<MovedAccess> moved_accesses;
+};
+
+// An error if there is any doubt.
+absl::StatusOr<Detours> AddDetours(const Cubin& cubin, const CubinFunction& function);
 
 }  // namespace warpsan
 

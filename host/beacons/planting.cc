@@ -23,8 +23,8 @@ absl::StatusOr<std::optional<std::string>> PlantInCubin(std::string image) {
   if (cubin->architecture() != kArchitectureWithBeacons) return std::nullopt;
   std::map<uint32_t, std::string> grown;
   for (const CubinFunction& function : cubin->functions()) {
-    WARPSAN_ASSIGN_OR_RETURN(std::string code, AddDetours(*cubin, function));
-    if (!code.empty()) grown[function.section] = std::move(code);
+    WARPSAN_ASSIGN_OR_RETURN(Detours detours, AddDetours(*cubin, function));
+    if (!detours.code.empty()) grown[function.section] = std::move(detours.code);
   }
   if (grown.empty()) return std::nullopt;
   if (cubin->elf().is_relocatable()) return absl::UnimplementedError("it is not linked");

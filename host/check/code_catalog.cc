@@ -41,6 +41,10 @@ absl::StatusOr<Kernel> CodeCatalog::Add(const std::shared_ptr<Module>& kept,
     WARPSAN_ASSIGN_OR_RETURN(const CodeIndex first, FirstIndexOf(module, *function));
     const auto instructions = static_cast<uint32_t>(module.Scan(*function).instructions.size());
     ranges.push_back({CompactPc(address.pc), instructions, first});
+    for (const auto [from, to] : address.moved_accesses) {
+      if (from >= instructions) return absl::DataLossError("an access lies outside its function");
+      ranges.push_back({CompactPc(address.pc) + to, 1, first + from});
+    }
   }
   std::ranges::sort(ranges, {}, &CodeRange::pc);
   WARPSAN_ASSIGN_OR_RETURN(const uint32_t first_range, workspace_.AddRanges(ranges));
@@ -54,6 +58,11 @@ absl::StatusOr<Kernel> CodeCatalog::Add(const std::shared_ptr<Module>& kept,
                                .signals = code.features.signals,
                                .has_device_fence = code.features.device_fence,
                                .uses_device_heap = code.features.device_heap};
+  std::vector<std::string> unseen_constants;
+  if (code.features.unseen_constants) {
+    for (const std::string_view name : module.cubin().Constants())
+      unseen_constants.emplace_back(name);
+  }
   return Kernel{.name = event.name,
                 .architecture = module.cubin().architecture(),
                 .features = std::move(code.features),
@@ -61,7 +70,8 @@ absl::StatusOr<Kernel> CodeCatalog::Add(const std::shared_ptr<Module>& kept,
                 .entry = entry,
                 .body_instructions = static_cast<uint32_t>(body_bytes / kInstructionBytes),
                 .first_range = first_range,
-                .ranges = std::move(ranges)};
+                .ranges = std::move(ranges),
+                .unseen_constants = std::move(unseen_constants)};
 }
 
 absl::StatusOr<std::vector<CodePosition>> CodeCatalog::PositionsOf(Site site, Module*& module) {
@@ -101,7 +111,11 @@ absl::StatusOr<AccessPlace> CodeCatalog::PlaceOf(Site site, AccessType type, con
           is_whole && !type.is_async() && module->IsReleasedToDependents(positions),
       .observes = module->Scan(*function).instructions[offset / kInstructionBytes].roles.observes,
       .path = *path,
-      .caveats = module->CaveatsOf(positions)};
+      .caveats = module->CaveatsOf(positions),
+      .has_system_scope =
+          MachineInstruction(&function->code[offset], kernel.architecture).HasSystemScope(),
+      .follows_last_fence =
+          is_whole && kernel.traits.has_device_fence && module->FollowsLastFence(positions)};
 }
 
 absl::StatusOr<Caveats> CodeCatalog::CaveatsOf(Site site) {

@@ -31,6 +31,8 @@ struct Kernel {
   uint32_t body_instructions;  // As in LaunchDescription.
   uint32_t first_range;
   std::vector<CodeRange> ranges;
+  // The __constant__ variables that it may read with no record.
+  std::vector<std::string> unseen_constants;
 };
 
 class CodeCatalog {

@@ -1,6 +1,9 @@
 #include "host/check/conflict_report.h"
 
 #include <utility>
+#include <vector>
+
+#include "host/report/call_sites.h"
 
 namespace warpsan {
 namespace {
@@ -13,8 +16,15 @@ ReportedAccess Describe(const Conflict::Side& side, int process, StackCatalog& s
   operation.launch.queue = issued.queue;
   CallPath path = side.place->path;
   if (path.frames.empty()) {
-    for (const HostFrame* frame : operation.launch.stack->AllFrames()) {
-      if (!frame->is_python()) path.frames.push_back(FrameOf(*frame));
+    const HostStack& stack = *operation.launch.stack;
+    // An access of the host is often inside memcpy or a header, which is not the place to name.
+    const std::vector<const HostFrame*> own = issued.is_host_access() && !stack.is_python()
+                                                  ? OwnFrames(stack)
+                                                  : std::vector<const HostFrame*>();
+    for (const HostFrame* frame : stack.AllFrames()) {
+      const bool is_inside = path.frames.empty() && !own.empty() && frame != own.front();
+      if (!frame->is_python())
+        (is_inside ? path.library_frames : path.frames).push_back(FrameOf(*frame));
     }
   }
   if (path.frames.empty()) path.frames = {{.function = NameOfOperation(operation)}};
@@ -38,7 +48,7 @@ void ReportConflict(const Conflict& conflict, int process, StackCatalog& stacks,
       .count = conflict.count};
   if (conflict.kind == HazardKind::kUndecided) {
     if (conflict.is_of_marks) findings.NoteLoss();
-    return findings.AddUndecided(KeyOf(report, Naming::kByAccesses));
+    return findings.AddUndecided(std::move(report));
   }
   report.memory.allocated_at = stacks.Find(report.memory.stack);
   for (const ReportedAccess& access : report.accesses) {

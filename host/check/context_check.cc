@@ -109,7 +109,7 @@ absl::Status ContextCheck::Begin(const Launched& event) {
     findings_.AddLaunch(kernel.name, {Gap::kNoRecords}, reported);
     return absl::OkStatus();
   }
-  LaunchGaps gaps = FindGaps(kernel.features, event);
+  LaunchGaps gaps = FindGaps(kernel.features, event, found->second.event.records_allocations);
   const ClusterShape shape = ShapeOf(event, gaps.protocols);
   engine_.Begin({.tag = tag,
                  .blocks = static_cast<uint32_t>(event.grid.volume()),
@@ -223,7 +223,7 @@ absl::Status ContextCheck::Add(const JudgedHazard& hazard, const Analysis& analy
 
 absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& site,
                                                          const Kernel& kernel) {
-  const AccessPlace*& place = places_[site.site];
+  const AccessPlace*& place = places_[{site.site, bool{site.type.traits.reads_map}}];
   if (place == nullptr) {
     WARPSAN_ASSIGN_OR_RETURN(AccessPlace described,
                              catalog_->PlaceOf(site.site, site.type, kernel));
@@ -232,18 +232,20 @@ absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOf(const SiteFootprint& si
   return place;
 }
 
-// Marks do not tell which loads left them, so those may precede the kernel's dependency wait.
-absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfMarks(AccessType type,
-                                                              const Kernel& kernel) {
-  const AccessPlace*& place = vague_places_[kernel.entry];
+// For read marks, or else for constant memory. Neither tells which loads were made, so those may
+// precede the kernel's dependency wait.
+absl::StatusOr<const AccessPlace*> ContextCheck::PlaceOfVagueLoads(const Kernel& kernel,
+                                                                   bool of_marks) {
+  const AccessPlace*& place = vague_places_[{kernel.entry, of_marks}];
   if (place == nullptr) {
     WARPSAN_ASSIGN_OR_RETURN(const CallPath* path,
                              catalog_->PathOf(SiteWithoutCaller(kernel.entry)));
-    place = process_.order.AddPlace({.type = type,
-                                     .precedes_dependency_wait = true,
-                                     .observes = true,
-                                     .path = *path,
-                                     .is_vague = true});
+    place = process_.order.AddPlace(
+        {.type = of_marks ? TypeOfMarks() : MakeAccessType(Operation::kLoad, 0, Via::kThread),
+         .precedes_dependency_wait = true,
+         .observes = of_marks,
+         .path = *path,
+         .is_vague = true});
   }
   return place;
 }
@@ -252,9 +254,15 @@ absl::StatusOr<Footprint> ContextCheck::TakeFootprint(EndedLaunch& end, const Ke
   Footprint footprint;
   for (SiteFootprint& site : std::exchange(end.footprint, {})) {
     WARPSAN_ASSIGN_OR_RETURN(const AccessPlace* place, site.site == kMarkedSite
-                                                           ? PlaceOfMarks(site.type, kernel)
+                                                           ? PlaceOfVagueLoads(kernel, true)
                                                            : PlaceOf(site, kernel));
     footprint.push_back({place, std::move(site.pages)});
+  }
+  for (const auto& [address, variable] : process_.constants) {
+    if (std::ranges::count(kernel.unseen_constants, variable.first) == 0) continue;
+    WARPSAN_ASSIGN_OR_RETURN(const AccessPlace* place, PlaceOfVagueLoads(kernel, false));
+    footprint.push_back(
+        {place, PagesOf({{address}, variable.second}).value_or(std::vector<TouchedPage>())});
   }
   return footprint;
 }
@@ -277,6 +285,7 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
       gaps.insert(end.progress.works_in_place ? Gap::kReadShadow : Gap::kLateWrite);
     if (end.progress.ran_unknown_code) gaps.insert(Gap::kUnknownCode);
     if (end.progress.ran_unknown_operation) gaps.insert(Gap::kUnknownInstructions);
+    if (end.progress.used_unknown_image) gaps.insert(Gap::kTextures);
     if (end.progress.clock_overflowed) gaps.insert(Gap::kTooLong);
     if (end.progress.lost_phases) gaps.insert(Gap::kMbarrierPhases);
     if (end.progress.barriers_overflowed) gaps.insert(Gap::kManyMbarriers);
@@ -289,7 +298,10 @@ void ContextCheck::Conclude(std::vector<EndedLaunch>& ended) {
     }
     abandoned_a_launch_ |= end.how == How::kAbandoned;
     const OpenLaunch& launch = node.mapped();
-    findings_.AddLaunch(launch.kernel->name, gaps, launch.reported_as);
+    ReportedLaunch reported = launch.reported_as;
+    // An excuse may name the library that made it.
+    if (!gaps.empty()) reported.stack = process_.stacks.Find(launch.event.stack);
+    findings_.AddLaunch(launch.kernel->name, gaps, reported);
     absl::StatusOr<Footprint> footprint = TakeFootprint(end, *launch.kernel);
     if (!footprint.ok()) findings_.AddFailure(std::string(footprint.status().message()));
     // A launch that did not finish has its own gap.

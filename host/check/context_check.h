@@ -74,7 +74,7 @@ class ContextCheck {
   absl::StatusOr<ReportedStep> Describe(const WeakLink::End& end, const OpenLaunch& launch);
   ReportedMemory DescribeGlobal(uint64_t address, const OpenLaunch& launch);
   absl::StatusOr<const AccessPlace*> PlaceOf(const SiteFootprint& site, const Kernel& kernel);
-  absl::StatusOr<const AccessPlace*> PlaceOfMarks(AccessType type, const Kernel& kernel);
+  absl::StatusOr<const AccessPlace*> PlaceOfVagueLoads(const Kernel& kernel, bool of_marks);
   absl::StatusOr<Footprint> TakeFootprint(EndedLaunch& end, const Kernel& kernel);
   void Conclude(std::vector<EndedLaunch>& ended);
 
@@ -82,9 +82,9 @@ class ContextCheck {
   std::unique_ptr<CodeCatalog> catalog_;
   ProcessState& process_;
   Findings& findings_;
-  absl::flat_hash_map<Site, const AccessPlace*> places_;
-  // For read marks, by the kernel's entry.
-  absl::flat_hash_map<CodeIndex, const AccessPlace*> vague_places_;
+  absl::flat_hash_map<std::pair<Site, bool>, const AccessPlace*> places_;  // True for its map.
+  // By the kernel's entry, and whether it is for read marks.
+  absl::flat_hash_map<std::pair<CodeIndex, bool>, const AccessPlace*> vague_places_;
   absl::flat_hash_map<uint64_t, LoadedKernel> kernels_;
   absl::flat_hash_map<uint32_t, OpenLaunch> launches_;  // By tag.
   bool abandoned_a_launch_ = false;

@@ -11,7 +11,7 @@ std::optional<Gap> FindRefusal(const CodeFeatures& code) {
   return std::nullopt;
 }
 
-LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
+LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch, bool records_allocations) {
   using enum UnmodelledSync;
   LaunchGaps result;
   const auto add = [&](bool present, Gap gap, UnmodelledSync reach) {
@@ -22,7 +22,7 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   const UnmodelledSync cluster = launch.cluster.volume() > 1 ? kAcrossBlocks : kWithinBlocks;
   add(code.hidden_mbarriers, Gap::kMbarriers, cluster);
   add(code.tensor_memory, Gap::kTensorMemory, cluster);
-  add(code.device_heap, Gap::kDeviceHeap, kAcrossBlocks);
+  add(code.device_heap && !records_allocations, Gap::kDeviceHeap, kAcrossBlocks);
   add(code.unknown_architecture, Gap::kUnknownArchitecture, kAcrossBlocks);
   add(code.unknown_instructions, Gap::kUnknownInstructions, kAcrossBlocks);
   add(launch.mixes_clusters, Gap::kMixedClusters, kAcrossBlocks);
@@ -32,7 +32,8 @@ LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch) {
   add(code.lacks_beacons && code.async_mma, Gap::kMmaLayout, kNone);
   add(code.bulk_fill, Gap::kBulkFill, kNone);
   add(code.launch_control, Gap::kLaunchControl, kNone);
-  add(code.surface_write, Gap::kSurfaces, kNone);
+  add(code.unseen_surfaces, Gap::kSurfaces, kNone);
+  add(code.unseen_textures, Gap::kTextures, kNone);
 
   const Protocols protocols = ProtocolsOf(code, launch);
   if (result.unmodelled == kNone) {

@@ -22,7 +22,8 @@ struct LaunchGaps {
 // Why no launch of this code is checked at all, if that is so.
 std::optional<Gap> FindRefusal(const CodeFeatures& code);
 
-LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch);
+LaunchGaps FindGaps(const CodeFeatures& code, const Launched& launch,
+                    bool records_allocations = true);
 
 }  // namespace warpsan
 

@@ -32,10 +32,11 @@ Protocols ProtocolsOf(const CodeFeatures& code, const Launched& launch) {
   // A wait with no fence orders nothing, but a report should say that a fence is all it lacks.
   const bool has_flags = code.signals && (code.waits || (code.observes && has_fence));
   const uint16_t rows = RowsOf(code, launch);
-  return {.track_signals = has_flags || named_barriers || rows != 0,
+  return {.track_signals = has_flags || code.device_heap || named_barriers || rows != 0,
           .order_warps = (has_flags && has_fence) || (named_barriers && rows == 0),
-          .order_blocks = has_flags && code.device_fence,
+          .order_blocks = (has_flags && code.device_fence) || code.device_heap,
           .named_barriers = named_barriers,
+          .reuses_heap = code.device_heap,
           .arrival_barriers = code.arrival_barriers,
           .rows = rows,
           .attached_copies = code.bulk_copy || code.async_store || code.tensor_copy};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/base/kernel_name.h"
+#include "host/cubin/infer/last_fences.h"
 
 namespace warpsan {
 
@@ -39,6 +40,13 @@ bool Module::IsReleasedToDependents(std::span<const CodePosition> path) {
   const CubinFunction& kernel = *path.back().function;
   return WaitsOf(kernel).triggers() &&
          releases_.try_emplace(&kernel, *cubin_, kernel).first->second.Releases(path);
+}
+
+bool Module::FollowsLastFence(std::span<const CodePosition> path) {
+  const auto& [kernel, offset] = path.back();
+  const auto [late, is_new] = after_last_fence_.try_emplace(kernel);
+  if (is_new) late->second = AfterLastFence(*cubin_, *kernel);
+  return !late->second.empty() && late->second[offset / kInstructionBytes];
 }
 
 Caveats Module::CaveatsOf(std::span<const CodePosition> path) {

@@ -35,6 +35,7 @@ class Module {
   static absl::StatusOr<std::unique_ptr<Module>> Parse(std::string image, bool has_beacons);
 
   const Cubin& cubin() const { return *cubin_; }
+  bool has_beacons() const { return has_beacons_; }
   size_t image_bytes() const { return cubin_->image().size(); }
   const FunctionScan& Scan(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);
@@ -46,6 +47,9 @@ class Module {
 
   // Whether a fence and then its kernel's trigger follow the instruction. `path` is as above.
   bool IsReleasedToDependents(std::span<const CodePosition> path);
+
+  // Whether it comes too late for the kernel's fences. `path` is as above.
+  bool FollowsLastFence(std::span<const CodePosition> path);
 
   // Of an access. `path` is as above, but may lack its outer calls.
   Caveats CaveatsOf(std::span<const CodePosition> path);
@@ -67,6 +71,7 @@ class Module {
   absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
   absl::node_hash_map<const CubinFunction*, DependencyWaits> waits_;
   absl::node_hash_map<const CubinFunction*, TriggerReleases> releases_;
+  absl::node_hash_map<const CubinFunction*, NodeSet> after_last_fence_;
   absl::node_hash_map<const CubinFunction*, KernelFlow> flows_;  // Of single functions.
 };
 

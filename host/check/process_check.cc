@@ -89,11 +89,14 @@ absl::Status ProcessCheck::On(const LaunchSkipped& event) {
 }
 
 absl::Status ProcessCheck::On(const Allocated& event) {
+  if (event.kind == MemoryKind::kConstant)
+    state_.constants[event.address] = {event.name, event.size};
   return state_.order.Allocate({event.address, event.size, event.kind, event.name, event.stack},
                                event.queue, state_.now);
 }
 
 absl::Status ProcessCheck::On(const Freed& event) {
+  state_.constants.erase(event.address);
   return state_.order.Free(event.address, event.queue, event.stack, state_.now);
 }
 
@@ -116,8 +119,14 @@ absl::Status ProcessCheck::On(const CallSkipped& event) {
   return absl::OkStatus();
 }
 
-absl::Status ProcessCheck::On(const ProcessSkipped& /*event*/) {
+absl::Status ProcessCheck::On(const Omitted& event) {
+  state_.findings.AddOmission(event.reason, event.subject);
+  return absl::OkStatus();
+}
+
+absl::Status ProcessCheck::On(const ProcessSkipped& event) {
   state_.findings.AddUncheckedProcess();
+  if (event.outlived) state_.findings.AddOmission(Gap::kStillRunning, "");
   return absl::OkStatus();
 }
 

@@ -42,6 +42,7 @@ class ProcessCheck {
   size_t OpenLaunches(uint64_t context) const;
   bool WantsEarlyDrain(uint64_t context) const;
 
+  MemoryInUse FindMemoryInUse() { return state_.order.FindMemoryInUse(); }
   HostStack DescribeStack(uint64_t stack) { return state_.stacks.Describe(stack); }
 
   // Reports the races between the operations that have finished.
@@ -64,6 +65,7 @@ class ProcessCheck {
   absl::Status On(const HostStep& event);
   absl::Status On(const TestChanged& event);
   absl::Status On(const CallSkipped& event);
+  absl::Status On(const Omitted& event);
   absl::Status On(const ProcessSkipped& event);
   absl::Status On(const CheckFailed& event);
 

@@ -14,6 +14,7 @@
 #include "host/cli/inspect_command.h"
 #include "host/cli/merge_command.h"
 #include "host/cli/options.h"
+#include "host/cli/provoke_command.h"
 #include "host/cli/trial.h"
 
 namespace warpsan {

@@ -3,7 +3,6 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "host/base/mapped_file.h"
 #include "host/base/text.h"
 #include "host/cli/file_names.h"
 #include "host/cli/reporter.h"
@@ -12,19 +11,12 @@
 namespace warpsan {
 namespace {
 
-absl::StatusOr<RunResult> ReadShard(const std::filesystem::path& path) {
-  WARPSAN_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
-  absl::StatusOr<RunResult> shard = ParseJsonReport(file.bytes());
-  if (shard.ok()) return shard;
-  return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", shard.status().message()));
-}
-
 // In `merge --json rank.*.json`, the first shard would be lost and the rest might pass.
 absl::Status CheckNoOutputIsAShard(const ReportOptions& options) {
   for (const std::filesystem::path& path : options.WrittenFiles()) {
     std::error_code ignored;
     if (path == options.baseline || !is_regular_file(path, ignored)) continue;
-    const absl::StatusOr<RunResult> earlier = ReadShard(path);
+    const absl::StatusOr<RunResult> earlier = ReadJsonReport(path);
     if (!earlier.ok() || earlier->shards != 0) continue;
     return absl::InvalidArgumentError("an output would overwrite " + path.string() +
                                       ", which is a run's own report; is a file name missing?");
@@ -38,7 +30,12 @@ void AddShard(const std::filesystem::path& path, RunResult shard, Reporter& repo
     reporter.printer().Note(absl::StrCat(path.string(), " is of a program that ended with status ",
                                          shard.program_status));
   }
-  if (shard.fell_short && shard.summary.failures.empty() && !shard.summary.lost_records) {
+  // These fail the merged run by themselves, unless it excuses them.
+  const Summary& summary = shard.summary;
+  const bool says_why =
+      !summary.failures.empty() || summary.lost_records ||
+      (!summary.OpenGaps().empty() && summary.checked + summary.checked_in_part != 0);
+  if (shard.fell_short && !says_why) {
     reporter.findings().AddFailure(path.string() + " is of a run that checked too little to pass");
   }
   reporter.findings().Merge(std::move(shard));
@@ -59,7 +56,7 @@ absl::StatusOr<int> Execute(const MergeOptions& options) {
   }
   int program_status = 0;
   for (const std::filesystem::path& path : options.shards) {
-    WARPSAN_ASSIGN_OR_RETURN(RunResult shard, ReadShard(path));
+    WARPSAN_ASSIGN_OR_RETURN(RunResult shard, ReadJsonReport(path));
     if (program_status == 0) program_status = shard.program_status;
     AddShard(path, std::move(shard), *reporter);
   }

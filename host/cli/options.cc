@@ -19,6 +19,7 @@ namespace warpsan {
 namespace {
 
 constexpr const char* kUsage = R"(Usage: warpsan [OPTIONS] [--] PROGRAM [ARGUMENTS...]
+       warpsan provoke REPORT PROGRAM...    run each race's accesses in both orders
        warpsan replay [OPTIONS] FILE        check a recording, with no GPU
        warpsan merge [OPTIONS] FILE...      join the JSON reports of several runs
        warpsan inspect [OPTIONS] FILE       list a program's kernels
@@ -34,13 +35,14 @@ Examples:
   warpsan --html races.html pytest -n 4     check every CUDA process of a command
   warpsan --write-baseline known.txt ./app  accept today's races, then fail only on new ones:
   warpsan --baseline known.txt ./app
+  warpsan --schedules 8 ./app               also try other orders of blocks, warps and streams
   mpirun -n 8 warpsan --json 'rank.%h.%p.json' ./app
   warpsan merge --shards 8 --sarif races.sarif rank.*.json
   warpsan --tool racecheck --kernel-name kns=reduce --error-exitcode 1 ./app
 
 Exit status, first match first:
   2 bad usage; 126, 127 the program cannot be run; the program's own if it failed;
-  66 a race was reported; 125 the check failed or checked nothing; otherwise 0.)";
+  66 a race was reported; 125 the check failed, or left something unchecked; otherwise 0.)";
 
 // CLI11's own usage line cannot show a command that it does not parse.
 class UsageFormatter : public CLI::Formatter {
@@ -149,8 +151,11 @@ void AddReportOptions(CLI::App& app, ReportOptions& options) {
       "Show reports from this level up (default: warning)");
   AddCount(app, "--error-exitcode", options.exit.race_status, "Exit with N, not 66, after a race",
            255);
+  CLI::Option* allow = app.add_flag("--allow-incomplete", options.allows_incomplete,
+                                    "Pass though something was unseen or undecided");
   app.add_flag("--require-complete", options.exit.require_complete,
-               "Exit with 125 unless every launch was checked in full");
+               "Exit with 125 even for what was excused or left out")
+      ->excludes(allow);
   AddChoice<std::optional<bool>>(
       app, "--color", {{"auto", std::nullopt}, {"always", true}, {"never", false}},
       [&options](std::optional<bool> colour) { options.colour = colour; },
@@ -177,11 +182,7 @@ void AddCheckOptions(CLI::App& app, ReportOptions& options) {
       ->option_text("DIR");
 }
 
-std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
-  auto app = MakeApp("Finds data races in the shared and global memory of a CUDA program.", kUsage);
-  app->footer(kFooter);
-  app->set_version_flag("-v,--version", "warpsan " WARPSAN_VERSION);
-  AddCheckOptions(*app, options.report);
+void AddLimits(CLI::App& app, RunOptions& options) {
   const auto timeout = [&options](const std::string& text) {
     double seconds = 0;
     if (!absl::SimpleAtod(text, &seconds) || !(seconds > 0)) {
@@ -190,20 +191,73 @@ std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
     options.timeout.emplace(seconds);
     return absl::OkStatus();
   };
-  AddValue(*app, "--timeout", "SECONDS", timeout, "Then stop the program, report, and fail");
+  AddValue(app, "--timeout", "SECONDS", timeout, "Then stop the program, report, and fail");
+  AddSize(app, "--memory-limit", options.memory.limit, kMinMemoryLimit, "64M",
+          "GPU memory to use at most, such as 4G (default: a quarter)");
+}
+
+void AddSchedules(CLI::App& app, RunOptions& options) {
+  const auto add = [&](const char* name, const char* value_name, uint32_t& target, uint32_t most,
+                       const char* help) {
+    const auto take = [&options, &target, most](const std::string& text) {
+      if (!absl::SimpleAtoi(text, &target) || target == 0 || target > most) {
+        return absl::InvalidArgumentError("'" + text + "' is no whole number from 1 to " +
+                                          Grouped(most));
+      }
+      options.first_seed = std::max<uint32_t>(options.first_seed, 1);
+      return absl::OkStatus();
+    };
+    AddValue(app, name, value_name, take, help);
+  };
+  add("--schedules", "N", options.runs, 10'000,
+      "Run N times with different delays, and merge the reports");
+  add("--schedule", "SEED", options.first_seed, 1'000'000'000,
+      "Run with the delays of this seed, or start from it");
+}
+
+std::unique_ptr<CLI::App> MakeApp(RunOptions& options) {
+  auto app = MakeApp("Finds data races in the shared and global memory of a CUDA program.", kUsage);
+  app->footer(kFooter);
+  app->set_version_flag("-v,--version", "warpsan " WARPSAN_VERSION);
+  AddCheckOptions(*app, options.report);
+  AddSchedules(*app, options);
+  AddLimits(*app, options);
   app->add_flag_callback(
       "--no-progress", [&options] { options.report.progress = false; },
       "Show no progress line on the terminal");
   AddOutput(
       *app, "--record", [&options](const auto& path) { options.record = path; },
       "Also write every access, for warpsan replay");
-  AddSize(*app, "--memory-limit", options.memory.limit, kMinMemoryLimit, "64M",
-          "GPU memory to use at most, such as 4G (default: a quarter)");
   AddSize(*app, "--buffer-size", options.memory.buffer_bytes, kMinBufferBytes, "96K",
           "Size of each context's record buffer (default: up to 384M)");
   AddReadShadow(*app, options.memory.read_shadow_bytes);
   AddSwitches(*app, options.developer);
+  app->add_flag_callback(
+      "--ignore-host-accesses", [&options] { options.selection.host_accesses = false; },
+      "Do not watch the host's use of pinned and managed memory");
   AddRacecheckOptions(*app, options.selection);
+  return app;
+}
+
+std::unique_ptr<CLI::App> MakeApp(ProvokeOptions& options) {
+  auto app =
+      MakeApp("Runs a program with the accesses of a race in each order, and says what differs.",
+              "Usage: warpsan provoke [OPTIONS] REPORT [--] PROGRAM [ARGUMENTS...]\n");
+  app->footer(R"(REPORT is a file that --json wrote for the same program and arguments.
+
+Exit status: 66 if the order mattered for a race; 125 if a run failed; otherwise 0, which proves
+nothing.)");
+  app->add_option("--race", options.race, "Only this one: its number in REPORT, or its fingerprint")
+      ->option_text("RACE");
+  AddOutput(
+      *app, "--json",
+      [&options](const auto& path) { options.run.report.outputs[OutputFormat::kJson] = path; },
+      "Write the report again, with the results");
+  AddOutput(
+      *app, "--html",
+      [&options](const auto& path) { options.run.report.outputs[OutputFormat::kHtml] = path; },
+      "... as one page");
+  AddLimits(*app, options.run);
   return app;
 }
 
@@ -280,6 +334,25 @@ Parsed ParseAs(const std::vector<std::string>& arguments) {
   return options;
 }
 
+// Options may stand on either side of the report.
+Parsed ParseProvoke(const std::vector<std::string>& arguments) {
+  ProvokeOptions options;
+  options.run.report.progress = false;
+  const std::unique_ptr<CLI::App> app = MakeApp(options);
+  std::vector<std::string> own = arguments;
+  std::vector<std::string> rest = TakeCommand(*app, own);
+  if (!rest.empty()) {
+    options.report = rest.front();
+    rest.erase(rest.begin());
+    options.run.command = TakeCommand(*app, rest);
+    own.insert(own.end(), rest.begin(), rest.end());
+  }
+  if (const std::optional<EarlyExit> exit = Parse(*app, own)) return *exit;
+  if (options.run.command.empty())
+    return UsageError("name a report and its program, as in: warpsan provoke races.json ./app");
+  return options;
+}
+
 template <typename Options>
 std::vector<OptionSyntax> SyntaxOf() {
   Options options;
@@ -301,6 +374,7 @@ Parsed PrintCompletion(const std::vector<std::string>& arguments) {
   app->add_option("SHELL", shell)->required()->check(CLI::IsMember({"bash", "zsh"}));
   if (const std::optional<EarlyExit> exit = Parse(*app, arguments)) return *exit;
   std::cout << CompletionScript(shell == "zsh", {{"", SyntaxOf<RunOptions>()},
+                                                 {"provoke", SyntaxOf<ProvokeOptions>()},
                                                  {"replay", SyntaxOf<ReplayOptions>()},
                                                  {"merge", SyntaxOf<MergeOptions>()},
                                                  {"inspect", SyntaxOf<InspectOptions>()},
@@ -320,11 +394,9 @@ std::vector<std::filesystem::path> ReportOptions::WrittenFiles() const {
 
 Parsed ParseOptions(std::vector<std::string> arguments) {
   const std::map<std::string, Parsed (*)(const std::vector<std::string>&)> subcommands = {
-      {"replay", ParseAs<ReplayOptions>},
-      {"merge", ParseAs<MergeOptions>},
-      {"inspect", ParseAs<InspectOptions>},
-      {"doctor", ParseAs<DoctorOptions>},
-      {"completion", PrintCompletion}};
+      {"provoke", ParseProvoke},          {"replay", ParseAs<ReplayOptions>},
+      {"merge", ParseAs<MergeOptions>},   {"inspect", ParseAs<InspectOptions>},
+      {"doctor", ParseAs<DoctorOptions>}, {"completion", PrintCompletion}};
   RunOptions options;
   const std::unique_ptr<CLI::App> app = MakeApp(options);
   const size_t words = arguments.size();
@@ -337,6 +409,9 @@ Parsed ParseOptions(std::vector<std::string> arguments) {
   }
   if (const std::optional<EarlyExit> exit = Parse(*app, arguments)) return *exit;
   if (options.command.empty()) return UsageError("name a program to check, as in: warpsan ./app");
+  if (options.runs > 1 && options.record.has_value())
+    return UsageError("--record takes one run: give it with --schedule, not --schedules");
+  options.selection.host_threads = options.report.print.level == Level::kInfo;
   return options;
 }
 

@@ -35,6 +35,7 @@ struct ReportOptions {
   std::vector<std::filesystem::path> suppressions;
   std::optional<std::filesystem::path> baseline;
   bool reports_library_races = false;
+  bool allows_incomplete = false;
   std::vector<std::filesystem::path> source_roots;
   ExitPolicy exit;
   std::vector<std::string> ignored;  // Options of racecheck that the user may miss the effect of.
@@ -53,7 +54,15 @@ struct RunOptions {
   DeveloperOptions developer;
   std::optional<std::chrono::duration<double>> timeout;
   std::optional<std::filesystem::path> record;
+  uint32_t runs = 1;
+  uint32_t first_seed = 0;           // Of the schedules. 0 for none.
   std::vector<std::string> command;  // Not empty.
+};
+
+struct ProvokeOptions {
+  RunOptions run;
+  std::filesystem::path report;
+  std::string race;  // Its number or fingerprint. Empty for all.
 };
 
 struct ReplayOptions {
@@ -84,8 +93,8 @@ struct EarlyExit {
   int status;
 };
 
-using Parsed =
-    std::variant<RunOptions, ReplayOptions, MergeOptions, InspectOptions, DoctorOptions, EarlyExit>;
+using Parsed = std::variant<RunOptions, ProvokeOptions, ReplayOptions, MergeOptions, InspectOptions,
+                            DoctorOptions, EarlyExit>;
 
 // `arguments` leaves out the program's name.
 Parsed ParseOptions(std::vector<std::string> arguments);

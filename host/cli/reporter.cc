@@ -51,6 +51,7 @@ Reporter::Reporter(const ReportOptions& options)
       findings_(SourceFiles(options.source_roots)),
       printer_(findings_, log_.stream(), options.print) {
   findings_.IgnoreBelow(options.detect_level);
+  if (options.allows_incomplete) findings_.ExcuseAllGaps();
   if (!options.verbose) return;
   findings_.ListenToLaunches([this](const auto&... launch) { printer_.Launch(launch...); });
 }
@@ -93,7 +94,7 @@ int Reporter::Finish(int program_status) {
   };
   printer_.CatchUp();
   fail(log_.status());
-  if (program_status != 0 || FellShort(findings_.Summarize(), options_.exit)) {
+  if (program_status != 0 || EndedBadly(findings_.Summarize(), options_.exit)) {
     if (const auto baseline = outputs_.Drop(OutputFormat::kBaseline)) {
       printer_.Note(baseline->string() + " is not written, as the run did not end well");
     }

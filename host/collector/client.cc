@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/base/text.h"
+#include "host/beacons/detours.h"
 #include "host/beacons/planting.h"
 #include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
@@ -114,6 +115,9 @@ void Client::Handle(protocol::Message message) {
     case protocol::Type::kSkipCall:
       feed_.Emit(CallSkipped{std::move(message.tail)});
       break;
+    case protocol::Type::kOmit:
+      feed_.Emit(Omitted{message.As<protocol::Omit>().reason, std::move(message.tail)});
+      break;
     case protocol::Type::kFailure:
       feed_.Emit(CheckFailed{std::move(message.tail)});
       break;
@@ -130,11 +134,17 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   }
   if (request.type == protocol::Type::kQueryModule) return QueryModule(request);
   if (request.type == protocol::Type::kQuerySelected) {
-    channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail)});
+    channel_.Send(Reply{.ok = services_.selection.SelectsKernel(request.tail) &&
+                              services_.steered.SelectsKernel(request.tail)});
     return;
   }
   if (request.type == protocol::Type::kQueryVariables) return QueryVariables(request);
   if (request.type == protocol::Type::kQueryKernel) return QueryKernel(request);
+  if (request.type == protocol::Type::kQueryMemoryInUse) {
+    const MemoryInUse in_use = feed_.check().FindMemoryInUse();
+    channel_.Send(Reply{.ok = true, .launches_open = in_use.has_open_launches}, in_use.Encode());
+    return;
+  }
   Reply reply = {.ok = true};
   if (request.type == protocol::Type::kAttach) {
     const absl::Status status = Attach(request);
@@ -144,7 +154,13 @@ void Client::AnswerDeferred(const protocol::Message& request) {
   } else if (request.type == protocol::Type::kKernel) {
     absl::StatusOr<KernelLoaded> kernel = ReadKernel(request);
     if (!kernel.ok()) feed_.Fail(kernel.status());
+    if (kernel.ok()) reply.value = services_.steered.SidesInKernel(kernel->name);
     reply.ok = kernel.ok() && feed_.Emit(*std::move(kernel));
+  } else if (request.type == protocol::Type::kQuerySides) {
+    reply.value = services_.steered.SidesFrom(
+        feed_.check().DescribeStack(request.As<protocol::QuerySides>().stack));
+  } else if (request.type == protocol::Type::kImage) {
+    if (const absl::Status status = AnnounceImage(request); !status.ok()) feed_.Fail(status);
   } else if (request.type == protocol::Type::kDetach) {
     contexts_.EndContext(request.As<protocol::Detach>().context);
   } else if (request.type == protocol::Type::kMakeRoom) {
@@ -185,10 +201,13 @@ void Client::Greet(const protocol::Message& message) {
   const Selection& selection = services_.selection;
   const protocol::Welcome welcome = {
       .selected = selection.SelectsProcess(is_root_, absl::StrSplit(message.tail, '\0')),
-      .filters_kernels = selection.FiltersKernels(),
+      .filters_kernels = selection.FiltersKernels() || services_.steered.steering().hold.exists(),
+      .host_accesses = selection.host_accesses,
+      .host_threads = selection.host_threads,
       .launch_skip = selection.launch_skip,
       .launch_count = selection.launch_count,
-      .memory_limit = services_.gpus.options().limit.value_or(0)};
+      .memory_limit = services_.gpus.options().limit.value_or(0),
+      .steering = services_.steered.steering()};
   if (!welcome.selected) feed_.Emit(ProcessSkipped{});
   channel_.Send(welcome);
 }
@@ -201,7 +220,8 @@ void Client::QueryModule(const protocol::Message& message) {
     return function.is_kernel && services_.selection.SelectsKernel(function.name);
   };
   channel_.Send(
-      Reply{.ok = !cubin.ok() || std::ranges::any_of((*cubin)->functions(), is_selected)});
+      Reply{.ok = !cubin.ok() || (std::ranges::any_of((*cubin)->functions(), is_selected) &&
+                                  services_.steered.SelectsModule(**cubin))});
 }
 
 absl::Status Client::Attach(const protocol::Message& message) {
@@ -211,8 +231,10 @@ absl::Status Client::Attach(const protocol::Message& message) {
   if (signals == nullptr) return ErrnoStatus("cannot map the program's signal page");
   const uint32_t capacity = services_.gpus.RingCapacity(*gpu);
   ContextSet::Context context = {gpu};
-  WARPSAN_ASSIGN_OR_RETURN(context.ring, DeviceRing::Create(*gpu, capacity, std::move(signals),
-                                                            request.signals_address));
+  WARPSAN_ASSIGN_OR_RETURN(
+      context.ring, DeviceRing::Create(*gpu, capacity, std::move(signals), request.signals_address,
+                                       services_.steered.steering()));
+  services_.steered.AddPage(message.file);
   WARPSAN_ASSIGN_OR_RETURN(const UniqueFd handle, context.ring->buffer().Export());
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<Processor> processor, MakeGpuProcessor(*gpu, capacity));
   WARPSAN_ASSIGN_OR_RETURN(
@@ -236,13 +258,24 @@ absl::StatusOr<std::shared_ptr<Module>> Client::UseModule(uint64_t id) {
 void Client::QueryVariables(const protocol::Message& message) {
   const absl::StatusOr<std::shared_ptr<Module>> module =
       UseModule(message.As<protocol::QueryVariables>().module);
+  Reply reply = {.ok = module.ok()};
   std::string names;
   if (module.ok()) {
-    for (const std::string_view name : (*module)->cubin().Variables()) {
-      names.append(name).push_back('\0');
+    const Cubin& cubin = (*module)->cubin();
+    reply.value = cubin.Constants().size();
+    for (const auto& variables : {cubin.Constants(), cubin.Variables()}) {
+      for (const std::string_view name : variables) names.append(name).push_back('\0');
     }
   }
-  channel_.Send(Reply{.ok = module.ok()}, names);
+  channel_.Send(reply, names);
+}
+
+absl::Status Client::AnnounceImage(const protocol::Message& message) {
+  const auto [id, image] = message.As<protocol::ImageCreated>();
+  const ContextSet::Context* context = contexts_.Find(id);
+  if (context == nullptr) return absl::OkStatus();
+  WARPSAN_RETURN_IF_ERROR(context->gpu->MakeCurrent());
+  return context->ring->AnnounceImage(image);
 }
 
 void Client::QueryKernel(const protocol::Message& message) {
@@ -272,6 +305,7 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
   WARPSAN_RETURN_IF_ERROR(context->gpu->MakeCurrent());
   KernelLoaded kernel = {request.context, request.module, request.kernel,
                          message.tail.substr(request.functions * sizeof(uint64_t))};
+  kernel.records_allocations = true;
   WARPSAN_ASSIGN_OR_RETURN(const std::shared_ptr<Module> module, UseModule(kernel.module));
   WARPSAN_ASSIGN_OR_RETURN(const KernelCode code, module->FindKernel(kernel.name));
   for (size_t i = 0; i < request.functions; ++i) {
@@ -279,6 +313,15 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
     std::memcpy(&pc, &message.tail[i * sizeof(pc)], sizeof(pc));
     if (pc == 0) continue;
     kernel.functions.push_back({code.functions.at(i)->name, pc});
+    if (module->has_beacons()) {
+      WARPSAN_ASSIGN_OR_RETURN(Detours detours, AddDetours(module->cubin(), *code.functions[i]));
+      kernel.functions.back().moved_accesses = std::move(detours.moved_accesses);
+    }
+    if (services_.steered.steering().exists()) {
+      WARPSAN_RETURN_IF_ERROR(context->ring->AnnouncePoints(
+          CompactPc(pc), code.functions[i]->code.size() / kInstructionBytes,
+          services_.steered.PointsOf(*module, *code.functions[i], kernel.functions.back())));
+    }
     if (!services_.switches.optimizations.Has(Optimization::kPollSkipping)) continue;
     WARPSAN_RETURN_IF_ERROR(
         AnnouncePolls(module->Scan(*code.functions[i]), CompactPc(pc), *context->ring));

@@ -18,6 +18,7 @@
 #include "host/report/findings.h"
 #include "host/report/printer.h"
 #include "host/report/progress_line.h"
+#include "host/steering/steered_run.h"
 
 namespace warpsan {
 
@@ -30,6 +31,7 @@ struct CollectorServices {
   const Selection& selection;
   Switches switches;
   RecordingWriter* recording;  // May be null.
+  SteeredRun& steered;
 };
 
 class Client {
@@ -66,6 +68,7 @@ class Client {
   absl::Status Attach(const protocol::Message& message);
   absl::StatusOr<std::shared_ptr<Module>> UseModule(uint64_t id);
   void QueryVariables(const protocol::Message& message);
+  absl::Status AnnounceImage(const protocol::Message& message);
   void QueryKernel(const protocol::Message& message);
   absl::StatusOr<KernelLoaded> ReadKernel(const protocol::Message& message);
 

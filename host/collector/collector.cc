@@ -115,7 +115,7 @@ Collected Collect(const Command& command, Rendezvous& rendezvous,
   if (rendezvous.abandoned()) {
     feed.Emit(CheckFailed{"a process lost its connection to the collector and ran on unchecked"});
   }
-  for (size_t i = 0; i < state.survivors; ++i) feed.Emit(ProcessSkipped{});
+  for (size_t i = 0; i < state.survivors; ++i) feed.Emit(ProcessSkipped{.outlived = true});
   collected.program_status =
       state.status.value_or(state.stop_began.has_value() ? 128 + SIGKILL : 0);
   return collected;

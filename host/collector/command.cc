@@ -23,6 +23,12 @@ bool IsIgnored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
+sigset_t Block(const sigset_t& signals) {
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &signals, &before);
+  return before;
+}
+
 }  // namespace
 
 std::vector<char*> PointersTo(const std::vector<std::string>& strings) {
@@ -40,14 +46,16 @@ Command::Command() {
        {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) {
     sigaddset(&handled, signal);
   }
-  pthread_sigmask(SIG_BLOCK, &handled, &original_mask_);
+  // They stay blocked, so a later command gets the mask from before the first.
+  static const sigset_t before_first = Block(handled);
+  original_mask_ = before_first;
   std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, the program's status would be lost.
   signals_ = UniqueFd(signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
 absl::Status Command::Start(const std::vector<std::string>& arguments,
                             const std::map<std::string, std::string>& variables,
-                            std::optional<std::chrono::duration<double>> timeout) {
+                            std::optional<std::chrono::duration<double>> timeout, Streams streams) {
   if (!signals_.valid()) return ErrnoStatus("signalfd");
   std::vector<std::string> environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -63,9 +71,17 @@ absl::Status Command::Start(const std::vector<std::string>& arguments,
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &original_mask_);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int error = posix_spawnp(&pid_, arguments.front().c_str(), nullptr, &attributes,
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (streams.input >= 0) posix_spawn_file_actions_adddup2(&actions, streams.input, STDIN_FILENO);
+  if (streams.output >= 0) {
+    posix_spawn_file_actions_adddup2(&actions, streams.output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, streams.output, STDERR_FILENO);
+  }
+  const int error = posix_spawnp(&pid_, arguments.front().c_str(), &actions, &attributes,
                                  PointersTo(arguments).data(), PointersTo(environment).data());
   posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return absl::ErrnoToStatus(error, "cannot run " + arguments.front());
   supervisor_ = std::jthread([=, this](const std::stop_token& stop) { Supervise(timeout, stop); });
   return absl::OkStatus();

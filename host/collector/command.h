@@ -24,8 +24,8 @@ namespace warpsan {
 std::vector<char*> PointersTo(const std::vector<std::string>& strings);
 
 // From its construction on, signals that would end this process go to the program instead, so that
-// the report still comes out. A thread of its own passes them on, as an analysis may take long. It
-// must be made before any other thread is.
+// the report still comes out. A thread of its own passes them on, as an analysis may take long. The
+// first must be made before any other thread is.
 //
 // A timeout or such a signal *interrupts* the run, which ends the check. The run is *stopped* when
 // it times out, and when the program has ended after such a signal. Every process that is left then
@@ -49,10 +49,17 @@ class Command {
 
   Command();
 
+  // With -1, the program gets ours.
+  struct Streams {
+    int input;
+    int output;  // For its errors too.
+  };
+
   // `variables` are added to the environment. NotFound if there is no such program.
   absl::Status Start(const std::vector<std::string>& arguments,
                      const std::map<std::string, std::string>& variables,
-                     std::optional<std::chrono::duration<double>> timeout);
+                     std::optional<std::chrono::duration<double>> timeout,
+                     Streams streams = {-1, -1});
 
   pid_t pid() const { return pid_; }
   State state() const;

@@ -46,6 +46,9 @@ struct Selection {
   uint64_t launch_count = 0;  // 0 for no limit.
   bool root_only = false;
   NameFilter processes;
+  bool host_accesses = true;
+  // Telling them apart finds only infos, and keeps more operations to compare.
+  bool host_threads = false;
 };
 
 }  // namespace warpsan

@@ -19,8 +19,10 @@ add_library(warpsan_cubin STATIC
   infer/code_scan.cc
   infer/dependency_waits.cc
   infer/group_waits.cc
+  infer/last_fences.cc
   infer/loop_idioms.cc
   infer/mbarriers.cc
+  infer/poll_delays.cc
   infer/repeated_polls.cc
   infer/signal_roles.cc
   infer/skipped_barriers.cc

@@ -86,6 +86,22 @@ std::optional<uint32_t> PageBytes::FirstCommon(const PageBytes& other, uint32_t 
   return std::nullopt;
 }
 
+std::vector<std::pair<uint32_t, uint32_t>> PageBytes::Runs() const {
+  constexpr uint32_t kHalf = kLineBytes / 2;
+  std::vector<std::pair<uint32_t, uint32_t>> runs;
+  const Dense dense = Expand();
+  for (uint32_t start = 0; start < kShadowPageBytes; start += kLineBytes) {
+    const auto [low, high] = dense.lines[start / kLineBytes];
+    if ((low | high) == 0) continue;
+    const uint32_t first = low != 0 ? std::countr_zero(low) : kHalf + std::countr_zero(high);
+    const uint32_t end = high != 0 ? kHalf + std::bit_width(high) : std::bit_width(low);
+    if (runs.empty() || runs.back().second + kLineBytes <= start)
+      runs.emplace_back(start + first, 0);
+    runs.back().second = start + end;
+  }
+  return runs;
+}
+
 bool PageBytes::Remove(const PageBytes& other) {
   if (!FirstCommon(other).has_value()) return false;
   if (*this == other) {

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "shadow/simt/lanes.h"
@@ -38,6 +40,9 @@ class PageBytes {
 
   // The offset of the first byte that both have, in the lines from `first_line` on.
   std::optional<uint32_t> FirstCommon(const PageBytes& other, uint32_t first_line = 0) const;
+
+  // Ascending ranges of offsets that hold it all, and gaps of less than two lines.
+  std::vector<std::pair<uint32_t, uint32_t>> Runs() const;
 
   // False if that changed nothing.
   bool Remove(const PageBytes& other);

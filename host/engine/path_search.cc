@@ -100,6 +100,7 @@ PathSearch::Answer PathSearch::From(const HazardSide& start, Channel byte, uint6
     }
   }
   if (may_be_early) KeepBetter(answer.path, BestIfEarly(start));
+  answer.lanes = FlawlessLanes(start);
   return answer;
 }
 
@@ -201,7 +202,9 @@ void PathSearch::PassFence(const SyncEvent& fence, LaneMask lanes, Tail tail) {
   if (effects.device_release || (effects.block_release && tail.needs == Release::kBlock)) {
     tail.needs = Release::kNone;
   }
-  if (!before.IsAsGoodAs(tail)) ReachBefore(fence, lanes, tail);
+  const bool has_helped = !before.IsAsGoodAs(tail);
+  if (effects.is_doubtful) tail.path.Add(flaw::kDoubtfulFence, tail.next_hop);
+  if (has_helped) ReachBefore(fence, lanes, tail);
   if (!effects.block_release || tail.needs == Release::kNone) return;
   tail.needs = Release::kNone;
   tail.path.Add(flaw::kNarrowScope, tail.next_hop);
@@ -216,7 +219,10 @@ void PathSearch::Listen(const SyncEvent& observation, Tail tail) {
   const Moment moment =
       is_bounded ? MomentOfAccess(observation.completed_until) : MomentOf(observation);
   if (!channel.is_barrier()) {
-    if (tail.needs == Release::kNone && (tail.path.flaws & ~flaw::kLockStep) == 0) {
+    const bool is_of_data = observation.purpose == Purpose::kData;
+    if (options_.needs_intent && (is_of_data || observation.purpose == Purpose::kCount)) return;
+    if (tail.needs == Release::kNone && (tail.path.flaws & ~flaw::kLockStep) == 0 &&
+        (options_.sights_data || !is_of_data)) {
       const Listener sighting = {moment, channel.bytes(), {tail.path}};
       AddIfBetter(sightings_[near], sighting);
       if (channel.reaches_other_blocks()) {
@@ -267,6 +273,7 @@ void PathSearch::HopBack(const SyncEvent& signal, uint32_t block_key) {
     if (!signal.channel.is_barrier()) {
       tail.next_hop.signal = &signal;
       if (tail.path.weakest.signal == nullptr) tail.path.weakest = tail.next_hop;
+      if (signal.is_stale) tail.path.Add(flaw::kStaleSignal, tail.next_hop);
     }
     if (block_key == kAnyBlock && !signal.channel.reaches_other_blocks()) {
       tail.path.Add(flaw::kNarrowScope, tail.next_hop);
@@ -286,6 +293,19 @@ void PathSearch::HopBackFromOutside(const SyncEvent& signal) {
       !graph_.IsObserved(signal.channel)) {
     ReachBefore(signal, signal.lanes, outside_listener_->tail);
   }
+}
+
+LaneMask PathSearch::FlawlessLanes(const HazardSide& start) const {
+  const auto found = reaches_.find(start.block);
+  if (start.type.is_async() || found == reaches_.end()) return 0;
+  LaneMask lanes = 0;
+  for (const Reach& reach : found->second) {
+    if (reach.tail.has_hop && reach.tail.needs == Release::kNone && reach.tail.path.flaws == 0 &&
+        MomentOfAccess(start.time) < reach.until) {
+      lanes |= reach.LanesOf(WarpOf(start));
+    }
+  }
+  return lanes;
 }
 
 std::optional<SignalPath> PathSearch::Best(const HazardSide& start, Channel byte) const {

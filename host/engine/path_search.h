@@ -31,11 +31,16 @@ class PathSearch {
     Flaws tolerated = 0;
     // If set, paths may pass through this block alone, besides that of their end.
     std::optional<uint32_t> only_block;
+    // A volatile read of data has seen the writes before it, which excuses no update of that data.
+    bool sights_data = true;
+    // Paths pass only through reads that are sure to be meant as a link.
+    bool needs_intent = false;
   };
 
   struct Answer {
     std::optional<SignalPath> path;  // The best that was found.
     bool certain = true;             // Otherwise there may be a better one.
+    LaneMask lanes = 0;  // Those of the start's warp that are known to have a flawless one.
   };
 
   // `graph` must not change while the search lives.
@@ -114,6 +119,7 @@ class PathSearch {
   void HopBack(const SyncEvent& signal, uint32_t block_key);
   void HopBackFromOutside(const SyncEvent& signal);
 
+  LaneMask FlawlessLanes(const HazardSide& start) const;
   std::optional<SignalPath> Best(const HazardSide& start, Channel byte) const;
   std::optional<SignalPath> BestFromCompletion(const HazardSide& start) const;
   std::optional<SignalPath> BestIfEarly(const HazardSide& start) const;

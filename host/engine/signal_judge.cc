@@ -1,8 +1,10 @@
 #include "host/engine/signal_judge.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
+#include "host/engine/volatile_data.h"
 #include "shadow/order/channel.h"
 #include "shadow/rule/access_type.h"
 #include "shadow/rule/kinds.h"
@@ -13,10 +15,12 @@ namespace warpsan {
 namespace {
 
 // A path with only these leaves no error.
-constexpr Flaws kMildFlaws = flaw::kThroughOutside | flaw::kNoAcquire | flaw::kLockStep;
+constexpr Flaws kMildFlaws =
+    flaw::kDoubtfulFence | flaw::kThroughOutside | flaw::kNoAcquire | flaw::kLockStep;
 
 constexpr uint64_t kStepsToStart = 16;  // What a suspect costs before any step.
 constexpr uint64_t kStepsKept = 1 << 20;
+constexpr size_t kSearchesKept = 256;
 constexpr int kDiagnosesPerPair = 32;
 constexpr size_t kEventsToCompare = 256;
 
@@ -33,7 +37,8 @@ std::optional<WeakLink> LinkOf(const SignalPath& path) {
 // Whether the kind already says what is missing, so that no path of signals could say more.
 bool NamesItsCause(HazardKind kind) {
   using enum HazardKind;
-  return kind == kScopeTooNarrow || (kind >= kMissingWait && kind <= kPeerExited);
+  return kind == kScopeTooNarrow || kind == kReadOnlyLoad ||
+         (kind >= kMissingWait && kind <= kPeerExited);
 }
 
 bool IsFlawless(const PathSearch::Answer& answer) {
@@ -87,18 +92,30 @@ bool SignalJudge::IsKnownRace(const Hazard& hazard) const {
 }
 
 std::optional<JudgedHazard> SignalJudge::Try(const Hazard& suspect) {
+  const bool is_volatile = IsOfVolatileData(suspect.kind);
+  if (is_volatile ? IsOnFlag(graph_, suspect) : WasObserved(suspect)) return std::nullopt;
   std::optional<JudgedHazard> worst;
   for (LaneMask rest = suspect.first_lanes; rest != 0; rest = WithoutFirstLane(rest)) {
     JudgedHazard hazard = {suspect};
     hazard.first.thread = suspect.first.thread / kLanes * kLanes + FirstLane(rest);
     const PathSearch::Answer answer = FindPath(suspect, hazard.first);
+    if (IsFlawless(answer) && suspect.is_read_only) {
+      hazard.kind = HazardKind::kReadOnlyLoad;
+      return worst.value_or(hazard);
+    }
+    rest &= ~answer.lanes | LaneBit(FirstLane(rest));
     if (IsFlawless(answer)) continue;
+    // A volatile access passes the cache that an acquire would empty.
+    if (is_volatile && answer.path.has_value() && (answer.path->flaws & ~flaw::kNoAcquire) == 0)
+      continue;
     if (answer.path.has_value() && answer.path->flaws == flaw::kLockStep &&
         (IsOfWarp(suspect.first) || IsOfWarp(suspect.second))) {
       continue;
     }
     if (!answer.certain ||
         (answer.path && KindOfFlaws(answer.path->flaws) == HazardKind::kUndecided)) {
+      // An info is not worth a doubt.
+      if (suspect.kind == HazardKind::kUnorderedVolatile) continue;
       hazard.kind = HazardKind::kUndecided;
       hazard.hit_limit = !answer.certain;
     } else if (answer.path.has_value() && IsError(hazard.kind)) {
@@ -113,23 +130,51 @@ std::optional<JudgedHazard> SignalJudge::Try(const Hazard& suspect) {
   return worst;
 }
 
+// The suspect's first access is plain, and its block may have read the second, a strong write.
+bool SignalJudge::WasObserved(const Hazard& suspect) const {
+  const auto& [read, write] = std::tie(suspect.first, suspect.second);
+  if (!read.type.traits.after_observing || write.type.is_plain() || write.type.is_load())
+    return false;
+  const Channel byte = Channel::Memory(suspect.shared, suspect.address, 0, false);
+  for (const SyncEvent* event :
+       std::views::reverse(Before(graph_.OfBlock(read.block), MomentOfAccess(read.time)))) {
+    if (event->time < write.time) break;
+    if (event->kind == SyncKind::kObserve && event->channel.granule() == byte.granule() &&
+        (event->channel.bytes() & byte.bytes()) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // From the cheapest search to the widest.
 PathSearch::Answer SignalJudge::FindPath(const Hazard& suspect, const HazardSide& start) {
-  const auto ask_shared = [&](const Past& past, Flaws tolerated) {
-    const auto [search, is_new] = searches_.try_emplace(
-        past, graph_, suspect.second, suspect.second_view, PathSearch::Options{tolerated});
-    return Ask(search->second, suspect, start, steps_left_);
-  };
-  const Past past = PastOf(suspect, 0);
-  if (!searches_.contains(past)) {
-    PathSearch direct(graph_, suspect.second, suspect.second_view, {.only_block = start.block});
+  if (!searches_.contains(PastOf(suspect, 0))) {
+    PathSearch direct(graph_, suspect.second, suspect.second_view,
+                      {.only_block = start.block, .sights_data = !IsOfVolatileData(suspect.kind)});
     const PathSearch::Answer answer = Ask(direct, suspect, start, steps_left_);
     if (IsFlawless(answer)) return answer;
   }
-  const PathSearch::Answer strict = ask_shared(past, 0);
+  const PathSearch::Answer strict = AskShared(suspect, start, 0);
   if (IsFlawless(strict) || !strict.certain) return strict;
-  const PathSearch::Answer mild = ask_shared(PastOf(suspect, kMildFlaws), kMildFlaws);
+  const PathSearch::Answer mild = AskShared(suspect, start, kMildFlaws);
   return {mild.path, mild.certain || mild.path.has_value()};
+}
+
+PathSearch::Answer SignalJudge::AskShared(const Hazard& suspect, const HazardSide& start,
+                                          Flaws tolerated) {
+  const PathSearch::Options options = {.tolerated = tolerated,
+                                       .sights_data = !IsOfVolatileData(suspect.kind)};
+  const auto [search, is_new] = searches_.try_emplace(PastOf(suspect, tolerated), graph_,
+                                                      suspect.second, suspect.second_view, options);
+  return Ask(search->second, suspect, start, steps_left_);
+}
+
+bool SignalJudge::OrdersAllLanes(const Hazard& suspect) {
+  if (searches_.size() > kSearchesKept) searches_.clear();
+  steps_left_ += limits_.more_steps_per_suspect;
+  const PathSearch::Answer answer = AskShared(suspect, suspect.first, 0);
+  return IsFlawless(answer) && (WithoutFirstLane(suspect.first_lanes) & ~answer.lanes) == 0;
 }
 
 SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) const {
@@ -144,10 +189,13 @@ SignalJudge::Past SignalJudge::PastOf(const Hazard& suspect, Flaws tolerated) co
   for (size_t i = 0; i < kEventsToCompare && in_epoch() && events.back()->warp != warp; ++i) {
     events = events.first(events.size() - 1);
   }
-  if (!in_epoch()) return {nullptr, view.block, kNever, kNever, 0, -1, tolerated};
+  const bool is_volatile = IsOfVolatileData(suspect.kind);
+  // With no event in the epoch, the search starts from the block's last one before it.
+  if (!in_epoch())
+    return {nullptr, view.block, kNever, kNever, end.block, -1, tolerated, is_volatile};
   const int thread = events.back()->time < view.warp ? static_cast<int>(warp) * kLanes : end.thread;
   return {events.back(), view.block, view.warp, view.partner_time,
-          view.partners, thread,     tolerated};
+          view.partners, thread,     tolerated, is_volatile};
 }
 
 PathSearch::Answer SignalJudge::Ask(PathSearch& search, const Hazard& hazard,
@@ -179,25 +227,20 @@ void SignalJudge::DiagnoseLanes(JudgedHazard& hazard) {
 }
 
 bool SignalJudge::MayDiagnose(const Hazard& hazard) {
+  if (IsOfVolatileData(hazard.kind)) return true;
   if (hazard.kind == HazardKind::kMissingWarpSync) return hazard.relation == Relation::kSameWarp;
   return IsError(hazard.kind) && !NamesItsCause(hazard.kind) &&
          hazard.relation != Relation::kSameInstruction;
 }
 
-void SignalJudge::Diagnose(JudgedHazard& hazard) {
-  if (++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) return;
-  if (!IsError(hazard.kind)) return DiagnoseLanes(hazard);
-  if (hazard.first.type.is_async()) DiagnoseAsync(hazard);
-  if (hazard.kind == HazardKind::kMissingWait) return;
-  Flaws tolerated = flaw::kAll & ~flaw::kThroughOutside;
-  if (hazard.relation != Relation::kOtherBlock) {
-    tolerated &= ~(flaw::kUnsharedAcquire | flaw::kEarlySignal);
-  }
+// The best path whose flaws make an error. Puts first the access that it starts from.
+std::optional<SignalPath> SignalJudge::FindFlawedPath(JudgedHazard& hazard,
+                                                      PathSearch::Options options) {
   const auto find = [&](const HazardSide& start, const HazardSide& end, const View& view) {
-    PathSearch search(graph_, end, view, {tolerated});
+    PathSearch search(graph_, end, view, options);
     const std::optional<SignalPath> path = Ask(search, hazard, start, diagnosis_steps_left_).path;
-    return path.has_value() && IsError(KindOfFlaws(path->flaws)) && LinkOf(*path) &&
-                   path->flaws != 0
+    return path.has_value() && path->flaws != 0 && IsError(KindOfFlaws(path->flaws)) &&
+                   LinkOf(*path)
                ? path
                : std::nullopt;
   };
@@ -206,15 +249,42 @@ void SignalJudge::Diagnose(JudgedHazard& hazard) {
   const Events epoch = graph_.OfEpoch(hazard.first.block, hazard.first.time);
   const Time epoch_start =
       std::min(epoch.empty() ? hazard.first.time : epoch.front()->view.block, hazard.first.time);
-  std::optional<SignalPath> path = find(hazard.first, hazard.second, hazard.second_view);
+  const std::optional<SignalPath> path = find(hazard.first, hazard.second, hazard.second_view);
   const std::optional<SignalPath> reverse = find(hazard.second, hazard.first, {epoch_start});
-  if (reverse.has_value() && (!path.has_value() || reverse->flaws < path->flaws)) {
-    std::swap(hazard.first, hazard.second);
-    path = reverse;
+  if (!reverse.has_value() || (path.has_value() && path->flaws <= reverse->flaws)) return path;
+  std::swap(hazard.first, hazard.second);
+  return reverse;
+}
+
+void SignalJudge::DiagnoseVolatile(JudgedHazard& hazard) {
+  const Flaws tolerated = flaw::kAll & ~(flaw::kThroughOutside | flaw::kUnsharedAcquire);
+  if (const std::optional<SignalPath> path = FindFlawedPath(
+          hazard, {.tolerated = tolerated, .sights_data = false, .needs_intent = true})) {
+    hazard.kind = HazardKind::kVolatileData;
+    hazard.link = LinkOf(*path);
   }
-  if (!path.has_value()) return;
-  hazard.kind = KindOfFlaws(path->flaws);
-  hazard.link = LinkOf(*path);
+}
+
+void SignalJudge::Diagnose(JudgedHazard& hazard) {
+  if (IsOfVolatileData(hazard.kind) && IsOnFlag(graph_, hazard)) hazard.kind = HazardKind::kNone;
+  if (hazard.kind == HazardKind::kNone || hazard.relation == Relation::kSameInstruction) return;
+  if (IsOfVolatileData(hazard.kind) &&
+      (IsUnderLock(graph_, hazard.first) || IsUnderLock(graph_, hazard.second))) {
+    hazard.kind = HazardKind::kVolatileData;
+  }
+  if (++diagnoses_of_pair_[hazard.sites()] > kDiagnosesPerPair) return;
+  if (IsOfVolatileData(hazard.kind)) return DiagnoseVolatile(hazard);
+  if (!IsError(hazard.kind)) return DiagnoseLanes(hazard);
+  if (hazard.first.type.is_async()) DiagnoseAsync(hazard);
+  if (hazard.kind == HazardKind::kMissingWait) return;
+  Flaws tolerated = flaw::kAll & ~flaw::kThroughOutside;
+  if (hazard.relation != Relation::kOtherBlock) {
+    tolerated &= ~(flaw::kUnsharedAcquire | flaw::kEarlySignal);
+  }
+  if (const std::optional<SignalPath> path = FindFlawedPath(hazard, {tolerated})) {
+    hazard.kind = KindOfFlaws(path->flaws);
+    hazard.link = LinkOf(*path);
+  }
 }
 
 }  // namespace warpsan

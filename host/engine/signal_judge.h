@@ -63,24 +63,33 @@ class SignalJudge {
   // graph has all events up to each. Reorders `suspects`.
   void Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& hazards);
 
+  // The accesses that have the same events behind them share a search.
+  using Past = std::tuple<const SyncEvent*, Time, Time, Time, LaneMask, int, Flaws, bool>;
+  Past PastOf(const Hazard& suspect, Flaws tolerated) const;
+
+  // A quick test for one of many accesses before the same later one: whether a flawless path leads
+  // from all its lanes. Its searches last until the next Try.
+  bool OrdersAllLanes(const Hazard& suspect);
+
   // Whether further suspects between the hazard's sites would be passed over.
   bool IsKnownRace(const Hazard& hazard) const;
 
   static bool MayDiagnose(const Hazard& hazard);
 
   // Gives an error the kind of what its best path lacks, if it has one. A race between lanes keeps
-  // its kind, and gets a link if one hands over to the other with no fence.
+  // its kind, and gets a link if one hands over to the other with no fence. A pair of volatile
+  // accesses becomes kNone at a flag, and a warning where a lock or fences were to guard it.
   void Diagnose(JudgedHazard& hazard);
 
  private:
-  // The accesses that have the same events behind them share a search.
-  using Past = std::tuple<const SyncEvent*, Time, Time, Time, LaneMask, int, Flaws>;
-
   std::optional<JudgedHazard> Try(const Hazard& suspect);
   PathSearch::Answer FindPath(const Hazard& suspect, const HazardSide& start);
+  PathSearch::Answer AskShared(const Hazard& suspect, const HazardSide& start, Flaws tolerated);
+  bool WasObserved(const Hazard& suspect) const;
+  std::optional<SignalPath> FindFlawedPath(JudgedHazard& hazard, PathSearch::Options options);
+  void DiagnoseVolatile(JudgedHazard& hazard);
   void DiagnoseAsync(JudgedHazard& hazard);
   void DiagnoseLanes(JudgedHazard& hazard);
-  Past PastOf(const Hazard& suspect, Flaws tolerated) const;
   PathSearch::Answer Ask(PathSearch& search, const Hazard& hazard, const HazardSide& start,
                          uint64_t& steps_left) const;
 

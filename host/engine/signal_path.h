@@ -19,8 +19,8 @@ struct SignalPath {
   // So much is missing that nothing suggests the author meant these signals to order anything.
   bool is_far_fetched() const {
     using namespace flaw;  // NOLINT(google-build-using-namespace)
-    return ((flaws & kThroughOutside) != 0 && flaws != kThroughOutside) ||
-           ((flaws & kNoRelease) != 0 && flaws >= kUnsharedAcquire);
+    return ((flaws & kThroughOutside) != 0 && flaws >= kNoAcquire) ||
+           ((flaws & (kNoRelease | kStaleSignal)) != 0 && flaws >= kUnsharedAcquire);
   }
 
   void Add(Flaws one, Hop at) {

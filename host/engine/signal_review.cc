@@ -28,23 +28,25 @@ void SignalReview::StartBatch(std::span<LaunchState> launches, uint32_t claimed)
 
 absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, PassResult& result,
                                       std::vector<JudgedHazard>& hazards) {
-  const uint64_t oldest_kept = OldestKept(result.log_length);
   for (const LaunchState& state : launches) {
     if (!state.plan.follows_signals() || !state.progress.started) continue;
     Launch& launch =
-        started_.try_emplace(state.tag, Launch{state.serial, state.cluster, length_}).first->second;
-    if (result.log_length == length_) continue;
-    launch.marks.push_back({result.log_length, state.progress.batch_time + result.batch.sorted()});
-    while (launch.unread < oldest_kept) {
-      launch.lost_until = std::max(launch.lost_until, launch.marks.front().time);
-      launch.unread = std::min(oldest_kept, launch.marks.front().length);
-      if (launch.unread == launch.marks.front().length) launch.marks.pop_front();
-    }
+        started_
+            .try_emplace(state.tag, Launch{state.serial, state.cluster, LogCursor(lengths_.sync),
+                                           LogCursor(lengths_.crowds)})
+            .first->second;
+    const Time end = state.progress.batch_time + result.batch.sorted();
+    launch.sync_log.NoteGrowth(result.logs.sync, end, workspace_.log_capacity());
+    launch.crowd_log.NoteGrowth(result.logs.crowds, end, workspace_.log_capacity());
   }
-  length_ = result.log_length;
+  lengths_ = result.logs;
+  for (const LaunchState& state : launches) {
+    if (state.progress.crowd_questions != 0)
+      WARPSAN_RETURN_IF_ERROR(ReviewCrowds(state, started_.at(state.tag), hazards));
+  }
   if (result.suspects.empty()) return absl::OkStatus();
 
-  WARPSAN_RETURN_IF_ERROR(ReadLog());
+  WARPSAN_RETURN_IF_ERROR(ReadSyncLog());
   std::ranges::sort(result.suspects, {}, &Hazard::launch);
   absl::flat_hash_set<uint64_t> known_races;
   for (std::span<Hazard> rest = result.suspects; !rest.empty();) {
@@ -64,16 +66,44 @@ absl::Status SignalReview::ReviewPass(std::span<const LaunchState> launches, Pas
   return absl::OkStatus();
 }
 
+absl::Status SignalReview::ReviewCrowds(const LaunchState& state, Launch& launch,
+                                        std::vector<JudgedHazard>& hazards) {
+  const uint32_t asked = state.progress.crowd_questions - launch.questions;
+  if (asked == 0) return absl::OkStatus();
+  launch.questions += asked;
+  WARPSAN_RETURN_IF_ERROR(ReadSyncLog());
+  WARPSAN_ASSIGN_OR_RETURN(std::vector<CrowdEntry> entries,
+                           workspace_.ReadCrowdLog(launch.crowd_log.unread(), lengths_.crowds));
+  std::erase_if(entries, [&](const CrowdEntry& entry) { return entry.launch != state.tag; });
+  if (launch.crowds == nullptr)
+    launch.crowds = std::make_unique<CrowdReview>(*launch.judge, workspace_.log_capacity());
+  launch.crowds->NoteLoss(launch.crowd_log.lost_until());
+  launch.crowd_log.NoteRead(lengths_.crowds);
+  CrowdReview::Result result = launch.crowds->Review(entries);
+  if (result.questions != asked) result.undecided.insert(SiteWithoutCaller(state.entry));
+  for (const Site site : result.undecided) {
+    const Hazard hazard = {.count = 1,
+                           .launch = state.tag,
+                           .kind = HazardKind::kUndecided,
+                           .first = {site},
+                           .second = {site}};
+    hazards.push_back({hazard, std::nullopt, /*hit_limit=*/true});
+  }
+  launch.judge->Try(result.suspects, hazards);
+  return absl::OkStatus();
+}
+
 uint64_t SignalReview::OldestKept(uint64_t length) const {
   return length - std::min<uint64_t>(length, workspace_.log_capacity());
 }
 
-absl::Status SignalReview::ReadLog() {
-  uint64_t first = length_;
-  for (const auto& [tag, launch] : started_) first = std::min(first, launch.unread);
+absl::Status SignalReview::ReadSyncLog() {
+  uint64_t first = lengths_.sync;
+  for (const auto& [tag, launch] : started_) first = std::min(first, launch.sync_log.unread());
   // A launch that ended earlier in the batch has no marks for what was written after it.
-  first = std::max(first, OldestKept(length_));
-  WARPSAN_ASSIGN_OR_RETURN(const std::vector<SyncEvent> events, workspace_.ReadLog(first, length_));
+  first = std::max(first, OldestKept(lengths_.sync));
+  WARPSAN_ASSIGN_OR_RETURN(const std::vector<SyncEvent> events,
+                           workspace_.ReadSyncLog(first, lengths_.sync));
 
   absl::flat_hash_map<uint32_t, std::vector<SyncEvent>> by_launch;
   for (const SyncEvent& event : events) by_launch[uint32_t{event.launch}].push_back(event);
@@ -82,23 +112,23 @@ absl::Status SignalReview::ReadLog() {
       launch.judge =
           std::make_unique<SignalJudge>(workspace_.log_capacity(), launch.cluster, limits_);
     }
-    launch.judge->graph().NoteLoss(launch.lost_until);
+    launch.judge->graph().NoteLoss(launch.sync_log.lost_until());
     launch.judge->graph().Add(std::move(by_launch[tag]));
-    launch.unread = length_;
-    launch.marks.clear();
+    launch.sync_log.NoteRead(lengths_.sync);
   }
   return absl::OkStatus();
 }
 
 absl::Status SignalReview::EndBatch(std::span<LaunchState> launches, uint32_t records,
-                                    std::span<JudgedHazard> hazards) {
+                                    std::vector<JudgedHazard>& hazards) {
   bool has_read = false;
   for (JudgedHazard& hazard : hazards) {
     const auto launch = started_.find(hazard.launch);
     if (launch == started_.end() || !SignalJudge::MayDiagnose(hazard)) continue;
-    if (!std::exchange(has_read, true)) WARPSAN_RETURN_IF_ERROR(ReadLog());
+    if (!std::exchange(has_read, true)) WARPSAN_RETURN_IF_ERROR(ReadSyncLog());
     launch->second.judge->Diagnose(hazard);
   }
+  std::erase_if(hazards, [](const Hazard& hazard) { return hazard.kind == HazardKind::kNone; });
   std::erase_if(started_, [&](const auto& entry) {
     return !std::ranges::binary_search(launches, entry.first, {}, &LaunchState::tag);
   });

@@ -1,17 +1,18 @@
 // The host's part in a pass over launches that track signals. It gives each its time and its judge,
-// and reads the SyncLog only when a judge has a case.
+// and reads the logs only when a judge has a case.
 
 #ifndef WARPSAN_HOST_ENGINE_SIGNAL_REVIEW_H_
 #define WARPSAN_HOST_ENGINE_SIGNAL_REVIEW_H_
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "host/base/status.h"
+#include "host/engine/crowd_review.h"
+#include "host/engine/log_cursor.h"
 #include "host/engine/signal_judge.h"
 #include "host/engine/workspace.h"
 #include "shadow/trace/cluster_shape.h"
@@ -34,31 +35,28 @@ class SignalReview {
 
   // Diagnoses the batch's `hazards`, and forgets the launches that have ended.
   absl::Status EndBatch(std::span<LaunchState> launches, uint32_t records,
-                        std::span<JudgedHazard> hazards);
+                        std::vector<JudgedHazard>& hazards);
 
  private:
-  // Events up to a length of the log are from before a time.
-  struct Mark {
-    uint64_t length;
-    Time time;
-  };
-
   struct Launch {
     uint64_t serial;
     ClusterShape cluster;
-    uint64_t unread;  // Where its events that the judge lacks may start in the log.
-    std::deque<Mark> marks;
-    Time lost_until = kNever;
-    std::unique_ptr<SignalJudge> judge;
+    LogCursor sync_log;
+    LogCursor crowd_log;
+    uint32_t questions = 0;  // Those that were asked by the last pass.
+    std::unique_ptr<SignalJudge> judge = nullptr;
+    std::unique_ptr<CrowdReview> crowds = nullptr;
   };
 
   uint64_t OldestKept(uint64_t length) const;
-  absl::Status ReadLog();
+  absl::Status ReadSyncLog();
+  absl::Status ReviewCrowds(const LaunchState& state, Launch& launch,
+                            std::vector<JudgedHazard>& hazards);
 
   Workspace& workspace_;
   SearchLimits limits_;
   std::map<uint32_t, Launch> started_;  // By tag.
-  uint64_t length_ = 0;
+  LogLengths lengths_{};
 };
 
 }  // namespace warpsan

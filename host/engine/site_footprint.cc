@@ -17,13 +17,17 @@ Footprints UnpackFootprints(std::span<const LineBytes> units) {
   }
   // The order of the list differs from run to run, and would pick another example of a race.
   std::ranges::sort(uses, {}, [](const auto& entry) {
-    return std::tuple(entry.first.launch, entry.first.site, entry.first.page);
+    const PageUse& use = entry.first;
+    return std::tuple(use.launch, use.site, bool{use.type.traits.reads_map}, use.page);
   });
 
   Footprints footprints;
   for (const auto& [use, masks] : uses) {
     std::vector<SiteFootprint>& sites = footprints[use.launch];
-    if (sites.empty() || sites.back().site != use.site) sites.push_back({use.site, use.type});
+    if (sites.empty() || sites.back().site != use.site ||
+        sites.back().type.traits.reads_map != use.type.traits.reads_map) {
+      sites.push_back({use.site, use.type});
+    }
     TouchedPage& page = sites.back().pages.emplace_back(
         TouchedPage{use.page, PageBytes(use, units.subspan(masks, use.masks))});
     if (use.has_one_value) page.value = use.value;

@@ -55,6 +55,7 @@ void SyncGraph::ForgetOldest(size_t count) {
   }
   blocks_.clear();
   granules_.clear();
+  awaited_bytes_.clear();
   all_signals_ = {};
 }
 
@@ -64,6 +65,10 @@ void SyncGraph::Index(size_t first) {
   for (size_t i = first; i < events_.size(); ++i) {
     const SyncEvent& event = events_[i];
     if (blocks_[event.block].Append(event)) unsorted_blocks.push_back(event.block);
+    if (event.kind == SyncKind::kObserve && !event.channel.is_barrier() &&
+        event.purpose == Purpose::kWait) {
+      awaited_bytes_[KeyOf(event.channel, event.block)] |= event.channel.bytes();
+    }
     if (IsGlobalSignal(event)) {
       Granule& granule = granules_[event.channel.granule()];
       granule.signalled_bytes |= event.channel.bytes();
@@ -92,6 +97,15 @@ Events SyncGraph::OfEpoch(uint32_t block, Time time) const {
   const auto behind = std::find_if(earlier.rbegin(), earlier.rend(), EndsEpoch) - earlier.rbegin();
   const auto ahead = std::ranges::find_if(later, EndsEpoch) - later.begin();
   return all.subspan(earlier.size() - behind, behind + ahead);
+}
+
+std::pair<uint64_t, uint32_t> SyncGraph::KeyOf(Channel channel, uint32_t block) const {
+  return {channel.granule(), channel.is_global() ? 0 : cluster_.FirstOf(block)};
+}
+
+bool SyncGraph::IsAwaited(Channel channel, uint32_t block) const {
+  const auto found = awaited_bytes_.find(KeyOf(channel, block));
+  return found != awaited_bytes_.end() && (found->second & channel.bytes()) != 0;
 }
 
 Events SyncGraph::SignalsOnGranule(Channel channel) const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -51,6 +52,9 @@ class SyncGraph {
   // epoch that has some.
   Events OfEpoch(uint32_t block, Time time) const;
 
+  // Whether a loop has waited on those bytes. In shared memory, that is in the block's cluster.
+  bool IsAwaited(Channel channel, uint32_t block) const;
+
   // These know only channels in global memory.
   Events SignalsOnGranule(Channel channel) const;
   Events all_signals() const { return all_signals_.events; }
@@ -73,6 +77,7 @@ class SyncGraph {
     uint16_t observed_bytes = 0;
   };
 
+  std::pair<uint64_t, uint32_t> KeyOf(Channel channel, uint32_t block) const;
   void Index(size_t first);
   void ForgetOldest(size_t count);
 
@@ -82,6 +87,7 @@ class SyncGraph {
   std::deque<SyncEvent> events_;
   absl::flat_hash_map<uint32_t, List> blocks_;
   absl::flat_hash_map<uint64_t, Granule> granules_;
+  absl::flat_hash_map<std::pair<uint64_t, uint32_t>, uint16_t> awaited_bytes_;  // By KeyOf.
   List all_signals_;
 };
 

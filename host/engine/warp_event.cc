@@ -17,7 +17,7 @@ WarpEvent Unpack(const RingView& ring, uint32_t ticket) {
   }
   if (HasMbarrier(event.operation)) event.argument = record.data;
   if (!HasAddresses(event.operation)) {
-    event.argument = static_cast<uint32_t>(record.address);
+    event.argument = record.address;
     return event;
   }
   const bool is_store = HasValues(event.operation);

@@ -22,7 +22,7 @@ struct WarpEvent {
   uint32_t warp = 0;
   LaneMask lanes = 0;
   uint32_t pc = 0;  // As CompactPc gives it.
-  uint32_t argument =
+  uint64_t argument =
       0;  // As Operation describes it; or `data`, for an operation with an mbarrier.
 
   bool shared = false;

@@ -110,7 +110,8 @@ absl::Status Workspace::ForgetCode() {
 absl::Status Workspace::AddSignalTables() {
   constexpr size_t kKnownRaceBytes = SuspectList::kKnownRaces * sizeof(uint64_t);
   const auto bytes_of = [](const WorkspaceSizes& sizes) {
-    return sizes.releases * sizeof(ReleaseCache::Slot) + sizes.sync_events * sizeof(SyncEvent) +
+    return sizes.releases * sizeof(ReleaseCache::Slot) +
+           sizes.sync_events * (sizeof(SyncEvent) + sizeof(CrowdEntry)) +
            sizes.suspects * sizeof(Hazard) + kKnownRaceBytes;
   };
   WorkspaceSizes sizes = sizes_;
@@ -125,10 +126,12 @@ absl::Status Workspace::AddSignalTables() {
   auto* control = control_.As<Control>();
   auto* releases = signal_tables_.As<ReleaseCache::Slot>();
   auto* events = reinterpret_cast<SyncEvent*>(releases + sizes.releases);
-  auto* suspects = reinterpret_cast<Hazard*>(events + sizes.sync_events);
+  auto* crowds = reinterpret_cast<CrowdEntry*>(events + sizes.sync_events);
+  auto* suspects = reinterpret_cast<Hazard*>(crowds + sizes.sync_events);
   known_races_ = reinterpret_cast<uint64_t*>(suspects + sizes.suspects);
   pass_.signals.releases = {releases, sizes.releases};
-  pass_.signals.log = {events, &control->log_length, sizes.sync_events};
+  pass_.signals.log = {events, &control->logs.sync, sizes.sync_events};
+  pass_.signals.crowds = {{crowds, &control->logs.crowds, sizes.sync_events}};
   pass_.hazards.suspects = {suspects, &control->pass.suspects, sizes.suspects, known_races_};
   return absl::OkStatus();
 }
@@ -293,7 +296,7 @@ absl::StatusOr<PassResult> Workspace::RunPass(std::span<LaunchState> launches) {
   }
 
   const size_t used = control.pass.free_chunks.InUseOf(pass_.pool.chunks);
-  PassResult result = {control.pass, control.batch, control.log_length, used * kChunkBytes};
+  PassResult result = {control.pass, control.batch, control.logs, used * kChunkBytes};
   if (control.pass.suspects != 0) {
     const SuspectList& list = pass_.hazards.suspects;
     result.suspects.resize(std::min(control.pass.suspects, list.capacity));
@@ -344,18 +347,6 @@ absl::StatusOr<CalledSite> Workspace::Split(Site site) {
   WARPSAN_RETURN_IF_ERROR(
       processor_->Read(&word, pass_.sites.slots + SlotOfSite(site), sizeof(word)));
   return CalledSite::Unpack(word);
-}
-
-absl::StatusOr<std::vector<SyncEvent>> Workspace::ReadLog(uint64_t first, uint64_t end) {
-  std::vector<SyncEvent> events(end - first);
-  for (size_t done = 0; done < events.size();) {
-    const size_t slot = (first + done) % log_capacity();
-    const size_t count = std::min(events.size() - done, log_capacity() - slot);
-    WARPSAN_RETURN_IF_ERROR(processor_->Read(&events[done], pass_.signals.log.events + slot,
-                                             count * sizeof(SyncEvent)));
-    done += count;
-  }
-  return events;
 }
 
 absl::Status Workspace::AddKnownRace(uint64_t key) {

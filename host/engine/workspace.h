@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_ENGINE_WORKSPACE_H_
 #define WARPSAN_HOST_ENGINE_WORKSPACE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,7 +40,7 @@ struct WorkspaceSizes {
   size_t max_footprint_bytes = size_t{256} << 20;
 
   // These take memory once a launch tracks signals, and shrink if that is short.
-  uint32_t sync_events = 1 << 22;
+  uint32_t sync_events = 1 << 22;  // And as many entries of the CrowdLog.
   uint32_t releases = 1 << 21;
   uint32_t suspects = 1 << 18;
 
@@ -47,10 +48,16 @@ struct WorkspaceSizes {
   std::optional<size_t> read_shadow_bytes;
 };
 
+// Of all entries that were ever appended.
+struct LogLengths {
+  AtomicWord sync;
+  AtomicWord crowds;
+};
+
 struct PassResult {
   PassStatus pass;
   BatchStatus batch;
-  uint64_t log_length;
+  LogLengths logs;
   size_t shadow_bytes;  // What was in use of the pool.
   std::vector<Hazard> hazards;
   std::vector<Hazard> suspects;
@@ -97,8 +104,13 @@ class Workspace {
 
   absl::StatusOr<CalledSite> Split(Site site);
 
-  // The events from `first` up to `end`, which are among the latest log_capacity().
-  absl::StatusOr<std::vector<SyncEvent>> ReadLog(uint64_t first, uint64_t end);
+  // Each gives the entries from `first` up to `end`, which are among the latest log_capacity().
+  absl::StatusOr<std::vector<SyncEvent>> ReadSyncLog(uint64_t first, uint64_t end) {
+    return ReadLog(pass_.signals.log, first, end);
+  }
+  absl::StatusOr<std::vector<CrowdEntry>> ReadCrowdLog(uint64_t first, uint64_t end) {
+    return ReadLog(pass_.signals.crowds, first, end);
+  }
   uint32_t log_capacity() const { return pass_.signals.log.capacity; }
 
   // Later passes may drop the suspects with this SuspectList::PairKey.
@@ -110,7 +122,7 @@ class Workspace {
     PassStatus pass;
     BatchStatus batch;
     SignalGate::Fronts fronts;
-    AtomicWord log_length;
+    LogLengths logs;
   };
 
   struct Table {
@@ -126,6 +138,20 @@ class Workspace {
   Workspace(std::unique_ptr<Processor> processor, const WorkspaceSizes& sizes,
             const Switches& switches)
       : processor_(std::move(processor)), sizes_(sizes), switches_(switches) {}
+
+  template <typename Entry>
+  absl::StatusOr<std::vector<Entry>> ReadLog(const SharedLog<Entry>& log, uint64_t first,
+                                             uint64_t end) {
+    std::vector<Entry> entries(end - first);
+    for (size_t done = 0; done < entries.size();) {
+      const size_t slot = (first + done) % log.capacity;
+      const size_t count = std::min(entries.size() - done, log.capacity - slot);
+      WARPSAN_RETURN_IF_ERROR(
+          processor_->Read(&entries[done], log.entries + slot, count * sizeof(Entry)));
+      done += count;
+    }
+    return entries;
+  }
 
   absl::Status ReserveTables(const WorkspaceSizes& sizes);
   absl::Status AddSignalTables();

@@ -17,7 +17,9 @@ enum class MemoryKind : uint8_t {
   kPinned,
   kVirtual,
   kExternal,
-  kVariable
+  kVariable,
+  kConstant,
+  kArray,  // A CUDA array, at an address that is made up.
 };
 
 enum class StreamKind : uint8_t { kNonBlocking, kBlocking, kPerThread, kLegacy };
@@ -29,11 +31,12 @@ enum class OperationKind : uint8_t {
   kMemset,
   kWriteValue,
   kWaitValue,
+  kHostAccess,  // No stream makes this one, but a load or a store of the host.
   kAllocation,
   kFree
 };
 
-// Why a launch was not checked in full.
+// Why a launch, or from kUncompared on something else, was not checked in full.
 enum class Gap : uint8_t {
   kMbarriers,
   kMbarrierPhases,
@@ -45,6 +48,7 @@ enum class Gap : uint8_t {
   kBulkFill,
   kLaunchControl,
   kSurfaces,
+  kTextures,
   kUnknownArchitecture,
   kUnknownInstructions,
   kUnknownCode,
@@ -63,6 +67,11 @@ enum class Gap : uint8_t {
   kTooManyBlocks,
   kNoRecords,
   kToolFailed,
+  kUncompared,
+  kUnfollowedCall,
+  kOtherProcess,
+  kHostMemory,
+  kStillRunning,
 };
 
 }  // namespace warpsan

@@ -36,9 +36,17 @@ struct ModuleUnloaded {
   uint64_t module = 0;
 };
 
+// An access that runs in the detour of its beacon, and has its callback there. Both count
+// instructions from the function's start.
+struct MovedAccess {
+  uint32_t from = 0;
+  uint32_t to = 0;
+};
+
 struct FunctionAddress {
   std::string name;
   uint64_t pc = 0;
+  std::vector<MovedAccess> moved_accesses = {};
 };
 
 // Precedes a kernel's first launch.
@@ -48,6 +56,7 @@ struct KernelLoaded {
   uint64_t kernel = 0;
   std::string name;                        // Mangled.
   std::vector<FunctionAddress> functions;  // Itself and what it may call.
+  bool records_allocations = false;        // Each malloc in it leaves a record.
 };
 
 struct Launched {
@@ -107,8 +116,16 @@ struct CallSkipped {
   std::string name;
 };
 
+// Something that is no launch goes unchecked.
+struct Omitted {
+  Gap reason = Gap::kOtherProcess;
+  std::string subject;
+};
+
 // An option left a process out, or it outlived the run.
-struct ProcessSkipped {};
+struct ProcessSkipped {
+  bool outlived = false;
+};
 
 struct CheckFailed {
   std::string message;
@@ -116,7 +133,7 @@ struct CheckFailed {
 
 using Event = std::variant<ContextStarted, ContextEnded, ModuleLoaded, ModuleUnloaded, KernelLoaded,
                            Launched, LaunchSkipped, Allocated, Freed, StackSeen, HostStep,
-                           TestChanged, CallSkipped, ProcessSkipped, CheckFailed>;
+                           TestChanged, CallSkipped, Omitted, ProcessSkipped, CheckFailed>;
 
 }  // namespace warpsan
 

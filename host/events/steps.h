@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "host/base/range_set.h"
 #include "host/events/enums.h"
 
 namespace warpsan {
@@ -104,7 +105,8 @@ struct ReplayEnded {
   uint64_t graph = 0;
 };
 
-// One end of a transfer. Its address is 0 if there is none, or if it is a CUDA array.
+// One end of a transfer. Its address is 0 if there is none, or if it is a CUDA array whose layout
+// is not known.
 struct Region {
   uint64_t address = 0;
   uint64_t pitch = 0;
@@ -113,6 +115,14 @@ struct Region {
   bool on_device = false;
   bool on_host = false;
 };
+
+// From the first byte of its first row to the end of its last.
+inline AddressRange ExtentOf(const Region& region, uint64_t width, uint64_t height,
+                             uint64_t depth) {
+  if (width == 0 || height == 0 || depth == 0) return {};
+  return {region.address,
+          region.address + (depth - 1) * region.slice_pitch + (height - 1) * region.pitch + width};
+}
 
 // A copy, a memset, a write-value or a wait-value.
 struct Transferred {
@@ -129,8 +139,29 @@ struct Transferred {
   bool hidden = false;       // What it touches cannot be told.
 };
 
-using HostStep = std::variant<StreamCreated, Ordered, WaitBegan, Destroyed, NodeAdded, EdgeAdded,
-                              ReplayBegan, ReplayEnded, Transferred>;
+// The host has used pinned or managed memory that an operation may be using too.
+struct HostAccessed {
+  uint64_t stack = 0;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  bool writes = false;
+  bool is_vague = false;  // It stands for any number of accesses to some of those bytes.
+};
+
+// These two come only if threads are told apart. The later steps are those of this thread.
+struct ThreadChanged {
+  uint64_t thread = 0;
+};
+
+// The running thread starts another, or has joined one.
+struct ThreadMet {
+  uint64_t thread = 0;
+  bool joins = false;
+};
+
+using HostStep =
+    std::variant<StreamCreated, Ordered, WaitBegan, Destroyed, NodeAdded, EdgeAdded, ReplayBegan,
+                 ReplayEnded, Transferred, HostAccessed, ThreadChanged, ThreadMet>;
 
 }  // namespace warpsan
 

@@ -7,8 +7,10 @@ namespace warpsan {
 
 absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_t capacity,
                                                                Mapping<RingSignals> signals,
-                                                               uint64_t signals_address) {
-  const size_t bytes = RingView::BufferBytes(capacity) + sizeof(PollTable);
+                                                               uint64_t signals_address,
+                                                               const Steering& steering) {
+  const size_t bytes = RingView::BufferBytes(capacity) + sizeof(PollTable) + sizeof(ImageTable) +
+                       sizeof(SteeringTable);
   WARPSAN_ASSIGN_OR_RETURN(std::unique_ptr<DeviceBuffer> buffer,
                            DeviceBuffer::Reserve(gpu, bytes, DeviceBuffer::Sharing::kExportable));
   WARPSAN_RETURN_IF_ERROR(buffer->Grow(bytes));
@@ -18,6 +20,8 @@ absl::StatusOr<std::unique_ptr<DeviceRing>> DeviceRing::Create(Gpu& gpu, uint32_
   auto* seen_by_warps = reinterpret_cast<RingSignals*>(signals_address);
   const RingHeader header = {.capacity = capacity, .signals = seen_by_warps};
   WARPSAN_RETURN_IF_ERROR(gpu.Write(ring->header(), &header, sizeof(header)));
+  WARPSAN_RETURN_IF_ERROR(gpu.Write(&SteeringTable::Of(ring->header(), capacity)->steering,
+                                    &steering, sizeof(steering)));
   WARPSAN_RETURN_IF_ERROR(gpu.Wait());
   return ring;
 }
@@ -32,6 +36,27 @@ absl::Status DeviceRing::AnnouncePolls(uint32_t pc, size_t instructions,
   if (polls_ == before) return absl::OkStatus();
   WARPSAN_RETURN_IF_ERROR(
       gpu_.Write(PollTable::Of(header(), view_.capacity())->polls, polls_.data(), sizeof(polls_)));
+  return gpu_.Wait();
+}
+
+absl::Status DeviceRing::AnnouncePoints(uint32_t pc, size_t instructions,
+                                        std::span<const SteeredPoint> points) {
+  const std::vector<SteeredPoint> before = points_;
+  std::ranges::replace_if(
+      points_, [&](SteeredPoint point) { return point.pc - pc < instructions; }, SteeredPoint{});
+  for (const SteeredPoint point : points) {
+    SteeredPoint& slot = points_[point.pc % points_.size()];
+    if ((slot.roles & SteeredPoint::kSides) == 0) slot = point;
+  }
+  if (points_ == before) return absl::OkStatus();
+  WARPSAN_RETURN_IF_ERROR(gpu_.Write(SteeringTable::Of(header(), view_.capacity())->points,
+                                     points_.data(), points_.size() * sizeof(SteeredPoint)));
+  return gpu_.Wait();
+}
+
+absl::Status DeviceRing::AnnounceImage(const Image& image) {
+  Image* slot = &ImageTable::Of(header(), view_.capacity())->SlotOf(image.is_surface, image.handle);
+  WARPSAN_RETURN_IF_ERROR(gpu_.Write(slot, &image, sizeof(image)));
   return gpu_.Wait();
 }
 

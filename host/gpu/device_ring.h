@@ -9,8 +9,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <vector>
 
+#include "device/image_table.h"
 #include "device/poll_table.h"
+#include "device/steering/steering_table.h"
 #include "host/base/posix.h"
 #include "host/base/status.h"
 #include "host/engine/host_ring.h"
@@ -25,7 +28,8 @@ class DeviceRing {
   // `signals_address` is where the application's kernels find `signals`.
   static absl::StatusOr<std::unique_ptr<DeviceRing>> Create(Gpu& gpu, uint32_t capacity,
                                                             Mapping<RingSignals> signals,
-                                                            uint64_t signals_address);
+                                                            uint64_t signals_address,
+                                                            const Steering& steering);
 
   const DeviceBuffer& buffer() const { return *buffer_; }
   RingPosition tail() const { return tail_; }
@@ -33,6 +37,13 @@ class DeviceRing {
   // A function has been loaded at `pc`, as CompactPc gives it. `polls` are among its instructions.
   absl::Status AnnouncePolls(uint32_t pc, size_t instructions,
                              std::span<const PollTable::Poll> polls);
+
+  // The same for the instructions that steering has to do with.
+  absl::Status AnnouncePoints(uint32_t pc, size_t instructions,
+                              std::span<const SteeredPoint> points);
+
+  // Tells the patches where a texture or a surface lies.
+  absl::Status AnnounceImage(const Image& image);
 
   // The records that warps have claimed by now, as far as the ring holds them. The batch is
   // interrupted if the ring is full, or if `early` half full.
@@ -70,6 +81,7 @@ class DeviceRing {
   RingView view_;
   RingPosition tail_{};
   Polls polls_{};  // As in the PollTable.
+  std::vector<SteeredPoint> points_ = std::vector<SteeredPoint>(SteeringTable::kPoints);
 };
 
 }  // namespace warpsan

@@ -32,6 +32,20 @@ inline constexpr Sanitizer_CallbackId kLastKnownCall = 806;
 // cuLaunchHostFunc_v2, which the header of release 13.0 lacks. Its per-thread twin comes next.
 inline constexpr Sanitizer_CallbackId kLaunchHostFunc2 = 831;
 
+// Besides launches, these may put work into a stream that waits for a later launch.
+inline constexpr std::initializer_list<Sanitizer_CallbackId> kWaitCalls = {
+    WARPSAN_ASYNC_IDS(cuStreamWaitValue32),
+    WARPSAN_ASYNC_IDS(cuStreamWaitValue32_v2),
+    WARPSAN_ASYNC_IDS(cuStreamWaitValue64),
+    WARPSAN_ASYNC_IDS(cuStreamWaitValue64_v2),
+    WARPSAN_ASYNC_IDS(cuStreamBatchMemOp),
+    WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2),
+    WARPSAN_ASYNC_IDS(cuStreamAddCallback),
+    WARPSAN_ASYNC_IDS(cuLaunchHostFunc),
+    kLaunchHostFunc2,
+    kLaunchHostFunc2 + 1,
+    WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)};
+
 class DriverCall {
  public:
   explicit DriverCall(const Sanitizer_CallbackData& data) : data_(data) {}

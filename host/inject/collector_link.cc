@@ -8,6 +8,8 @@
 #include <cstring>
 #include <thread>
 
+#include "host/inject/quiet_thread.h"
+
 namespace warpsan {
 namespace {
 
@@ -55,14 +57,7 @@ CollectorLink* CollectorLink::Connect(const std::string& directory) {
     return nullptr;
   }
   auto* link = new CollectorLink(std::move(channel), std::move(heartbeat));
-
-  // The application's signals are for its own threads.
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread(&CollectorLink::Watch, link).detach();
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  StartQuietThread([link] { link->Watch(); });
   return link;
 }
 
@@ -91,6 +86,12 @@ void CollectorLink::Watch() {
   if (is_dismissed) return;
   dprintf(STDERR_FILENO, "warpsan: the collector %s; process %d goes on unchecked\n",
           hang_up.revents != 0 ? "is gone" : "does not answer", getpid());
+}
+
+void CollectorLink::NoteThread() {
+  const uint64_t thread = thread_number_();
+  if (std::exchange(last_thread_, thread) != thread)
+    channel_.Send(protocol::StepTaken{ThreadChanged{thread}});
 }
 
 void CollectorLink::Protect(RingSignals* signals) {

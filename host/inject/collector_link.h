@@ -29,8 +29,12 @@ class CollectorLink {
   bool Tell(const Body& body, std::string_view tail = {}) {
     if (!alive_) return false;
     const std::scoped_lock lock(channel_mutex_);
+    if (thread_number_ != nullptr) NoteThread();
     return channel_.Send(body, tail);
   }
+
+  // From now on, the collector is told which thread each message is from.
+  void TellThreadsApart(uint64_t (*thread_number)()) { thread_number_ = thread_number; }
 
   // The reply is not ok if the collector is gone.
   template <typename Body>
@@ -56,10 +60,13 @@ class CollectorLink {
 
   static protocol::Message NoReply();
   void Watch();
+  void NoteThread();
 
   std::atomic<bool> alive_ = true;
   std::mutex channel_mutex_;
   protocol::Channel channel_;
+  uint64_t (*thread_number_)() = nullptr;
+  uint64_t last_thread_ = 0;
   Mapping<protocol::Heartbeat> heartbeat_;
   std::mutex signals_mutex_;
   std::set<RingSignals*> signals_;

@@ -38,6 +38,8 @@ class CheckError : public std::runtime_error {
   X(cuDeviceGetUuid)                   \
   X(cuModuleGetGlobal)                 \
   X(cuFuncGetModule)                   \
+  X(cuFuncGetParamInfo)                \
+  X(cuKernelGetParamInfo)              \
   X(cuFuncGetName)                     \
   X(cuKernelGetFunction)               \
   X(cuEventCreate)                     \
@@ -54,8 +56,16 @@ class CheckError : public std::runtime_error {
   X(cuStreamQuery)                     \
   X(cuMemGetInfo)                      \
   X(cuGraphKernelNodeGetAttribute)     \
+  X(cuModuleLoadData)                  \
+  X(cuModuleGetFunction)               \
+  X(cuLaunchKernel)                    \
+  X(cuStreamSynchronize)               \
+  X(cuStreamDestroy)                   \
   X(cuStreamCreate)                    \
   X(cuStreamIsCapturing)               \
+  X(cuStreamWaitValue32)               \
+  X(cuStreamWriteValue32)              \
+  X(cuMemcpyAsync)                     \
   X(cuLaunchHostFunc)                  \
   X(cuGraphGetNodes)                   \
   X(cuGraphGetEdges)                   \

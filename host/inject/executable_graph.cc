@@ -90,13 +90,15 @@ void ExecutableGraph::Update(CUgraphNode child, std::span<const ShapeNode> nodes
 Transferred TransferOf(const ShapeNode* node, const Sanitizer_MemcpyData& callback) {
   if (node == nullptr || !node->copy.has_value()) return {.hidden = true};
   const Transferred transfer = TransferOf(*node->copy);
-  const auto agrees = [](uint64_t seen, const Region& region, CUdeviceptr base) {
-    return region.address == 0 || seen == region.address || seen == base;
+  const CUDA_MEMCPY3D& copy = *node->copy;
+  const auto agrees = [](uint64_t seen, const Region& region, CUmemorytype type, CUdeviceptr base) {
+    return type == CU_MEMORYTYPE_ARRAY || seen == region.address || seen == base;
   };
-  const bool confirmed = callback.size == 0 ||
-                         (callback.size == transfer.width * transfer.height * transfer.depth &&
-                          agrees(callback.srcAddress, transfer.source, node->copy->srcDevice) &&
-                          agrees(callback.dstAddress, transfer.destination, node->copy->dstDevice));
+  const bool confirmed =
+      callback.size == 0 ||
+      (callback.size == transfer.width * transfer.height * transfer.depth &&
+       agrees(callback.srcAddress, transfer.source, copy.srcMemoryType, copy.srcDevice) &&
+       agrees(callback.dstAddress, transfer.destination, copy.dstMemoryType, copy.dstDevice));
   return confirmed ? transfer : Transferred{.hidden = true};
 }
 

@@ -7,12 +7,15 @@
 #include <cstdlib>
 #include <exception>
 #include <filesystem>
+#include <optional>
 
 #include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/fork_guard.h"
 #include "host/inject/graph_hooks.h"
+#include "host/inject/host_memory.h"
+#include "host/inject/host_memory_hooks.h"
 #include "host/inject/image_hooks.h"
 #include "host/inject/kernel_faults.h"
 #include "host/inject/memory_events.h"
@@ -20,9 +23,13 @@
 #include "host/inject/order_hooks.h"
 #include "host/inject/skipped_calls.h"
 #include "host/inject/step_log.h"
+#include "host/inject/stream_gates.h"
 #include "host/inject/stream_table.h"
+#include "host/inject/texture_hooks.h"
 #include "host/inject/tracker.h"
 #include "host/inject/transfer_hooks.h"
+#include "host/watch/imports.h"
+#include "host/watch/thread_calls.h"
 
 namespace warpsan {
 namespace {
@@ -36,15 +43,40 @@ struct Parts {
         room(api, link, options.memory_limit, hooks),
         images(link, hooks),
         filter(link, options),
-        patches(api, link, filter, hooks),
-        tracker(api, link, log, streams, patches, hooks),
+        patches(api, link, filter, options.steering.exists(), hooks),
+        steering(options.steering),
+        sides(link, options.steering.hold),
+        tracker(api, link, log, streams, patches, steering, hooks),
         order(api, log, streams, hooks),
         transfers(api, log, streams, hooks),
         graphs(api, log, streams, tracker, order, hooks) {
     HookSkippedCalls(
         hooks, [&link](const DriverCall& call) { link.Tell(protocol::SkipCall{}, call.name()); });
+    HookSharingCalls(hooks, [&link](const DriverCall& call) {
+      link.Tell(protocol::Omit{Gap::kOtherProcess}, call.name());
+    });
+    HookTextures(log, streams, tracker, hooks);
+    const AddressRange driver_code =
+        ModuleAround(reinterpret_cast<const void*>(api.cuGetErrorString));
+    if (options.host_accesses)
+      HookHostMemory(api, host.emplace(link, log, driver_code).watch(), hooks);
+    if (options.host_threads) {
+      link.TellThreadsApart(ThisThreadsNumber);
+      WrapThreadCalls([this](const ThreadMet& step) { log.Tell(step); }, driver_code);
+    }
+    if (options.steering.exists()) SteerHostOperations(options.steering);
     hooks.OnFailure(
         [this, &link](const DriverCall& call) { ReportIfFault(api, link, call.result()); });
+  }
+
+  void SteerHostOperations(const Steering& plan) {
+    gates.emplace(api, log, streams, tracker, steering, sides, plan.schedule, hooks);
+    transfers.Listen([this](const Transferred& transfer) { gates->Transferring(transfer); });
+    if (!host.has_value() || !plan.hold.exists()) return;
+    host->BeforeAccess([this](uint64_t stack, const AccessWatch::Access& access) {
+      if (const SignalPage page = tracker.LatestPage(); page.signals != nullptr)
+        sides.Accessing(stack, access.range, access.writes, Meeting::Of(page.signals.get()));
+    });
   }
 
   CudaApi api;
@@ -56,10 +88,14 @@ struct Parts {
   ImageHooks images;
   LaunchFilter filter;
   PatchSwitch patches;
+  LaunchSteering steering;
+  HostSides sides;
   Tracker tracker;
   OrderHooks order;
   TransferHooks transfers;
   GraphHooks graphs;
+  std::optional<HostMemory> host;
+  std::optional<StreamGates> gates;
 };
 
 CollectorLink* collector = nullptr;
@@ -82,7 +118,7 @@ void OnResource(Sanitizer_CallbackId id, const void* data) {
       parts->log.Tell(
           Ordered{whole(As<Sanitizer_ResourceContextData>(data).context), SyncObject::Host()});
       parts->log.Finish();
-      return;
+      return parts->log.Settle();
     case SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_FINISHED:
       return OnContextDestroyed(As<Sanitizer_ResourceContextData>(data).context);
     case SANITIZER_CBID_RESOURCE_STREAM_CREATED:
@@ -106,7 +142,9 @@ void OnEvent(Sanitizer_CallbackId id, CUevent event) {
 void Route(Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id, const void* data) {
   switch (domain) {
     case SANITIZER_CB_DOMAIN_DRIVER_API:
-      return parts->hooks.Run(id, As<Sanitizer_CallbackData>(data));
+      parts->hooks.Run(id, As<Sanitizer_CallbackData>(data));
+      if (As<Sanitizer_CallbackData>(data).callbackSite == SANITIZER_API_EXIT) parts->log.Settle();
+      return;
     case SANITIZER_CB_DOMAIN_RESOURCE:
       return OnResource(id, data);
     case SANITIZER_CB_DOMAIN_LAUNCH:
@@ -166,6 +204,7 @@ std::string ProgramNames() {
 }
 
 void OnProcessExit() {
+  if (parts->host.has_value()) parts->host->watch().Stop();
   if (!collector->alive() || parts->log.Finish()) return;
   // The program has not waited for its launches, so it cannot have met their fault.
   ReportIfFault(parts->api, *collector, parts->api.cuStreamQuery(CU_STREAM_LEGACY));

@@ -22,15 +22,16 @@ void MappedRing::Attach(uint64_t id) {
   CUdevice device = 0;
   WARPSAN_CALL(api_, cuCtxGetDevice, &device);
   const UniqueFd page = CreateSharedPage();
-  if (page.valid()) signals_ = MapSharedPage<RingSignals>(page);
-  if (signals_ == nullptr) throw CheckError(std::string("memfd_create: ") + std::strerror(errno));
-  link_.Protect(signals_.get());
-  CUdeviceptr signals_address = 0;
-  WARPSAN_CALL(api_, cuMemHostRegister, signals_.get(), kPageBytes, CU_MEMHOSTREGISTER_DEVICEMAP);
-  WARPSAN_CALL(api_, cuMemHostGetDevicePointer, &signals_address, signals_.get(), 0);
+  if (page.valid()) page_.signals = MapSharedPage<RingSignals>(page);
+  if (page_.signals == nullptr)
+    throw CheckError(std::string("memfd_create: ") + std::strerror(errno));
+  link_.Protect(page_.signals.get());
+  WARPSAN_CALL(api_, cuMemHostRegister, page_.signals.get(), kPageBytes,
+               CU_MEMHOSTREGISTER_DEVICEMAP);
+  WARPSAN_CALL(api_, cuMemHostGetDevicePointer, &page_.device_address, page_.signals.get(), 0);
 
   const protocol::Message answer =
-      link_.Ask(protocol::Attach{id, UuidOf(api_, device), signals_address}, {}, page.get());
+      link_.Ask(protocol::Attach{id, UuidOf(api_, device), page_.device_address}, {}, page.get());
   const auto reply = answer.As<protocol::Reply>();
   if (!reply.ok) return;
   attached_ = true;
@@ -55,7 +56,7 @@ void MappedRing::Map(const UniqueFd& handle_file, CUdevice device) {
 }
 
 MappedRing::~MappedRing() {
-  link_.Forget(signals_.get());
+  link_.Forget(page_.signals.get());
   if (address_ == 0) return;
   // A failure would only leak the ring until the process ends.
   api_.cuMemUnmap(address_, bytes_);

@@ -15,6 +15,16 @@
 
 namespace warpsan {
 
+struct SignalPage {
+  CUdeviceptr OnDevice(const volatile void* inside) const {
+    return device_address +
+           (reinterpret_cast<uintptr_t>(inside) - reinterpret_cast<uintptr_t>(signals.get()));
+  }
+
+  std::shared_ptr<RingSignals> signals;
+  CUdeviceptr device_address = 0;
+};
+
 // Lives until its context has been destroyed.
 class MappedRing {
  public:
@@ -31,16 +41,17 @@ class MappedRing {
   bool attached() const { return attached_; }
 
   // Whether kernels may record into it.
-  bool usable() const { return mapped_ && std::atomic_ref(signals_->stop) == 0; }
+  bool usable() const { return mapped_ && std::atomic_ref(page_.signals->stop) == 0; }
 
   uint64_t address() const { return address_; }
+  const SignalPage& page() const { return page_; }
 
  private:
   void Map(const UniqueFd& handle_file, CUdevice device);
 
   const CudaApi& api_;
   CollectorLink& link_;
-  Mapping<RingSignals> signals_;
+  SignalPage page_;
   CUdeviceptr address_ = 0;
   size_t bytes_ = 0;
   bool attached_ = false;

@@ -17,6 +17,7 @@ struct Notice {
     const std::unique_ptr<Notice> notice(static_cast<Notice*>(data));
     notice->log.Tell(Ordered{EventOf(data), SyncObject::Host()});
     notice->log.Tell(Destroyed{EventOf(data)});
+    notice->log.Settle();
   }
 
   StepLog& log;

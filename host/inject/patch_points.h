@@ -20,7 +20,6 @@ struct PatchPoint {
 inline constexpr auto kCommonPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "WarpsanGlobalAccess"},
     {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "WarpsanSharedAccess"},
-    {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixAccess"},
     {SANITIZER_INSTRUCTION_BARRIER_RELEASE, "WarpsanBarrierPassed"},
     {SANITIZER_INSTRUCTION_SYNCWARP_RELEASE, "WarpsanWarpSyncPassed"},
     {SANITIZER_INSTRUCTION_BLOCK_EXIT, "WarpsanExit"},
@@ -40,14 +39,19 @@ inline constexpr auto kCommonPatchPoints = std::to_array<PatchPoint>({
     {SANITIZER_INSTRUCTION_WARPGROUP_WAIT_GROUP, "WarpsanMmaWait"},
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_ARRIVE, "WarpsanClusterArrive"},
     {SANITIZER_INSTRUCTION_CLUSTER_BARRIER_WAIT, "WarpsanClusterWait"},
+    {SANITIZER_INSTRUCTION_DEVICE_SIDE_MALLOC, "WarpsanAllocate"},
+    {SANITIZER_INSTRUCTION_DEVICE_ALIGNED_MALLOC, "WarpsanAllocate"},
+    {SANITIZER_INSTRUCTION_DEVICE_SIDE_FREE, "WarpsanFree"},
 });
 
-// In a module that has beacons, those stand in for three of the API's own callbacks.
+// In a module that has beacons, those stand in for some of the API's own callbacks.
 inline std::vector<PatchPoint> PatchPointsFor(bool has_beacons) {
   std::vector<PatchPoint> points(kCommonPatchPoints.begin(), kCommonPatchPoints.end());
   if (has_beacons) {
     points.push_back({SANITIZER_INSTRUCTION_CACHE_CONTROL, "WarpsanBeacon"});
+    points.push_back({SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixLoad"});
   } else {
+    points.push_back({SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "WarpsanMatrixAccess"});
     points.push_back({SANITIZER_INSTRUCTION_CUDA_BARRIER, "WarpsanMbarrier"});
     points.push_back({SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "WarpsanArriveOnCopies"});
     points.push_back({SANITIZER_INSTRUCTION_WARPGROUP_MMA_ASYNC, "WarpsanMma"});

@@ -24,8 +24,8 @@ thread_local bool is_left_out = false;
 }  // namespace
 
 PatchSwitch::PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter,
-                         CallHooks& hooks)
-    : api_(api), link_(link), filter_(filter), patcher_(api) {
+                         bool is_steered, CallHooks& hooks)
+    : api_(api), link_(link), filter_(filter), patcher_(api, is_steered) {
   if (!filter.active()) return;
   // The arguments of all these start with the function.
   const CallHooks::Ids plain = {
@@ -37,23 +37,11 @@ PatchSwitch::PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& 
   hooks.OnEntry(extended, [this](const DriverCall& call) {
     EnterLaunch(call.As<cuLaunchKernelEx_params>().f);
   });
-  // These too may put work into a stream that waits for a later launch.
-  const CallHooks::Ids waits = {WARPSAN_ASYNC_IDS(cuStreamWaitValue32),
-                                WARPSAN_ASYNC_IDS(cuStreamWaitValue32_v2),
-                                WARPSAN_ASYNC_IDS(cuStreamWaitValue64),
-                                WARPSAN_ASYNC_IDS(cuStreamWaitValue64_v2),
-                                WARPSAN_ASYNC_IDS(cuStreamBatchMemOp),
-                                WARPSAN_ASYNC_IDS(cuStreamBatchMemOp_v2),
-                                WARPSAN_ASYNC_IDS(cuStreamAddCallback),
-                                WARPSAN_ASYNC_IDS(cuLaunchHostFunc),
-                                kLaunchHostFunc2,
-                                kLaunchHostFunc2 + 1,
-                                WARPSAN_ASYNC_IDS(cuWaitExternalSemaphoresAsync)};
-  hooks.OnEntry(waits, [this](const DriverCall& /*call*/) {
+  hooks.OnEntry(kWaitCalls, [this](const DriverCall& /*call*/) {
     const std::scoped_lock gate(gate_);
     PassGate();
   });
-  for (const CallHooks::Ids& ids : {plain, extended, waits}) {
+  for (const CallHooks::Ids& ids : {plain, extended, kWaitCalls}) {
     hooks.OnExit(ids, [this](const DriverCall& /*call*/) {
       is_left_out = false;
       if (std::exchange(is_past_gate, false)) --launching_;

@@ -25,10 +25,14 @@ namespace warpsan {
 // For any thread. Methods throw CheckError.
 class PatchSwitch {
  public:
-  PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter, CallHooks& hooks);
+  PatchSwitch(const CudaApi& api, CollectorLink& link, LaunchFilter& filter, bool is_steered,
+              CallHooks& hooks);
 
   // The collector has been given it as `id`. It is never patched if the filter selects none of it.
   void ModuleLoaded(CUcontext context, CUmodule module, uint64_t id, bool has_beacons);
+  void OwnModuleLoaded(CUcontext context, CUmodule module) {
+    patcher_.Patch(context, module, false);
+  }
   void ModuleUnloading(CUmodule module);
   void ContextDestroyed(CUcontext context);
 

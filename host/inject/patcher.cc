@@ -3,13 +3,15 @@
 #include "host/inject/patch_points.h"
 
 extern "C" const unsigned char kWarpsanPatches[];
+extern "C" const unsigned char kWarpsanSteeredPatches[];
 
 namespace warpsan {
 
 void Patcher::Patch(CUcontext context, CUmodule module, bool has_beacons) {
   const std::scoped_lock lock(mutex_);
   if (!prepared_.contains(context)) {
-    WARPSAN_CALL(api_, sanitizerAddPatches, kWarpsanPatches, context);
+    WARPSAN_CALL(api_, sanitizerAddPatches, is_steered_ ? kWarpsanSteeredPatches : kWarpsanPatches,
+                 context);
     prepared_.insert(context);
   }
   for (const auto& [instruction, function] : PatchPointsFor(has_beacons)) {

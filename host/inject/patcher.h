@@ -16,7 +16,7 @@ namespace warpsan {
 // capture with an error, and makes the graphs that hold its kernels fault.
 class Patcher {
  public:
-  explicit Patcher(const CudaApi& api) : api_(api) {}
+  Patcher(const CudaApi& api, bool is_steered) : api_(api), is_steered_(is_steered) {}
 
   void Patch(CUcontext context, CUmodule module, bool has_beacons);
   void Unpatch(CUmodule module);
@@ -24,6 +24,7 @@ class Patcher {
 
  private:
   const CudaApi api_;
+  const bool is_steered_;
   std::mutex mutex_;                        // The Sanitizer API patches one module at a time.
   std::unordered_set<CUcontext> prepared_;  // They have the patches' code.
 };

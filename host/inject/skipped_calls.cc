@@ -14,6 +14,14 @@ bool MayTouchMemory(std::string_view name) {
                    "Export", "Import", "Bind", "Unbind", "Callback", "Capture", "Recapture"});
 }
 
+void HookSharingCalls(CallHooks& hooks, const CallHooks::Handler& count) {
+  hooks.OnSuccess({WARPSAN_ID(cuIpcGetMemHandle), WARPSAN_ID(cuIpcOpenMemHandle),
+                   WARPSAN_ID(cuIpcOpenMemHandle_v2), WARPSAN_ID(cuMemExportToShareableHandle),
+                   WARPSAN_ID(cuMemImportFromShareableHandle), WARPSAN_ID(cuMemPoolExportPointer),
+                   WARPSAN_ID(cuMemPoolImportPointer)},
+                  count);
+}
+
 void HookSkippedCalls(CallHooks& hooks, const CallHooks::Handler& count) {
   hooks.OnSuccess(
       {WARPSAN_ASYNC_IDS(cuMemBatchDecompressAsync), WARPSAN_ASYNC_IDS(cuMemDiscardBatchAsync),

@@ -16,6 +16,9 @@ bool MayTouchMemory(std::string_view name);
 // `count` gets each such call that succeeds.
 void HookSkippedCalls(CallHooks& hooks, const CallHooks::Handler& count);
 
+// `count` gets each call that shares memory with another process.
+void HookSharingCalls(CallHooks& hooks, const CallHooks::Handler& count);
+
 }  // namespace warpsan
 
 #endif  // WARPSAN_HOST_INJECT_SKIPPED_CALLS_H_

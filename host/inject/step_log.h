@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_INJECT_STEP_LOG_H_
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -20,7 +21,21 @@ inline uint64_t IdOf(const void* handle) { return reinterpret_cast<uintptr_t>(ha
 // For any thread.
 class StepLog {
  public:
+  // Hears what the log is told, in the thread that tells it.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void OnStep(const HostStep& step) = 0;
+    virtual void OnLaunch() = 0;
+    virtual void OnAllocation(const protocol::Allocate& allocation, bool is_variable) = 0;
+    virtual void OnFree(uint64_t address) = 0;
+    virtual void Settle() = 0;
+  };
+
   explicit StepLog(CollectorLink& link) : link_(link) {}
+
+  // Call it before anything is told.
+  void Listen(Listener& listener) { listener_ = &listener; }
 
   bool alive() const { return link_.alive(); }
 
@@ -30,19 +45,26 @@ class StepLog {
   void Tell(const Freed& freed);
 
   // The id of the calling thread's. Every operation asks for it, so it also tells of a new test.
-  uint64_t Stack();
+  // In a signal's handler, `interrupted` is the instruction that it starts from.
+  uint64_t Stack(uintptr_t interrupted = 0);
+
+  // The program's own code is about to go on in this thread.
+  void Settle() {
+    if (listener_ != nullptr) listener_->Settle();
+  }
 
   // Returns once the reports of the operations that have finished are out.
   void Flush() { FlushOnce(); }
 
-  // Gives launches that nobody waited for a few seconds to finish. False if some have not.
-  bool Finish();
+  // Gives launches that nobody waited for some time to finish. False if some have not.
+  bool Finish(std::chrono::milliseconds longest = std::chrono::seconds(5));
 
  private:
   void NoteTest();
   protocol::Reply FlushOnce();
 
   CollectorLink& link_;
+  Listener* listener_ = nullptr;
   StackTable stacks_;
   std::mutex test_mutex_;
   std::string test_;

@@ -8,6 +8,7 @@
 
 #include "host/beacons/original_image.h"
 #include "host/inject/current_context.h"
+#include "host/inject/empty_launch.h"
 #include "host/inject/graph_shape.h"
 
 namespace warpsan {
@@ -51,20 +52,24 @@ std::vector<std::string> SplitNames(const std::string& tail) {
 }  // namespace
 
 Tracker::Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-                 PatchSwitch& patches, CallHooks& hooks)
-    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches) {
+                 PatchSwitch& patches, LaunchSteering& steering, CallHooks& hooks)
+    : api_(api), link_(link), log_(log), streams_(streams), patches_(patches), steering_(steering) {
   // The callback for a new context names its device too, but at another offset in each release.
   hooks.OnEntry({WARPSAN_ID(cuDevicePrimaryCtxRetain)}, [this](const DriverCall& call) {
     ContextStarting(call.As<cuDevicePrimaryCtxRetain_params>().dev);
   });
   HookLaunches(hooks);
+  hooks.OnEntry(kWaitCalls, [this](const DriverCall& call) {
+    PrepareForWait(streams_.RootOf(call.context()));
+  });
 }
 
 void Tracker::HookLaunches(CallHooks& hooks) {
   // A CUkernel runs in the context of its stream, whichever is current.
   const auto hook = [&](CallHooks::Ids ids, auto stream_of) {
     hooks.OnEntry(ids, [=, this](const DriverCall& call) {
-      Attach(streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
+      PrepareForLaunch(
+          streams_.RootOf(streams_.ContextOf(stream_of(call)).value_or(call.context())));
     });
     hooks.OnExit(ids, [this](const DriverCall& /*call*/) { LeavingLaunchCall(); });
   };
@@ -113,6 +118,7 @@ void Tracker::ContextDestroyed(CUcontext context) {
 // Patching may wait for the GPU. Loading may too, but a launch must not: a running kernel may be
 // waiting for it.
 void Tracker::ModuleLoaded(const Sanitizer_ResourceModuleData& data) {
+  if (IsLoadingEmptyKernel()) return patches_.OwnModuleLoaded(data.context, data.module);
   const uint64_t id = ++last_id_;
   const std::string_view cubin(data.pCubin, data.cubinSize);
   const std::optional<std::string_view> original = OriginalOf(cubin);
@@ -169,18 +175,18 @@ Tracker::Kernel Tracker::Introduce(const Context& context, uint64_t module,
     addresses.append(reinterpret_cast<const char*>(&pc), sizeof(pc));
     ++kernel.functions;
   }
-  if (link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>().ok) {
-    return {.id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0};
-  }
-  return {.refusal = Gap::kToolFailed};
+  const auto reply = link_.Ask(kernel, addresses + data.functionName).As<protocol::Reply>();
+  if (!reply.ok) return {.refusal = Gap::kToolFailed};
+  return {
+      .id = kernel.kernel, .polls = names.As<protocol::Reply>().value != 0, .sides = reply.value};
 }
 
 void Tracker::PointAtRing(const Sanitizer_LaunchData& data, const Context& context,
-                          const Issue& issue, bool polls) {
+                          const Issue& issue, uint64_t flags) {
   // A node may get the value of another.
-  const bool may_poll = polls || issue.queue.kind == SyncObject::Kind::kNode;
+  if (issue.queue.kind == SyncObject::Kind::kNode) flags |= kMayPoll;
   const uint64_t callback_data =
-      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | (may_poll ? kMayPoll : 0);
+      MakeCallbackData(context.ring.address(), issue.tag, data.gridId) | flags;
   WARPSAN_CALL(api_, sanitizerSetLaunchCallbackData, data.hLaunch, data.function, data.hStream,
                std::bit_cast<const void*>(callback_data));
 }
@@ -201,7 +207,10 @@ std::optional<Gap> Tracker::StartRecording(const Sanitizer_LaunchData& data, con
   if (kernel.refusal.has_value()) return kernel.refusal;
 
   const uint64_t number = ++last_launch_;
-  PointAtRing(data, *context, issue, kernel.polls);
+  const uint64_t steered =
+      steering_.Launching({kernel.id, kernel.sides, number, issue.tag, issue.queue},
+                          context->ring.page().signals.get());
+  PointAtRing(data, *context, issue, steered | (kernel.polls ? kMayPoll : 0));
   const Dim3 cluster = {data.clusterDim_x, data.clusterDim_y, data.clusterDim_z};
   log_.Tell(Launched{.context = context->id,
                      .kernel = kernel.id,
@@ -224,6 +233,40 @@ void Tracker::Attach(CUcontext context) {
   if (std::exchange(state->tried_to_attach, true)) return;
   const CurrentContext current(api_, context);
   state->ring.Attach(state->id);
+  const std::scoped_lock page_lock(mutex_);
+  latest_page_ = state->ring.page();
+}
+
+void Tracker::PrepareForLaunch(CUcontext context) {
+  if (context == nullptr) return;
+  Attach(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(state->attach_mutex);
+  state->has_launched = true;
+}
+
+void Tracker::PrepareForWait(CUcontext context) {
+  if (context == nullptr) return;
+  Attach(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  const std::scoped_lock lock(state->attach_mutex);
+  if (!std::exchange(state->has_launched, true)) MakeEmptyLaunch(api_, context);
+}
+
+SignalPage Tracker::PageOf(CUcontext context) {
+  PrepareForWait(context);
+  const std::shared_ptr<Context> state = ContextOf(context);
+  return state->ring.usable() ? state->ring.page() : SignalPage();
+}
+
+SignalPage Tracker::LatestPage() {
+  const std::scoped_lock lock(mutex_);
+  return latest_page_;
+}
+
+void Tracker::AnnounceImage(CUcontext context, const Image& image) {
+  Attach(context);
+  link_.Ask(protocol::ImageCreated{ContextOf(context)->id, image});
 }
 
 void Tracker::Launching(const Sanitizer_LaunchData& data) {
@@ -252,7 +295,7 @@ std::optional<Gap> Tracker::Launching(const Sanitizer_LaunchData& data, const Is
              data.functionName != nullptr ? data.functionName : "");
   if (refusal == Gap::kFiltered && issue.follows_recorded &&
       ContextOf(data.context)->ring.usable()) {
-    PointAtRing(data, *ContextOf(data.context), issue, false);
+    PointAtRing(data, *ContextOf(data.context), issue, 0);
   } else {
     LeaveUnrecorded(data);
   }
@@ -269,13 +312,19 @@ void Tracker::LeavingLaunchCall() {
 
 // No callback tells of the allocation of a module's variables.
 void Tracker::AnnounceVariables(CUmodule module, uint64_t id) {
-  for (const std::string& name : SplitNames(link_.Ask(protocol::QueryVariables{id}).tail)) {
+  const protocol::Message answer = link_.Ask(protocol::QueryVariables{id});
+  uint64_t number = 0;
+  for (const std::string& name : SplitNames(answer.tail)) {
+    const bool is_constant = number++ < answer.As<protocol::Reply>().value;
     CUdeviceptr address = 0;
     size_t size = 0;
     if (api_.cuModuleGetGlobal(&address, &size, module, name.c_str()) != CUDA_SUCCESS) continue;
     unsigned managed = 0;
     api_.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
-    log_.Tell({address, size, managed != 0 ? MemoryKind::kManaged : MemoryKind::kVariable}, name);
+    const MemoryKind kind = is_constant    ? MemoryKind::kConstant
+                            : managed != 0 ? MemoryKind::kManaged
+                                           : MemoryKind::kVariable;
+    log_.Tell({address, size, kind}, name);
     const std::scoped_lock lock(mutex_);
     modules_.at(module).variables.push_back(address);
   }

@@ -15,6 +15,7 @@
 #include "host/inject/call_hooks.h"
 #include "host/inject/collector_link.h"
 #include "host/inject/cuda_api.h"
+#include "host/inject/launch_steering.h"
 #include "host/inject/mapped_ring.h"
 #include "host/inject/patch_switch.h"
 #include "host/inject/step_log.h"
@@ -37,7 +38,7 @@ class Tracker {
   };
 
   Tracker(const CudaApi& api, CollectorLink& link, StepLog& log, StreamTable& streams,
-          PatchSwitch& patches, CallHooks& hooks);
+          PatchSwitch& patches, LaunchSteering& steering, CallHooks& hooks);
 
   void ContextDestroyed(CUcontext context);
   void ModuleLoaded(const Sanitizer_ResourceModuleData& data);
@@ -53,6 +54,14 @@ class Tracker {
   std::optional<Gap> Launching(const Sanitizer_LaunchData& data, const Issue& issue,
                                std::optional<Gap> refusal);
 
+  // Tells the patches of a texture object or a surface object.
+  void AnnounceImage(CUcontext context, const Image& image);
+
+  // For a stream to wait on. It has no signals if the context cannot be checked.
+  SignalPage PageOf(CUcontext context);
+  // That of the context which was the last to be attached.
+  SignalPage LatestPage();
+
   // Returns the first of so many consecutive tags.
   uint32_t ReserveTags(uint32_t count) { return next_tag_.fetch_add(count); }
 
@@ -67,6 +76,7 @@ class Tracker {
     uint64_t id;
     std::mutex attach_mutex;
     bool tried_to_attach = false;  // Under attach_mutex.
+    bool has_launched = false;     // Likewise.
     MappedRing ring;
   };
 
@@ -74,6 +84,7 @@ class Tracker {
     uint64_t id = 0;
     std::optional<Gap> refusal;
     bool polls = false;
+    uint64_t sides = 0;  // Of the Hold.
   };
 
   struct Module {
@@ -85,6 +96,8 @@ class Tracker {
   };
 
   void HookLaunches(CallHooks& hooks);
+  void PrepareForLaunch(CUcontext context);
+  void PrepareForWait(CUcontext context);
   void LeavingLaunchCall();
 
   void ContextStarting(CUdevice device);
@@ -93,7 +106,7 @@ class Tracker {
   Kernel KernelOf(const Context& context, const Sanitizer_LaunchData& data);
   Kernel Introduce(const Context& context, uint64_t module, const Sanitizer_LaunchData& data);
   void PointAtRing(const Sanitizer_LaunchData& data, const Context& context, const Issue& issue,
-                   bool polls);
+                   uint64_t flags);
   std::optional<Gap> StartRecording(const Sanitizer_LaunchData& data, const Issue& issue);
   void AnnounceVariables(CUmodule module, uint64_t id);
 
@@ -102,11 +115,13 @@ class Tracker {
   StepLog& log_;
   StreamTable& streams_;
   PatchSwitch& patches_;
+  LaunchSteering& steering_;
   std::atomic<uint64_t> last_id_ = 0;
   std::atomic<uint64_t> last_launch_ = 0;
   std::atomic<uint32_t> next_tag_ = 1;
 
   std::mutex mutex_;
+  SignalPage latest_page_;
   std::unordered_map<CUcontext, std::shared_ptr<Context>> contexts_;
   std::unordered_map<CUmodule, Module> modules_;  // But for those that patching failed on.
 };

@@ -137,37 +137,44 @@ void TransferHooks::HookShapedCopies(CallHooks& hooks) {
 }
 
 void TransferHooks::HookArrayCopies(CallHooks& hooks) {
-  const auto on_host = [](const void* pointer) {
-    return Region{.address = reinterpret_cast<uintptr_t>(pointer), .on_host = true};
+  // Each call names each of its ends in one of three ways.
+  const auto source = [](const auto& copy) -> Region {
+    if constexpr (requires { copy.srcArray; }) {
+      return RegionOf(copy.srcArray, copy.srcOffset);
+    } else if constexpr (requires { copy.srcHost; }) {
+      return {.address = reinterpret_cast<uintptr_t>(copy.srcHost), .on_host = true};
+    } else {
+      return {.address = copy.srcDevice, .on_device = true};
+    }
   };
-  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyDtoA_v2)}, [this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyDtoA_v2_params>();
-    IssueSync(LinearCopy(0, copy.srcDevice, copy.ByteCount, true), call);
-  });
-  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoD_v2)}, [this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyAtoD_v2_params>();
-    IssueSync(LinearCopy(copy.dstDevice, 0, copy.ByteCount, true), call);
-  });
-  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoA_v2)},
-          [this](const DriverCall& call) { IssueSync({}, call); });
-  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)}, [=, this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyHtoA_v2_params>();
-    IssueSync({.source = on_host(copy.srcHost), .width = copy.ByteCount}, call);
-  });
-  Replace(hooks, {WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2)}, [=, this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyAtoH_v2_params>();
-    IssueSync({.destination = on_host(copy.dstHost), .width = copy.ByteCount}, call);
-  });
-  Replace(hooks, {WARPSAN_ASYNC_IDS(cuMemcpyHtoAAsync_v2)}, [=, this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyHtoAAsync_v2_params>();
-    IssueAsync({.source = on_host(copy.srcHost), .width = copy.ByteCount},
-               call.Resolve(copy.hStream));
-  });
-  Replace(hooks, {WARPSAN_ASYNC_IDS(cuMemcpyAtoHAsync_v2)}, [=, this](const DriverCall& call) {
-    const auto& copy = call.As<cuMemcpyAtoHAsync_v2_params>();
-    IssueAsync({.destination = on_host(copy.dstHost), .width = copy.ByteCount},
-               call.Resolve(copy.hStream));
-  });
+  const auto destination = [](const auto& copy) -> Region {
+    if constexpr (requires { copy.dstArray; }) {
+      return RegionOf(copy.dstArray, copy.dstOffset);
+    } else if constexpr (requires { copy.dstHost; }) {
+      return {.address = reinterpret_cast<uintptr_t>(copy.dstHost), .on_host = true};
+    } else {
+      return {.address = copy.dstDevice, .on_device = true};
+    }
+  };
+  const auto replace = [&]<typename Arguments>(CallHooks::Ids ids, Arguments /*type*/) {
+    Replace(hooks, ids, [=, this](const DriverCall& call) {
+      const auto& copy = call.As<Arguments>();
+      const Transferred transfer = {
+          .source = source(copy), .destination = destination(copy), .width = copy.ByteCount};
+      if constexpr (requires { copy.hStream; }) {
+        IssueAsync(transfer, call.Resolve(copy.hStream));
+      } else {
+        IssueSync(transfer, call);
+      }
+    });
+  };
+  replace({WARPSAN_SYNC_IDS(cuMemcpyDtoA_v2)}, cuMemcpyDtoA_v2_params());
+  replace({WARPSAN_SYNC_IDS(cuMemcpyAtoD_v2)}, cuMemcpyAtoD_v2_params());
+  replace({WARPSAN_SYNC_IDS(cuMemcpyAtoA_v2)}, cuMemcpyAtoA_v2_params());
+  replace({WARPSAN_SYNC_IDS(cuMemcpyHtoA_v2)}, cuMemcpyHtoA_v2_params());
+  replace({WARPSAN_SYNC_IDS(cuMemcpyAtoH_v2)}, cuMemcpyAtoH_v2_params());
+  replace({WARPSAN_ASYNC_IDS(cuMemcpyHtoAAsync_v2)}, cuMemcpyHtoAAsync_v2_params());
+  replace({WARPSAN_ASYNC_IDS(cuMemcpyAtoHAsync_v2)}, cuMemcpyAtoHAsync_v2_params());
 }
 
 void TransferHooks::HookBatches(CallHooks& hooks) {
@@ -247,6 +254,7 @@ void TransferHooks::Issue(Transferred transfer, SyncObject queue) {
   transfer.stack = log_.Stack();
   for (const SyncObject context : contexts) log_.Tell(Ordered{context, queue});
   log_.Tell(transfer);
+  if (listener_) listener_(transfer);
   for (const SyncObject context : contexts) log_.Tell(Ordered{queue, context});
   if (transfer.synchronous) issued_synchronously = transfer;
 }

@@ -6,6 +6,9 @@
 #ifndef WARPSAN_HOST_INJECT_TRANSFER_HOOKS_H_
 #define WARPSAN_HOST_INJECT_TRANSFER_HOOKS_H_
 
+#include <functional>
+#include <utility>
+
 #include "host/inject/call_hooks.h"
 #include "host/inject/cuda_api.h"
 #include "host/inject/step_log.h"
@@ -20,6 +23,9 @@ class TransferHooks {
 
   void Copying(const Sanitizer_MemcpyData& data);
   void Setting(const Sanitizer_MemsetData& data);
+
+  // It hears of each transfer, in the thread that issues it. Set it before the first.
+  void Listen(std::function<void(const Transferred&)> listener) { listener_ = std::move(listener); }
 
  private:
   void HookShapedCopies(CallHooks& hooks);
@@ -37,6 +43,7 @@ class TransferHooks {
   const CudaApi api_;
   StepLog& log_;
   StreamTable& streams_;
+  std::function<void(const Transferred&)> listener_;
 };
 
 }  // namespace warpsan

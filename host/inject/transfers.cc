@@ -1,6 +1,9 @@
 #include "host/inject/transfers.h"
 
 #include <algorithm>
+#include <optional>
+
+#include "host/inject/array_table.h"
 
 namespace warpsan {
 namespace {
@@ -11,10 +14,12 @@ struct Operand {
   CUdeviceptr device;
   uint64_t x, y, z;
   uint64_t pitch, rows;  // 0 if they are those of the copy.
+  CUarray array;
 };
 
-Region RegionOf(const Operand& operand, uint64_t width, uint64_t height) {
-  if (operand.type == CU_MEMORYTYPE_ARRAY) return {};
+Region RegionOfOperand(const Operand& operand, uint64_t width, uint64_t height) {
+  if (operand.type == CU_MEMORYTYPE_ARRAY)
+    return RegionOf(operand.array, operand.x, operand.y, operand.z);
   const uint64_t base = operand.type == CU_MEMORYTYPE_HOST
                             ? reinterpret_cast<uintptr_t>(operand.host)
                             : operand.device;
@@ -26,8 +31,8 @@ Region RegionOf(const Operand& operand, uint64_t width, uint64_t height) {
 
 Transferred CopyOf(const Operand& source, const Operand& destination, uint64_t width,
                    uint64_t height, uint64_t depth) {
-  return {.source = RegionOf(source, width, height),
-          .destination = RegionOf(destination, width, height),
+  return {.source = RegionOfOperand(source, width, height),
+          .destination = RegionOfOperand(destination, width, height),
           .width = width,
           .height = height,
           .depth = depth};
@@ -43,18 +48,28 @@ Transferred Hide(Transferred transfer) {
 template <typename Copy>
 Transferred CopyOf3d(const Copy& c) {
   return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch,
-                 c.srcHeight},
+                 c.srcHeight, c.srcArray},
                 {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch,
-                 c.dstHeight},
+                 c.dstHeight, c.dstArray},
                 c.WidthInBytes, c.Height, c.Depth);
 }
 
 }  // namespace
 
+Region RegionOf(CUarray array, uint64_t byte, uint64_t row, uint64_t slice) {
+  const std::optional<ArrayLayout> layout = FindArray(array);
+  if (!layout.has_value()) return {};
+  const uint64_t slice_pitch = layout->pitch() * layout->height;
+  return {layout->address + byte + row * layout->pitch() + slice * slice_pitch, layout->pitch(),
+          slice_pitch, /*on_device=*/true};
+}
+
 Transferred TransferOf(const CUDA_MEMCPY2D& copy) {
   const CUDA_MEMCPY2D& c = copy;
-  return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, 0, c.srcPitch},
-                {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, 0, c.dstPitch},
+  return CopyOf({c.srcMemoryType, c.srcHost, c.srcDevice, c.srcXInBytes, c.srcY, 0, c.srcPitch, 0,
+                 c.srcArray},
+                {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, 0, c.dstPitch, 0,
+                 c.dstArray},
                 c.WidthInBytes, c.Height, 1);
 }
 
@@ -62,19 +77,27 @@ Transferred TransferOf(const CUDA_MEMCPY3D& copy) { return CopyOf3d(copy); }
 Transferred TransferOf(const CUDA_MEMCPY3D_PEER& copy) { return CopyOf3d(copy); }
 
 Transferred TransferOf(const CUDA_MEMCPY3D_BATCH_OP& copy) {
-  const auto operand = [](const CUmemcpy3DOperand& end) {
-    if (end.type != CU_MEMCPY_OPERAND_TYPE_POINTER) return Operand{.type = CU_MEMORYTYPE_ARRAY};
+  // With an array, all that is counted along a row is in its texels.
+  uint64_t unit = 1;
+  for (const CUmemcpy3DOperand* end : {&copy.src, &copy.dst}) {
+    if (end->type != CU_MEMCPY_OPERAND_TYPE_POINTER)
+      unit = FindArray(end->op.array.array).value_or(ArrayLayout()).texel_bytes;
+  }
+  const auto operand = [unit](const CUmemcpy3DOperand& end) {
+    if (end.type != CU_MEMCPY_OPERAND_TYPE_POINTER) {
+      const auto [x, y, z] = end.op.array.offset;
+      return Operand{
+          .type = CU_MEMORYTYPE_ARRAY, .x = x * unit, .y = y, .z = z, .array = end.op.array.array};
+    }
     return Operand{.type = CU_MEMORYTYPE_UNIFIED,
                    .device = end.op.ptr.ptr,
-                   .pitch = end.op.ptr.rowLength,
+                   .pitch = end.op.ptr.rowLength * unit,
                    .rows = end.op.ptr.layerHeight};
   };
-  const Transferred transfer = CopyOf(operand(copy.src), operand(copy.dst), copy.extent.width,
-                                      copy.extent.height, copy.extent.depth);
-  // With an array, the extent counts its elements.
-  const bool has_array = copy.src.type != CU_MEMCPY_OPERAND_TYPE_POINTER ||
-                         copy.dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER;
-  return has_array ? Hide(transfer) : transfer;
+  const Transferred transfer =
+      CopyOf(operand(copy.src), operand(copy.dst), copy.extent.width * unit, copy.extent.height,
+             copy.extent.depth);
+  return unit == 0 ? Hide(transfer) : transfer;
 }
 
 Transferred TransferOf(const Sanitizer_MemcpyData& copy) {

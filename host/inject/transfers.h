@@ -14,6 +14,9 @@
 
 namespace warpsan {
 
+// From that place in a CUDA array on.
+Region RegionOf(CUarray array, uint64_t byte, uint64_t row = 0, uint64_t slice = 0);
+
 Transferred TransferOf(const CUDA_MEMCPY2D& copy);
 Transferred TransferOf(const CUDA_MEMCPY3D& copy);
 Transferred TransferOf(const CUDA_MEMCPY3D_PEER& copy);

@@ -9,6 +9,7 @@ HazardKind MissingOrder(const IssuedOperation& earlier, const IssuedOperation& l
   };
   if (either_is(OperationKind::kFree)) return HazardKind::kUnorderedFree;
   if (either_is(OperationKind::kAllocation)) return HazardKind::kUnorderedAllocation;
+  if (either_is(OperationKind::kHostAccess)) return HazardKind::kUnorderedHostAccess;
   if (later.past.Knows(earlier.stamp)) return HazardKind::kMissingDependencyWait;
   return earlier.queue.SharesReplayWith(later.queue) ? HazardKind::kMissingGraphEdge
                                                      : HazardKind::kUnorderedStreams;
@@ -31,6 +32,8 @@ HazardKind JudgeConflict(const Conflict::Side& earlier, const Conflict::Side& la
   }
   const bool both_kernels =
       first.kind == OperationKind::kKernel && second.kind == OperationKind::kKernel;
+  // The strong accesses of a stream itself are meant for flags.
+  if (kind == HazardKind::kVolatileData) return both_kernels ? kind : HazardKind::kNone;
   const bool is_own_kind =
       kind == HazardKind::kPlainReadVsAtomic || kind == HazardKind::kScopeTooNarrow;
   return both_kernels && is_own_kind ? kind : missing;

@@ -57,8 +57,16 @@ void FlagLinks::NoteLink(const IssuedOperation& signaller, const IssuedOperation
                          HostMoment since) {
   signalled_.Learn(signaller.past);
   signalled_.Learn(signaller.stamp);
-  (waiter.kind == OperationKind::kWaitValue ? linked_wait_values_ : linked_kernels_)
+  (waiter.kind == OperationKind::kWaitValue ? sure_waits_ : linked_kernels_)
       .Add(waits_, std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
+}
+
+void FlagLinks::NoteLinkWithHost(const IssuedOperation& signaller, const IssuedOperation& waiter,
+                                 HostMoment since) {
+  signalled_.Learn(signaller.past);
+  if (signaller.is_host_access()) signalled_.Learn(signaller.stamp);
+  if (signaller.traits.has_device_fence) fenced_for_host_.Learn(signaller.stamp);
+  sure_waits_.Add(std::max(since, signaller.past[waiter.stamp.timeline] + 1), waiter.stamp);
 }
 
 void FlagLinks::NoteLostSignaller(const IssuedOperation& signaller) {
@@ -91,19 +99,23 @@ bool FlagLinks::HostKnewFirst(Stamp first, Stamp second) const {
   return forgotten || !(*learnt)->Knows(second);
 }
 
-FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier,
+FlagLinks::Verdict FlagLinks::Judge(const IssuedOperation& earlier, const AccessPlace& place,
                                     const IssuedOperation& later) const {
-  if (signalled_.Knows(earlier.stamp)) {
-    if (linked_wait_values_.HasBetween(earlier, later)) return Verdict::kOrdered;
+  if (signalled_.Knows(earlier.stamp) ||
+      (fenced_for_host_.Knows(earlier.stamp) && !place.follows_last_fence)) {
+    if (sure_waits_.HasBetween(earlier, later)) return Verdict::kOrdered;
     if (linked_kernels_.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   }
   const OperationSet& unknown = lost_signals_.Knows(earlier.stamp) ? waits_ : lost_waits_;
   if (unknown.HasBetween(earlier, later)) return Verdict::kMaybeOrdered;
   if (all_signals_.Knows(earlier.stamp) && unseen_.HasBetween(earlier, later))
     return Verdict::kMaybeOrdered;
-  const bool host_was_told = told_host_.Knows(earlier.stamp);
+  const bool host_was_told = told_host_.Knows(earlier.stamp) ||
+                             (flagged_for_host_.Knows(earlier.stamp) && !later.is_host_access());
   const bool issued_afterwards = host_was_told && earlier.stamp.moment < later.stamp.moment;
-  const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) &&
+  // Where the host was seen to set the flag, that has come before its own access.
+  const bool was_seen = earlier.is_host_access() && sure_waits_.HasBetween(earlier, later);
+  const bool released_afterwards = waits_on_host_.HasBetween(earlier, later) && !was_seen &&
                                    (host_was_told || HostKnewFirst(earlier.stamp, later.stamp));
   return issued_afterwards || released_afterwards ? Verdict::kMaybeOrdered : Verdict::kUnordered;
 }

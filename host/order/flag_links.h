@@ -22,6 +22,8 @@ namespace warpsan {
 class OperationSet {
  public:
   void Add(Stamp stamp) { Add(stamp.timeline, {stamp.moment, stamp.moment}); }
+  void Add(HostMoment since, Stamp last) { Add(last.timeline, {since, last.moment}); }
+
   // Those of `other` in the timeline of `last`, from the moment `since` up to that one.
   void Add(const OperationSet& other, HostMoment since, Stamp last);
 
@@ -45,6 +47,11 @@ class FlagLinks {
   // It read that flag, and nothing else orders it with the `signaller`, which wrote there. The
   // waits before it in its timeline, from the moment `since` on, may have read it too.
   void NoteLink(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
+  // The same where one of the two is an access of the host. That is seen in order with the host's
+  // others, so the link is taken to order all around it.
+  void NoteLinkWithHost(const IssuedOperation& signaller, const IssuedOperation& waiter,
+                        HostMoment since);
+
   // Which flags it set is not known.
   void NoteLostSignaller(const IssuedOperation& signaller);
   // Its code may set a flag.
@@ -53,8 +60,10 @@ class FlagLinks {
   void NoteUnseen(const IssuedOperation& launch);
   // Which flags the waits so far read is no longer known.
   void NoteLostWaits() { lost_waits_ = waits_; }
-  // The host may have polled for this past, or been woken by it.
+  // The host may have been woken by this past.
   void NoteSignalToHost(const OrderClock& past) { told_host_.Learn(past); }
+  // It may have polled for this past, in memory that is not watched.
+  void NoteFlagForHost(const OrderClock& past) { flagged_for_host_.Learn(past); }
   void NoteHostClock(const std::shared_ptr<const OrderClock>& host);
 
   // Whether a link that is noted later could still order `earlier` before `later`.
@@ -62,7 +71,9 @@ class FlagLinks {
     return waits_.HasBetween(earlier, later);
   }
 
-  Verdict Judge(const IssuedOperation& earlier, const IssuedOperation& later) const;
+  // `place` is that of the earlier access.
+  Verdict Judge(const IssuedOperation& earlier, const AccessPlace& place,
+                const IssuedOperation& later) const;
 
  private:
   bool HostKnewFirst(Stamp first, Stamp second) const;
@@ -72,11 +83,13 @@ class FlagLinks {
   OperationSet lost_waits_;
   OperationSet unseen_;
   OperationSet linked_kernels_;
-  OperationSet linked_wait_values_;
-  OrderClock signalled_;     // The signallers of all links, and their pasts.
-  OrderClock lost_signals_;  // With their pasts, too.
-  OrderClock all_signals_;   // Likewise.
+  OperationSet sure_waits_;     // The linked wait-values, and the waiters of links with the host.
+  OrderClock signalled_;        // The signallers of all links, and their pasts.
+  OrderClock lost_signals_;     // With their pasts, too.
+  OrderClock all_signals_;      // Likewise.
+  OrderClock fenced_for_host_;  // Kernels with a fence, whose flag the host has read.
   OrderClock told_host_;
+  OrderClock flagged_for_host_;
   std::deque<std::shared_ptr<const OrderClock>> host_clocks_;  // The latest.
 };
 

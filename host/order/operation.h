@@ -25,7 +25,9 @@ struct AccessPlace {
   bool observes = false;                   // A strong read whose value is kept.
   CallPath path;                           // Empty for a host call.
   Caveats caveats;
-  bool is_vague = false;  // It stands for loads of a kernel, which read only some of its bytes.
+  bool is_vague = false;  // It stands for accesses that touch only some of its bytes.
+  bool has_system_scope = false;
+  bool follows_last_fence = false;  // So no flag of its kernel publishes it.
 };
 
 struct Touched {
@@ -51,6 +53,8 @@ struct Position {
   ReportedQueue queue;
   // What today's driver had made the host wait for by then, promised or not. May be null.
   std::shared_ptr<const OrderClock> implicit_past;
+  // If threads are told apart: what any of them had waited for. Otherwise null.
+  std::shared_ptr<const OrderClock> past_of_any_thread = nullptr;
 };
 
 struct IssuedOperation : Position {
@@ -58,6 +62,10 @@ struct IssuedOperation : Position {
   bool FollowsImplicitly(Stamp other) const {
     return implicit_past != nullptr && implicit_past->Knows(other);
   }
+  bool FollowsByTiming(Stamp other) const {
+    return past_of_any_thread != nullptr && past_of_any_thread->Knows(other);
+  }
+  bool is_host_access() const { return kind == OperationKind::kHostAccess; }
   const OrderClock& PastAt(const AccessPlace& place) const {
     return place.precedes_dependency_wait ? past_at_start() : past;
   }

@@ -15,6 +15,15 @@ bool IsLink(const Conflict::Side& write, const Conflict::Side& read) {
          (!write.place->type.is_plain() && write.operation->traits.has_device_fence);
 }
 
+// Whether an operation's access is one that the host may meet on purpose. The host's code does not
+// tell a volatile access from a plain one. An atomic of a kernel with no fence is an everyday sum.
+bool IsFlagForHost(const Conflict::Side& side) {
+  const AccessType type = side.place->type;
+  return !type.is_plain() &&
+         (type.operation() != Operation::kAtomic || side.place->has_system_scope ||
+          side.operation->traits.has_device_fence);
+}
+
 }  // namespace
 
 OverlapCheck::Key OverlapCheck::KeyOf(const Conflict& conflict) {
@@ -66,7 +75,7 @@ void OverlapCheck::Process(Backlog::Item item) {
     const OrderClock& past = item.operation->PastAt(*touched.place);
     for (const TouchedPage& page : touched.pages) {
       for (const History::Entry& entry : history_.EntriesOf(page.page)) {
-        if (!past.Knows(entry.last->stamp)) Compare(side, page, entry);
+        if (!past.Knows(entry.last->stamp)) Compare(side, page, entry, item.footprint);
       }
     }
   }
@@ -108,18 +117,20 @@ void OverlapCheck::NoteFlags(const IssuedOperation& operation, const Touched& to
   if (!host_sees || type.is_load()) return;
   OrderClock past = operation.past;
   past.Learn(operation.stamp);
-  flags_.NoteSignalToHost(past);
+  flags_.NoteFlagForHost(past);
 }
 
 void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
-                           const History::Entry& entry) {
+                           const History::Entry& entry, const Footprint& footprint) {
   if (side.place->type.is_load() && entry.place->type.is_load()) return;
   if (!page.bytes.FirstCommon(entry.touched.bytes).has_value()) return;
   Conflict conflict = {{Conflict::Side{entry.operation, entry.place, entry.is_merged()}, side}};
   auto& [earlier, later] = conflict.sides;
   const bool is_implicit = side.operation->FollowsImplicitly(entry.last->stamp) ||
                            entry.operation->FollowsImplicitly(side.operation->stamp);
-  if (!is_implicit) {
+  if (earlier.operation->is_host_access() || later.operation->is_host_access()) {
+    if (MeetAtFlag(entry, side)) return;
+  } else if (!is_implicit) {
     if (IsLink(earlier, later)) Link(*entry.last, *side.operation, side.operation->stamp.moment);
     if (IsLink(later, earlier)) Link(*side.operation, *entry.last, entry.since);
   }
@@ -127,13 +138,16 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
 
   conflict.kind = JudgeConflict(earlier, later, page.StoresTheSameAs(entry.touched));
   if (conflict.kind == HazardKind::kNone) return;
+  if (IsOfVolatileData(conflict.kind) && IsPolled(page, footprint)) return;
   // The bytes of a merged entry may be those of the part that is ordered.
   const Stamp first = entry.operation->stamp;
   const bool is_ordered_in_part = side.operation->PastAt(*side.place).Knows(first);
   const bool is_vague = side.place->is_vague || entry.place->is_vague;
   if (is_implicit) {
     if (!FailsRun(conflict.kind) || is_ordered_in_part || is_vague) return;
-    conflict.kind = HazardKind::kImplicitWait;
+    const bool by_timing = side.operation->FollowsByTiming(entry.last->stamp) ||
+                           entry.operation->FollowsByTiming(side.operation->stamp);
+    conflict.kind = by_timing ? HazardKind::kHostTiming : HazardKind::kImplicitWait;
   } else if (is_ordered_in_part || side.operation->FollowsImplicitly(first) || is_vague) {
     if (!FailsRun(conflict.kind) && conflict.kind != HazardKind::kUndecided) return;
     conflict.kind = HazardKind::kUndecided;
@@ -150,8 +164,47 @@ void OverlapCheck::Compare(const Conflict::Side& side, const TouchedPage& page,
   if (conflict.memory.kind == MemoryKind::kUnknown && may_be_heap && FailsRun(conflict.kind)) {
     conflict.kind = HazardKind::kUndecided;
   }
-  conflict.is_of_marks = is_vague;
+  conflict.is_of_marks = std::ranges::any_of(conflict.sides, [](const Conflict::Side& one) {
+    return one.place->is_vague && one.place->type == TypeOfMarks();
+  });
   if (found_.insert(KeyOf(conflict)).second) Hold(std::move(conflict));
+}
+
+// Whether some of those bytes are a flag for this operation, or for an earlier one.
+bool OverlapCheck::IsPolled(const TouchedPage& page, const Footprint& footprint) const {
+  const auto overlaps = [&](const TouchedPage& other) {
+    return other.page == page.page && page.bytes.FirstCommon(other.bytes).has_value();
+  };
+  return std::ranges::any_of(footprint,
+                             [&](const Touched& touched) {
+                               return touched.place->type.traits.polled &&
+                                      std::ranges::any_of(touched.pages, overlaps);
+                             }) ||
+         std::ranges::any_of(history_.EntriesOf(page.page), [&](const History::Entry& entry) {
+           return entry.place->type.traits.polled && overlaps(entry.touched);
+         });
+}
+
+// One of the two is an access of the host. Notes their links, and says whether they are no race.
+bool OverlapCheck::MeetAtFlag(const History::Entry& entry, const Conflict::Side& side) {
+  const Conflict::Side old = {entry.last, entry.place};
+  const bool is_host_first = old.operation->is_host_access();
+  if (is_host_first && side.operation->is_host_access()) return true;
+  if (!IsFlagForHost(is_host_first ? side : old)) return false;
+  const auto signals_to = [](const Conflict::Side& write, const Conflict::Side& read) {
+    return !write.place->type.is_load() &&
+           (read.place->observes || read.operation->is_host_access());
+  };
+  // Read marks may be those of a flag, or as well of plain loads.
+  if (old.place->is_vague || side.place->is_vague) {
+    if (signals_to(old, side)) Link(*old.operation, *side.operation, side.operation->stamp.moment);
+    if (signals_to(side, old)) Link(*side.operation, *old.operation, entry.since);
+    return false;
+  }
+  if (signals_to(old, side))
+    flags_.NoteLinkWithHost(*old.operation, *side.operation, side.operation->stamp.moment);
+  if (signals_to(side, old)) flags_.NoteLinkWithHost(*side.operation, *old.operation, entry.since);
+  return true;
 }
 
 void OverlapCheck::Link(const IssuedOperation& signaller, const IssuedOperation& waiter,
@@ -200,7 +253,8 @@ void OverlapCheck::Conclude(Conflict conflict) {
   using Verdict = FlagLinks::Verdict;
   const IssuedOperation& earlier = *conflict.sides[0].operation;
   const IssuedOperation& later = *conflict.sides[1].operation;
-  const Verdict verdict = std::max(flags_.Judge(earlier, later), flags_.Judge(later, earlier));
+  const Verdict verdict = std::max(flags_.Judge(earlier, *conflict.sides[0].place, later),
+                                   flags_.Judge(later, *conflict.sides[1].place, earlier));
   if (verdict == Verdict::kOrdered) return;
   if (verdict == Verdict::kMaybeOrdered && conflict.kind != HazardKind::kUndecided) {
     if (!FailsRun(conflict.kind)) return;

@@ -48,7 +48,10 @@ class OverlapCheck {
   void Process(Backlog::Item item);
   void ForgetImplicitPast(const IssuedOperation& current);
   void NoteFlags(const IssuedOperation& operation, const Touched& touched);
-  void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry);
+  void Compare(const Conflict::Side& side, const TouchedPage& page, const History::Entry& entry,
+               const Footprint& footprint);
+  bool IsPolled(const TouchedPage& page, const Footprint& footprint) const;
+  bool MeetAtFlag(const History::Entry& entry, const Conflict::Side& side);
   void Link(const IssuedOperation& signaller, const IssuedOperation& waiter, HostMoment since);
   std::optional<uint64_t> FindCommonByte(const TouchedPage& a, const TouchedPage& b,
                                          const Conflict& conflict) const;

@@ -12,6 +12,8 @@ absl::Status ProgramOrder::Apply(const HostStep& step, HostMoment now) {
   const auto apply = [&]<typename Alternative>(const Alternative& alternative) {
     if constexpr (std::is_same_v<Alternative, Transferred>) {
       return Transfer(alternative, now);
+    } else if constexpr (std::is_same_v<Alternative, HostAccessed>) {
+      return Access(alternative, now);
     } else if constexpr (std::is_same_v<Alternative, Ordered>) {
       return Order(alternative, now);
     } else if constexpr (std::is_same_v<Alternative, WaitBegan>) {
@@ -21,7 +23,7 @@ absl::Status ProgramOrder::Apply(const HostStep& step, HostMoment now) {
     }
   };
   absl::Status status = std::visit(apply, step);
-  overlaps_.flags().NoteHostClock(streams_.host());
+  overlaps_.flags().NoteHostClock(streams_.host().of_any_thread());
   return status;
 }
 
@@ -47,7 +49,7 @@ absl::Status ProgramOrder::Order(const Ordered& step, HostMoment now) {
 absl::Status ProgramOrder::HandOver(Handovers& handovers, SyncObject queue, uint64_t address,
                                     uint64_t size) {
   WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, streams_.PastOf(queue));
-  handovers.Leave(address, size, past, *streams_.host());
+  handovers.Leave(address, size, past, settled());
   return absl::OkStatus();
 }
 
@@ -68,6 +70,16 @@ absl::Status ProgramOrder::Transfer(const Transferred& transfer, HostMoment now)
   }
   if (!effects.awaited.has_value()) return absl::OkStatus();
   return streams_.On(Ordered{transfer.queue, SyncObject::Host(), *effects.awaited});
+}
+
+absl::Status ProgramOrder::Access(const HostAccessed& access, HostMoment now) {
+  IssuedOperation operation;
+  operation.kind = OperationKind::kHostAccess;
+  operation.stack = access.stack;
+  Backlog::Item item = {.finished = true};
+  item.boxes.emplace_back(PlaceOfCall(operation.kind, access.stack, access.writes, access.is_vague),
+                          Box{{access.address}, access.bytes});
+  return Issue(std::move(operation), std::move(item), SyncObject::Host(), {}, now).status();
 }
 
 const AccessPlace* ProgramOrder::AddPlace(AccessPlace place) {
@@ -100,14 +112,16 @@ absl::Status ProgramOrder::Free(uint64_t address, SyncObject queue, uint64_t sta
   return HandOver(freed_, queue, address, size);
 }
 
-const AccessPlace* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack, bool writes) {
+const AccessPlace* ProgramOrder::PlaceOfCall(OperationKind kind, uint64_t stack, bool writes,
+                                             bool is_vague) {
   const bool waits = kind == OperationKind::kWaitValue;
   InstructionTraits traits = {.polled = waits};
   if (waits || kind == OperationKind::kWriteValue) traits.strength = Strength::kDevice;
   const AccessPlace place = {
       .type = MakeAccessType(writes ? Operation::kStore : Operation::kLoad, 2, traits),
-      .observes = waits};
-  return &calls_.try_emplace({kind, stack, writes}, place).first->second;
+      .observes = waits || (kind == OperationKind::kHostAccess && !writes),
+      .is_vague = is_vague};
+  return &calls_.try_emplace({kind, stack, writes, is_vague}, place).first->second;
 }
 
 absl::Status ProgramOrder::IssueHostCall(OperationKind kind, SyncObject queue, uint64_t stack,
@@ -142,29 +156,36 @@ absl::StatusOr<ReportedQueue> ProgramOrder::Issue(IssuedOperation operation, Bac
   }
   if (operation.traits.signals) overlaps_.flags().NoteSignaller(operation);
   if (operation.traits.unseen) overlaps_.flags().NoteUnseen(operation);
+  if (!item.finished) host_uses_.Begin(operation.stamp);
+  for (const auto& [place, box] : item.boxes) {
+    host_uses_.Add(operation.stamp, box, !place->type.is_load(), *streams_.host().implicit());
+  }
   operation.launch.test = test_;
   ReportedQueue reported = operation.queue;
   item.operation = std::make_shared<const IssuedOperation>(std::move(operation));
-  item.host = streams_.host();
+  item.host = streams_.host().of_every_thread();
   overlaps_.backlog().Add(std::move(item), issued);
   return reported;
 }
 
 bool ProgramOrder::NeedsFootprint(HostMoment launch) const {
   const Backlog& backlog = overlaps_.backlog();
-  return backlog.NeedsFootprint(launch, *streams_.host()) &&
-         (streams_.issued().size() > 1 || backlog.NeedsFootprint(launch, awaited_));
+  return backlog.NeedsFootprint(launch, settled()) &&
+         (streams_.issued().size() > 1 || streams_.host().has_several_threads() ||
+          backlog.NeedsFootprint(launch, awaited_));
 }
 
 void ProgramOrder::Finish(HostMoment launch, std::optional<Footprint> footprint) {
-  if (!NeedsFootprint(launch) && overlaps_.backlog().NeedsFootprint(launch, *streams_.host())) {
+  if (!NeedsFootprint(launch) && overlaps_.backlog().NeedsFootprint(launch, settled())) {
     spared_.Learn({0, launch});
   }
+  host_uses_.Finish(launch, footprint.has_value() ? &*footprint : nullptr,
+                    *streams_.host().implicit());
   overlaps_.backlog().Finish(launch, std::move(footprint));
 }
 
 OverlapCheck::Result ProgramOrder::Advance(bool last) {
-  OverlapCheck::Result result = overlaps_.Advance(*streams_.host(), last);
+  OverlapCheck::Result result = overlaps_.Advance(settled(), last);
   const uint64_t past_limit = streams_.TakeOperationsPastLimit();
   result.uncompared += std::exchange(uncompared_, 0) + past_limit;
   result.hit_limit |= past_limit != 0;

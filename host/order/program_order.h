@@ -17,6 +17,7 @@
 #include "host/events/steps.h"
 #include "host/order/allocation_map.h"
 #include "host/order/handovers.h"
+#include "host/order/host_uses.h"
 #include "host/order/overlap_check.h"
 #include "host/order/stream_order.h"
 
@@ -26,7 +27,7 @@ namespace warpsan {
 class ProgramOrder {
  public:
   explicit ProgramOrder(size_t history_bytes = size_t{512} << 20)
-      : overlaps_(allocations_, history_bytes) {}
+      : overlaps_(allocations_, history_bytes), host_uses_(allocations_) {}
 
   AllocationMap& allocations() { return allocations_; }
 
@@ -50,6 +51,8 @@ class ProgramOrder {
   // Without a footprint, it counts as not compared.
   void Finish(HostMoment launch, std::optional<Footprint> footprint);
 
+  MemoryInUse FindMemoryInUse() { return host_uses_.Find(*streams_.host().implicit()); }
+
   // The result lives as long as this. Equal places with a path are kept once, so a module that is
   // loaded again adds none.
   const AccessPlace* AddPlace(AccessPlace place);
@@ -64,21 +67,25 @@ class ProgramOrder {
   absl::Status BeginWait(const WaitBegan& step);
   absl::Status Order(const Ordered& step, HostMoment now);
   absl::Status Transfer(const Transferred& transfer, HostMoment now);
+  absl::Status Access(const HostAccessed& access, HostMoment now);
   absl::Status IssueHostCall(OperationKind kind, SyncObject queue, uint64_t stack, HostMoment now,
                              const std::optional<Box>& read, const std::optional<Box>& written);
   absl::StatusOr<ReportedQueue> Issue(IssuedOperation operation, Backlog::Item item,
                                       SyncObject queue, Overlap overlap, HostMoment now);
   absl::Status HandOver(Handovers& handovers, SyncObject queue, uint64_t address, uint64_t size);
-  const AccessPlace* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes);
+  const AccessPlace* PlaceOfCall(OperationKind kind, uint64_t stack, bool writes,
+                                 bool is_vague = false);
+  const OrderClock& settled() const { return *streams_.host().of_every_thread(); }
 
   AllocationMap allocations_;
   StreamOrder streams_;
   OverlapCheck overlaps_;
+  HostUses host_uses_;
   Handovers freed_;
   Handovers written_values_;
   // By their innermost function and offset.
   absl::node_hash_map<std::pair<std::string, uint32_t>, std::forward_list<AccessPlace>> places_;
-  absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool>, AccessPlace> calls_;
+  absl::node_hash_map<std::tuple<OperationKind, uint64_t, bool, bool>, AccessPlace> calls_;
   std::string test_;
   uint64_t uncompared_ = 0;
   OrderClock awaited_;  // What the host knows once the waits that have begun are over.

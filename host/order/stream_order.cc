@@ -6,18 +6,6 @@ namespace warpsan {
 
 using Kind = SyncObject::Kind;
 
-namespace {
-
-// Operations share the old clock, so it stays as it is.
-void LearnInCopy(std::shared_ptr<const OrderClock>& clock, const OrderClock& past) {
-  if (clock->Knows(past)) return;
-  auto copy = std::make_shared<OrderClock>(*clock);
-  copy->Learn(past);
-  clock = std::move(copy);
-}
-
-}  // namespace
-
 absl::Status StreamOrder::On(const StreamCreated& step) {
   Stream& stream = streams_[step.stream];
   stream.identity = step;
@@ -35,9 +23,11 @@ absl::Status StreamOrder::On(const Ordered& step) {
   if (step.kind == Ordered::Kind::kAtTrigger || step.kind == Ordered::Kind::kAtStart) {
     return RecordEarly(step);
   }
+  if (step.earlier.kind == Kind::kHost)
+    return absl::InvalidArgumentError("an event waits for the host");
   WARPSAN_ASSIGN_OR_RETURN(const OrderClock past, PastOf(step.earlier));
   if (step.kind == Ordered::Kind::kImplicit) {
-    LearnInCopy(implicit_, past);
+    host_.LearnImplicitly(past);
     return absl::OkStatus();
   }
   // Recording an event is an operation of its stream. A wait by the host is none.
@@ -98,6 +88,16 @@ absl::Status StreamOrder::On(const ReplayEnded& step) {
   return Wait(SyncObject::Stream(graph->stream()), graph->End());
 }
 
+absl::Status StreamOrder::On(const ThreadChanged& step) {
+  host_.On(step);
+  return absl::OkStatus();
+}
+
+absl::Status StreamOrder::On(const ThreadMet& step) {
+  host_.On(step);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<GraphOrder*> StreamOrder::FindGraph(uint64_t id) {
   const auto found = graphs_.find(id);
   if (found == graphs_.end()) return absl::NotFoundError("an event names an unknown graph");
@@ -105,6 +105,10 @@ absl::StatusOr<GraphOrder*> StreamOrder::FindGraph(uint64_t id) {
 }
 
 absl::StatusOr<Queue*> StreamOrder::Enter(SyncObject object) {
+  if (object.kind == Kind::kHost) {
+    host_accesses_.past = *host_.of_this_thread();
+    return &host_accesses_;
+  }
   if (object.kind == Kind::kNode) {
     WARPSAN_ASSIGN_OR_RETURN(GraphOrder* const graph, FindGraph(object.id));
     return graph->Reach(object.node);
@@ -115,7 +119,7 @@ absl::StatusOr<Queue*> StreamOrder::Enter(SyncObject object) {
   }
   Stream& stream = found->second;
   const Context& context = contexts_[stream.identity.context];
-  stream.Learn(*host_);
+  stream.Learn(*host_.of_this_thread());
   stream.Learn(context.awaited);
   stream.Learn(contexts_[stream.identity.root_context].awaited);
   if (stream.identity.kind != StreamKind::kNonBlocking) {
@@ -157,8 +161,7 @@ absl::Status StreamOrder::Wait(SyncObject object, const OrderClock& past) {
     queue->Learn(past);
     Leave(object);
   } else {
-    LearnInCopy(host_, past);
-    LearnInCopy(implicit_, past);
+    host_.Learn(past);
   }
   return absl::OkStatus();
 }
@@ -172,7 +175,7 @@ uint32_t StreamOrder::ChooseTimeline(Queue& queue) {
     if (issued_[timeline] < issued_[oldest]) oldest = timeline;
   }
   // If the driver has waited for it, only an info can be lost.
-  if (!implicit_->Knows({oldest, issued_[oldest]})) ++operations_past_limit_;
+  if (!host_.implicit()->Knows({oldest, issued_[oldest]})) ++operations_past_limit_;
   OrderClock assumed;
   assumed.Learn({oldest, issued_[oldest]});
   queue.Learn(assumed);
@@ -197,8 +200,12 @@ ReportedQueue StreamOrder::Describe(SyncObject object) const {
 absl::StatusOr<Position> StreamOrder::Issue(SyncObject object, HostMoment moment, Overlap overlap) {
   WARPSAN_ASSIGN_OR_RETURN(Queue* const queue, Enter(object));
   queue->timeline = ChooseTimeline(*queue);
-  Position position = {
-      {queue->timeline, moment}, queue->past, std::nullopt, Describe(object), implicit_};
+  Position position = {{queue->timeline, moment},
+                       queue->past,
+                       std::nullopt,
+                       Describe(object),
+                       host_.implicit(),
+                       host_.has_several_threads() ? host_.of_any_thread() : nullptr};
   if (overlap.is_kernel && (overlap.programmatic || object.kind == Kind::kNode)) {
     position.early_past = queue->early_past;
   }
@@ -215,6 +222,7 @@ absl::StatusOr<Position> StreamOrder::Issue(SyncObject object, HostMoment moment
   }
   queue->past.Learn(position.stamp);
   issued_.Learn(position.stamp);
+  if (object.kind == Kind::kHost) host_.Learn(queue->past);
   Leave(object);
   return position;
 }

@@ -14,6 +14,7 @@
 #include "host/events/steps.h"
 #include "host/order/clock.h"
 #include "host/order/graph_order.h"
+#include "host/order/host_clocks.h"
 #include "host/order/operation.h"
 
 namespace warpsan {
@@ -38,14 +39,16 @@ class StreamOrder {
   absl::Status On(const EdgeAdded& step);
   absl::Status On(const ReplayBegan& step);
   absl::Status On(const ReplayEnded& step);
+  absl::Status On(const ThreadChanged& step);
+  absl::Status On(const ThreadMet& step);
 
+  // `queue` is a stream, a node, or the host for one of its accesses.
   absl::StatusOr<Position> Issue(SyncObject queue, HostMoment moment, Overlap overlap = {});
 
   absl::StatusOr<OrderClock> PastOf(SyncObject object);
   absl::Status Wait(SyncObject object, const OrderClock& past);
 
-  // A new object whenever the host has learnt something.
-  const std::shared_ptr<const OrderClock>& host() const { return host_; }
+  const HostClocks& host() const { return host_; }
   const OrderClock& issued() const { return issued_; }
   uint64_t TakeOperationsPastLimit() { return std::exchange(operations_past_limit_, 0); }
 
@@ -78,9 +81,9 @@ class StreamOrder {
   uint32_t ChooseTimeline(Queue& queue);
   ReportedQueue Describe(SyncObject object) const;
 
-  std::shared_ptr<const OrderClock> host_ = std::make_shared<OrderClock>();
-  std::shared_ptr<const OrderClock> implicit_ = host_;  // Knows all that `host_` does.
-  OrderClock issued_;                                   // The last operation of each timeline.
+  HostClocks host_;
+  Queue host_accesses_;
+  OrderClock issued_;  // The last operation of each timeline.
   absl::node_hash_map<uint64_t, Stream> streams_;
   absl::node_hash_map<uint64_t, Context> contexts_;
   absl::flat_hash_map<uint64_t, Event> events_;

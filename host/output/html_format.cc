@@ -83,6 +83,7 @@ std::string NotChecked(const Summary& summary) {
   }
   for (const IncompleteKernel& kernel : summary.incomplete)
     gaps.push_back(DescribeIncomplete(kernel));
+  for (const Omission& omission : summary.omissions) gaps.push_back(DescribeOmission(omission));
   return gaps.empty() ? "" : "<h2>Not checked in full</h2>" + Card(List(gaps, std::identity()));
 }
 

@@ -10,6 +10,7 @@
 #include "host/output/timeline_svg.h"
 #include "host/report/call_sites.h"
 #include "host/report/operation_text.h"
+#include "host/report/provocation_text.h"
 #include "host/report/wording.h"
 
 namespace warpsan {
@@ -129,8 +130,14 @@ std::string Facts(const Report& report) {
   if (report.tests.size() > 1) {
     for (const std::string& test : report.tests) tests += StackItem(test, "");
   }
-  return StrCat(facts, Fact("also", DescribeOtherPairs(report)), Fact("tests", StackList(tests)),
-                Fact("count", Seen(report)), Fact("fingerprint", Code(report.fingerprint)));
+  if (report.schedule != 0)
+    facts += Fact("found with", Code(StrCat("--schedule ", report.schedule)));
+  std::string provoked;
+  for (const std::string& line : DescribeProvocation(report))
+    absl::StrAppend(&provoked, provoked.empty() ? "" : "<br>", Escaped(line));
+  return StrCat(facts, Fact("provoked", provoked), Fact("also", DescribeOtherPairs(report)),
+                Fact("tests", StackList(tests)), Fact("count", Seen(report)),
+                Fact("fingerprint", Code(report.fingerprint)));
 }
 
 }  // namespace

@@ -171,6 +171,22 @@ Json ThreadsJson(const Report& report) {
                        {"named_barriers", report.has_named_barriers}});
 }
 
+// A value is text, as a reader may round a number of 64 bits.
+Json ProvokedRunJson(const ProvokedRun& run) {
+  return Json::Object(
+      {{"value", run.value ? Json(absl::StrCat("0x", absl::Hex(*run.value))) : Json()},
+       {"status", run.status},
+       {"output", SourceJson(run.output)}});
+}
+
+Json ProvocationJson(const std::optional<Provocation>& provocation) {
+  if (!provocation.has_value()) return {};
+  return Json::Object(
+      {{"outcome", Provocation::kOutcomeNames.at(static_cast<int>(provocation->outcome))},
+       {"size", provocation->bytes},
+       {"runs", Json::Array(provocation->runs, ProvokedRunJson)}});
+}
+
 Json ReportJson(const Report& report, Kernels& kernels) {
   const auto access = [&](const ReportedAccess& one) { return AccessJson(one, kernels); };
   const auto pair = [&](const Report& other) { return ReportJson(other, kernels); };
@@ -202,6 +218,8 @@ Json ReportJson(const Report& report, Kernels& kernels) {
        {"launches", report.launches},
        {"launch", report.kernel.empty() ? Json() : LaunchJson(report.launch)},
        {"tests", Json::Array(report.tests)},
+       {"schedule", report.schedule != 0 ? Json(report.schedule) : Json()},
+       {"provocation", ProvocationJson(report.provocation)},
        {"other_pairs", Json::Array(report.other_pairs, pair)}});
 }
 
@@ -210,7 +228,15 @@ Json IncompleteJson(const IncompleteKernel& kernel, Kernels& kernels) {
       {{"kernel", kernels.Named(kernel.kernel)},
        {"checked_in_part", kernel.checked_in_part},
        {"launches", kernel.launches},
+       {"excused", kernel.excused},
        {"reasons", Json::Array(kernel.gaps, [](Gap gap) { return InfoOf(gap).name; })}});
+}
+
+Json OmissionJson(const Omission& omission) {
+  return Json::Object({{"reason", InfoOf(omission.gap).name},
+                       {"subject", TextOrNull(omission.subject)},
+                       {"count", omission.count},
+                       {"excused", omission.excused}});
 }
 
 Json UnusedJson(const UnusedEntry& entry) {
@@ -219,6 +245,10 @@ Json UnusedJson(const UnusedEntry& entry) {
 
 Json SummaryJson(const Summary& summary, Kernels& kernels) {
   const auto incomplete = [&](const IncompleteKernel& one) { return IncompleteJson(one, kernels); };
+  std::set<std::string> unfollowed_calls;
+  for (const Omission& omission : summary.omissions) {
+    if (omission.gap == Gap::kUnfollowedCall) unfollowed_calls.insert(omission.subject);
+  }
   return Json::Object(
       {{"errors", summary.errors},
        {"warnings", summary.warnings},
@@ -228,7 +258,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"library_races", summary.library_races},
        {"undecided", summary.undecided},
        {"uncompared", summary.uncompared},
-       {"unfollowed_calls", Json::Array(summary.unfollowed_calls)},
+       {"unfollowed_calls", Json::Array(unfollowed_calls)},
        {"unchecked_processes", summary.unchecked_processes},
        {"launches", summary.launches()},
        {"checked", summary.checked},
@@ -237,6 +267,7 @@ Json SummaryJson(const Summary& summary, Kernels& kernels) {
        {"lost_records", summary.lost_records},
        {"failures", Json::Array(summary.failures)},
        {"incomplete", Json::Array(summary.incomplete, incomplete)},
+       {"omissions", Json::Array(summary.omissions, OmissionJson)},
        {"fixed", Json::Array(summary.fixed, UnusedJson)},
        {"unused_suppressions", Json::Array(summary.unused_suppressions, UnusedJson)}});
 }

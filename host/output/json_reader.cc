@@ -7,6 +7,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "host/base/mapped_file.h"
 #include "host/base/status.h"
 #include "host/output/json_format.h"
 #include "host/output/json_scan.h"
@@ -170,7 +171,7 @@ ReportedStep ReadStep(JsonValue json) {
   return {ReadDim(json["block"]), ReadDim(json["thread"]), {ReadCallers(json["frames"])}};
 }
 
-uint64_t ReadAddress(JsonValue json) {
+uint64_t ReadHexadecimal(JsonValue json) {
   const std::string text = json.Text();
   const char* const end = text.data() + text.size();
   uint64_t address = 0;
@@ -184,7 +185,7 @@ uint64_t ReadAddress(JsonValue json) {
 
 ReportedMemory ReadMemory(JsonValue json) {
   return {.kind = json["kind"].Name(MemoryKindNamed),
-          .address = ReadAddress(json["address"]),
+          .address = ReadHexadecimal(json["address"]),
           .offset = NumberOrZero(json["offset"]),
           .allocation_size = NumberOrZero(json["allocation_size"]),
           .variable = json["variable"].TextOrEmpty(),
@@ -220,6 +221,29 @@ void ReadAccesses(JsonValue json, Report& report) {
     return json.Complain("must have \"issued\" in both or in neither");
   }
   std::ranges::move(accesses, report.accesses.begin());
+}
+
+ProvokedRun ReadProvokedRun(JsonValue json) {
+  ProvokedRun run = {.status = json["status"].Number<int>()};
+  if (!json["value"].is_null()) run.value = ReadHexadecimal(json["value"]);
+  if (!json["output"].is_null()) run.output = json["output"].Text();
+  return run;
+}
+
+std::optional<Provocation::Outcome> OutcomeNamed(std::string_view name) {
+  const auto* found = std::ranges::find(Provocation::kOutcomeNames, name);
+  if (found == Provocation::kOutcomeNames.end()) return std::nullopt;
+  return static_cast<Provocation::Outcome>(found - Provocation::kOutcomeNames.begin());
+}
+
+Provocation ReadProvocation(JsonValue json) {
+  Provocation provocation = {json["outcome"].Name(OutcomeNamed),
+                             static_cast<uint32_t>(json["size"].NumberUpTo(sizeof(uint64_t))),
+                             json["runs"].List(ReadProvokedRun)};
+  if (!std::has_single_bit(provocation.bytes)) json["size"].Complain("must be a power of two");
+  if (!provocation.runs.empty() && provocation.runs.size() != 2)
+    json["runs"].Complain("must have two elements or none");
+  return provocation;
 }
 
 Report ReadPair(JsonValue json) {
@@ -262,6 +286,9 @@ Report ReadPair(JsonValue json) {
   };
   report.fingerprint_by_calls = fingerprint("fingerprint_by_calls");
   report.fingerprint_by_accesses = fingerprint("fingerprint_by_accesses");
+  if (json.Has("schedule")) report.schedule = NumberOrZero<uint32_t>(json["schedule"]);
+  if (json.Has("provocation") && !json["provocation"].is_null())
+    report.provocation = ReadProvocation(json["provocation"]);
   for (std::string& test : AddedList(json, "tests", ReadText)) report.tests.insert(std::move(test));
   return report;
 }
@@ -274,7 +301,22 @@ Report ReadReport(JsonValue json) {
 
 IncompleteKernel ReadIncomplete(JsonValue json) {
   return {ReadKernel(json["kernel"]), json["reasons"].List(ReadGap),
-          json["checked_in_part"].Boolean(), json["launches"].Number()};
+          json["checked_in_part"].Boolean(), json["launches"].Number(),
+          json.Has("excused") && json["excused"].Boolean()};
+}
+
+Omission ReadOmission(JsonValue json) {
+  return {ReadGap(json["reason"]), json["subject"].TextOrEmpty(), json["count"].Number(),
+          json["excused"].Boolean()};
+}
+
+// Release 0.1.0 has only their counts.
+std::vector<Omission> ReadOmissions(JsonValue summary) {
+  if (summary.Has("omissions")) return summary["omissions"].List(ReadOmission);
+  std::vector<Omission> omissions = {{Gap::kUndecided, "a pair", summary["undecided"].Number()},
+                                     {Gap::kUncompared, "", summary["uncompared"].Number()}};
+  std::erase_if(omissions, [](const Omission& omission) { return omission.count == 0; });
+  return omissions;
 }
 
 UnusedEntry ReadUnused(JsonValue json) {
@@ -282,7 +324,6 @@ UnusedEntry ReadUnused(JsonValue json) {
 }
 
 Summary ReadSummary(JsonValue json) {
-  const std::vector<std::string> calls = AddedList(json, "unfollowed_calls", ReadText);
   return {.errors = json["errors"].Number(),
           .warnings = json["warnings"].Number(),
           .infos = json["infos"].Number(),
@@ -291,11 +332,11 @@ Summary ReadSummary(JsonValue json) {
           .library_races = json.Has("library_races") ? json["library_races"].Number() : 0,
           .undecided = json["undecided"].Number(),
           .uncompared = json["uncompared"].Number(),
-          .unfollowed_calls = {calls.begin(), calls.end()},
           .checked = json["checked"].Number(),
           .checked_in_part = json["checked_in_part"].Number(),
           .not_checked = json["not_checked"].Number(),
           .incomplete = json["incomplete"].List(ReadIncomplete),
+          .omissions = ReadOmissions(json),
           .unchecked_processes = json["unchecked_processes"].Number(),
           .lost_records = json["lost_records"].Boolean(),
           .failures = json["failures"].List(ReadText),
@@ -304,6 +345,13 @@ Summary ReadSummary(JsonValue json) {
 }
 
 }  // namespace
+
+absl::StatusOr<RunResult> ReadJsonReport(const std::filesystem::path& path) {
+  WARPSAN_ASSIGN_OR_RETURN(const MappedFile file, MappedFile::Open(path));
+  absl::StatusOr<RunResult> result = ParseJsonReport(file.bytes());
+  if (result.ok()) return result;
+  return absl::InvalidArgumentError(absl::StrCat(path.string(), ": ", result.status().message()));
+}
 
 absl::StatusOr<RunResult> ParseJsonReport(std::string_view text) {
   if (text.empty()) return absl::InvalidArgumentError("not a warpsan report: it is empty");

@@ -3,6 +3,7 @@
 #ifndef WARPSAN_HOST_OUTPUT_JSON_READER_H_
 #define WARPSAN_HOST_OUTPUT_JSON_READER_H_
 
+#include <filesystem>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -16,6 +17,9 @@ namespace warpsan {
 // What the JSON lacks is left at its default: the ids of stacks, an access's traits other than its
 // strength, and a step's library frames. A variable's name stays demangled.
 absl::StatusOr<RunResult> ParseJsonReport(std::string_view text);
+
+// Its error names the file.
+absl::StatusOr<RunResult> ReadJsonReport(const std::filesystem::path& path);
 
 }  // namespace warpsan
 

@@ -75,6 +75,8 @@ void AppendRun(const RunResult& result, const std::vector<std::string>& problems
   for (const IncompleteKernel& kernel : result.summary.incomplete) {
     absl::StrAppend(&text, DescribeIncomplete(kernel), "\n");
   }
+  for (const Omission& omission : result.summary.omissions)
+    absl::StrAppend(&text, DescribeOmission(omission), "\n");
   test.Say(absl::StrCat(text, SummaryLineOf(result), "\n"));
   test.AppendTo(out);
 }

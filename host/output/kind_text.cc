@@ -17,6 +17,18 @@ KindText TextOf(HazardKind kind) {
               "No proxy fence lies between a read or a cp.async and a bulk copy."};
     case kImplicitWait:
       return {"no promised order", "Only a wait that CUDA does not promise orders two streams."};
+    case kHostTiming:
+      return {"no order between the host's threads",
+              "Only a wait by another thread of the host orders two operations."};
+    case kVolatileData:
+      return {"no order", "Volatile data is updated with no order, or outside what guards it."};
+    case kReadOnlyLoad:
+      return {"no coherent load", "A read-only load follows a write of its own launch."};
+    case kStaleSignal:
+      return {"a signal that changes nothing", "A flag holds its value before it is set."};
+    case kUnorderedHostAccess:
+      return {"no synchronization",
+              "The host uses memory of an operation that it has not waited for."};
     case kMissingWarpSync:
       return {"no __syncwarp()", "The accesses are ordered only if a warp runs in lock step."};
     case kPlainReadVsAtomic:

@@ -22,6 +22,8 @@ std::vector<std::string> ProblemsOf(const RunResult& result) {
   if (summary.checked + summary.checked_in_part == 0 && result.exit_status != 0) {
     problems.emplace_back("no launch was checked");
   }
+  if (const std::string advice = AdviseExcuses(summary); !advice.empty() && result.fell_short)
+    problems.push_back(advice);
   if (!problems.empty() || result.exit_status == 0) return problems;
   if (result.exit_status == kExitCheckFailed && !summary.is_complete()) {
     return {"a complete check was required, and this one is not"};

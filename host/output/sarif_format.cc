@@ -90,8 +90,8 @@ Json Invocation(const RunResult& result, size_t left_out) {
   for (const IncompleteKernel& kernel : result.summary.incomplete) {
     notify("warning", DescribeIncomplete(kernel));
   }
-  for (const std::string& call : result.summary.unfollowed_calls)
-    notify("warning", DescribeUnfollowed(call));
+  for (const Omission& omission : result.summary.omissions)
+    notify("warning", DescribeOmission(omission));
   if (left_out != 0)
     notify("warning", Counted(left_out, "more result") + " would be listed by --json");
   for (const UnusedEntry& entry : result.summary.fixed) {

@@ -22,6 +22,7 @@ Caption ThreadOf(const Actor& actor) {
 
 Caption LaneOf(const ReportedAccess& access) {
   if (access.operation.has_value()) {
+    if (access.operation->kind == OperationKind::kHostAccess) return {"the host", ""};
     const ReportedQueue queue = access.operation->launch.queue.value_or(ReportedQueue());
     return {queue.node.has_value()
                 ? absl::StrCat(NameOfNode(*queue.node), " of graph ", queue.node->graph)
@@ -94,7 +95,8 @@ void ChainLink(const Report& report, const ReportedAccess& earlier, const Report
   bool before = kind == kMissingRelease || kind == kEarlySignal;
   bool after = kind == kMissingAcquire || kind == kUnsharedAcquire;
   std::string label = TextOf(kind).missing;
-  if (!before && !after && kind != kScopeTooNarrow) {
+  const bool between = kind == kScopeTooNarrow || kind == kStaleSignal || kind == kVolatileData;
+  if (!before && !after && !between) {
     // Lock step is assumed at an end where the threads differ. The report does not say at which.
     before = ThreadOf(earlier) != ThreadOf(signal);
     after = ThreadOf(later) != ThreadOf(wait) || !before;
@@ -103,7 +105,7 @@ void ChainLink(const Report& report, const ReportedAccess& earlier, const Report
   chain.AddAccess(earlier);
   if (before) chain.Join(Edge::kMissing, label);
   chain.Add(ThreadOf(signal), {"signal", PlaceOf(signal.path)});
-  if (kind == kScopeTooNarrow) chain.Join(Edge::kMissing, label);
+  if (between) chain.Join(Edge::kMissing, label);
   chain.Add(ThreadOf(wait), {"wait", PlaceOf(wait.path)});
   if (after) chain.Join(Edge::kMissing, label);
   chain.AddAccess(later);
@@ -135,7 +137,8 @@ void ChainThreads(const Report& report, const ReportedAccess& earlier, const Rep
   using enum HazardKind;
   const bool is_exit = report.kind == kPeerExited || report.kind == kExitDuringCopy;
   const bool directed = report.kind == kPeerNotStarted || is_exit ||
-                        report.kind == kUnfencedReuse || report.kind == kMissingRelease;
+                        report.kind == kUnfencedReuse || report.kind == kReadOnlyLoad ||
+                        report.kind == kMissingRelease;
   // The lifetime is always the report's earlier side, but an exit belongs after the access.
   const bool reversed = directed ? is_exit : report.earlier_access == 1;
   chain.AddAccess(reversed ? later : earlier);

@@ -11,6 +11,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "device/image_table.h"
+#include "device/steering/steering_table.h"
 #include "host/base/dim3.h"
 #include "host/events/enums.h"
 #include "host/events/events.h"
@@ -49,6 +51,9 @@ enum class Type : uint32_t {
   kQuerySelected,
   kQueryVariables,
   kQueryKernel,
+  kQueryMemoryInUse,
+  kQuerySides,
+  kImage,
   kKernel,
   kLaunch,
   kSkip,
@@ -61,6 +66,7 @@ enum class Type : uint32_t {
   kMakeRoom,
   kAllocationFailed,
   kSkipCall,
+  kOmit,
   kFailure,
 };
 
@@ -69,7 +75,7 @@ struct Reply {
   static constexpr Type kType = Type::kReply;
   bool ok = false;
   Gap refusal = Gap::kToolFailed;  // To a QueryKernel that is not ok.
-  bool launches_open = false;      // To Flush.
+  bool launches_open = false;      // To Flush and QueryMemoryInUse.
   uint64_t value = 0;
 };
 
@@ -88,9 +94,12 @@ struct Welcome {
   static constexpr Type kType = Type::kReply;
   bool selected = false;
   bool filters_kernels = false;
+  bool host_accesses = false;
+  bool host_threads = false;
   uint64_t launch_skip = 0;
   uint64_t launch_count = 0;  // 0 for no limit.
   uint64_t memory_limit = 0;  // For each GPU; 0 for the default.
+  Steering steering;
 };
 
 // A context is being created on this GPU, so the collector may as well start on its own.
@@ -142,7 +151,8 @@ struct QuerySelected {
   static constexpr Type kType = Type::kQuerySelected;
 };
 
-// Request. The reply's tail names the module's variables, each followed by a zero byte.
+// Request. The reply's tail names the module's variables, each followed by a zero byte. Its value
+// says how many of them, from the first, are in constant memory.
 struct QueryVariables {
   static constexpr Type kType = Type::kQueryVariables;
   uint64_t module;
@@ -156,12 +166,31 @@ struct QueryKernel {
 };
 
 // Request. Tail: a uint64_t for each of those functions, 0 if it is not loaded; then the name.
+// The reply's value has a bit for each side of the Hold that is in this kernel.
 struct Kernel {
   static constexpr Type kType = Type::kKernel;
   uint64_t context;
   uint64_t module;
   uint64_t kernel;
   uint32_t functions;
+};
+
+// Request. The reply's tail is a MemoryInUse.
+struct QueryMemoryInUse {
+  static constexpr Type kType = Type::kQueryMemoryInUse;
+};
+
+// Request. The reply's value has a bit for each side of the Hold that was made from this stack.
+struct QuerySides {
+  static constexpr Type kType = Type::kQuerySides;
+  uint64_t stack;
+};
+
+// Request: a texture object or a surface object has been made.
+struct ImageCreated {
+  static constexpr Type kType = Type::kImage;
+  uint64_t context;
+  Image image;
 };
 
 // Sent before the launch is submitted.
@@ -233,6 +262,12 @@ struct AllocationFailed {
 // Tail: the name of a call that is not followed.
 struct SkipCall {
   static constexpr Type kType = Type::kSkipCall;
+};
+
+// Tail: the call that leaves this gap.
+struct Omit {
+  static constexpr Type kType = Type::kOmit;
+  Gap reason;
 };
 
 // Tail: what went wrong.

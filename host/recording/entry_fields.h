@@ -35,6 +35,7 @@ template <typename Archive>
 void Describe(Archive& archive, KernelLoaded& e) {
   archive.Type("kernel-loaded").Field("context", e.context).Field("module", e.module);
   archive.Field("kernel", e.kernel).Field("name", e.name).Field("functions", e.functions);
+  archive.OptionalField("records_allocations", e.records_allocations);
 }
 template <typename Archive>
 void Describe(Archive& archive, Launched& e) {
@@ -111,6 +112,22 @@ void Describe(Archive& archive, Transferred& e) {
   archive.Field("synchronous", e.synchronous).Field("hidden", e.hidden);
 }
 template <typename Archive>
+void Describe(Archive& archive, HostAccessed& e) {
+  archive.Type("host-accessed").Field("stack", e.stack).Field("address", e.address);
+  archive.Field("bytes", e.bytes).Field("writes", e.writes).Field("vague", e.is_vague);
+}
+
+template <typename Archive>
+void Describe(Archive& archive, ThreadChanged& e) {
+  archive.Type("thread-changed").Field("thread", e.thread);
+}
+
+template <typename Archive>
+void Describe(Archive& archive, ThreadMet& e) {
+  archive.Type("thread-met").Field("thread", e.thread).Field("joins", e.joins);
+}
+
+template <typename Archive>
 void Describe(Archive& archive, TestChanged& e) {
   archive.Type("test-changed").Field("name", e.name);
 }
@@ -119,8 +136,13 @@ void Describe(Archive& archive, CallSkipped& e) {
   archive.Type("call-skipped").Field("name", e.name);
 }
 template <typename Archive>
-void Describe(Archive& archive, ProcessSkipped& /*e*/) {
-  archive.Type("process-skipped");
+void Describe(Archive& archive, Omitted& e) {
+  archive.Type("omitted").Field("reason", e.reason).Field("subject", e.subject);
+}
+
+template <typename Archive>
+void Describe(Archive& archive, ProcessSkipped& e) {
+  archive.Type("process-skipped").OptionalField("outlived", e.outlived);
 }
 template <typename Archive>
 void Describe(Archive& archive, CheckFailed& e) {
@@ -143,7 +165,12 @@ void Describe(Archive& archive, std::variant<Alternatives...>& variant) {
 
 template <typename Archive>
 void DescribePart(Archive& archive, FunctionAddress& e) {
-  archive.Field("name", e.name).Field("pc", e.pc);
+  archive.Field("name", e.name).Field("pc", e.pc).OptionalField("moved", e.moved_accesses);
+}
+
+template <typename Archive>
+void DescribePart(Archive& archive, MovedAccess& e) {
+  archive.Field("from", e.from).Field("to", e.to);
 }
 template <typename Archive>
 void DescribePart(Archive& archive, HostFrame& e) {

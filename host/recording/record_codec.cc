@@ -21,7 +21,8 @@ constexpr std::array kOperations = {
     Operation::kMma,          Operation::kCommit,          Operation::kWait,
     Operation::kMmaWait,      Operation::kClusterArrive,   Operation::kClusterWait,
     Operation::kUnknown,      Operation::kTensorLoad,      Operation::kTensorStore,
-    Operation::kTensorReduce, Operation::kWarpgroupArrive, Operation::kWarpgroupWait};
+    Operation::kTensorReduce, Operation::kWarpgroupArrive, Operation::kWarpgroupWait,
+    Operation::kNote,         Operation::kAllocate};
 
 constexpr uint64_t kMax16 = 0xFFFF;
 constexpr uint64_t kMax32 = 0xFFFF'FFFF;
@@ -136,7 +137,7 @@ absl::StatusOr<WarpEvent> RecordDecoder::Next() {
   } else if (HasTensorMap(event.operation)) {
     GetTensorCopy(event);
   } else {
-    event.argument = Get(kMax32);
+    event.argument = event.operation == Operation::kAllocate ? Get() : Get(kMax32);
   }
   if (!valid_) return absl::DataLossError("it holds a record that no GPU could have made");
   return event;

@@ -22,6 +22,10 @@ class Arbiter {
   // The same for the list of races inside libraries.
   virtual bool ListsInLibrary(const Report& instance) = 0;
 
+  // Whether the user or that list excuses a gap. `subject` has only the accesses, and for a launch
+  // the kernel and the launch.
+  virtual bool Excuses(Gap gap, const Report& subject) = 0;
+
   // For an error or a warning that has its source text and fingerprints. `pair` is a number that
   // the instances of one pair of sites by that naming share, and no others.
   virtual bool Knows(size_t pair, const Report& instance, Naming naming) = 0;

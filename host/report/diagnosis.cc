@@ -43,6 +43,10 @@ bool BothStore(const Report& report) {
   return report.accesses[0].type.is_store() && report.accesses[1].type.is_store();
 }
 
+bool IsPlainReadOfVolatile(const Report& report) {
+  return report.accesses[0].type.is_volatile() && report.accesses[1].type.is_load();
+}
+
 // Stores from one line usually mean a wrong index, not a missing barrier.
 bool IsOneStore(const Report& report) {
   return BothStore(report) && FullLocation(report.accesses[0].path.location()) ==
@@ -71,6 +75,8 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
   const std::string signals = act(link.signal, "signals from", signal);
   const std::string waits = act(link.wait, "waits in", wait);
   const char* const where = ", where the whole block reaches it";
+  // The signal or the wait of a neighbouring turn looks the same.
+  constexpr const char* kWrongRound = "; or in a loop, check that the wait is for the right round";
   switch (report.kind_of_link()) {
     case HazardKind::kMissingAcquire:
       report.why = StrCat(waits, " for a release, but no device-scope acquire follows the wait");
@@ -89,12 +95,12 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
     case HazardKind::kEarlySignal:
       report.why = StrCat(signals, ", but nothing orders ", access(earlier), " before that signal");
       report.fix = StrCat("call __syncthreads() between ", PlaceOf(earlier.path),
-                          " and the fence before ", signal, where);
+                          " and the fence before ", signal, where, kWrongRound);
       break;
     case HazardKind::kUnsharedAcquire:
       report.why = StrCat(waits, ", but nothing orders ", access(later), " after that wait");
       report.fix = StrCat("call __syncthreads() between the fence after ", wait, " and ",
-                          PlaceOf(later.path), where);
+                          PlaceOf(later.path), where, kWrongRound);
       break;
     case HazardKind::kScopeTooNarrow:
       report.why = StrCat(signals, " to block ", IndexText(link.wait.block), " at ", wait,
@@ -102,6 +108,21 @@ void DiagnoseLink(const ReportedLink& link, Report& report) {
       report.fix = StrCat("use device scope at ", signal, " and ", wait,
                           ": __threadfence() for __threadfence_block(), atomicAdd for "
                           "atomicAdd_block, or cuda::thread_scope_device");
+      break;
+    case HazardKind::kStaleSignal:
+      report.why = StrCat(signals, ", but the flag holds that value already, so the wait at ", wait,
+                          " can pass before the signal");
+      report.fix = StrCat("clear the flag before it is used again, or store a new value at ",
+                          signal, " each time and wait for that one");
+      break;
+    case HazardKind::kVolatileData:
+      report.why =
+          StrCat("the signal at ", signal, " and the wait at ", wait,
+                 " are meant to guard this volatile data, but a fence, a barrier or device "
+                 "scope is missing");
+      report.fix =
+          StrCat("call __threadfence() before ", signal, " and after ", wait,
+                 ", give both device scope, and keep both accesses inside what they guard");
       break;
     default:
       report.why = StrCat("the signal at ", signal, " and the wait at ", wait,
@@ -133,7 +154,7 @@ void AddCaveats(Report& report) {
           "; if the race goes away in a build with -G, the source never makes that read");
     }
     if (access.caveats.is_read_only && !report.is_between_operations() &&
-        report.relation != Relation::kOtherBlock) {
+        report.kind != HazardKind::kReadOnlyLoad && report.relation != Relation::kOtherBlock) {
       absl::StrAppend(&report.fix, "; and read at ", place,
                       " through a pointer without __restrict__ or __ldg, which let the compiler "
                       "move a load past a barrier");
@@ -173,6 +194,7 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kUnsharedAcquire:
     case HazardKind::kMissingRelease:
     case HazardKind::kEarlySignal:
+    case HazardKind::kStaleSignal:
     // And these are of pipelines.
     case HazardKind::kMissingProxyFence:
     case HazardKind::kMissingWait:
@@ -184,6 +206,8 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kExitDuringCopy:
     // And these lie between two operations.
     case HazardKind::kImplicitWait:
+    case HazardKind::kHostTiming:
+    case HazardKind::kUnorderedHostAccess:
     case HazardKind::kMissingDependencyWait:
     case HazardKind::kMissingGraphEdge:
     case HazardKind::kUnorderedStreams:
@@ -197,6 +221,21 @@ void DiagnoseCause(Report& report) {
     case HazardKind::kUnorderedVolatile:
       report.why = "nothing orders the two volatile accesses, and the location serves as no flag";
       report.fix = absl::StrCat("if their order matters, ", AdviseOrdering(report));
+      break;
+    case HazardKind::kVolatileData:
+      report.why =
+          "volatile makes each access whole, but nothing orders the two, and the location serves "
+          "as no flag";
+      report.fix = absl::StrCat("make both accesses under one lock, update it with an atomic, or ",
+                                AdviseOrdering(report));
+      break;
+    case HazardKind::kReadOnlyLoad:
+      report.why =
+          "the load goes through the read-only cache, which need not see a write of the same "
+          "launch, whatever orders the two";
+      report.fix = absl::StrCat(
+          "read at ", PlaceOf(report.accesses[1].path),
+          " without __ldg, a const __restrict__ pointer or a texture, or in a second kernel");
       break;
     case HazardKind::kMissingWarpSync:
       if (report.relation > Relation::kSameWarp) {
@@ -224,6 +263,11 @@ void DiagnoseCause(Report& report) {
       break;
     case HazardKind::kUnsynchronizedBlocks:
       report.why = "the threads are in different blocks, and nothing in the kernel orders them";
+      if (IsPlainReadOfVolatile(report)) {
+        report.fix = absl::StrCat("if their order matters, ", AdviseOrdering(report),
+                                  "; otherwise make the read volatile too");
+        break;
+      }
       report.fix = absl::StrCat("give each block its own elements, ",
                                 BothStore(report) ? "combine their values with atomics"
                                                   : "write to another array than is read",

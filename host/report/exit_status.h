@@ -15,16 +15,21 @@ inline constexpr int kExitNotFound = 127;
 
 struct ExitPolicy {
   int race_status = kExitRace;
-  bool require_complete = false;
-  bool require_launch = true;  // Otherwise a run may pass that had nothing to check.
+  bool require_complete = false;  // Then no excuse counts.
+  bool require_launch = true;     // Otherwise a run may pass that had nothing to check.
 };
 
-// Whether the run's silence says too little for it to pass.
-inline bool FellShort(const Summary& summary, const ExitPolicy& policy) {
+// Whether something is wrong with the run that no excuse can mend.
+inline bool EndedBadly(const Summary& summary, const ExitPolicy& policy) {
   const bool may_be_idle = !policy.require_launch && summary.launches() == summary.filtered();
   return !summary.failures.empty() || summary.lost_records ||
          (summary.checked + summary.checked_in_part == 0 && !may_be_idle) ||
          (policy.require_complete && !summary.is_complete());
+}
+
+// Whether the run's silence says too little for it to pass.
+inline bool FellShort(const Summary& summary, const ExitPolicy& policy) {
+  return EndedBadly(summary, policy) || !summary.OpenGaps().empty();
 }
 
 // `program_status` is the program's exit status, or 128 + N after signal N.

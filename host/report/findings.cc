@@ -9,6 +9,7 @@
 #include "host/report/diagnosis.h"
 #include "host/report/grouping.h"
 #include "host/report/text_format.h"
+#include "host/report/wording.h"
 
 namespace warpsan {
 namespace {
@@ -30,6 +31,16 @@ uint64_t& CounterFor(const Report& report, Summary& summary) {
 // Shards may have the same file in different directories.
 std::string FileNameOf(const UnusedEntry& entry) {
   return entry.file.substr(entry.file.rfind('/') + 1);
+}
+
+// What an excuse is matched with, where there is no access.
+Report SubjectNamed(const std::string& name) {
+  const ReportedAccess access = {.path = {{Frame{.function = name}}}};
+  return {.accesses = {access, access}};
+}
+
+Report SubjectOf(Gap gap, const std::string& subject) {
+  return SubjectNamed(subject.empty() ? std::string(InfoOf(gap).name) : subject);
 }
 
 // Calls visit(frame, source, excerpt) for each line that the report may show.
@@ -155,6 +166,7 @@ void Findings::Complete(Report& report) const {
 
 void Findings::Add(Report report) {
   const auto lock = Lock();
+  report.schedule = schedule_;
   FindCallSites(report);
   for (const ReportedAccess& access : report.accesses) {
     const std::string& phase = report.LaunchOf(access).test;
@@ -194,11 +206,14 @@ void Findings::Merge(RunResult shard) {
   only_counted_.unchecked_processes += summary.unchecked_processes;
   only_counted_.lost_records |= summary.lost_records;
   uncompared_ += summary.uncompared;
-  only_counted_.unfollowed_calls.merge(summary.unfollowed_calls);
   checked_ += summary.checked;
   for (const IncompleteKernel& kernel : summary.incomplete) {
-    incomplete_[{kernel.kernel, {kernel.gaps.begin(), kernel.gaps.end()}}] += kernel.launches;
+    const std::set<Gap> gaps(kernel.gaps.begin(), kernel.gaps.end());
+    const bool excused = IsExcused(kernel.kernel, gaps, {}) || kernel.excused;
+    incomplete_[{kernel.kernel, gaps, excused}] += kernel.launches;
   }
+  for (const auto& [gap, subject, count, excused] : summary.omissions)
+    omissions_[{gap, subject, IsExcused(gap, SubjectOf(gap, subject)) || excused}] += count;
   for (const std::string& failure : summary.failures) AddFailure(failure);
   fixed_.Intersect(summary.fixed);
   unused_suppressions_.Intersect(summary.unused_suppressions);
@@ -222,16 +237,49 @@ std::vector<UnusedEntry> Findings::CommonEntries::With(std::vector<UnusedEntry> 
   return own;
 }
 
+bool Findings::IsExcused(Gap gap, const Report& subject) {
+  if (!CanBeExcused(gap)) return false;
+  return gap == Gap::kFiltered || (arbiter_ != nullptr && arbiter_->Excuses(gap, subject)) ||
+         excuses_all_;
+}
+
+bool Findings::IsExcused(const std::string& kernel, const std::set<Gap>& gaps,
+                         const ReportedLaunch& launch) {
+  Report subject = SubjectNamed("");
+  subject.kernel = kernel;
+  subject.launch = launch;
+  // Each is asked, so that its entry counts as used.
+  return std::ranges::count_if(gaps, [&](Gap gap) { return !IsExcused(gap, subject); }) == 0;
+}
+
 void Findings::AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
                          const ReportedLaunch& launch) {
   const auto lock = Lock();
   if (listener_) listener_(kernel, gaps, launch);
-  ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps}]);
+  ++(gaps.empty() ? checked_ : incomplete_[{kernel, gaps, IsExcused(kernel, gaps, launch)}]);
 }
 
 void Findings::AddUndecided(PairKey pair) {
   const auto lock = Lock();
   undecided_.insert(std::move(pair));
+}
+
+void Findings::AddUndecided(Report report) {
+  const auto lock = Lock();
+  FindCallSites(report);
+  // What is known to race is not in doubt.
+  if (const auto pair = pairs_.find(KeyOf(report)); pair != pairs_.end()) {
+    for (const Report* known : {pair->second.report, pair->second.suppressed}) {
+      if (known != nullptr && FailsRun(known->kind)) return;
+    }
+  }
+  undecided_.insert(KeyOf(report));
+  omissions_[{Gap::kUndecided, PairOf(report), IsExcused(Gap::kUndecided, report)}] += report.count;
+}
+
+void Findings::AddOmission(Gap gap, const std::string& subject, uint64_t count) {
+  const auto lock = Lock();
+  omissions_[{gap, subject, IsExcused(gap, SubjectOf(gap, subject))}] += count;
 }
 
 void Findings::NoteLoss() {
@@ -242,12 +290,13 @@ void Findings::NoteLoss() {
 void Findings::AddUncompared(uint64_t operations) {
   const auto lock = Lock();
   uncompared_ += operations;
+  if (operations != 0) AddOmission(Gap::kUncompared, "", operations);
 }
 
 void Findings::AddUnfollowedCall(const std::string& name) {
   const auto lock = Lock();
   ++uncompared_;
-  only_counted_.unfollowed_calls.insert(name);
+  AddOmission(Gap::kUnfollowedCall, name);
 }
 
 void Findings::AddUncheckedProcess() {
@@ -277,15 +326,16 @@ Summary Findings::Summarize() const {
     if (groups.insert(GroupOf(report)).second) ++CounterFor(report, summary);
   }
   for (const auto& [key, launches] : incomplete_) {
-    const auto& [kernel, gap_set] = key;
+    const auto& [kernel, gap_set, excused] = key;
     const std::vector<Gap> gaps(gap_set.begin(), gap_set.end());
-    const auto has = [&](GapEffect effect) {
-      return std::ranges::any_of(gaps, [&](Gap gap) { return InfoOf(gap).effect == effect; });
-    };
     const bool in_part = std::ranges::all_of(gaps, LeavesAPartChecked);
     (in_part ? summary.checked_in_part : summary.not_checked) += launches;
-    summary.lost_records |= has(GapEffect::kHitLimit) || has(GapEffect::kFailed);
-    summary.incomplete.push_back({kernel, gaps, in_part, launches});
+    summary.lost_records |= !std::ranges::all_of(gaps, CanBeExcused);
+    summary.incomplete.push_back({kernel, gaps, in_part, launches, excused});
+  }
+  for (const auto& [key, count] : omissions_) {
+    const auto& [gap, subject, excused] = key;
+    summary.omissions.push_back({gap, subject, count, excused});
   }
   return summary;
 }

@@ -12,6 +12,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -35,10 +36,14 @@ class Findings {
     return std::unique_lock(mutex_);
   }
 
-  // Call these three before anything is added. `arbiter` must outlive this.
+  // Call these four before anything is added. `arbiter` must outlive this.
   void UseTriage(Arbiter& arbiter) { arbiter_ = &arbiter; }
   void IgnoreBelow(Level level) { least_level_ = level; }
+  void ExcuseAllGaps() { excuses_all_ = true; }
   void TellTests(RunningTests tests) { running_tests_ = std::move(tests); }
+
+  // The reports that are added from now on are of the run with this seed.
+  void StartSchedule(uint32_t seed) { schedule_ = seed; }
 
   // Merges a report that lacks only its call sites, source text and diagnosis. A pair keeps the
   // example of its worst kind, and the counts of its worst level. Its suppressed instances make a
@@ -49,7 +54,10 @@ class Findings {
   // each of the shard's reports has kept, as each of its kinds.
   void Merge(RunResult shard);
 
+  // Within a launch, which has the gap.
   void AddUndecided(PairKey pair);
+  // Between two operations. It lacks the same as for Add.
+  void AddUndecided(Report report);
 
   // Every launch is added once, when it has ended.
   void AddLaunch(const std::string& kernel, const std::set<Gap>& gaps,
@@ -63,6 +71,7 @@ class Findings {
   void NoteLoss();
   void AddUncompared(uint64_t operations);
   void AddUnfollowedCall(const std::string& name);
+  void AddOmission(Gap gap, const std::string& subject, uint64_t count = 1);
   void AddUncheckedProcess();
 
   // Something went wrong that makes the run's silence worthless.
@@ -107,6 +116,9 @@ class Findings {
   void Weigh(NamedPairs pairs, Report& report);
   void BlameTests(Report& instance) const;
   void MergePair(Report report);
+  bool IsExcused(Gap gap, const Report& subject);
+  bool IsExcused(const std::string& kernel, const std::set<Gap>& gaps,
+                 const ReportedLaunch& launch);
   bool MatchesEveryKind(Report& report, bool (Arbiter::*matches)(const Report&));
   std::vector<HazardKind> OtherKindsOf(const Report& report) const;
   // Returns the report if `instance` has become its example, and otherwise null.
@@ -118,6 +130,8 @@ class Findings {
   Arbiter* arbiter_ = nullptr;
   std::optional<RunningTests> running_tests_;
   Level least_level_ = Level::kInfo;
+  bool excuses_all_ = false;
+  uint32_t schedule_ = 0;
   std::deque<Report> reports_;
   absl::node_hash_map<PairKey, Pair> pairs_;
   absl::flat_hash_set<PairKey> undecided_;
@@ -125,7 +139,9 @@ class Findings {
   uint64_t uncompared_ = 0;
   uint64_t checked_ = 0;
   uint64_t shards_ = 0;
-  std::map<std::pair<std::string, std::set<Gap>>, uint64_t> incomplete_;
+  // The last part of each key says whether they are excused.
+  std::map<std::tuple<std::string, std::set<Gap>, bool>, uint64_t> incomplete_;
+  std::map<std::tuple<Gap, std::string, bool>, uint64_t> omissions_;
   std::vector<std::string> failures_;
   absl::flat_hash_set<std::string> distinct_failures_;
   Summary only_counted_;  // What shards have counted without listing it.

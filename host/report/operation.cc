@@ -20,6 +20,7 @@ std::string NameOfNode(const ReportedNode& node) { return "node " + absl::StrJoi
 
 std::string NameOfOperation(const ReportedOperation& operation) {
   if (operation.kind == OperationKind::kKernel) return BriefName(operation.kernel);
+  if (operation.kind == OperationKind::kHostAccess) return "the host";
   const bool is_node = operation.launch.is_graph_node();
   if (!is_node && !operation.launch.stack->call.empty()) return operation.launch.stack->call;
   return absl::StrCat(operation.kind == OperationKind::kAllocation ? "an " : "a ",

@@ -77,6 +77,8 @@ std::string DescribeOrigin(const ReportedLaunch& launch, bool has_shown_call) {
 }
 
 std::string DescribeIssue(const ReportedOperation& operation, bool has_shown_call) {
+  if (operation.kind == OperationKind::kHostAccess)
+    return DescribeOrigin(operation.launch, has_shown_call);
   const bool is_kernel = operation.kind == OperationKind::kKernel;
   return absl::StrCat("    ", is_kernel ? "in " + DescribeLaunch(operation.launch) + ", " : "",
                       operation.or_later ? "or a later one, " : "", "issued ",

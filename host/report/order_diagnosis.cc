@@ -17,7 +17,9 @@ struct Side {
       : kind(operation.kind),
         queue(operation.launch.queue.value_or(ReportedQueue())),
         stream(NameOfStream(queue)),
-        noun(kind == OperationKind::kKernel ? "launch" : NameOf(kind)),
+        noun(kind == OperationKind::kKernel       ? "launch"
+             : kind == OperationKind::kHostAccess ? "host's access"
+                                                  : NameOf(kind)),
         name(StrCat("the ", queue.node.has_value() ? "graph launch" : noun)),
         node(queue.node.has_value() ? NameOfNode(*queue.node) : "") {
     if (const auto& call = operation.launch.call_site) {
@@ -59,6 +61,19 @@ std::string AdviseEdge(const Side& earlier, const Side& later) {
                 ", and cudaStreamWaitEvent on ", later.stream, " before ", later.name);
 }
 
+void DiagnoseHostAccess(const ReportedAccess& operation, const Side& gpu, const Side& host,
+                        Report& report) {
+  report.why = StrCat("the host has not waited for the ", gpu.noun, " on ", gpu.stream,
+                      ", which may still be running or queued");
+  const bool is_pytorch = IsOfPyTorch(operation.operation->launch.stack.get());
+  report.fix = StrCat(
+      "before ", host.name, ", wait for ", gpu.name, ": ",
+      is_pytorch ? "record a torch.cuda.Event after it and call its synchronize(), or synchronize "
+                   "its stream"
+                 : "cudaEventSynchronize on an event that is recorded after it, or "
+                   "cudaStreamSynchronize");
+}
+
 void DiagnoseDependency(const std::string& earlier, const ReportedAccess& access, Report& report) {
   const std::string place = PlaceOf(access.path);
   report.why = StrCat("a programmatic dependent launch may start before ", earlier,
@@ -91,6 +106,10 @@ bool DiagnoseOrder(Report& report) {
                    .value_or(AdviseEdge(earlier, later));
   if (report.missing_order == HazardKind::kMissingDependencyWait) {
     DiagnoseDependency(NameOfOperation(*first.operation), second, report);
+  } else if (earlier.kind == OperationKind::kHostAccess) {
+    DiagnoseHostAccess(after, later, earlier, report);
+  } else if (later.kind == OperationKind::kHostAccess) {
+    DiagnoseHostAccess(before, earlier, later, report);
   } else if (report.missing_order == HazardKind::kUnorderedFree) {
     report.why = "the memory may be freed, and given out again, while it is in use: " + report.why;
   } else if (report.missing_order == HazardKind::kUnorderedAllocation) {
@@ -105,6 +124,13 @@ bool DiagnoseOrder(Report& report) {
     report.why +=
         "; only a call that today's driver happens to wait in, such as cudaFree, lies between "
         "them, and CUDA does not promise that wait";
+    return true;
+  }
+  if (report.kind == HazardKind::kHostTiming) {
+    report.why = StrCat("another thread of the host had waited for ", earlier.name,
+                        ", but nothing that warpsan can see made this thread wait for that one");
+    report.fix =
+        "none is needed if a lock or a queue orders the two threads; otherwise " + report.fix;
     return true;
   }
   if (report.kind == HazardKind::kSameValue) report.why += "; but they write the same values";

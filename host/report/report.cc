@@ -13,6 +13,17 @@ uint64_t Summary::filtered() const {
   return count;
 }
 
+std::set<Gap> Summary::OpenGaps() const {
+  std::set<Gap> gaps;
+  for (const IncompleteKernel& kernel : incomplete) {
+    if (!kernel.excused) gaps.insert(kernel.gaps.begin(), kernel.gaps.end());
+  }
+  for (const Omission& omission : omissions) {
+    if (!omission.excused) gaps.insert(omission.gap);
+  }
+  return gaps;
+}
+
 Frame FrameOf(const HostFrame& frame) {
   return {frame.file.empty() ? frame.module : frame.function, frame.file, frame.line,
           static_cast<uint32_t>(frame.offset), frame.inlined};

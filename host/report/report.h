@@ -14,6 +14,7 @@
 
 #include "host/base/dim3.h"
 #include "host/report/operation.h"
+#include "host/report/provocation.h"
 #include "host/report/vocabulary.h"
 #include "shadow/rule/access_type.h"
 #include "shadow/rule/kinds.h"
@@ -145,8 +146,10 @@ struct Report {
   std::string fingerprint_by_calls;
   std::string fingerprint_by_accesses;
   Standing standing = Standing::kNew;
-  bool is_library_race = false;     // The list that ships with warpsan is what suppresses it.
-  std::set<std::string> tests;      // All that have hit it.
+  bool is_library_race = false;  // The list that ships with warpsan is what suppresses it.
+  std::set<std::string> tests;   // All that have hit it.
+  uint32_t schedule = 0;         // The seed of the run that the example is from, or 0.
+  std::optional<Provocation> provocation;
   std::vector<Report> other_pairs;  // In a result: the rest of its group. See GroupOf.
 };
 
@@ -167,14 +170,26 @@ struct IncompleteKernel {
   std::vector<Gap> gaps;
   bool checked_in_part = false;  // Otherwise not at all.
   uint64_t launches = 0;
+  bool excused = false;
+};
+
+// Something unchecked that is no launch.
+struct Omission {
+  Gap gap = Gap::kUncompared;
+  std::string subject;  // A call, or a pair of locations. May be empty.
+  uint64_t count = 0;
+  bool excused = false;
 };
 
 struct Summary {
   uint64_t launches() const { return checked + checked_in_part + not_checked; }
   uint64_t filtered() const;  // Launches, among those not checked.
   bool is_complete() const {
-    return checked == launches() && undecided + uncompared + unchecked_processes == 0;
+    return checked == launches() && undecided + uncompared + unchecked_processes == 0 &&
+           omissions.empty();
   }
+  // The reasons of all that is unchecked and not excused.
+  std::set<Gap> OpenGaps() const;
 
   uint64_t errors = 0;  // These three count new reports only.
   uint64_t warnings = 0;
@@ -184,12 +199,12 @@ struct Summary {
   uint64_t library_races = 0;  // Not among the suppressed.
   uint64_t undecided = 0;      // Pairs of source locations.
   uint64_t uncompared = 0;     // Operations whose races with others may have been missed.
-  std::set<std::string> unfollowed_calls;  // The driver's functions that made some of those.
 
   uint64_t checked = 0;
   uint64_t checked_in_part = 0;
   uint64_t not_checked = 0;
   std::vector<IncompleteKernel> incomplete;
+  std::vector<Omission> omissions;
   uint64_t unchecked_processes = 0;
 
   bool lost_records = false;

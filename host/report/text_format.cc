@@ -14,7 +14,7 @@
 namespace warpsan {
 namespace {
 
-constexpr size_t kMaxIncompleteKernels = 10;
+constexpr size_t kMaxGapsShown = 10;
 
 constexpr const char* kBold = "1";
 constexpr const char* kRed = "1;31";
@@ -71,6 +71,7 @@ std::string TextFormat::Race(const Report& report) const {
       "  memory: ", DescribeMemory(report), "\n  why: ", Printable(report.why),
       "\n  fix: ", Printable(report.fix), others.empty() ? "" : "\n  also: ", others, "\n  ",
       Seen(report), DescribeFirstLaunch(report), "\n",
+      report.schedule != 0 ? absl::StrCat("  found with --schedule ", report.schedule, "\n") : "",
       report.is_between_operations() ? ""
                                      : DescribeOrigin(report.launch, /*has_shown_call=*/false));
 }
@@ -124,19 +125,16 @@ std::string TextFormat::Unused(const Summary& summary, size_t limit) {
 
 std::string TextFormat::Ending(const Summary& summary, bool infos_shown) const {
   std::string text;
-  size_t kernels = 0;
-  for (const IncompleteKernel& kernel : summary.incomplete) {
-    if (kernel.is_filtered() || ++kernels > kMaxIncompleteKernels) continue;
-    absl::StrAppend(&text, "warpsan: ", DescribeIncomplete(kernel, names_), "\n");
-  }
-  text += More(kernels, kMaxIncompleteKernels);
+  const std::vector<std::string> gaps = DescribeGaps(summary, names_);
+  for (const std::string& gap : std::span(gaps).first(std::min(gaps.size(), kMaxGapsShown)))
+    absl::StrAppend(&text, "warpsan: ", gap, "\n");
+  text += More(gaps.size(), kMaxGapsShown);
   if (const uint64_t filtered = summary.filtered(); filtered > 0) {
     absl::StrAppend(&text, "warpsan: not checked: ", Counted(filtered, "launch", "es"),
                     " that the options left out\n");
   }
-  for (const std::string& call : summary.unfollowed_calls) {
-    absl::StrAppend(&text, "warpsan: ", DescribeUnfollowed(call), "\n");
-  }
+  if (const std::string advice = AdviseExcuses(summary); !advice.empty())
+    absl::StrAppend(&text, "warpsan: ", advice, "\n");
   if (summary.library_races > 0) {
     absl::StrAppend(&text, "warpsan: ", Counted(summary.library_races, "known race"),
                     " inside libraries, which --report-library-races shows\n");

@@ -22,7 +22,9 @@ constexpr auto kGaps = std::to_array<GapInfo>({
     {Gap::kBulkFill, "bulk-fill", kInPart, "its st.bulk instructions are not checked"},
     {Gap::kLaunchControl, "launch-control", kInPart,
      "its clusterlaunchcontrol instructions are not modelled"},
-    {Gap::kSurfaces, "surfaces", kInPart, "its surface writes are not checked"},
+    {Gap::kSurfaces, "surfaces", kInPart, "its use of surfaces is not seen"},
+    {Gap::kTextures, "textures", kInPart,
+     "it uses a texture or a surface in a way that is not followed"},
     {Gap::kUnknownArchitecture, "unknown-architecture", kInPart,
      "this GPU's machine code is not known, so its fences cannot be ruled out"},
     {Gap::kUnknownInstructions, "unknown-instructions", kInPart,
@@ -54,21 +56,31 @@ constexpr auto kGaps = std::to_array<GapInfo>({
      "its grid has more than 4,294,967,295 blocks"},
     {Gap::kNoRecords, "no-records", kNotChecked, "it left no record, so it may not have started"},
     {Gap::kToolFailed, "tool-failed", kFailed, "the check failed"},
+    {Gap::kUncompared, "uncompared", kNotChecked,
+     "some operations were not compared with all others"},
+    {Gap::kUnfollowedCall, "unfollowed-call", kNotChecked,
+     "what it does to memory and to the order of streams is not known"},
+    {Gap::kOtherProcess, "other-process", kNotChecked,
+     "it shares memory with another process, whose accesses are not compared with this one's"},
+    {Gap::kHostMemory, "host-memory", kNotChecked,
+     "some of the host's accesses to pinned or managed memory could not be watched"},
+    {Gap::kStillRunning, "still-running", kNotChecked,
+     "a process outlived the command, and may use CUDA later"},
 });
-static_assert(kGaps.size() == static_cast<size_t>(Gap::kToolFailed) + 1);
+static_assert(kGaps.size() == static_cast<size_t>(Gap::kStillRunning) + 1);
 static_assert(std::ranges::is_sorted(kGaps, {}, &GapInfo::gap));
 
 constexpr auto kMemoryKinds =
     std::to_array<std::string_view>({"unknown", "shared", "device", "pool", "managed", "pinned",
-                                     "virtual", "external", "variable"});
-static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kVariable) + 1);
+                                     "virtual", "external", "variable", "constant", "array"});
+static_assert(kMemoryKinds.size() == static_cast<size_t>(MemoryKind::kArray) + 1);
 
 constexpr auto kStreamKinds =
     std::to_array<std::string_view>({"non-blocking", "blocking", "per-thread", "legacy"});
 static_assert(kStreamKinds.size() == static_cast<size_t>(StreamKind::kLegacy) + 1);
 
 constexpr auto kOperationKinds = std::to_array<std::string_view>(
-    {"kernel", "copy", "memset", "write-value", "wait-value", "allocation", "free"});
+    {"kernel", "copy", "memset", "write-value", "wait-value", "host-access", "allocation", "free"});
 static_assert(kOperationKinds.size() == static_cast<size_t>(OperationKind::kFree) + 1);
 
 constexpr auto kVias = std::to_array<std::string_view>(

@@ -44,6 +44,11 @@ std::string_view NameOf(Strength strength);
 const GapInfo& InfoOf(Gap gap);
 inline bool LeavesAPartChecked(Gap gap) { return InfoOf(gap).effect < GapEffect::kNotChecked; }
 
+// A gap that is left by a limit or a failure has a remedy, and nothing excuses it.
+inline bool CanBeExcused(Gap gap) {
+  return InfoOf(gap).effect == GapEffect::kInPart || InfoOf(gap).effect == GapEffect::kNotChecked;
+}
+
 // `names` are those of the enumerators, in order.
 template <typename Enum>
 std::optional<Enum> Named(std::span<const std::string_view> names, std::string_view name) {

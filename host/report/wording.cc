@@ -49,6 +49,10 @@ std::string DescribeByte(const Report& report) {
       return in_allocation("mapping of external memory");
     case MemoryKind::kVariable:
       return in_allocation("__device__ variable, " + Printable(Demangle(memory.variable)));
+    case MemoryKind::kConstant:
+      return in_allocation("__constant__ variable, " + Printable(Demangle(memory.variable)));
+    case MemoryKind::kArray:
+      return in_allocation("CUDA array, counted along its rows");
     case MemoryKind::kUnknown:
       break;
   }
@@ -85,7 +89,9 @@ std::string DescribeSubject(const Report& report, NameStyle style) {
 std::string Headline(const Report& report, NameStyle style) {
   const char* what =
       report.kind == HazardKind::kUnorderedVolatile ? "unordered use of " : "race on ";
-  const char* space = report.memory.kind == MemoryKind::kShared ? "shared" : "global";
+  const char* space = report.memory.kind == MemoryKind::kShared     ? "shared"
+                      : report.memory.kind == MemoryKind::kConstant ? "constant"
+                                                                    : "global";
   return absl::StrCat(what, space, " memory ", Printable(DescribeSubject(report, style)));
 }
 
@@ -199,12 +205,43 @@ std::string Explain(const std::vector<Gap>& gaps) {
 std::string DescribeIncomplete(const IncompleteKernel& kernel, NameStyle style) {
   return absl::StrCat(kernel.checked_in_part ? "checked in part: " : "not checked: ",
                       Printable(KernelName(kernel.kernel, style)), ", ",
-                      Counted(kernel.launches, "launch", "es"), ": ", Explain(kernel.gaps));
+                      Counted(kernel.launches, "launch", "es"), ": ", Explain(kernel.gaps),
+                      kernel.excused ? " (excused)" : "");
 }
 
-std::string DescribeUnfollowed(const std::string& call) {
-  return absl::StrCat("not checked: what ", Printable(call),
-                      " does to memory and to the order of streams");
+std::string DescribeOmission(const Omission& omission) {
+  const std::string subject = Printable(omission.subject);
+  const std::string what = omission.gap == Gap::kUndecided
+                               ? absl::StrCat("undecided: ", subject, " may or may not be a race")
+                               : absl::StrCat("not checked: ", subject, subject.empty() ? "" : ": ",
+                                              Explain({omission.gap}));
+  return what + (omission.excused ? " (excused)" : "");
+}
+
+std::vector<std::string> DescribeGaps(const Summary& summary, NameStyle style) {
+  std::vector<std::string> lines;
+  for (const bool excused : {false, true}) {
+    for (const Omission& omission : summary.omissions) {
+      if (omission.excused == excused) lines.push_back(DescribeOmission(omission));
+    }
+    for (const IncompleteKernel& kernel : summary.incomplete) {
+      if (kernel.excused == excused && !kernel.is_filtered())
+        lines.push_back(DescribeIncomplete(kernel, style));
+    }
+  }
+  return lines;
+}
+
+std::string AdviseExcuses(const Summary& summary) {
+  std::string entries;
+  for (const Gap gap : summary.OpenGaps()) {
+    if (CanBeExcused(gap))
+      absl::StrAppend(&entries, "\n  incomplete: reason=", std::string(InfoOf(gap).name));
+  }
+  if (entries.empty()) return "";
+  return "a race may hide in what was not checked, so the run fails. To accept that, pass "
+         "--allow-incomplete, or add to a file of --suppressions:" +
+         entries;
 }
 
 std::string SummaryLine(const Summary& summary, bool infos_shown) {

@@ -47,7 +47,11 @@ std::string Explain(const std::vector<Gap>& gaps);
 
 // "checked in part: sum(float*, int), 2 launches: ...".
 std::string DescribeIncomplete(const IncompleteKernel& kernel, NameStyle style = NameStyle::kShort);
-std::string DescribeUnfollowed(const std::string& call);
+std::string DescribeOmission(const Omission& omission);
+// A line for each of both, but for what the options left out. Those that fail the run come first.
+std::vector<std::string> DescribeGaps(const Summary& summary, NameStyle style = NameStyle::kShort);
+// How to excuse them, in several lines. Empty if there is nothing to excuse.
+std::string AdviseExcuses(const Summary& summary);
 
 // "1 error, 0 warnings; 12 of 12 launches checked".
 std::string SummaryLine(const Summary& summary, bool infos_shown);

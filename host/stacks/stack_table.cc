@@ -85,9 +85,14 @@ bool TakeText(std::string_view& encoded, std::vector<std::string_view>& texts, s
 }  // namespace
 
 uint64_t StackTable::Capture(
-    const std::function<void(uint64_t id, std::string_view encoded)>& announce) {
+    const std::function<void(uint64_t id, std::string_view encoded)>& announce,
+    uintptr_t interrupted) {
   std::array<uintptr_t, kMaxFrames> room = {};
-  const std::span<uintptr_t> addresses = Unwind(room);
+  std::span<uintptr_t> addresses = Unwind(room);
+  if (const auto first = std::ranges::find(addresses, interrupted); first != addresses.end()) {
+    addresses = {first, addresses.end()};
+    ++*first;  // The others are return addresses, which lie just after their instruction's start.
+  }
   std::vector<CapturedFrame> python = python_.Capture();
   const size_t hash = HashOfStack(addresses, python);
   if (const uint64_t id = FindAnnounced(hash); id != 0) return id;
@@ -125,6 +130,12 @@ StackTable::Stack* StackTable::FindOrAdd(std::string_view encoded) {
   Stack& stack = stacks_[hash];
   if (stack.id == 0) stack.id = stacks_.size();
   return &stack;
+}
+
+bool IsCalledFrom(AddressRange code) {
+  std::array<uintptr_t, StackTable::kMaxFrames> room = {};
+  return std::ranges::any_of(Unwind(room),
+                             [&](uintptr_t address) { return address - code.begin < code.size(); });
 }
 
 std::vector<CapturedFrame> DecodeStack(std::string_view encoded) {

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/base/range_set.h"
 #include "host/stacks/host_stack.h"
 #include "host/stacks/python_stacks.h"
 
@@ -28,8 +29,9 @@ class StackTable {
   // table is full. For a stack not seen before, `announce` is called once, and has returned before
   // any thread gets that id. Only threads with the same stack wait for it, so announcements may
   // overlap and come out of order. It never waits for a thread that runs constructors inside
-  // dlopen.
-  uint64_t Capture(const std::function<void(uint64_t id, std::string_view encoded)>& announce);
+  // dlopen. In a signal's handler, the stack starts at the instruction that was `interrupted`.
+  uint64_t Capture(const std::function<void(uint64_t id, std::string_view encoded)>& announce,
+                   uintptr_t interrupted = 0);
 
  private:
   struct Stack {
@@ -50,6 +52,9 @@ class StackTable {
   std::unordered_map<size_t, uint64_t> announced_;
   uint64_t unloads_ = 0;
 };
+
+// Whether the calling thread has a frame of that code.
+bool IsCalledFrom(AddressRange code);
 
 // Those of machine code and then those of Python, each innermost first. Of malformed input, the
 // frames before the flaw.

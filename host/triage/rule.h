@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "host/report/report.h"
@@ -61,6 +62,7 @@ struct Rule {
 // What a suppression file holds.
 struct ParsedRules {
   std::vector<Rule> rules;
+  std::vector<std::pair<std::optional<Gap>, Rule>> excuses;  // Each for one reason, or for any.
   std::vector<std::string> notes;
 };
 

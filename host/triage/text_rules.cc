@@ -24,6 +24,9 @@ using NameTest = std::function<bool(const SiteNames&)>;
 constexpr auto kHostOnlyTypes =
     std::to_array<std::string_view>({"deadlock", "mutex", "signal", "thread"});
 
+constexpr std::string_view kExcuse = "incomplete";
+
+constinit LazyRE2 kReason = {R"((?i)reason ?= ?(.*))", RE2::Latin1};
 constinit LazyRE2 kKeyed = {R"((?i)([a-z_]+) ?= ?(.*))", RE2::Latin1};
 constinit LazyRE2 kAtLine = {R"((.*[^: ]|) ?: ?(\d+))", RE2::Latin1};
 constinit LazyRE2 kAtOffset = {R"((?i)(.*?) ?\+ ?0x([0-9a-f]+))", RE2::Latin1};
@@ -172,14 +175,25 @@ std::vector<std::string> SplitAt(const std::string& text, const char* separator)
   return parts;
 }
 
-absl::StatusOr<Rule> ParseRule(const std::string& type, std::string body) {
+// The `reason=` of an excuse.
+absl::Status ReadReason(const std::string& name, std::optional<Gap>& reason) {
+  if (reason.has_value()) return Wrong("an entry has one reason=; write a line for each");
+  reason = GapNamed(name);
+  if (!reason.has_value()) return Wrong("'" + name + "' is no reason that a summary gives");
+  if (CanBeExcused(*reason)) return absl::OkStatus();
+  return Wrong("'" + name + "' is a limit or a failure of the check, which cannot be excused");
+}
+
+absl::StatusOr<Rule> ParseRule(const std::string& type, std::string body,
+                               std::optional<Gap>& reason) {
   Rule rule;
   if (const std::optional<HazardKind> kind = HazardKindNamed(type)) {
     rule.covers = [kind](const Report& report) { return NameOf(report.kind) == NameOf(*kind); };
-  } else if (type == "race" || type == "race_top" || type == "called_from_lib") {
+  } else if (type == "race" || type == "race_top" || type == "called_from_lib" || type == kExcuse) {
     rule.covers = [](const Report&) { return true; };
   } else {
-    return Wrong("'" + type + "' is neither 'race' nor a kind of race, such as 'missing-barrier'");
+    return Wrong("'" + type +
+                 "' is neither 'race', 'incomplete' nor a kind of race, such as 'missing-barrier'");
   }
   RE2::GlobalReplace(&body, *kTightPair, R"(\1 <-> )");
   RE2::GlobalReplace(&body, *kTightTerm, R"(\1 && \2)");
@@ -188,7 +202,10 @@ absl::StatusOr<Rule> ParseRule(const std::string& type, std::string body) {
   for (size_t i = 0; i < sites.size(); ++i) {
     SitePattern& site = i == 0 ? rule.site : rule.partners.emplace_back();
     for (const std::string& term : SplitAt(sites[i], kTermSeparator)) {
-      WARPSAN_RETURN_IF_ERROR(AddTerm(type, term, site));
+      std::string name;
+      const bool is_reason = type == kExcuse && RE2::FullMatch(term, *kReason, &name);
+      WARPSAN_RETURN_IF_ERROR(is_reason ? ReadReason(absl::AsciiStrToLower(name), reason)
+                                        : AddTerm(type, term, site));
     }
   }
   return rule;
@@ -209,9 +226,15 @@ absl::StatusOr<ParsedRules> ParseTextRules(const InputFile& file) {
       }
       return absl::OkStatus();
     }
-    WARPSAN_ASSIGN_OR_RETURN(Rule rule, ParseRule(type, std::string(text.substr(colon + 1))));
+    std::optional<Gap> reason;
+    WARPSAN_ASSIGN_OR_RETURN(Rule rule,
+                             ParseRule(type, std::string(text.substr(colon + 1)), reason));
     rule.origin = {file.name, line, std::string(text)};
-    parsed.rules.push_back(std::move(rule));
+    if (type == kExcuse) {
+      parsed.excuses.emplace_back(reason, std::move(rule));
+    } else {
+      parsed.rules.push_back(std::move(rule));
+    }
     return absl::OkStatus();
   };
   WARPSAN_RETURN_IF_ERROR(file.ForEachLine(add));

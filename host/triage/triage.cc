@@ -1,5 +1,8 @@
 #include "host/triage/triage.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "host/base/status.h"
 #include "host/triage/input_file.h"
 #include "host/triage/library_races.h"
@@ -14,6 +17,24 @@ constexpr size_t kMaxBaselineMebibytes = 1024;  // A JSON report takes kilobytes
 
 }  // namespace
 
+void Triage::Entries::Add(ParsedRules parsed) {
+  for (Rule& rule : parsed.rules) races.Add(std::move(rule));
+  for (auto& [reason, rule] : parsed.excuses) excuses[reason].Add(std::move(rule));
+}
+
+bool Triage::Entries::Excuses(Gap gap, const Report& subject) {
+  // Both are asked, so that all their entries that match count as used.
+  const bool by_reason = excuses[gap].Match(subject);
+  return excuses[std::nullopt].Match(subject) || by_reason;
+}
+
+std::vector<UnusedEntry> Triage::UnusedSuppressions() const {
+  std::vector<UnusedEntry> unused = own_.races.Unused();
+  for (const auto& [reason, rules] : own_.excuses)
+    std::ranges::move(rules.Unused(), std::back_inserter(unused));
+  return unused;
+}
+
 absl::StatusOr<std::unique_ptr<Triage>> Triage::Load(
     const std::vector<std::filesystem::path>& suppressions,
     const std::optional<std::filesystem::path>& baseline, bool lists_library_races) {
@@ -22,13 +43,13 @@ absl::StatusOr<std::unique_ptr<Triage>> Triage::Load(
     WARPSAN_ASSIGN_OR_RETURN(const InputFile file, InputFile::Read(path, kMaxSuppressionMebibytes));
     WARPSAN_ASSIGN_OR_RETURN(ParsedRules parsed, file.StartsWith('<') ? ParseRacecheckRules(file)
                                                                       : ParseTextRules(file));
-    for (Rule& rule : parsed.rules) triage->rules_.Add(std::move(rule));
     triage->notes_.insert(triage->notes_.end(), parsed.notes.begin(), parsed.notes.end());
+    triage->own_.Add(std::move(parsed));
   }
   if (lists_library_races) {
     WARPSAN_ASSIGN_OR_RETURN(ParsedRules listed,
                              ParseTextRules({"library_races.supp", kLibraryRaces}));
-    for (Rule& rule : listed.rules) triage->library_rules_.Add(std::move(rule));
+    triage->shipped_.Add(std::move(listed));
   }
   if (baseline.has_value()) {
     WARPSAN_ASSIGN_OR_RETURN(const InputFile file,

@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_TRIAGE_TRIAGE_H_
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,19 +27,30 @@ class Triage final : public Arbiter {
   // To be told to the user once. Like errors, they quote the files: pass them through Printable.
   const std::vector<std::string>& notes() const { return notes_; }
 
-  bool Suppresses(const Report& instance) override { return rules_.Match(instance); }
-  bool ListsInLibrary(const Report& instance) override { return library_rules_.Match(instance); }
+  bool Suppresses(const Report& instance) override { return own_.races.Match(instance); }
+  bool ListsInLibrary(const Report& instance) override { return shipped_.races.Match(instance); }
+  bool Excuses(Gap gap, const Report& subject) override {
+    return own_.Excuses(gap, subject) || shipped_.Excuses(gap, subject);
+  }
   bool Knows(size_t pair, const Report& instance, Naming naming) override {
     return baseline_.Knows(pair, instance, naming);
   }
-  std::vector<UnusedEntry> UnusedSuppressions() const override { return rules_.Unused(); }
+  std::vector<UnusedEntry> UnusedSuppressions() const override;
   std::vector<UnusedEntry> Fixed() const override { return baseline_.Unclaimed(); }
 
  private:
+  struct Entries {
+    void Add(ParsedRules parsed);
+    bool Excuses(Gap gap, const Report& subject);
+
+    RuleSet races;
+    std::map<std::optional<Gap>, RuleSet> excuses;
+  };
+
   Triage() = default;
 
-  RuleSet rules_;
-  RuleSet library_rules_;
+  Entries own_;
+  Entries shipped_;
   Baseline baseline_;
   std::vector<std::string> notes_;
 };

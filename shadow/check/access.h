@@ -70,6 +70,7 @@ struct Access {
   AccessType type;
   uint16_t used_bytes;
   bool shared;
+  bool is_read_only;  // As its Instruction has it.
 };
 
 }  // namespace warpsan

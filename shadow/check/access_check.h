@@ -12,6 +12,7 @@
 #include "shadow/check/access.h"
 #include "shadow/check/check_view.h"
 #include "shadow/check/coverage.h"
+#include "shadow/check/crowd_check.h"
 #include "shadow/check/happens_before.h"
 #include "shadow/check/race_check.h"
 #include "shadow/check/race_report.h"
@@ -30,9 +31,10 @@ namespace warpsan {
 template <Variant kVariant, typename Shadow>
 class AccessCheck {
  public:
-  WARPSAN_HD AccessCheck(const CheckView& view, const LaunchDescription& launch, Shadow& shadow,
+  WARPSAN_HD AccessCheck(const CheckView& view, LaunchState& launch, Shadow& shadow,
                          const HappensBefore<kVariant>& order, const Access& access)
-      : pool_(view.pool),
+      : view_(view),
+        pool_(view.pool),
         hazards_(view.hazards),
         launch_(launch),
         shadow_(shadow),
@@ -63,9 +65,13 @@ class AccessCheck {
       }
       const LaneMask uncovered =
           LanesWhere(walked, [&](int lane) { return !visits_[lane].coverage.covered(); });
+      // A drop comes before the line is seen to be steady, and a question after its witness. So of
+      // two that are analysed at once, one sees the other.
+      TellCrowd(walked, false);
       const LaneMask steady = Shadow::kShared ? lanes : SteadyLines(lanes, walked, uncovered);
       LaneMask unwritten = uncovered & steady;
       if (unwritten != 0 && !Write(unwritten)) return Outcome::kPoolEmpty;
+      TellCrowd(steady & ~unwritten, true);
       lanes = (lanes & ~steady) | WholeGroups(lanes, same_line_, unwritten);
     }
     return Outcome::kDone;
@@ -74,12 +80,22 @@ class AccessCheck {
  private:
   // A list that is read without its lock may seem to be a cycle.
   static constexpr uint32_t kStepsBetweenChecks = 256;
+  static constexpr bool kHasCrowds = kVariant != Variant::kBarriers && !Shadow::kShared;
 
   WARPSAN_HD auto LineNumber(int lane) const {
     if constexpr (Shadow::kShared) {
       return static_cast<uint32_t>(access_.addresses[lane]) / kLineBytes;
     } else {
       return AtomicWord{access_.addresses[lane] / kLineBytes};
+    }
+  }
+
+  WARPSAN_HD void TellCrowd(LaneMask lanes, bool asks) const {
+    if constexpr (kHasCrowds) {
+      lanes = LanesWhere(lanes, [&](int lane) {
+        return asks ? visits_[lane].meets_crowd : visits_[lane].coverage.is_crowded_out();
+      });
+      if (lanes != 0) LogForCrowd(view_, launch_, order_.clock(), access_, lanes, asks);
     }
   }
 
@@ -123,6 +139,8 @@ class AccessCheck {
                         {node, peers, finder.Superseded(witness, peers), same_value});
       }
 
+      if (kHasCrowds && CrowdLog::Concerns(at.snapshot, access_.type))
+        at.meets_crowd |= MayRaceWithPeers(pool_, access_, lane, witness);
       const RaceCandidate race = CheckRace(order_, access_, lane, witness);
       if (race.lanes == 0) return true;
       const Reported reported = ReportOf(lane, counts).WithWitness(witness, race);
@@ -166,9 +184,10 @@ class AccessCheck {
     return true;
   }
 
+  const CheckView& view_;
   const Pool& pool_;
   const HazardTable& hazards_;
-  const LaunchDescription& launch_;
+  LaunchState& launch_;
   Shadow& shadow_;
   const HappensBefore<kVariant>& order_;
   const Access& access_;

@@ -12,9 +12,9 @@
 //
 // Where signals can order blocks or warps, a later access may follow some of those that nothing
 // orders among themselves, and miss others. Shared memory then keeps one for every warp, as global
-// memory does under named barriers. Otherwise that keeps a crowd of several blocks and warps, which
-// the older leave once they may be ordered. In a pipelined launch clusters take the place of
-// blocks, and within one every warp is kept.
+// memory does under named barriers. Otherwise that keeps a crowd of several blocks and warps, and
+// the rest go to the CrowdLog. In a pipelined launch clusters take the place of blocks, and within
+// one every warp is kept.
 
 #ifndef WARPSAN_SHADOW_CHECK_COVERAGE_H_
 #define WARPSAN_SHADOW_CHECK_COVERAGE_H_
@@ -107,7 +107,7 @@ class Coverage {
     if (!order.protocols().order_blocks) {
       clusters_.Add(order.ClusterOf(witness.block));
     } else if (witness.block != access.block && unordered) {
-      AddToCrowd(peer.node, witness, order.MayBeBySignals(witness));
+      crowd_.Add(witness.block);
     }
     if (witness.block == access.block) {
       if (kVariant != Variant::kPipelines)
@@ -119,12 +119,15 @@ class Coverage {
   }
 
   // Whether the lane's access needs no witness of its own.
-  WARPSAN_HD bool covered() const { return has_cover() || (crowd_.is_full() && oldest_ == 0); }
+  WARPSAN_HD bool covered() const { return has_cover() || is_crowded_out(); }
+  // Whether that is only for want of room.
+  WARPSAN_HD bool is_crowded_out() const {
+    return !has_cover() && (crowd_.is_full() || has_crowd_of_warps_);
+  }
 
-  // Whether its witness replaces any: all that it supersedes, but for spared(); and evicted().
-  WARPSAN_HD bool replaces() const { return replaces_ || evicted() != 0; }
+  // Whether its witness replaces any: all that it supersedes, but for spared().
+  WARPSAN_HD bool replaces() const { return replaces_; }
   WARPSAN_HD Node spared() const { return spared_; }
-  WARPSAN_HD Node evicted() const { return crowd_.is_full() && !has_cover() ? oldest_ : kNoNode; }
 
   // If it replaces any: the one witness that it supersedes. Its node is 0 if there is more to
   // replace.
@@ -132,7 +135,7 @@ class Coverage {
     Node node;
     LaneMask lanes;
   };
-  WARPSAN_HD Sole sole() const { return evicted() == 0 ? sole_ : Sole{}; }
+  WARPSAN_HD Sole sole() const { return sole_; }
 
  private:
   WARPSAN_HD bool has_cover() const { return covered_ || clusters_.are_found(); }
@@ -146,14 +149,6 @@ class Coverage {
     }
   }
 
-  WARPSAN_HD void AddToCrowd(Node node, const Witness& witness, bool may_be_ordered) {
-    crowd_.Add(witness.block);
-    if (may_be_ordered && (oldest_ == 0 || witness.time < oldest_time_)) {
-      oldest_ = node;
-      oldest_time_ = witness.time;
-    }
-  }
-
   WARPSAN_HD void AddWithinBlock(const BlockClock& clock, Protocols protocols, const Access& access,
                                  const Witness& witness, bool unordered) {
     // Volatile accesses race only within a warp, so other warps cannot stand in for this one.
@@ -162,7 +157,11 @@ class Coverage {
     const bool keeps_all = access.shared || protocols.named_barriers;
     if (signals_order && (keeps_all || !unordered || witness.warp == access.warp)) return;
     warps_ |= 1U << witness.warp;
-    if (CountLanes(warps_) >= (signals_order ? Crowd::kWarpsPerBlock : 2)) covered_ = true;
+    if (signals_order) {
+      has_crowd_of_warps_ = CountLanes(warps_) >= Crowd::kWarpsPerBlock;
+    } else if (CountLanes(warps_) >= 2) {
+      covered_ = true;
+    }
   }
 
   TwoBlocks clusters_;
@@ -171,8 +170,7 @@ class Coverage {
   Sole sole_ = {};
   Node spared_{};
   Time spared_time_{};
-  Node oldest_{};  // Of the crowd's witnesses that may be ordered before the access.
-  Time oldest_time_{};
+  bool has_crowd_of_warps_ = false;
   bool covered_ = false;
   bool replaces_ = false;
 };

@@ -8,11 +8,13 @@
 //   3. One signal: a fence, a strong write, a strong read     Unordered, from the release cache
 //      of that and an acquire; or a named barrier
 //   4. The earlier one is a strong write, and the later       ByObservation
-//      thread has seen it
+//      thread has seen it                                    and MayHaveBeenObserved
 //   5. A longer path of signals                               MayBeBySignals makes the pair a
 //                                                             suspect; host/engine/path_search.h
 //   6. They are of two operations, which streams, events      host/order/stream_order.h and
 //      or a flag order                                        host/order/flag_links.h
+//
+// Memory that malloc gives out anew is not the same memory: see witness/heap_reuse.h.
 //
 // Shuffles and votes order nothing. The first four are decided here, as the records are applied.
 
@@ -71,20 +73,18 @@ class HappensBefore {
     return signals_.Unreleased(witness, lanes, access.ThreadOf(lane));
   }
 
-  // Way 4, in whichever order the two were analysed.
+  // Way 4, if the write was analysed first.
   WARPSAN_HD bool ByObservation(const Access& access, int lane, const Witness& witness) const {
-    if (!kFollowsSignals || witness.type.via() != Via::kThread) return false;
-    const bool is_later = witness.time < access.time;
-    const AccessType earlier = is_later ? witness.type : access.type;
-    const AccessType later = is_later ? access.type : witness.type;
-    if (later.traits.after_observing == 0 || earlier.is_plain() || earlier.is_load()) return false;
-    // Threads that count and then read the total cannot each have seen all the others, though their
-    // records may allow it. One that knows itself to be the last has a protocol, and so a fence.
-    if (later.is_load() && !earlier.is_store() && !protocols().order_warps) return false;
-    // The SignalGate has all that an observation saw analysed before what follows it.
-    if (!is_later) return !protocols().order_blocks;
+    if (witness.time >= access.time || !MayObserve(access.type, witness.type)) return false;
     const Channel location = Channel::Memory(access.shared, access.addresses[lane], 0, false);
-    return signals_.HasObserved(location, lane, witness.time);
+    return !access.is_read_only && signals_.HasObserved(location, lane, witness.time);
+  }
+
+  // The other way round, the host looks up when the witness's block observed. Where the SignalGate
+  // applies, all that an observation saw is analysed before what follows it.
+  WARPSAN_HD bool MayHaveBeenObserved(const Access& access, const Witness& witness) const {
+    return witness.time >= access.time && MayObserve(witness.type, access.type) &&
+           !protocols().order_blocks;
   }
 
   // False if way 5 is impossible.
@@ -143,6 +143,16 @@ class HappensBefore {
   }
 
  private:
+  WARPSAN_HD bool MayObserve(AccessType later, AccessType earlier) const {
+    if (!kFollowsSignals || !later.traits.after_observing || earlier.via() != Via::kThread ||
+        earlier.is_plain() || earlier.is_load()) {
+      return false;
+    }
+    // Threads that count and then read the total cannot each have seen all the others, though their
+    // records may allow it. One that knows itself to be the last has a protocol, and so a fence.
+    return !later.is_load() || earlier.is_store() || protocols().order_warps;
+  }
+
   WARPSAN_HD LaneMask ByBarriers(const Access& access, int lane, const Witness& witness,
                                  LaneMask lanes) const {
     if (witness.block != access.block) return 0;

@@ -16,7 +16,7 @@ namespace warpsan {
 // Lanes of a witness that nothing here orders before an access.
 struct RaceCandidate {
   LaneMask lanes = 0;
-  HazardKind missing_fence = HazardKind::kNone;  // If set, only that fence keeps them unordered.
+  HazardKind missing_fence = HazardKind::kNone;  // If set, synchronization does order them.
   bool is_suspect = false;                       // The host may yet find a path of signals.
 };
 
@@ -43,10 +43,13 @@ WARPSAN_HD RaceCandidate CheckRace(const HappensBefore<kVariant>& order, const A
 
   // Synchronization orders them, with every fence that it needs.
   const RaceCandidate race = CheckOrder(order, access, lane, witness, lanes);
-  if (race.lanes == 0) return {};
+  if (race.lanes == 0 && !access.is_read_only) return {};
+  // No synchronization makes a write reach a load through the read-only cache.
+  if (race.lanes == 0) return {lanes, HazardKind::kReadOnlyLoad};
 
   // One is a strong write that the other's thread has seen.
   if (order.ByObservation(access, lane, witness)) return {};
+  if (order.MayHaveBeenObserved(access, witness)) return {.lanes = race.lanes, .is_suspect = true};
 
   return race;
 }

@@ -69,8 +69,8 @@ struct RaceReport {
       return FailsRun(kind) ? race.missing_fence : HazardKind::kNone;
     }
     if (FailsRun(kind)) return order.WhatIsMissing(kind, access, witness, lanes);
-    // What would not fail the run is not worth a search.
-    return race.is_suspect && kind != HazardKind::kUndecided ? HazardKind::kNone : kind;
+    // A search that cannot end in a warning is not worth its cost.
+    return race.is_suspect && kind == HazardKind::kSameValue ? HazardKind::kNone : kind;
   }
 
   WARPSAN_HD_CALLED Reported Add(const Witness& witness, LaneMask lanes, bool same_value,
@@ -102,6 +102,7 @@ struct RaceReport {
             .kind = kind,
             .relation = relation,
             .shared = Shadow::kShared,
+            .is_read_only = access.is_read_only,
             .first = other,
             .second = access.SideOf(lane)};
   }

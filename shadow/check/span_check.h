@@ -143,8 +143,7 @@ class SpanCheck {
   // holds for most of a matrix product's loads. Run by one lane.
   WARPSAN_HD bool IsCovered(Span piece) const {
     if (!GlobalShadow::Holds(piece.address)) return false;
-    const ShadowLine* line =
-        GlobalShadow::FindLine(view_.pool, launch_, piece.address / kLineBytes);
+    ShadowLine* line = GlobalShadow::FindLine(view_.pool, launch_, piece.address / kLineBytes);
     ShadowLine heads;
     if (!GlobalShadow::Open(line, heads) || heads.written) return false;
     TwoBlocks clusters;
@@ -158,14 +157,26 @@ class SpanCheck {
       if (!Covers(witness, piece)) continue;
       if (!launch_.protocols.order_blocks) {
         clusters.Add(launch_.cluster.FirstOf(witness.block));
-      } else if (witness.time <= place_.state().signals.last_observed_global) {
-        return false;
       } else if (launch_.cluster.FirstOf(witness.block) != place_.first_block()) {
         crowd.Add(witness.block);
       }
+      if (crowd.is_full())
+        view_.signals.crowds.Drop(launch_, piece.address / kLineBytes, *line, WitnessOf(piece));
       if (clusters.are_found() || crowd.is_full()) return GlobalShadow::IsUnchanged(line, heads);
     }
     return false;
+  }
+
+  WARPSAN_HD Witness WitnessOf(Span piece) const {
+    return {.lanes = LanesBelow(static_cast<int>(piece.bytes / kGranuleBytes)),
+            .site = site_,
+            .block = place_.state().block,
+            .time = access_.stamp,
+            .data = access_.DataOf(0),
+            .type = access_.type,
+            .origin = static_cast<int16_t>(piece.address % kLineBytes),
+            .stride = kGranuleBytes,
+            .warp = static_cast<uint8_t>(access_.warp)};
   }
 
   WARPSAN_HD bool Covers(const Witness& witness, Span piece) const {

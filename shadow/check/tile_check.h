@@ -154,16 +154,25 @@ class TileCheck {
   }
 
   WARPSAN_HD_CALLED bool CheckLine(int lane, uint32_t rank, const Tile& tile, uint32_t line) {
+    // Of an mbarrier's line, most witnesses are those of its neighbours.
+    const uint32_t start = line * kGranulesPerLine;
+    const uint32_t first = tile.shape.first() > start ? tile.shape.first() - start : 0;
+    const uint32_t left = tile.shape.end() - start;
+    const uint32_t end = left < kGranulesPerLine ? left : kGranulesPerLine;
+    const auto touches = [](const Witness& witness, uint32_t from, uint32_t granules) {
+      return witness.LanesOverlapping(static_cast<int>(from * kGranuleBytes),
+                                      static_cast<int>(granules * kGranuleBytes)) != 0;
+    };
     bool may_race = false;
     const ShadowLine heads = shadow_.Peek(SharedAddress(rank, line * kLineBytes));
     ForEachWitnessOfLine(view_.pool, heads, [&](const Witness& witness) {
-      if (witness.time < tile.follows_threads_until || !IsUnordered(lane, witness)) return;
-      for (uint32_t i = 0; i < kGranulesPerLine; ++i) {
-        const uint32_t granule = line * kGranulesPerLine + i;
-        if (witness.LanesOverlapping(static_cast<int>(i * kGranuleBytes), kGranuleBytes) != 0 &&
-            tile.shape.Has(granule)) {
-          may_race |= Report(lane, AddressIn(rank, tile, granule), witness);
-        }
+      if (witness.time < tile.follows_threads_until || !touches(witness, first, end - first) ||
+          !IsUnordered(lane, witness)) {
+        return;
+      }
+      for (uint32_t i = first; i < end; ++i) {
+        if (touches(witness, i, 1) && tile.shape.Has(start + i))
+          may_race |= Report(lane, AddressIn(rank, tile, start + i), witness);
       }
     });
     return may_race;

@@ -24,6 +24,7 @@ struct LineVisit {
   ShadowLine snapshot;
   Node granule_head;
   bool saw_empty_witness;
+  bool meets_crowd;  // It may race with an access in the CrowdLog.
   Coverage coverage;
 };
 
@@ -180,7 +181,7 @@ class WitnessWriter {
     ForEachWitness<Shadow>(pool_, at, [&](Node node, const Witness& old) {
       const LaneMask peers = finder.PeersIn(old);
       if (peers == 0 || node == at.coverage.spared()) return true;
-      const LaneMask lanes = node == at.coverage.evicted() ? peers : finder.Superseded(old, peers);
+      const LaneMask lanes = finder.Superseded(old, peers);
       if (lanes != 0) AtomicClearBits(&pool_.At<Witness>(node)->lanes, lanes);
       return true;
     });

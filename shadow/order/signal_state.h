@@ -101,6 +101,7 @@ struct BlockSignals {
     LaneMask unsettled;  // Lanes that may do something unrecorded before their next barrier.
     LaneMask arriving;   // Lanes that may arrive at a named barrier before their next record.
     LaneMask spinning;   // Lanes whose last two records were one poll.
+    LaneMask repeating;  // Lanes whose next signal stores what is there already.
     // If the launch orders blocks: lanes with a global access since their last device fence or
     // barrier.
     LaneMask unfenced;

@@ -16,6 +16,11 @@ WARPSAN_HD bool MayConflict(AccessType a, AccessType b) {
   return a.traits.strength != Strength::kDevice || b.traits.strength != Strength::kDevice;
 }
 
+// Of two strong accesses: whether one may undo the other's update. Only atomics cannot.
+WARPSAN_HD bool MayLoseUpdate(AccessType a, AccessType b) {
+  return !a.is_load() && !b.is_load() && (a.is_volatile() || b.is_volatile());
+}
+
 namespace classify_internal {
 
 WARPSAN_HD HazardKind KindIfUnordered(AccessType a, AccessType b, Relation relation,
@@ -25,10 +30,11 @@ WARPSAN_HD HazardKind KindIfUnordered(AccessType a, AccessType b, Relation relat
       relation == Relation::kOtherBlock && (a.is_block_scoped() || b.is_block_scoped());
   if (both_strong && !too_narrow) {
     const bool is_flag = a.traits.polled || b.traits.polled;
-    if (!a.is_volatile() || !b.is_volatile() || is_flag) return HazardKind::kNone;
-    if (same_value) return HazardKind::kSameValue;
-    return relation == Relation::kSameWarp ? HazardKind::kMissingWarpSync
-                                           : HazardKind::kUnorderedVolatile;
+    const bool both_volatile = a.is_volatile() && b.is_volatile();
+    if (is_flag || !(both_volatile || MayLoseUpdate(a, b))) return HazardKind::kNone;
+    if (same_value) return both_volatile ? HazardKind::kSameValue : HazardKind::kNone;
+    if (both_volatile && relation == Relation::kSameWarp) return HazardKind::kMissingWarpSync;
+    return MayLoseUpdate(a, b) ? HazardKind::kVolatileData : HazardKind::kUnorderedVolatile;
   }
   if (same_value) return HazardKind::kSameValue;
   if (both_strong) return HazardKind::kScopeTooNarrow;

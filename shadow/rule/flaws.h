@@ -16,26 +16,32 @@
 namespace warpsan {
 
 // A set of the bits below. Of two sets, the greater number is the worse.
-using Flaws = uint8_t;
+using Flaws = uint16_t;
 
 namespace flaw {
+// Nothing tells whether one of its fences has run.
+inline constexpr Flaws kDoubtfulFence = 1 << 0;
 // A hop goes from a word that the launch never reads to one that it never writes. The host or
 // another kernel may have passed the signal on.
-inline constexpr Flaws kThroughOutside = 1 << 0;
-inline constexpr Flaws kNoAcquire = 1 << 1;
-inline constexpr Flaws kLockStep = 1 << 2;
-inline constexpr Flaws kNarrowScope = 1 << 3;
-inline constexpr Flaws kNoRelease = 1 << 4;
+inline constexpr Flaws kThroughOutside = 1 << 1;
+inline constexpr Flaws kNoAcquire = 1 << 2;
+inline constexpr Flaws kLockStep = 1 << 3;
+inline constexpr Flaws kNarrowScope = 1 << 4;
+// A signal stores what its word holds already, so a wait can pass without it.
+inline constexpr Flaws kStaleSignal = 1 << 5;
+inline constexpr Flaws kNoRelease = 1 << 6;
 // No barrier lies between the last hop's observer and the later access.
-inline constexpr Flaws kUnsharedAcquire = 1 << 5;
+inline constexpr Flaws kUnsharedAcquire = 1 << 7;
 // No barrier lies between the earlier access and the first hop's signal.
-inline constexpr Flaws kEarlySignal = 1 << 6;
-inline constexpr Flaws kAll = (1 << 7) - 1;
+inline constexpr Flaws kEarlySignal = 1 << 8;
+inline constexpr Flaws kAll = (1 << 9) - 1;
+
 }  // namespace flaw
 
 // The worst of them decides. The set is not empty.
 inline HazardKind KindOfFlaws(Flaws flaws) {
   switch (std::bit_floor(flaws)) {
+    case flaw::kDoubtfulFence:
     case flaw::kThroughOutside:
       return HazardKind::kUndecided;
     case flaw::kNoAcquire:
@@ -44,6 +50,8 @@ inline HazardKind KindOfFlaws(Flaws flaws) {
       return HazardKind::kMissingWarpSync;
     case flaw::kNarrowScope:
       return HazardKind::kScopeTooNarrow;
+    case flaw::kStaleSignal:
+      return HazardKind::kStaleSignal;
     case flaw::kNoRelease:
       return HazardKind::kMissingRelease;
     case flaw::kUnsharedAcquire:

@@ -46,7 +46,8 @@ struct Hazard {
   HazardKind kind;
   Relation relation;
   bool shared;
-  HazardSide first;  // In the order of analysis, which between blocks says nothing about time.
+  bool is_read_only;  // Of a suspect: `second` is such a load, which no path would help.
+  HazardSide first;   // In the order of analysis, which between blocks says nothing about time.
   HazardSide second;
   // The rest is set only if the launch tracks signals.
   LaneMask first_lanes;  // Lanes of the first side's warp that made the same access as its thread.

@@ -33,6 +33,7 @@
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
 #include "shadow/trace/time.h"
+#include "shadow/witness/heap_reuse.h"
 
 namespace warpsan {
 
@@ -196,6 +197,11 @@ class BlockAnalysis {
       Once([&] { launch_.progress.ran_unknown_operation = true; });
       return Outcome::kDone;
     }
+    if (operation == Operation::kAllocate) return Allocate(record, time);
+    if (operation == Operation::kNote && static_cast<Note>(record.address) != Note::kReached) {
+      TakeNote(block, record);
+      return Outcome::kDone;
+    }
     const bool syncs_warp = SyncsWarp(record, view_.code.RolesOf(code));
     SignalTracker signals(view_, launch_, block, place, record, code, time);
     if (kFollowsSignals && block.signals.prepared != time) {
@@ -215,6 +221,7 @@ class BlockAnalysis {
       return done ? Outcome::kDone : Outcome::kPoolEmpty;
     }
     block.clock.NoteProgress(record.warp, record.lanes);
+    if (operation == Operation::kNote) return Outcome::kDone;
     if (kFollowsSignals && TouchesMemory(operation) && MustWait()) {
       return Outcome::kWaiting;
     }
@@ -234,6 +241,26 @@ class BlockAnalysis {
       }
     }
     if (EndsEpoch(record, code)) PassBarrier(block, record, time);
+    return Outcome::kDone;
+  }
+
+  WARPSAN_HD void TakeNote(BlockState& block, const Record& record) {
+    Once([&] {
+      if (static_cast<Note>(record.address) == Note::kUnknownImage) {
+        launch_.progress.used_unknown_image = true;
+      } else {
+        block.signals.warps[record.warp].repeating |= record.lanes;
+      }
+    });
+  }
+
+  // It waits at the SignalGate for the frees before it, as one of those may be of this memory.
+  WARPSAN_HD Outcome Allocate(const Record& record, Time time) {
+    if (!kFollowsSignals || !launch_.protocols.reuses_heap || record.address == 0)
+      return Outcome::kDone;
+    Once([&] { root_.signals.last_observed_global = time - 1; });
+    if (MustWait()) return Outcome::kWaiting;
+    ForgetEarlierUse(view_.pool, launch_, BitCast<HeapBlock>(record.address), time);
     return Outcome::kDone;
   }
 
@@ -378,7 +405,8 @@ class BlockAnalysis {
                   .warp = static_cast<int>(record.warp),
                   .type = MakeAccessType(operation, record.size_log, instruction.traits),
                   .used_bytes = UsedBytes(record, instruction.used_bytes),
-                  .shared = record.shared != 0};
+                  .shared = record.shared != 0,
+                  .is_read_only = instruction.is_read_only};
     ForLanes(record.lanes, [&](int lane) {
       const uint64_t address = view_.batch.ring.AddressOf(record, lane);
       access.addresses[lane] =

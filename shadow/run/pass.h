@@ -60,9 +60,8 @@ struct Pass {
   }
 
   WARPSAN_HD SieveView sieve_view() const {
-    return {batch, code,         launches,
-            pool,  open_blocks,  sieve,
-            tasks, signals.gate, !status->too_many_open_blocks};
+    return {batch, code,  launches,     pool,           open_blocks,
+            sieve, tasks, signals.gate, signals.crowds, !status->too_many_open_blocks};
   }
 
   PassPlan plan;

@@ -36,8 +36,10 @@ WARPSAN_HD uint64_t SortKey(const Pass& pass, uint32_t index) {
     AtomicAdd(&batch.status->strays, 1U);
     return batch.ignored_key;
   }
+  const bool may_free = launch->protocols.reuses_heap &&
+                        static_cast<Operation>(record.operation) == Operation::kAllocate;
   if (launch->protocols.order_blocks && record.shared == 0 &&
-      pass.code.RolesOf(pass.code.Find(*launch, record.pc)).signals) {
+      (may_free || pass.code.RolesOf(pass.code.Find(*launch, record.pc)).signals)) {
     pending[index] = SignalGate::FlagOf(launch->plan.variant);
   }
   return launch->in_batch.first_key +

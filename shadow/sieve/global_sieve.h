@@ -22,7 +22,10 @@ namespace warpsan {
 class GlobalSieve {
  public:
   WARPSAN_HD GlobalSieve(const SieveView& view, uint32_t position)
-      : view_(view), summary_(view.SummaryAt(position)), record_(view.batch.RecordAt(position)) {}
+      : view_(view),
+        position_(position),
+        summary_(view.SummaryAt(position)),
+        record_(view.batch.RecordAt(position)) {}
 
   // The first step: a write enters its lines in the table.
   WARPSAN_HD void Claim() const {
@@ -32,13 +35,13 @@ class GlobalSieve {
       LineClaim* claim = Probe(run, [&](LineClaim& free, uint32_t tag) {
         const uint32_t found = AtomicCompareAndSwap(&free.tag, 0U, tag);
         if (found != 0) return found;
-        free.block = record_.block;
         AtomicSetBits(&free.bits, MappingOf(run) << kMappingShift | ThreadOf(run) << kThreadShift);
         return tag;
       });
-      if (claim != nullptr &&
-          (run.repeats_word || (claim->written_words & run.words) != 0 ||
-           (AtomicSetBits(&claim->written_words, run.words) & run.words) != 0)) {
+      if (claim == nullptr) return;
+      if (~position_ > claim->first_writer) AtomicMax(&claim->first_writer, ~position_);
+      if (run.repeats_word || (claim->written_words & run.words) != 0 ||
+          (AtomicSetBits(&claim->written_words, run.words) & run.words) != 0) {
         RuleOut(*claim, kWrittenOnce);
       }
     });
@@ -49,18 +52,19 @@ class GlobalSieve {
     ForEachRun([&](const LineRun& run) {
       LineClaim* claim = Find(run);
       if (claim == nullptr || claim->tag == 0) return;
-      // A cp.async may race with its own thread.
-      const bool same_block = claim->block == record_.block && operation() != Operation::kCopyLoad;
-      const bool same_mapping =
-          same_block && run.is_dense && claim->bits >> kMappingShift == MappingOf(run);
-      const bool same_thread = same_block && CountLanes(run.lanes) == 1 &&
-                               (claim->bits >> kThreadShift) % kBlockThreads == ThreadOf(run);
+      const uint32_t first_writer = ~claim->first_writer;
+      const uint32_t thread = (claim->bits >> kThreadShift) % kBlockThreads;
       const bool reads_written = is_load() && (claim->written_words & run.words) != 0;
-      const bool suits_flags =
-          summary_.races_with == RecordSummary::kWeakOnes ||
-          (summary_.races_with == RecordSummary::kWeakOrVolatileOnes && same_mapping);
+      // A cp.async may race with its own thread, and a read-only load with its thread's writes.
+      const bool same_warp = thread / kLanes == record_.warp &&
+                             view_.batch.keys[first_writer] == view_.batch.keys[position_] &&
+                             operation() != Operation::kCopyLoad &&
+                             !(summary_.is_read_only && reads_written && first_writer < position_);
+      const bool same_mapping =
+          same_warp && run.is_dense && claim->bits >> kMappingShift == MappingOf(run);
+      const bool same_thread = same_warp && CountLanes(run.lanes) == 1 && thread == ThreadOf(run);
       RuleOut(*claim, (same_thread ? 0U : kOneThread) | (same_mapping ? 0U : kOneMapping) |
-                          (reads_written ? kWrittenOnce : 0U) | (suits_flags ? 0U : kFlags));
+                          (reads_written ? kWrittenOnce : 0U) | StrongMisfits(same_mapping));
     });
   }
 
@@ -79,17 +83,28 @@ class GlobalSieve {
     kOneThread = 1,
     kOneMapping = 2,   // One warp uses it, and each lane always has the same bytes.
     kWrittenOnce = 4,  // No word is written twice, or both written and read.
-    kFlags = 8,        // No access is weak, and those that mind volatile ones have one mapping.
-    kAllPatterns = 15,
+    // With these two, no access is weak, and those of volatile data have one mapping.
+    kFlags = 8,      // No atomic writes it.
+    kCounters = 16,  // No volatile store does.
+    kAllPatterns = 31,
   };
-  static constexpr uint32_t kThreadShift = 4;
-  static constexpr uint32_t kMappingShift = 14;
+
+  static constexpr uint32_t kThreadShift = 5;
+  static constexpr uint32_t kMappingShift = 15;
   static constexpr uint32_t kBlockThreads = 1U << (kMappingShift - kThreadShift);
   static constexpr uint32_t kProbes = 8;
   static constexpr uint32_t kNeighbours = 8;  // Lines whose claims lie side by side.
 
   WARPSAN_HD Operation operation() const { return static_cast<Operation>(record_.operation); }
   WARPSAN_HD bool is_load() const { return IsLoad(operation()); }
+
+  // Those of kFlags and kCounters that it does not fit.
+  WARPSAN_HD uint32_t StrongMisfits(bool same_mapping) const {
+    if (summary_.sharing == RecordSummary::kPoll) return 0;
+    if (summary_.sharing == RecordSummary::kAtomicWrite) return kFlags;
+    if (summary_.sharing == RecordSummary::kPrivate || !same_mapping) return kFlags | kCounters;
+    return is_load() ? 0U : kCounters;
+  }
 
   // Leaves out those that are sure to have no claim.
   template <typename Visitor>
@@ -105,8 +120,7 @@ class GlobalSieve {
   }
 
   WARPSAN_HD uint32_t MappingOf(const LineRun& run) const {
-    return static_cast<uint32_t>(run.origin) % 1024 << 8 | record_.size_log << 5 |
-           static_cast<uint32_t>(record_.warp);
+    return static_cast<uint32_t>(run.origin) % 1024 << 3 | record_.size_log;
   }
 
   // The line's claim, or else the first free one at which `on_free` returns its tag. Null if there
@@ -134,6 +148,7 @@ class GlobalSieve {
   }
 
   const SieveView& view_;
+  uint32_t position_;
   RecordSummary summary_;
   Record record_;
 };

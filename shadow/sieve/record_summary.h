@@ -14,7 +14,7 @@ namespace warpsan {
 struct alignas(8) RecordSummary {
   enum class Kind : uint8_t {
     kOther,
-    kUnknown,   // An access by code that is not known.
+    kUnknown,   // A worker has to see it, as an access by code that is not known.
     kOpaque,    // It uses shared memory in a way that the sieve does not follow.
     kLaneSync,  // A __syncwarp that only some lanes record.
     kWarpSync,
@@ -44,8 +44,14 @@ struct alignas(8) RecordSummary {
   // only if that gives kWrite.
   enum Use : uint8_t { kRead = 1, kAtomic = 2, kWrite = kRead | kAtomic };
 
-  // Which other accesses of global memory can race with this one, if either writes.
-  enum RacesWith : uint8_t { kWeakOnes, kWeakOrVolatileOnes, kAll };
+  // How an access of global memory fits among flags and counters.
+  enum Sharing : uint8_t {
+    kPoll,          // It races with no strong access. An atomic load is one too.
+    kAtomicWrite,   // It races with a volatile store.
+    kVolatileData,  // It races with other threads' volatile accesses. A store also does with
+                    // atomics.
+    kPrivate,
+  };
 
   // Of a global access in a launch without signals: how its time relates to its block's clock.
   enum Age : uint8_t {
@@ -73,12 +79,13 @@ struct alignas(8) RecordSummary {
   bool proved : 1;   // Nothing in its epoch, or on its lines, races with it. Never set by default.
   bool inert : 1;    // Its instruction is, or it has been muted.
   bool commits : 1;  // It is the last wgmma of its group.
+  bool is_read_only : 1;
   Kind kind : 4;
   uint8_t : 0;
 
   // The first.
   uint8_t use : 2;
-  uint8_t races_with : 2;
+  uint8_t sharing : 2;
   uint8_t age : 2;
   bool opens_whole_block : 1;  // It is the first of a block whose records are all in the batch.
   bool deferred : 1;
@@ -93,19 +100,11 @@ WARPSAN_HD RecordSummary::Use UseOfShared(AccessType type) {
   return type.is_load() ? RecordSummary::kRead : RecordSummary::kWrite;
 }
 
-WARPSAN_HD RecordSummary::RacesWith RacesOfGlobal(AccessType type) {
+WARPSAN_HD RecordSummary::Sharing SharingOfGlobal(AccessType type) {
   if (type.is_plain() || type.is_block_scoped() || type.traits.hides_value)
-    return RecordSummary::kAll;
-  return type.is_volatile() && !type.traits.polled ? RecordSummary::kWeakOrVolatileOnes
-                                                   : RecordSummary::kWeakOnes;
-}
-
-// Whether two accesses of global memory are too strong to race, whichever threads make them.
-WARPSAN_HD bool AreFlags(AccessType a, AccessType b) {
-  const RecordSummary::RacesWith of_a = RacesOfGlobal(a);
-  const RecordSummary::RacesWith of_b = RacesOfGlobal(b);
-  return (of_a == RecordSummary::kWeakOnes && of_b != RecordSummary::kAll) ||
-         (of_b == RecordSummary::kWeakOnes && of_a != RecordSummary::kAll);
+    return RecordSummary::kPrivate;
+  if (type.is_volatile() && !type.traits.polled) return RecordSummary::kVolatileData;
+  return type.is_load() ? RecordSummary::kPoll : RecordSummary::kAtomicWrite;
 }
 
 }  // namespace warpsan

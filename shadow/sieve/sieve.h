@@ -64,6 +64,9 @@ WARPSAN_HD RecordSummary::Kind KindOf(const Record& record, Roles roles,
   if (operation == Operation::kExit) return kExit;
   if (protocols.EndsEpoch(record, roles)) return kBarrier;
   if (SyncsWarp(record, roles)) return whole_warp ? kWarpSync : kLaneSync;
+  if (operation == Operation::kAllocate) return kUnknown;
+  if (operation == Operation::kNote)
+    return static_cast<Note>(record.address) == Note::kUnknownImage ? kUnknown : kOther;
   if (operation <= Operation::kReturn || !protocols.pipelined()) return kOther;
   if (operation == Operation::kCopyLoad) return kGlobal;
   if (operation == Operation::kCopyStore) return kCopy;
@@ -92,7 +95,7 @@ WARPSAN_HD void Summarize(const SieveView& view, uint32_t position) {
       .lanes = record.lanes,
       .kind = sieve_internal::KindOf(record, view.code.RolesOf(code), launch->protocols),
       .use = RecordSummary::kWrite,
-      .races_with = RecordSummary::kAll,
+      .sharing = RecordSummary::kPrivate,
       .warp = static_cast<uint8_t>(record.warp),
       .size_log = static_cast<uint8_t>(record.size_log)};
   summary.inert = code != kNoCode && view.code.instructions[code].is_inert();
@@ -108,7 +111,8 @@ WARPSAN_HD void Summarize(const SieveView& view, uint32_t position) {
     const AccessType type =
         MakeAccessType(operation, record.size_log, view.code.instructions[code].traits);
     summary.use = UseOfShared(type);
-    summary.races_with = RacesOfGlobal(type);
+    summary.sharing = SharingOfGlobal(type);
+    summary.is_read_only = view.code.instructions[code].is_read_only;
     if (record.shared == 0 && view.code.RolesOf(code).observes && !launch->progress.has_observed) {
       launch->progress.has_observed = true;
     }
@@ -175,13 +179,11 @@ WARPSAN_HD void PlanWitnesses(const SieveView& view, uint32_t position) {
   const bool is_global = summary.kind == RecordSummary::Kind::kGlobal;
   if (summary.deferred || !summary.touches_memory() || (summary.is_cleared() && !is_global)) return;
   LaunchState& launch = view.LaunchAt(position);
-  if (summary.is_cleared() && launch.spans_batches()) {
+  if (summary.is_cleared() && (launch.spans_batches() || launch.in_batch.wants_footprint)) {
     if (launch.plan.Uses(Optimization::kInsertion)) {
       summary.insertion = WitnessInserter(view, launch, position).Choose();
     }
     summary.needs_worker = summary.insertion == RecordSummary::kNoWitness;
-  } else if (launch.in_batch.wants_footprint) {
-    summary.needs_worker = true;
   }
   if (!summary.is_cleared() && !launch.in_batch.has_uncleared) launch.in_batch.has_uncleared = true;
 }

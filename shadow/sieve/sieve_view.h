@@ -1,4 +1,4 @@
-// What the sieve may use of a view. Its own tables last as long as their batch.
+// What the sieve may use of a pass. Its own tables last as long as their batch.
 
 #ifndef WARPSAN_SHADOW_SIEVE_SIEVE_VIEW_H_
 #define WARPSAN_SHADOW_SIEVE_SIEVE_VIEW_H_
@@ -17,19 +17,20 @@
 #include "shadow/trace/code_map.h"
 #include "shadow/trace/launch.h"
 #include "shadow/trace/segment.h"
+#include "shadow/witness/crowd_log.h"
 #include "shadow/witness/written_regions.h"
 
 namespace warpsan {
 
 // A line of global memory that one launch writes. It starts zeroed.
 //
-//   bytes 0-3 tag    4-7 block    8-11 written_words
-//       12-15 mapping:18 thread:10 ruled_out:4
+//   bytes 0-3 tag    4-7 first_writer    8-11 written_words
+//       12-15 mapping:17 thread:10 ruled_out:5
 struct alignas(16) LineClaim {
   uint32_t tag;
-  uint32_t block;  // Of the first writer, as are the mapping and the thread.
+  uint32_t first_writer;  // The lowest position of one, inverted.
   uint32_t written_words;
-  uint32_t bits;
+  uint32_t bits;  // The mapping and the thread are those of any one writer.
 };
 
 struct SieveTables {
@@ -67,6 +68,7 @@ struct SieveView {
   const SieveTables& tables;
   SegmentTask* tasks;
   const SignalGate& gate;
+  const CrowdLog& crowds;
   bool knows_open_blocks;  // Otherwise their table has overflowed, and nothing may be cleared.
 };
 

@@ -1,9 +1,9 @@
-// Lets the sieve clear global accesses of a launch that spans batches.
+// Lets the sieve clear global accesses of a launch that spans batches or needs a footprint.
 //
-// Such an access needs a witness, as a later batch could race with it. If nothing in its own batch
-// or in the shadow does, the sieve adds that witness itself. It is an ordinary one, so reports name
-// the same threads. The gain is that all records add theirs at once, with no lock and no clocks.
-// Whatever would take a clock to decide is left to the workers.
+// Such an access needs a witness, as a later batch or another launch could race with it. If nothing
+// in its own batch or in the shadow does, the sieve adds that witness itself. It is an ordinary
+// one, so reports name the same threads. The gain is that all records add theirs at once, with no
+// lock and no clocks. Whatever would take a clock to decide is left to the workers.
 
 #ifndef WARPSAN_SHADOW_SIEVE_WITNESS_INSERTER_H_
 #define WARPSAN_SHADOW_SIEVE_WITNESS_INSERTER_H_
@@ -38,7 +38,8 @@ namespace warpsan {
 class WitnessInserter {
  public:
   WARPSAN_HD WitnessInserter(const SieveView& view, LaunchState& launch, uint32_t position)
-      : ring_(view.batch.ring),
+      : crowds_(view.crowds),
+        ring_(view.batch.ring),
         pool_(view.pool),
         launch_(launch),
         record_(view.batch.RecordAt(position)),
@@ -94,8 +95,8 @@ class WitnessInserter {
     ForEachLineRun(ring_, record_, [&](const LineRun& run) {
       if (!inserted || (marks && marks_.Mark(run.line))) return;
       ShadowLine* line = MakeLine(run.line);
-      inserted =
-          line != nullptr && Insert(line->wide, WitnessOf(run.lanes, run.origin, record_.size()));
+      inserted = line != nullptr &&
+                 Insert(run.line, line->wide, WitnessOf(run.lanes, run.origin, record_.size()));
     });
     return inserted;
   }
@@ -109,7 +110,8 @@ class WitnessInserter {
              if (marks_.AreDueFor(own_.type) && marks_.Mark(address / kLineBytes)) return false;
              Node* list = MakeGranuleList(address);
              const auto offset = static_cast<int>(address % kLineBytes);
-             return list == nullptr || !Insert(*list, WitnessOf(groups[lane], offset, 0));
+             return list == nullptr ||
+                    !Insert(address / kLineBytes, *list, WitnessOf(groups[lane], offset, 0));
            }) == 0;
   }
 
@@ -117,7 +119,7 @@ class WitnessInserter {
   // Past this, a worker may know that it needs no witness.
   static constexpr uint32_t kLongestList = 64;
 
-  enum class Need : uint8_t { kNothing, kWitness, kWorker };
+  enum class Need : uint8_t { kNothing, kWitness, kCrowdLog, kWorker };
 
   // Time 0 lies before every barrier, so it serves for any epoch that is over.
   WARPSAN_HD Time TimeOf(const SieveView& view, uint32_t position) const {
@@ -136,7 +138,9 @@ class WitnessInserter {
     const auto meets = [&](Node node) {
       for (Witness other{}; node != 0; node = other.next) {
         other = *pool_.At<Witness>(node);
-        if (MayConflict(other.type, own_.type) && !AreFlags(other.type, own_.type) &&
+        if (MayConflict(other.type, own_.type) &&
+            Classify(other.type, own_.type, Relation::kOtherBlock, false, UnmodelledSync::kNone) !=
+                HazardKind::kNone &&
             other.LanesOverlapping(start, end - start) != 0) {
           return true;
         }
@@ -174,11 +178,13 @@ class WitnessInserter {
     return witness;
   }
 
-  WARPSAN_HD bool Insert(Node& list, Witness witness) const {
+  WARPSAN_HD bool Insert(uint64_t line, Node& list, Witness witness) const {
     witness.next = LoadFresh(&list);
     for (Node node = kNoNode;;) {
       const Need need = NeedOf(witness);
-      if (need != Need::kWitness) return need == Need::kNothing;
+      if (need == Need::kCrowdLog)
+        crowds_.Drop(launch_, line, *GlobalShadow::FindLine(pool_, launch_, line), witness);
+      if (need != Need::kWitness) return need != Need::kWorker;
       if (node == 0) node = Allocate(witness);
       if (node == 0) return false;
       *pool_.At<Witness>(node) = witness;
@@ -221,7 +227,7 @@ class WitnessInserter {
       }
     }
     if (launch_.protocols.order_blocks && crowd.is_full()) {
-      return launch_.progress.has_observed ? Need::kWorker : Need::kNothing;
+      return launch_.progress.has_observed ? Need::kWorker : Need::kCrowdLog;
     }
     return of_own_block < Crowd::kWarpsPerBlock ? Need::kWitness : Need::kWorker;
   }
@@ -236,6 +242,7 @@ class WitnessInserter {
     return nodes_.TakeNode();
   }
 
+  const CrowdLog& crowds_;
   const RingView& ring_;
   const Pool& pool_;
   LaunchState& launch_;

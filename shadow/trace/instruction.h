@@ -49,6 +49,14 @@ struct InstructionTraits {
 };
 static_assert(sizeof(InstructionTraits) == 1);
 
+// What the program does with the value of a strong read.
+enum class Purpose : uint8_t {
+  kTicket,  // It keeps an atomic's, or an atomic load's, once.
+  kCount,   // The same in a loop that does other work, as for a queue.
+  kData,    // It is a volatile read that no loop waits for.
+  kWait,    // It polls, or takes a lock.
+};
+
 // How an instruction takes part in a protocol.
 struct Roles {
   bool signals : 1 = false;   // A strong write.
@@ -70,6 +78,7 @@ struct Roles {
   bool awaits_copies : 1 = false;
   bool awaits_bulk_reads : 1 = false;
   bool awaits_bulk_writes : 1 = false;
+  Purpose purpose : 2;  // If it observes.
 
   friend bool operator==(const Roles&, const Roles&) = default;
 };
@@ -85,6 +94,8 @@ struct Instruction {
   // For a load that the compiler widened, a bit for each byte that the program asked for; else 0.
   uint32_t used_bytes = 0;
   InstructionTraits traits{};
+  // A load through the read-only cache or a texture, which no write of its launch is sure to reach.
+  bool is_read_only = false;
   Roles roles{};
   uint32_t users = kAllUsers;  // Its entry among the Users of all functions.
   NearbySteps steps{};

@@ -64,13 +64,15 @@ struct LaunchProgress {
   GlobalShadowRoots global;
   BarrierSigns barrier_signs;
   uint32_t finished_blocks;
-  Time batch_time;  // If it follows signals, the time of the batch's first record.
+  uint32_t crowd_questions;  // In the CrowdLog.
+  Time batch_time;           // If it follows signals, the time of the batch's first record.
   bool started;
   bool has_observed;  // A strong read of global memory is in this batch, or was in an earlier one.
 
   // Each of these leaves it checked in part.
   bool ran_unknown_code;
   bool ran_unknown_operation;
+  bool used_unknown_image;
   bool clock_overflowed;
   bool barriers_overflowed;  // Some mbarriers of a block share a slot.
   bool lost_phases;          // Of some mbarrier.

@@ -34,6 +34,8 @@ struct Plan {
     const bool has_epochs =
         variant != Variant::kPipelines || (protocols.has_only_groups() && allowed.Has(kGroupSieve));
     if (variant != Variant::kSignals) allowed.Disable(kMuting);
+    // Only a worker's witnesses come in order with the allocations.
+    if (protocols.reuses_heap) allowed.Disable(kInsertion);
     // Blocks that order each other have to be analysed in that order.
     if (!has_epochs || protocols.order_blocks) allowed.Disable(kDeferral);
     // So have those whose accesses may conflict, and only the global sieve can rule that out.

@@ -39,6 +39,7 @@ struct Protocols {
   bool order_warps = false;
   bool order_blocks = false;  // It has a device-scope fence too.
   bool named_barriers = false;
+  bool reuses_heap = false;  // It calls malloc or free, and then counts as ordering blocks.
   // A bit for each barrier that bar.arrive names, which therefore holds up only some threads.
   uint16_t arrival_barriers = 0;
 

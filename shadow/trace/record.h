@@ -52,6 +52,24 @@ enum class Operation : uint8_t {
   kWarpgroupArrive,  // At the barrier of four warps, which only code that is not from PTX has.
   kWarpgroupWait,
   kUnknown,  // A later release of the Sanitizer API has reported something new.
+
+  kNote,      // From a beacon. `address` is a Note.
+  kAllocate,  // One lane's malloc has returned a packed HeapBlock as `address`; or with 0, a free.
+};
+
+enum class Note : uint8_t {
+  kReached,       // The lanes are about to execute the instruction.
+  kRepeatsValue,  // The signal that they are about to make stores what is there already.
+  kUnknownImage,  // They use a texture or a surface, and where is not known.
+};
+
+// What malloc has given out, in units of 16 bytes. A larger block takes several records.
+struct HeapBlock {
+  static constexpr uint32_t kUnitBytes = 16;
+  static constexpr uint64_t kMaxUnits = (1 << 20) - 1;
+
+  uint64_t first : 44;
+  uint64_t units : 20;
 };
 
 WARPSAN_HD constexpr bool IsAccess(Operation operation) { return operation <= Operation::kAtomic; }

@@ -152,6 +152,11 @@ class RingView {
 inline constexpr uint64_t kRingAlignment = uint64_t{1} << 21;
 // Set in that value if the kernel may poll. Only then do the patches keep the PollTable.
 inline constexpr uint64_t kMayPoll = uint64_t{1} << 63;
+// Set if a Schedule delays the launch. The three bits below it are then its stream's rank.
+inline constexpr uint64_t kDelayed = uint64_t{1} << 62;
+inline constexpr int kStreamRankShift = 59;
+
+WARPSAN_HD constexpr uint32_t StreamRankOf(uint64_t data) { return data >> kStreamRankShift & 7; }
 
 WARPSAN_HD constexpr uint64_t MakeCallbackData(uint64_t ring_address, uint32_t tag,
                                                uint64_t grid_id) {
@@ -163,8 +168,9 @@ WARPSAN_HD constexpr uint32_t TagOfCallbackData(uint64_t data, uint64_t grid_id)
 }
 
 WARPSAN_HD RingHeader* RingOfCallbackData(uint64_t data) {
+  const uint64_t without_flags = data & ((uint64_t{1} << kStreamRankShift) - 1);
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<RingHeader*>(((data & ~kMayPoll) >> kLaunchTagBits) * kRingAlignment);
+  return reinterpret_cast<RingHeader*>((without_flags >> kLaunchTagBits) * kRingAlignment);
 }
 
 }  // namespace warpsan

@@ -21,6 +21,7 @@ struct Effects {
   WARPSAN_HD bool any() const { return Pack() != 0; }
 
   WARPSAN_HD void Add(Effects other) {
+    if (other.has_fence()) is_doubtful = other.is_doubtful && (is_doubtful || !has_fence());
     arrivals |= other.arrivals;
     block_release |= other.block_release;
     device_release |= other.device_release;
@@ -33,9 +34,9 @@ struct Effects {
 
   // A warp can pass round only integers.
   WARPSAN_HD uint32_t Pack() const {
-    return (awaits_bulk_reads ? 1U << 24 : 0) | arrivals << 8 | commits << 4 |
-           (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) | (device_release ? 2 : 0) |
-           (acquire ? 1 : 0);
+    return (is_doubtful ? 1U << 25 : 0) | (awaits_bulk_reads ? 1U << 24 : 0) | arrivals << 8 |
+           commits << 4 | (proxy_fence ? 8 : 0) | (block_release ? 4 : 0) |
+           (device_release ? 2 : 0) | (acquire ? 1 : 0);
   }
   WARPSAN_HD static Effects Unpack(uint32_t bits) {
     return {static_cast<uint16_t>(bits >> 8),
@@ -44,7 +45,8 @@ struct Effects {
             (bits & 1) != 0,
             (bits & 8) != 0,
             static_cast<uint8_t>(bits >> 4 & kManyCommits),
-            (bits >> 24) != 0};
+            (bits >> 24 & 1) != 0,
+            (bits >> 25) != 0};
   }
 
   friend bool operator==(const Effects&, const Effects&) = default;
@@ -56,6 +58,7 @@ struct Effects {
   bool proxy_fence : 1 = false;
   uint8_t commits : 4 = 0;             // The most groups of bulk copies that it may commit.
   bool awaits_bulk_reads : 1 = false;  // Of all groups so far.
+  bool is_doubtful : 1 = false;        // Nothing tells whether its fences have run.
 };
 
 struct UnrecordedStep {

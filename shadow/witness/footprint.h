@@ -83,26 +83,32 @@ class FootprintReader {
       : pool_(pool), list_(list), page_(page), lines_(lines) {}
 
   WARPSAN_HD void Run(uint32_t launch) {
-    for (Site site{}; site != kNoSite;) site = ReadSite(launch, site);
+    for (Site site{}; site != kNoSite; site = Site{LeastOf(kAllLanes, next_site_)}) {
+      // A tensor-map copy makes two accesses: of its map, and of its tensor.
+      for (const bool of_map : {false, true}) {
+        if (!ReadSite(launch, site, of_map)) break;
+      }
+    }
   }
 
  private:
   static constexpr Site kNoSite = kNoCaller;
   static constexpr uint32_t kNoValue = ~uint32_t{0};
 
-  // Lists the use by `site`, if it has any, and returns the next higher site that has.
-  WARPSAN_HD Site ReadSite(uint32_t launch, Site site) {
+  // Lists that use by `site`, if it has any, and finds the next higher site. Returns whether the
+  // site has the other use.
+  WARPSAN_HD bool ReadSite(uint32_t launch, Site site, bool of_map) {
     ForLanes(kAllLanes, [&](int lane) {
       next_site_[lane] = kNoSite;
       least_value_[lane] = kNoValue;
       value_bits_[lane] = digest_[lane] = 0;
-      overwrites_[lane] = false;
+      overwrites_[lane] = has_other_use_[lane] = false;
     });
     PageUse use = {.page = page_, .launch = launch, .site = site};
     LaneMask users = 0;
     for (uint32_t group = 0; group < kLineGroups; ++group) {
       use.lines[group] = LanesWhere(kAllLanes, [&](int lane) {
-        bytes_[group][lane] = ReadLine(lane, group * kLanes + lane, site);
+        bytes_[group][lane] = ReadLine(lane, group * kLanes + lane, site, of_map);
         return bytes_[group][lane].any();
       });
       users |= use.lines[group];
@@ -115,15 +121,17 @@ class FootprintReader {
       use.has_one_value = LeastOf(users, least_value_) == use.value;
       Append(use);
     }
-    return Site{LeastOf(kAllLanes, next_site_)};
+    return LanesWhere(kAllLanes, [&](int lane) { return has_other_use_[lane]; }) != 0;
   }
 
-  WARPSAN_HD LineBytes ReadLine(int lane, uint32_t index, Site site) {
+  WARPSAN_HD LineBytes ReadLine(int lane, uint32_t index, Site site, bool of_map) {
     LineBytes bytes = {};
     ValueHash values[kLineBytes];  // By offset, where `bytes` has that of a store.
     ForEachWitnessOfLine(pool_, pool_.At<ShadowLine>(lines_)[index], [&](const Witness& witness) {
       if (witness.site > site && witness.site < next_site_[lane]) next_site_[lane] = witness.site;
-      if (witness.site == site) Add(lane, index, witness, bytes, values);
+      if (witness.site != site) return;
+      if (witness.type.traits.reads_map == of_map) return Add(lane, index, witness, bytes, values);
+      has_other_use_[lane] = true;
     });
     return bytes;
   }
@@ -199,6 +207,7 @@ class FootprintReader {
   PerLane<uint32_t> value_bits_;
   PerLane<uint32_t> digest_;
   PerLane<bool> overwrites_;
+  PerLane<bool> has_other_use_;
 };
 
 // Does nothing unless the chunk holds lines of a finished launch whose footprint is wanted.

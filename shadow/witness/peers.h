@@ -25,7 +25,7 @@ class TwoBlocks {
   uint8_t count_ = 0;
 };
 
-// Where signals can order blocks, the peers of so many stand for all. It may count too few.
+// Where signals can order blocks, the peers of so many are kept. It may count too few.
 class Crowd {
  public:
   static constexpr int kWarpsPerBlock = 4;

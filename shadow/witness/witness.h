@@ -26,8 +26,10 @@ struct alignas(16) ShadowLine {
   // to, so that a barrier empties all lines at once.
   uint32_t version;
   Node wide;
-  Node granules;  // A GranuleLists, or 0.
-  bool written;   // Global memory: it has had a witness that is no load.
+  Node granules;           // A GranuleLists, or 0.
+  bool written;            // Global memory: it has had a witness that is no load.
+  bool crowd_writes;       // Global memory: the CrowdLog has an access that is no load.
+  uint16_t crowded_since;  // Global memory: unless 0, when the CrowdLog got its first access.
 };
 inline constexpr uint32_t kLinesPerChunk = kChunkBytes / sizeof(ShadowLine);
 // A page is the global memory that one chunk of lines stands for.

@@ -80,7 +80,7 @@ if(EXISTS ${cuda12}/include AND WARPSAN_CLANG AND NOT WARPSAN_SANITIZE)
   string(REGEX REPLACE "-.*" "" architecture ${architecture})
   warpsan_add_foreign_cases(cuda12 "needs: CUDA 13" ${cuda12}/bin/nvcc -lineinfo -Xcompiler=-g1
     -gencode=arch=compute_${architecture},code=sm_${architecture})
-  warpsan_add_foreign_cases(clang "needs: CUDA 13|__cluster_dims__|__grid_constant__"
+  warpsan_add_foreign_cases(clang "needs: CUDA 13|__cluster_dims__|__grid_constant__|__ldcg|surf2D"
     ${WARPSAN_CLANG} -x cuda --cuda-path=${cuda12} -isystem ${cuda12}/include -Wno-unknown-cuda-version
     --cuda-gpu-arch=sm_${architecture} -gline-tables-only -gdwarf-4)
 endif()

@@ -15,10 +15,9 @@
 //   needs: sm_80      It is left out for older GPUs; with sm_90a, for all but that architecture.
 //   needs: CUDA 13    It is left out of the builds by other compilers, which have CUDA 12.
 //   build: optimized  It is left out under -G, which waits for each wgmma at once.
-//   gap: REASON       Both forms are checked in part, for that reason alone.
 //
-// -G keeps the dead side of `if (kFixed)`, and a fence or bar.arrive that may run counts as run:
-// choose those with `if constexpr`.
+// -G keeps the dead side of `if (kFixed)`, and a bar.arrive that may run counts as run: choose
+// that with `if constexpr`.
 //
 // Recordings of the cases are committed, and hold line numbers: keep launches small, and record a
 // case again after editing it.

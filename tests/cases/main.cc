@@ -1,9 +1,10 @@
-// Runs one case, or all of them in the order of their names.
+// Runs the named cases, or all of them, in the order of their names.
 
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,7 @@ CasesByName AllCases() {
 // A racy form may compute anything, so only a fixed form can fail here.
 bool Run(const std::string& name, const Case& entry, bool fixed) {
   const bool right = fixed ? entry.fixed() : entry.racy();
+  if (!fixed) std::printf("%s: the result is %s\n", name.c_str(), right ? "right" : "wrong");
   if (right || !fixed) return true;
   std::fprintf(stderr, "%s: the fixed form's result is wrong\n", name.c_str());
   return false;
@@ -39,20 +41,22 @@ int Main(int argc, char** argv) {
     return EXIT_SUCCESS;
   }
 
-  const std::string_view form = argc == 3 ? argv[2] : "";
+  const std::string_view form = argc >= 3 ? argv[argc - 1] : "";
   if (form != "racy" && form != "fixed") {
-    std::fprintf(stderr, "usage: %s NAME|all racy|fixed\n       %s --list\n", argv[0], argv[0]);
+    std::fprintf(stderr, "usage: %s NAME...|all racy|fixed\n       %s --list\n", argv[0], argv[0]);
     return kBadUsage;
   }
-  const std::string wanted = argv[1];
-  if (wanted != "all" && !all.contains(wanted)) {
-    std::fprintf(stderr, "No case is named '%s'. --list prints the names.\n", wanted.c_str());
+  const std::set<std::string> wanted(argv + 1, argv + argc - 1);
+  for (const std::string& name : wanted) {
+    if (name == "all" || all.contains(name)) continue;
+    std::fprintf(stderr, "No case is named '%s'. --list prints the names.\n", name.c_str());
     return kBadUsage;
   }
 
   bool passed = true;
   for (const auto& [name, entry] : all) {
-    if (wanted == "all" || wanted == name) passed &= Run(name, *entry, form == "fixed");
+    if (wanted.contains("all") || wanted.contains(name))
+      passed &= Run(name, *entry, form == "fixed");
   }
   return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

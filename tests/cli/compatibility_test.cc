@@ -55,7 +55,9 @@ class Compatibility : public testing::TestWithParam<std::string> {
     return runs;
   }
 
-  static void ExpectAllExcused(const std::vector<std::string>& options, const char* as) {
+  static void ExpectAllExcused(std::vector<std::string> options, const char* as) {
+    // A recording of that release lacks the phases of mbarriers.
+    options.emplace_back("--allow-incomplete");
     int excused = 0;
     for (const CheckedRun& run : ReplayAll(options)) {
       EXPECT_EQ(run.status, 0) << run.err;

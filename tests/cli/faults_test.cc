@@ -85,7 +85,8 @@ TEST(Fault, TheProgramStillDiesOfABrokenPipe) {
 
 TEST(Fault, ADaemonIsCountedAndLeftAlone) {
   const Process run({Built("bin/warpsan"), "--require-cuda-init=no", "sh", "-c", "sleep 100 &"});
-  EXPECT_EQ(run.Wait(), 0);
+  EXPECT_EQ(run.Wait(), 125);
+  EXPECT_THAT(run.err(), HasSubstr("incomplete: reason=still-running"));
   EXPECT_THAT(run.err(), HasSubstr("1 process left out or still running"));
   EXPECT_FALSE(run.IsAlone());
 }

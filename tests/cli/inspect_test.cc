@@ -203,7 +203,9 @@ TEST_P(InspectBuild, AnOrdinaryKernelHidesNothing) {
   EXPECT_THAT(Counts(run, "ordinary", "unseen"), IsEmpty());
   EXPECT_THAT(KernelOf(run, "ordinary").at("reasons"), IsEmpty());
   EXPECT_EQ(KernelOf(run, "ordinary").at("line_information"), true);
-  EXPECT_THAT(KernelOf(run, "surface_write").at("reasons"), ElementsAre("surfaces"));
+  // Only code for sm_90 gets the beacons that tell of surfaces.
+  EXPECT_EQ(KernelOf(run, "surface_write").at("reasons").dump(),
+            GetParam().starts_with("90") ? "[]" : R"(["surfaces"])");
 }
 
 TEST_P(InspectBuild, CountsFencesAndBarriers) {

@@ -122,7 +122,11 @@ TEST_F(Nightly, AShardFallsShortEvenIfARaceDecidedItsStatus) {
   const std::string in_part = "tests/compatibility/0.1.0/stage_released_early.wsr";
   const std::string strict = Shard({"replay", "--require-complete", in_part});
   EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, strict}).status, 125);
-  EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, Shard({"replay", in_part})}).status, 0);
+  const std::string lenient = Shard({"replay", "--allow-incomplete", in_part});
+  EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, lenient}).status, 0);
+  const std::string usual = Shard({"replay", in_part});
+  EXPECT_EQ(RunWarpsan({"merge", "--baseline", strict, usual}).status, 125);
+  EXPECT_EQ(RunWarpsan({"merge", "--allow-incomplete", "--baseline", strict, usual}).status, 0);
 }
 
 TEST_F(Nightly, AMergeNamesTheShardWhoseProgramFailed) {

@@ -26,14 +26,25 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-bool IsSubject(const std::string& text) {
+bool IsOfPipeline(const std::string& text) {
   if (absl::StrContains(text, "PHASECHK")) return !absl::StrContains(text, " PT,");
   return IsOneOf(text, {"SYNCS", "ARRIVES", "UTMALDG", "UTMASTG", "UTMAREDG"}) ||
          MnemonicOf(text).ends_with("GMMA");
 }
 
+bool IsOfImage(const std::string& text) {
+  return IsOneOf(text, {"TEX", "TLD", "TLD4", "TXD", "SULD", "SUST", "SUATOM", "SURED"});
+}
+
+// Signals, fences and delays have a detour too, where the code around them calls for one.
+bool NeedsDetour(const std::string& text) {
+  return IsOfPipeline(text) || IsOfImage(text) || IsOneOf(text, {"STSM"}) ||
+         absl::StrContains(text, "c[0x3]");
+}
+
 Strings OperandsIn(const std::string& text) {
-  return absl::StrSplit(text.substr(text.find(' ')), absl::ByAnyChar(", "), absl::SkipEmpty());
+  return absl::StrSplit(text.substr(std::min(text.find(' '), text.size())), absl::ByAnyChar(", "),
+                        absl::SkipEmpty());
 }
 
 // With its guard. A label has another number once code is added, so its place stands for it.
@@ -60,6 +71,7 @@ class Symbols {
   std::string InFrame(size_t offset) const { return (*this)[Hex(offset) + " in the frame"]; }
 
   void Run(const Listed& listed) {
+    if (listed.text == "NOP") return;
     const Strings operands = OperandsIn(listed.text);
     const int words = absl::StrContains(listed.text, ".64") ? 2 : 1;
     if (IsOneOf(listed.text, {"MOV"})) {
@@ -118,9 +130,15 @@ void ExpectOperands(const std::string& text, const Strings& told) {
     const size_t descriptors = text.find("gdesc[UR");
     for (int i = 0; i < 4 && descriptors != std::string::npos; ++i)
       EXPECT_EQ(told[i], uniform(text.substr(descriptors), i));
-  } else {
-    EXPECT_THAT(told, testing::IsSupersetOf(RegistersIn(text.substr(text.find('[')))));
-    const std::string address = Between(text, "[", "]");
+  } else if (IsOfImage(text)) {
+    // A form that is not known tells nothing.
+    if (told[kImageHandle].ends_with("in the frame")) return;
+    EXPECT_THAT(RegistersIn(text), testing::Contains(told[kImageHandle]));
+  } else if (NeedsDetour(text) || IsOneOf(text, {"ST", "STG", "ATOM", "ATOMG", "RED", "REDG"})) {
+    const bool is_constant = absl::StrContains(text, "c[0x3]");
+    const std::string rest = text.substr(is_constant ? text.find("c[0x3]") + 6 : text.rfind('['));
+    const std::string address = Between(rest, "[", "]");
+    EXPECT_THAT(told, testing::IsSupersetOf(RegistersIn(is_constant ? address : rest)));
     const size_t offset = address.find("0x");
     if (absl::StrContains(address, "-0x")) return;
     EXPECT_EQ(told[kAddressOffset], offset == std::string::npos ? "0x0" : address.substr(offset));
@@ -190,11 +208,9 @@ TEST_P(BeaconsTest, EverySubjectTellsItsOperandsAndNothingElseChanges) {
     SCOPED_TRACE(name);
     const Listing& after = listings.at(name);
     for (int i = 0; i < std::ssize(before.instructions); ++i) {
-      if (IsSubject(before.instructions[i].text)) {
+      if (NeedsDetour(before.instructions[i].text) || Spelled(after, i) != Spelled(before, i)) {
         ASSERT_NO_FATAL_FAILURE(ExpectDetour(before, after, i));
         ++detours;
-      } else {
-        ASSERT_EQ(Spelled(after, i), Spelled(before, i));
       }
       ASSERT_EQ(after.instructions[i].frames, before.instructions[i].frames);
     }
@@ -203,14 +219,15 @@ TEST_P(BeaconsTest, EverySubjectTellsItsOperandsAndNothingElseChanges) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, BeaconsTest,
-                         testing::Values(Build{"cases", 90, "O3"}, Build{"features", 90, "G"},
-                                         Build{"features", 90, "O3"}, Build{"pipelines", 90, "O3"},
-                                         Build{"products", 90, "O3"}, Build{"tensors", 90, "O3"}),
+                         testing::Values(Build{"accesses", 90, "O3"}, Build{"cases", 90, "O3"},
+                                         Build{"features", 90, "G"}, Build{"features", 90, "O3"},
+                                         Build{"pipelines", 90, "O3"}, Build{"products", 90, "O3"},
+                                         Build{"tensors", 90, "O3"}),
                          BuildName);
 
 TEST(Beacons, OtherArchitecturesAndClassicCodeStayAsTheyAre) {
   for (const Build& build : {Build{"features", 80, "O3"}, Build{"features", 100, "O3"},
-                             Build{"features", 120, "O3"}, Build{"accesses", 90, "O3"}}) {
+                             Build{"features", 120, "O3"}, Build{"calls", 90, "O3"}}) {
     const std::string image = ReadFile(build.path());
     EXPECT_EQ(PlantBeacons(image).value(), std::nullopt) << build;
     EXPECT_EQ(MachineCodeAt(image.data()), image) << build;
@@ -238,12 +255,7 @@ TEST(Beacons, TheBarrierOfAWarpgroupHasOneOnEachSide) {
 
   const ScratchDirectory scratch;
   const std::string path = scratch.File("planted.cubin");
-  std::string planted = PlantBeacons(with_wait_at(arrival + 1)).value().value();
-  // The detour has the wait await all scoreboards. An H200 runs that, but nvdisasm refuses it.
-  const size_t repeated = planted.find(wait.substr(0, 10));
-  planted[repeated + 14] &= 0x0F;
-  planted[repeated + 15] &= ~0x03;
-  std::ofstream(path) << planted;
+  std::ofstream(path) << PlantBeacons(with_wait_at(arrival + 1)).value().value();
   const Listing listing = ListFunctions(path).at("empty_commit");
   Symbols symbols;
   Strings events;

@@ -26,8 +26,7 @@ class FeaturesTest : public CubinTest {
 };
 
 TEST_P(FeaturesTest, OrdinaryKernelsHaveNone) {
-  ExpectExactly({},
-                {"ordinary", "divergent_barrier", "prints", "barrier_index_alone", "surface_read"});
+  ExpectExactly({}, {"ordinary", "divergent_barrier", "prints", "barrier_index_alone"});
 }
 
 TEST_P(FeaturesTest, ADivergentBarrierStillSpansTheBlock) {
@@ -65,7 +64,7 @@ TEST(UnknownInstruction, IsOneThatMayUseMemoryAndHasNoRule) {
 }
 
 TEST_P(FeaturesTest, SurfacesAndHeap) {
-  ExpectExactly({.surface_write = true}, {"surface_write", "surface_reduce"});
+  ExpectExactly({.unseen_surfaces = true}, {"surface_read", "surface_write", "surface_reduce"});
   ExpectExactly({.device_heap = true}, {"heap_allocate", "heap_free", "heap_new"});
 }
 

@@ -136,7 +136,7 @@ void CompareKinds(const MachineInstruction& instruction, const std::string& text
   EXPECT_EQ(instruction.IsWgmma(), MnemonicOf(text).ends_with("GMMA")) << text;
   EXPECT_EQ(instruction.IsWgmmaWait(), text.starts_with("WARPGROUP.DEPBAR")) << text;
   EXPECT_EQ(instruction.IsCall(), IsOneOf(text, {"CALL"})) << text;
-  EXPECT_EQ(instruction.WritesSurface(), IsOneOf(text, {"SUST", "SUATOM", "SURED"})) << text;
+  EXPECT_EQ(instruction.UsesSurface(), IsOneOf(text, {"SULD", "SUST", "SUATOM", "SURED"})) << text;
   EXPECT_EQ(instruction.IsClusterWait(), IsOneOf(text, {"UCGABAR_WAIT"})) << text;
   EXPECT_EQ(instruction.IsMbarrierWait(), absl::StrContains(text, "PHASECHK")) << text;
   EXPECT_EQ(instruction.UsesMbarrier(),

@@ -58,7 +58,8 @@ TEST_P(SignalsTest, LanesThatSkipAnAccessSkipItsFence) {
 
 TEST_P(SignalsTest, AnAtomicHasItsRoles) {
   EXPECT_EQ(RolesOfAtomic("discards_result"), Roles{.signals = true});
-  EXPECT_EQ(RolesOfAtomic("keeps_result"), (Roles{.signals = true, .observes = true}));
+  EXPECT_EQ(RolesOfAtomic("keeps_result"),
+            (Roles{.signals = true, .observes = true, .purpose = Purpose::kWait}));
   EXPECT_EQ(RolesOfAtomic("aggregated"), (Roles{.signals = true, .for_warp = true}));
   EXPECT_TRUE(RolesOfAtomic("aggregated_sum").for_warp);
   EXPECT_TRUE(RolesOfAtomic("aggregated_scan").for_all_lanes);

@@ -221,8 +221,10 @@ TEST(StrengthOfPtxTest, ReadsOnlyLoadsAndStores) {
   EXPECT_EQ(StrengthOfPtx("@%p1 st.volatile.shared.u32 \t[%r1], %r2;"), kVolatile);
   EXPECT_EQ(StrengthOfPtx("{.reg .b32 t;ld.acquire.cluster.shared::cta.b32 t,[%r1];}"), kDevice);
   EXPECT_EQ(StrengthOfPtx("ld.relaxed.cta.u32 %r1, [%rd1];"), kBlock);
-  EXPECT_EQ(StrengthOfPtx("ld.shared::cta.u32 %r1, [my.volatile];"), kWeak);
-  EXPECT_EQ(StrengthOfPtx("mbarrier.test_wait.acquire.cta.shared.b64 p, [%r1], %rd1;"), kWeak);
+  EXPECT_EQ(StrengthOfPtx("ld.shared::cta.u32 %r1, [my.volatile];"), std::nullopt);
+  EXPECT_EQ(StrengthOfPtx("mbarrier.test_wait.acquire.cta.shared.b64 p, [%r1], %rd1;"),
+            std::nullopt);
+  EXPECT_EQ(StrengthOfPtx("ld.global.cg.f32 %f1, [%rd1];"), kWeak);
 }
 
 }  // namespace

@@ -31,11 +31,12 @@ struct Budget {
 };
 
 const std::map<std::string, Budget, std::less<>> kBudgets = {
+    {"WarpsanAllocate", {112, 420}},
     {"WarpsanArriveOnCopies", {112, 520}},
     {"WarpsanAsyncReduce", {120, 550}},
     {"WarpsanAsyncStore", {120, 550}},
     {"WarpsanBarrierPassed", {64, 320}},
-    {"WarpsanBeacon", {144, 1800}},
+    {"WarpsanBeacon", {160, 3600}},
     {"WarpsanBulkLoad", {88, 440}},
     {"WarpsanBulkReduce", {72, 420}},
     {"WarpsanBulkReduceInPeer", {72, 410}},
@@ -47,8 +48,10 @@ const std::map<std::string, Budget, std::less<>> kBudgets = {
     {"WarpsanCommit", {64, 310}},
     {"WarpsanCopy", {144, 1090}},
     {"WarpsanExit", {64, 310}},
+    {"WarpsanFree", {64, 310}},
     {"WarpsanGlobalAccess", {144, 780}},
     {"WarpsanMatrixAccess", {128, 710}},
+    {"WarpsanMatrixLoad", {128, 710}},
     {"WarpsanMbarrier", {120, 580}},
     {"WarpsanMma", {80, 420}},
     {"WarpsanMmaWait", {64, 310}},

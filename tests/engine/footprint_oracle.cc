@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "shadow/trace/tensor_copy.h"
+
 namespace warpsan {
 namespace {
 
@@ -17,12 +19,15 @@ struct PageTruth {
 };
 using Truth = std::map<std::pair<uint32_t, uint64_t>, PageTruth>;  // By site and page.
 
+// Added to the site of a tensor-map copy, for its read of the map.
+constexpr uint32_t kOfMap = 1U << 30;
+
 Truth TruthOf(const Program& program, uint32_t launch) {
   Truth truth;
   for (const WarpEvent& event : program.records) {
     if (event.launch != launch) continue;
-    const auto touch = [&](uint64_t address, bool writes) -> PageTruth& {
-      PageTruth& page = truth[{event.pc, address / kShadowPageBytes}];
+    const auto touch = [&](uint64_t address, bool writes, uint32_t part = 0) -> PageTruth& {
+      PageTruth& page = truth[{event.pc + part, address / kShadowPageBytes}];
       const auto offset = static_cast<uint32_t>(address % kShadowPageBytes);
       page.bytes.Add(offset, offset + 1);
       page.writes = writes;
@@ -31,6 +36,16 @@ Truth TruthOf(const Program& program, uint32_t launch) {
     for (int side = 0; side < 2 && HasTransfer(event.operation); ++side) {
       const Transfer::End& end = event.transfer.ends[side];
       for (uint32_t i = 0; i < end.bytes && !end.shared; ++i) touch(end.address + i, side == 1);
+    }
+    if (HasTensorMap(event.operation)) {
+      const bool loads = event.operation == Operation::kTensorLoad;
+      const TensorCopy copy(event.map, event.tensor, loads);
+      for (uint32_t i = 0; i < kTensorMapBytes; ++i)
+        touch(event.tensor.map_address + i, false, kOfMap);
+      for (uint32_t row = 0; row < copy.rows(); ++row) {
+        const Span span = copy.GlobalRow(row);
+        for (uint32_t i = 0; i < span.bytes; ++i) touch(span.address + i, !loads);
+      }
     }
     if (!HasAddresses(event.operation) || event.shared) continue;
     const ProgramInstruction& instruction = program.instructions[event.pc];
@@ -84,7 +99,8 @@ void Compare(const Program& program, const EndedLaunch& launch, bool crowded, st
   std::map<uint64_t, PageBytes> marked;
   for (const SiteFootprint& site : launch.footprint) {
     for (const TouchedPage& page : site.pages) {
-      const Truth::key_type key = {site.site, page.page};
+      const Truth::key_type key = {site.site + (site.type.traits.reads_map ? kOfMap : 0),
+                                   page.page};
       if (site.site == kMarkedSite) {
         if (!Includes(LinesRead(truth, page.page), page.bytes)) complain(key, "has too many lines");
         marked[page.page] = page.bytes;

@@ -8,6 +8,7 @@
 #include "tests/engine/footprint_oracle.h"
 #include "tests/engine/random_pipeline.h"
 #include "tests/engine/random_program.h"
+#include "tests/engine/random_stages.h"
 
 namespace warpsan {
 namespace {
@@ -51,6 +52,14 @@ TEST(Footprints, InPipelines) {
     const PipelineProgram pipeline =
         RandomPipeline(seed, {.flags = seed % 2 == 0, .any_lanes = seed % 4 >= 2});
     const Program program = pipeline.Assemble();
+    ASSERT_EQ(FootprintDifferences(program, RunWithRandomDrains(program, seed)), "");
+  }
+}
+
+TEST(Footprints, KeepACopysMapApartFromItsTensor) {
+  for (uint32_t seed = 1; seed <= 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const Program program = RandomStages(seed, Mistake::kNone).Assemble();
     ASSERT_EQ(FootprintDifferences(program, RunWithRandomDrains(program, seed)), "");
   }
 }

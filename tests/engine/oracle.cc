@@ -28,9 +28,12 @@ HazardKind Classify(const Pair& pair) {
     return IsStrong(i) && (pair.same_block || i.traits.strength != Strength::kBlock);
   };
   if (reaches_other(a) && reaches_other(b)) {
-    if (IsAtomic(a) || IsAtomic(b) || a.traits.polled || b.traits.polled) return kNone;
+    if ((IsAtomic(a) && IsAtomic(b)) || a.traits.polled || b.traits.polled) return kNone;
+    const bool both_write = a.operation != Operation::kLoad && b.operation != Operation::kLoad;
+    if (IsAtomic(a) || IsAtomic(b)) return both_write && !same_value ? kVolatileData : kNone;
     if (same_value) return kSameValue;
-    return same_warp && !same_step ? kMissingWarpSync : kUnorderedVolatile;
+    if (same_warp && !same_step) return kMissingWarpSync;
+    return both_write ? kVolatileData : kUnorderedVolatile;
   }
   if (same_value) return kSameValue;
   if (same_warp) return same_step ? kConflictingLanes : kMissingWarpSync;

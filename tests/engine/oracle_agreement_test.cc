@@ -44,10 +44,11 @@ TEST(OracleAgreement, FindsEveryPairOfSitesWithItsWorstKind) {
   ExpectSameAsOracle({}, kinds, clean);
   // The programs are worth comparing only if they are varied. Lanes cannot conflict here, as one
   // instruction always stores the same value to an address, and nothing is released or copied. Nor
-  // are there streams.
+  // are there streams, or read-only loads.
   kinds.insert({HazardKind::kConflictingLanes, HazardKind::kMissingAcquire,
                 HazardKind::kMissingProxyFence, HazardKind::kUnfencedReuse,
-                HazardKind::kExitDuringCopy, HazardKind::kImplicitWait});
+                HazardKind::kExitDuringCopy, HazardKind::kImplicitWait, HazardKind::kHostTiming,
+                HazardKind::kReadOnlyLoad});
   EXPECT_TRUE(kinds.erase(HazardKind::kScopeTooNarrow) != 0);
   EXPECT_EQ(kinds.size(), static_cast<size_t>(HazardKind::kPlainWriteVsAtomic));
   EXPECT_GT(clean, kPrograms / 20);

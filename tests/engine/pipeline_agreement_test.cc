@@ -18,7 +18,7 @@ namespace {
 using enum HazardKind;
 
 // Most of it goes to the tables for signals.
-constexpr size_t kLeastMemoryKib = 800;
+constexpr size_t kLeastMemoryKib = 800 + kTinyWorkspace.sync_events * sizeof(CrowdEntry) / 1024;
 
 // WARPSAN_PIPELINE_SEEDS asks for more.
 uint32_t Programs() {

@@ -258,6 +258,19 @@ TEST(Protocol, ALastBlockReadsWhatManyReleased) {
   }
 }
 
+TEST(Protocol, ReadersOfWhatWasPublishedMayOutnumberTheLog) {
+  constexpr uint32_t kBlocks = 100;
+  constexpr uint32_t kWords = 64;
+  Protocol protocol(kBlocks);
+  for (uint32_t word = 0; word < kWords; ++word) protocol.Write({0}, word);
+  protocol.Signal({0}, 0);
+  for (uint32_t block = 1; block < kBlocks; ++block) {
+    protocol.Wait({block}, 0);
+    for (uint32_t word = 0; word < kWords; ++word) protocol.Read({block}, word);
+  }
+  EXPECT_THAT(protocol.KindsOf(protocol.Run({}, /*sync_events=*/1 << 10)), IsEmpty());
+}
+
 TEST(Protocol, ManyBlocksPassThroughOneLock) {
   constexpr uint32_t kBlocks = 10'000;
   for (const uint32_t unfenced_block : {kBlocks, 777U}) {

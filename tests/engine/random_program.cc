@@ -122,7 +122,11 @@ class Generator {
                     : Pick({UnmodelledSync::kWithinBlocks, UnmodelledSync::kAcrossBlocks})};
     if (shape_.signals != kNone) {
       launch.unmodelled = UnmodelledSync::kNone;
-      launch.protocols = {true, true, shape_.device_fences, true, (2U << kBarriersInUse) - 2};
+      launch.protocols = {.track_signals = true,
+                          .order_warps = true,
+                          .order_blocks = shape_.device_fences,
+                          .named_barriers = true,
+                          .arrival_barriers = (2U << kBarriersInUse) - 2};
     }
     for (uint32_t index = 0; index < launch.blocks; ++index) {
       Block block = {static_cast<uint32_t>(program_.launches.size()), index,

@@ -55,7 +55,11 @@ TEST(Sieve, TakesNoPairOfTypesForSafeThatTheRuleDoesNot) {
       if ((UseOfShared(a) | UseOfShared(b)) != RecordSummary::kWrite) {
         ASSERT_FALSE(MayRace(a, b, Relation::kSameBlock));
       }
-      if (RacesOfGlobal(a) == RecordSummary::kWeakOnes && RacesOfGlobal(b) != RecordSummary::kAll) {
+      const auto [milder, stricter] = std::minmax({SharingOfGlobal(a), SharingOfGlobal(b)});
+      const bool is_volatile_store =
+          (a.is_volatile() && a.is_store()) || (b.is_volatile() && b.is_store());
+      if (milder < RecordSummary::kVolatileData && stricter != RecordSummary::kPrivate &&
+          (milder == RecordSummary::kPoll || stricter == milder || !is_volatile_store)) {
         ASSERT_FALSE(MayRace(a, b, Relation::kOtherBlock));
         ASSERT_FALSE(MayRace(b, a, Relation::kOtherBlock));
       }

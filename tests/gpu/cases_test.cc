@@ -80,13 +80,9 @@ TEST_P(GpuCasesTogether, GiveTheSameReportsInOneProcess) {
   const std::string program = Built("tests/bin/cases_" + build);
   if (!std::filesystem::exists(program)) GTEST_SKIP() << "run scripts/setup-compilers";
   std::multiset<std::string> expected;
-  std::set<std::string> gaps;
-  int with_gaps = 0;
   for (const CaseRun& run : AllCaseRuns()) {
     if (run.build != "optimized" || run.form != "racy" || !IsBuilt(run.name, build)) continue;
     expected.merge(ExpectedRaces(run.source()));
-    gaps.merge(run.ExpectedGaps());
-    if (!run.ExpectedGaps().empty()) ++with_gaps;
   }
   const CheckedRun racy = Check({"--buffer-size", buffer, program, "all", "racy"});
   if (build == "clang") {
@@ -97,8 +93,7 @@ TEST_P(GpuCasesTogether, GiveTheSameReportsInOneProcess) {
   }
   const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
   EXPECT_EQ(fixed.status, 0) << fixed.err;
-  EXPECT_EQ(fixed.Gaps(), gaps) << fixed.err;
-  EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches") - with_gaps) << fixed.err;
+  EXPECT_EQ(fixed.Count("checked"), fixed.Count("launches")) << fixed.err;
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuCasesTogether,

@@ -54,7 +54,8 @@ TEST_F(GpuFault, ATimeoutEndsWithOutputsThoughTheAnalysisIsBusy) {
 
 TEST_F(GpuFault, ChildrenThatExitDoNoHarm) {
   const CheckedRun run = ExpectRacesAndACleanFix("forked_children");
-  EXPECT_EQ(run.out, "child child child child child child child child ");
+  EXPECT_THAT(run.out, testing::StartsWith(
+                           "child child child child child child child child forked_children:"));
 }
 
 TEST_F(GpuFault, ALongLoopOfOneThreadIsChecked) { ExpectRacesAndACleanFix("one_thread_loop"); }

@@ -3,7 +3,6 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <ostream>
 #include <set>
@@ -104,9 +103,7 @@ void ExpectCleanAndUnchanged(const std::vector<std::string>& command, const Fini
   EXPECT_EQ(RacesByOffset(run), real_races);
   EXPECT_EQ(run.status, real_races.empty() ? 0 : 66);
   EXPECT_EQ(run.out, alone.out);
-  // XLA's products have several warps store one tile with stmatrix, whose values are not given.
-  const bool is_jax = std::ranges::count(command, "tests/libraries/on_jax.py") != 0;
-  EXPECT_EQ(run.Gaps(), is_jax ? std::set<std::string>{"undecided"} : std::set<std::string>{});
+  EXPECT_THAT(run.Gaps(), testing::IsEmpty());
   EXPECT_EQ(run.Count("not_checked"), 0);
 }
 

@@ -26,7 +26,7 @@ TEST_F(GpuProgram, ARaceIsReportedThoughTheKernelThenFaults) {
 }
 
 TEST_F(GpuProgram, KernelsThatWaitOnEachOtherOrOnTheHostFinish) {
-  for (const char* name : {"wait_on_each_other", "wait_on_host"}) {
+  for (const char* name : {"wait_on_each_other", "wait_on_host", "wait_before_first_launch"}) {
     for (const char* buffer : {"96K", "384M"}) {
       const CheckedRun run = CheckProgram(name, "fixed", {"--buffer-size", buffer});
       EXPECT_EQ(run.status, 0) << name << run.err;
@@ -102,11 +102,10 @@ TEST_F(GpuProgram, TheLeastMemoryLimitIsEnoughForASmallProgram) {
   EXPECT_EQ(run.status, 0) << run.err;
 }
 
-TEST_F(GpuProgram, WarpsThatMayStoreCopiesOfAMatrixAreUndecided) {
+TEST_F(GpuProgram, WarpsMayStoreCopiesOfAMatrix) {
   const CheckedRun copies = CheckProgram("matrix_copies", "fixed");
   if (copies.out == "no stmatrix\n") GTEST_SKIP() << "this GPU has no stmatrix";
-  EXPECT_THAT(copies.Races(), IsEmpty()) << copies.err;
-  EXPECT_THAT(copies.Gaps(), ElementsAre("undecided"));
+  EXPECT_EQ(copies.status, 0) << copies.err;
   EXPECT_EQ(CheckProgram("matrix_copies", "racy").Races(), RacesOf("matrix_copies"));
 }
 
@@ -150,8 +149,27 @@ TEST_F(GpuProgram, AProcessThatForksAndEndsAbruptlyIsCheckedWhole) {
 TEST_F(GpuProgram, UnusualLaunchesWorkAsTheyDoAlone) {
   const CheckedRun run = CheckProgram("unusual_launches", "fixed");
   EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.Count("checked"), 3) << run.err;
-  EXPECT_EQ(run.Count("launches"), 4) << run.err;
+  EXPECT_EQ(run.Count("checked"), 4) << run.err;
+}
+
+TEST_F(GpuProgram, TheHostMayPollAFlagAndUseWhatItPublishes) {
+  ExpectRacesAndACleanFix("host_polls");
+  EXPECT_EQ(CheckProgram("host_polls", "racy", {"--ignore-host-accesses"}).status, 0);
+}
+
+TEST_F(GpuProgram, AFlagForTheHostPublishesNothingThatFollowsIt) {
+  ExpectRacesAndACleanFix("host_polls_early");
+}
+
+TEST_F(GpuProgram, SystemCallsHandlersAndHostFunctionsWorkOnWatchedMemory) {
+  ExpectRacesAndACleanFix("host_habits");
+}
+
+TEST_F(GpuProgram, OperationsThatOnlyTheTimingOfHostThreadsOrdersGetAnInfo) {
+  const CheckedRun timed = CheckProgram("host_timing", "racy", {"--level", "info"});
+  EXPECT_EQ(timed.status, 0) << timed.err;
+  EXPECT_EQ(timed.Races(), RacesOf("host_timing")) << timed.err;
+  EXPECT_THAT(CheckProgram("host_timing", "fixed", {"--level", "info"}).Races(), IsEmpty());
 }
 
 bool HasProgram(const std::string& program) {

@@ -38,6 +38,7 @@ TEST_F(GpuStreams, ReportsNameExternalMemory) {
   if (run.out.starts_with("cannot import")) GTEST_SKIP() << run.out;
   ASSERT_EQ(run.Races(), RacesOf("external_memory")) << run.err;
   EXPECT_EQ(run.json["reports"][0]["memory"]["kind"], "external");
+  EXPECT_THAT(run.Gaps(), ElementsAre("other-process"));
 }
 
 TEST_F(GpuStreams, AResetEndsAllWorkAndMemory) { ExpectRacesAndACleanFix("device_reset"); }
@@ -58,9 +59,9 @@ TEST_F(GpuStreams, AWaitThatIsNotPromisedHappensAndGetsAnInfo) {
 }
 
 TEST_F(GpuStreams, ACallThatIsNotFollowedIsNamed) {
-  const CheckedRun run = CheckProgram("unknown_call", "fixed", {"--require-complete"});
+  const CheckedRun run = CheckProgram("unknown_call", "fixed");
   EXPECT_EQ(run.status, 125) << run.err;
-  EXPECT_THAT(run.err, HasSubstr("what cuMemDiscardBatchAsync does"));
+  EXPECT_THAT(run.err, HasSubstr("not checked: cuMemDiscardBatchAsync: what it does"));
 }
 
 TEST_F(GpuStreams, AGraphMaySpanContexts) {
@@ -92,7 +93,7 @@ TEST_F(GpuStreams, APolledFlagLeavesUndecidedWhatAWaitValueOrders) {
   const CheckedRun racy = CheckProgram("flag_between_streams", "racy");
   EXPECT_EQ(racy.Races(), RacesOf("flag_between_streams")) << racy.err;
   const CheckedRun fixed = CheckProgram("flag_between_streams", "fixed");
-  EXPECT_EQ(fixed.status, 0) << fixed.err;
+  EXPECT_EQ(fixed.status, 125) << fixed.err;
   EXPECT_EQ(fixed.Count("undecided"), 1) << fixed.err;
 }
 
@@ -106,20 +107,20 @@ TEST_F(GpuStreams, AModuleIsCheckedEachTimeItIsLoaded) {
 
 TEST_F(GpuStreams, TheBodiesOfConditionalNodesAreCountedAsNotChecked) {
   const CheckedRun run = CheckProgram("conditional_graph", "fixed");
-  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_EQ(run.status, 125) << run.err;
   EXPECT_EQ(run.Count("checked"), 4) << run.err;
   EXPECT_THAT(run.Gaps(), ElementsAre("conditional-node"));
 }
 
 TEST_F(GpuStreams, NodesAreToldApartAfterUpdatesAndBesideAConditionalNode) {
-  const CheckedRun run = CheckProgram("graph_updates", "fixed");
+  const CheckedRun run = CheckProgram("graph_updates", "fixed", {"--allow-incomplete"});
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(run.Count("checked"), 20) << run.err;
   EXPECT_THAT(run.Gaps(), ElementsAre("conditional-node"));
 }
 
 TEST_F(GpuStreams, GraphsThatTheDeviceLaunchesAreCountedAsNotChecked) {
-  const CheckedRun run = CheckProgram("device_graph", "fixed");
+  const CheckedRun run = CheckProgram("device_graph", "fixed", {"--allow-incomplete"});
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.Races(), IsEmpty());
   EXPECT_GT(run.Count("not_checked"), 0) << run.err;

@@ -15,10 +15,10 @@ TEST(LaunchGaps, EachFeatureThatIsNotModelledLeavesAGap) {
   using F = CodeFeatures;
   for (bool F::*feature :
        {&F::hidden_mbarriers, &F::tensor_memory, &F::bulk_fill, &F::launch_control,
-        &F::surface_write, &F::device_heap, &F::unknown_architecture}) {
+        &F::unseen_surfaces, &F::unseen_textures, &F::device_heap, &F::unknown_architecture}) {
     CodeFeatures features;
     features.*feature = true;
-    EXPECT_EQ(FindGaps(features, kLaunch).gaps.size(), 1);
+    EXPECT_EQ(FindGaps(features, kLaunch, /*records_allocations=*/false).gaps.size(), 1);
   }
 }
 

@@ -175,11 +175,12 @@ class RecordingFuzz : public testing::Test {
         const uint64_t shift = Another(0);
         ForLanes(random_() | random_(), [&](int lane) { record.addresses[lane] += shift; });
     }
+    if (record.operation != Operation::kAllocate) record.argument &= 0xFFFF'FFFF;
     if (HasMbarrier(record.operation)) record.argument = static_cast<uint16_t>(record.argument);
   }
 
   Operation AnyOperation() {
-    return static_cast<Operation>(random_() % static_cast<uint32_t>(Operation::kUnknown));
+    return static_cast<Operation>(random_() % (static_cast<uint32_t>(Operation::kAllocate) + 1));
   }
 
   void DamageTransfer(Transfer& transfer) {

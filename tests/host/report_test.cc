@@ -153,8 +153,7 @@ TEST_F(ReportTest, UncomparedOperationsMakeARunIncomplete) {
   findings.AddLaunch("a", {});
   EXPECT_EQ(Status(0, {.require_complete = true}), 0);
   findings.AddUncompared(2);
-  EXPECT_EQ(Status(), 0);
-  EXPECT_EQ(Status(0, {.require_complete = true}), 125);
+  EXPECT_EQ(Status(), 125);
   EXPECT_THAT(Text(),
               HasSubstr("1 of 1 launch checked; 2 operations not compared with all others"));
   EXPECT_EQ(Json()["summary"]["uncompared"], 2);
@@ -200,10 +199,15 @@ TEST_F(ReportTest, TheSummaryAccountsForEveryLaunch) {
       Text(),
       "warpsan: checked in part: b, 2 launches: its mbarriers cannot be followed\n"
       "warpsan: not checked: c, 1 launch: the body of a graph's conditional node is not checked\n"
+      "warpsan: a race may hide in what was not checked, so the run fails. To accept that, pass "
+      "--allow-incomplete, or add to a file of --suppressions:\n"
+      "  incomplete: reason=mbarriers\n"
+      "  incomplete: reason=conditional-node\n"
       "warpsan: 0 errors, 0 warnings; 1 of 4 launches checked, 2 in part, 1 not at all\n");
 }
 
 TEST_F(ReportTest, TheExitStatusIsTheFirstThatMatches) {
+  findings.ExcuseAllGaps();
   findings.AddLaunch("a", {Gap::kConditionalNode});
   EXPECT_EQ(Status(), 125);
   findings.AddLaunch("b", {});

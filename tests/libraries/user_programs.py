@@ -103,6 +103,30 @@ def flax_step():
     jax.block_until_ready(step(step(weights)))
 
 
+def data_loader():
+    rows = torch.utils.data.TensorDataset(torch.randn(4096, 256))
+    model = small_model()
+    for (batch,) in torch.utils.data.DataLoader(
+        rows, batch_size=64, num_workers=2, pin_memory=True
+    ):
+        model(batch.to("cuda", non_blocking=True)).sum().backward()
+    model[0].bias.grad.sum().item()
+
+
+def racy_pinned_refill():
+    staging = torch.zeros(1 << 18).pin_memory()
+    batch = torch.empty_like(staging, device="cuda")
+    for step in range(3):
+        staging.fill_(step)  # racy_pinned_refill
+        batch.copy_(staging, non_blocking=True)
+        batch.sin()
+
+
+def racy_early_read():
+    result = torch.arange(16, device="cuda").to("cpu", non_blocking=True)
+    result.tolist()  # racy_early_read
+
+
 def racy_record_stream():
     side = torch.cuda.Stream()
     source = torch.ones(4096, device="cuda")
@@ -156,8 +180,17 @@ CORRECT = (
     linalg,
     distributed,
     flax_step,
+    data_loader,
 )
-RACY = racy_record_stream, racy_product, racy_convolution, racy_overlap, racy_index_put
+RACY = (
+    racy_pinned_refill,
+    racy_early_read,
+    racy_record_stream,
+    racy_product,
+    racy_convolution,
+    racy_overlap,
+    racy_index_put,
+)
 
 torch.manual_seed(0)
 main({program.__name__: program for program in CORRECT + RACY})

@@ -71,6 +71,9 @@ RunResult FullRun(const std::string& text) {
   linked.standing = Standing::kKnown;
   linked.link = {{{3, 0, 0}, {0, 0, 0}, race.accesses[0].path},
                  {{4, 0, 0}, {1, 0, 0}, race.accesses[1].path}};
+  linked.schedule = 3;
+  linked.provocation = {
+      Provocation::Outcome::kDiffered, 8, {{~uint64_t{0}, 0, "ok" + text}, {{}, 1}}};
   Report between = race;
   between.kind = between.missing_order = HazardKind::kUnorderedStreams;
   between.standing = Standing::kSuppressed;

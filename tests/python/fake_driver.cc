@@ -1,10 +1,11 @@
-// Stands in for libcuda.so.1 with warpsan injected. It has streams and memsets, whose races the
-// collector finds with no GPU, and it reports them through the injected library's own code.
+// Stands in for libcuda.so.1 with warpsan injected. It has streams, memsets and copies, whose races
+// the collector finds with no GPU, and it reports them through the injected library's own code.
 
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 
+#include "host/inject/host_memory.h"
 #include "host/inject/step_log.h"
 
 namespace warpsan {
@@ -16,6 +17,7 @@ constexpr uint64_t kMemory = uint64_t{1} << 40;
 constexpr uint64_t kBufferBytes = 4096;
 
 StepLog* step_log = nullptr;
+HostMemory* host_memory = nullptr;
 std::string last_frames;
 
 }  // namespace
@@ -24,8 +26,9 @@ extern "C" {
 
 void FakeStart() {
   CollectorLink* link = CollectorLink::Connect(std::getenv(protocol::kDirectoryVariable));
-  link->Ask(protocol::Hello{}, "python");
+  const auto options = link->Ask(protocol::Hello{}, "python").As<protocol::Welcome>();
   step_log = new StepLog(*link);
+  if (options.host_accesses) host_memory = new HostMemory(*link, *step_log, {});
   std::atexit([] { step_log->Finish(); });
   for (uint64_t stream = 1; stream <= kStreams; ++stream) {
     step_log->Tell(StreamCreated{stream, StreamKind::kNonBlocking, kContext, kContext});
@@ -45,6 +48,31 @@ void FakeFill(int stream, int buffer, int value) {
 
 void FakeWait(int stream, int other) {
   step_log->Tell(Ordered{SyncObject::Stream(other), SyncObject::Stream(stream)});
+}
+
+void FakePin(void* memory, uint64_t bytes) {
+  const uint64_t address = IdOf(memory);
+  step_log->Tell(protocol::Allocate{address, bytes, MemoryKind::kPinned, {}, step_log->Stack()});
+  if (host_memory != nullptr)
+    host_memory->watch().AddMemory(address, {address, address + bytes}, false);
+}
+
+// Between pinned memory and a buffer of that stream's own.
+void FakeCopy(int stream, void* memory, uint64_t bytes, bool downloads) {
+  const Region host = {.address = IdOf(memory), .on_host = true};
+  const Region device = {.address = kMemory + stream * kMemory, .on_device = true};
+  step_log->Tell(Transferred{.queue = SyncObject::Stream(stream),
+                             .stack = step_log->Stack(),
+                             .source = downloads ? device : host,
+                             .destination = downloads ? host : device,
+                             .width = bytes});
+  step_log->Settle();
+}
+
+void FakeSynchronize(int stream) {
+  step_log->Tell(Ordered{SyncObject::Stream(stream), SyncObject::Host()});
+  step_log->Flush();
+  step_log->Settle();
 }
 
 // The caller's Python frames, as lines of "FILE:LINE:FUNCTION". It needs no collector.

@@ -69,6 +69,8 @@ std::set<std::string> CheckedRun::Gaps() const {
   for (const nlohmann::json& kernel : json.at("summary").at("incomplete")) {
     gaps.merge(kernel.at("reasons").get<std::set<std::string>>());
   }
+  for (const nlohmann::json& omission : json.at("summary").at("omissions"))
+    gaps.insert(omission.at("reason"));
   return gaps;
 }
 
@@ -108,8 +110,6 @@ std::multiset<std::string> ExpectedRaces(const std::string& source_file) {
   return races;
 }
 
-std::set<std::string> CaseRun::ExpectedGaps() const { return Directives(source(), "gap"); }
-
 void CaseRun::ExpectVerdict(const CheckedRun& run) const {
   SCOPED_TRACE(run.err);
   ASSERT_FALSE(run.json.is_discarded());
@@ -118,9 +118,8 @@ void CaseRun::ExpectVerdict(const CheckedRun& run) const {
   std::erase_if(races, [](const std::string& race) { return race.starts_with("info "); });
   EXPECT_EQ(races, racy ? ExpectedRaces(source()) : std::multiset<std::string>());
   EXPECT_EQ(run.status, racy ? 66 : 0);
-  const std::set<std::string> gaps = ExpectedGaps();
-  EXPECT_EQ(run.Gaps(), gaps);
-  EXPECT_EQ(run.Count(gaps.empty() ? "checked" : "checked_in_part"), run.Count("launches"));
+  EXPECT_EQ(run.Gaps(), std::set<std::string>());
+  EXPECT_EQ(run.Count("checked"), run.Count("launches"));
   EXPECT_TRUE(run.json.at("summary").at("failures").empty());
 }
 

@@ -24,7 +24,7 @@ struct CheckedRun : Finished {
   // Each of those as "LEVEL KIND SPACE FILE:LINE FILE:LINE", the lower line first.
   std::multiset<std::string> Races() const;
 
-  // The reasons why launches were not checked in full.
+  // The reasons why launches and other things were not checked in full.
   std::set<std::string> Gaps() const;
 
   int Count(const char* summary_field) const { return json.at("summary").at(summary_field); }
@@ -47,11 +47,7 @@ struct CaseRun {
     return "tests/recordings/" + name + "." + build + "." + form + ".wsr";
   }
 
-  // The reasons why the case is checked in part, in the form of CheckedRun::Gaps().
-  std::set<std::string> ExpectedGaps() const;
-
-  // Checks the errors and warnings, the exit status, and that every launch was checked as fully as
-  // expected.
+  // Checks the errors and warnings, the exit status, and that everything was checked.
   void ExpectVerdict(const CheckedRun& run) const;
 
   friend std::ostream& operator<<(std::ostream& out, const CaseRun& run) {

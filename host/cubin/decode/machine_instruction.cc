@@ -131,6 +131,11 @@ Strength MachineInstruction::strength() const {
   return encoded == Strength::kBlock ? Strength::kBlock : Strength::kDevice;
 }
 
+bool MachineInstruction::HasSystemScope() const {
+  return access() != AccessKind::kNone && space() != AddressSpace::kShared &&
+         StrengthOfOrdering(Field(77, 4), architecture_) == Strength::kVolatile;
+}
+
 bool MachineInstruction::IsConditional() const {
   if (guarded() || Field(87, 4) != 7) return true;
   // BRA.U, BRA.DIV and BRA.CONV also depend on a uniform predicate or on the warp's convergence.
@@ -180,12 +185,24 @@ MbarrierUpdate MachineInstruction::mbarrier_update() const {
   return is_update ? std::min(update, MbarrierUpdate::kNone) : MbarrierUpdate::kNone;
 }
 
-bool MachineInstruction::WritesSurface() const {
-  // Each has an opcode for a bound surface, then one for a handle in a register.
+// Textures and surfaces have two opcodes for each instruction, by where its handle is.
+bool MachineInstruction::FetchesTexture() const {
   const uint64_t code = Field(0, 9);
-  const bool atomic = code >= 0x193 && code <= 0x196;
-  const bool store_or_reduction = code >= 0x19b && code <= 0x1a0;
-  return atomic || store_or_reduction;
+  return (code >= 0x160 && code <= 0x168) || code == 0x16c || code == 0x16d;
+}
+
+bool MachineInstruction::UsesSurface() const {
+  return Field(0, 9) >= 0x193 && Field(0, 9) <= 0x1a0;
+}
+
+bool MachineInstruction::ReadsConstantVariable() const {
+  using enum Opcode;
+  constexpr uint64_t kBank = 3;
+  const bool loads = opcode() == kLdc || opcode() == kUldc || opcode() == kUldcIndexed ||
+                     (opcode() == kLdcu && architecture_ >= 100);
+  const bool computes = opcode() < kNop && !HasUniformGuard() && !Bit(91) &&
+                        (form() == 3 || form() == 5) && opcode() != kLdsm && opcode() != kStsm;
+  return (loads || computes) && Field(54, 5) == kBank;
 }
 
 std::vector<MachineInstruction> Decode(absl::Span<const uint8_t> code, int architecture) {

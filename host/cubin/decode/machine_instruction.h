@@ -124,6 +124,11 @@ enum class Opcode : uint16_t {
   kRet = 0x150,
   kBmovToRegister = 0x155,
   kBrxu = 0x158,
+  kNanosleep = 0x15d,
+  kTex = 0x160,
+  kTld4 = 0x163,
+  kTld = 0x166,
+  kTxd = 0x16c,
   kLd = 0x180,
   kLdg = 0x181,
   kLdc = 0x182,
@@ -141,6 +146,8 @@ enum class Opcode : uint16_t {
   kRed = 0x18e,
   kCctl = 0x18f,
   kMembar = 0x192,
+  kSuld = 0x199,
+  kSust = 0x19d,
   kMatch = 0x1a1,
   kAtomFloat = 0x1a2,
   kAtomgFloat = 0x1a3,
@@ -246,6 +253,18 @@ class MachineInstruction {
   // Plain and strong shared loads and stores are encoded alike, and count as plain.
   Strength strength() const;
 
+  bool HasSystemScope() const;
+  bool IsDeviceFence() const {
+    return opcode() == Opcode::kMembar && fence_scope() == FenceScope::kDevice;
+  }
+
+  // An exchange or a compare-and-swap, of which locks are made.
+  bool SwapsValue() const {
+    return access() == AccessKind::kCompareAndSwap ||
+           (access() == AccessKind::kAtomic && opcode() != Opcode::kRed &&
+            opcode() != Opcode::kRedFloat && Field(87, 4) == 8);
+  }
+
   // Of ldmatrix and stmatrix: whether all lanes name a row, as they do for four matrices.
   bool MovesFourMatrices() const { return Field(72, 2) == 2; }
 
@@ -254,6 +273,9 @@ class MachineInstruction {
 
   // For a load or a store of any space: how many registers its data takes.
   int MovedWords() const { return Field(73, 3) <= 4 ? 1 : 1 << (Field(73, 3) - 4); }
+
+  // The same in bytes.
+  int MovedBytes() const { return Field(73, 3) < 4 ? 1 << Field(74, 1) : 4 * MovedWords(); }
 
   bool IsCall() const { return opcode() == Opcode::kCallAbs || opcode() == Opcode::kCallRel; }
   // For a branch, call, return or exit: whether it may be passed over.
@@ -298,7 +320,10 @@ class MachineInstruction {
   // try_wait or test_wait, from sm_90.
   bool IsMbarrierWait() const { return opcode() == Opcode::kSyncs && form() == 2; }
   MbarrierUpdate mbarrier_update() const;  // kNone for any other instruction.
-  bool WritesSurface() const;
+  bool FetchesTexture() const;
+  bool UsesSurface() const;
+  // Of the bank that holds the program's __constant__ variables.
+  bool ReadsConstantVariable() const;
 
  private:
   uint64_t low_;

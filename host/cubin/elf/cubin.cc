@@ -171,12 +171,12 @@ std::string_view Cubin::SymbolAt(const CubinFunction& function, uint32_t offset)
   return symbol.name;
 }
 
-std::vector<std::string_view> Cubin::Variables() const {
+std::vector<std::string_view> Cubin::SymbolsIn(std::string_view sections) const {
   std::vector<std::string_view> names;
   for (const ElfSymbol& symbol : elf_.symbols()) {
     // The compiler's string literals start with a dollar.
     if (symbol.size != 0 && !symbol.name.starts_with('$') &&
-        elf_.sections()[symbol.section].name.starts_with(".nv.global")) {
+        elf_.sections()[symbol.section].name.starts_with(sections)) {
       names.push_back(symbol.name);
     }
   }

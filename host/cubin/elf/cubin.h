@@ -77,8 +77,9 @@ class Cubin {
   // not inlined in its kernel's section, as `$kernel$callee`.
   std::string_view SymbolAt(const CubinFunction& function, uint32_t offset) const;
 
-  // The mangled names of its __device__ variables.
-  std::vector<std::string_view> Variables() const;
+  // The mangled names of its __device__ and of its __constant__ variables.
+  std::vector<std::string_view> Variables() const { return SymbolsIn(".nv.global"); }
+  std::vector<std::string_view> Constants() const { return SymbolsIn(".nv.constant3"); }
 
   std::string_view image() const { return image_; }
   const ElfFile& elf() const { return elf_; }
@@ -89,6 +90,7 @@ class Cubin {
  private:
   explicit Cubin(std::string image) : image_(std::move(image)) {}
 
+  std::vector<std::string_view> SymbolsIn(std::string_view sections) const;
   void ReadFunctions();
   void ReadCallGraph(std::string_view graph);
   void ReadReferences(bool has_call_graph);

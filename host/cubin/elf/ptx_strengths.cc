@@ -24,13 +24,13 @@ std::string_view TakeUntil(std::string_view& text, size_t end) {
   return taken;
 }
 
-using StrongLines = std::map<int, Strength>;
+using TellingLines = std::map<int, Strength>;
 
-StrongLines FindStrongLines(std::string_view text) {
-  StrongLines lines;
+TellingLines FindTellingLines(std::string_view text) {
+  TellingLines lines;
   for (int number = 1; !text.empty(); ++number) {
-    const Strength strength = StrengthOfPtx(TakeUntil(text, text.find('\0')));
-    if (strength != Strength::kWeak) lines.emplace_hint(lines.end(), number, strength);
+    const std::optional<Strength> strength = StrengthOfPtx(TakeUntil(text, text.find('\0')));
+    if (strength.has_value()) lines.emplace_hint(lines.end(), number, *strength);
   }
   return lines;
 }
@@ -42,26 +42,29 @@ std::string_view TextSectionOf(std::string_view file) {
 
 }  // namespace
 
-Strength StrengthOfPtx(std::string_view line) {
-  if (!HasPart(line, "ld.") && !HasPart(line, "st.")) return Strength::kWeak;
+std::optional<Strength> StrengthOfPtx(std::string_view line) {
+  if (!HasPart(line, "ld.") && !HasPart(line, "st.")) return std::nullopt;
   while (!line.empty()) {
     const std::string_view word = TakeUntil(line, line.find_first_of(" \t;{"));
     if (!word.starts_with("ld.") && !word.starts_with("st.")) continue;
+    for (const std::string_view hint : {".ca.", ".cg.", ".cv.", ".wb.", ".wt."}) {
+      if (HasPart(word, hint)) return Strength::kWeak;
+    }
     if (HasPart(word, ".global") && !HasPart(word, ".sys")) continue;  // The machine code tells.
     if (HasPart(word, ".volatile")) return Strength::kVolatile;
     if (HasPart(word, ".relaxed") || HasPart(word, ".acquire") || HasPart(word, ".release")) {
       return HasPart(word, ".cta") ? Strength::kBlock : Strength::kDevice;
     }
   }
-  return Strength::kWeak;
+  return std::nullopt;
 }
 
 PtxStrengths::PtxStrengths(const ElfFile& elf) {
-  std::map<std::string_view, StrongLines> texts;
+  std::map<std::string_view, TellingLines> texts;
   for (const ElfSection& section : elf.sections()) {
     if (!section.name.starts_with(kTextSection)) continue;
     has_ptx_ = true;
-    StrongLines lines = FindStrongLines(section.data);
+    TellingLines lines = FindTellingLines(section.data);
     if (!lines.empty()) texts.emplace(section.name, std::move(lines));
   }
   if (texts.empty()) return;
@@ -83,12 +86,12 @@ PtxStrengths::PtxStrengths(const ElfFile& elf) {
   std::ranges::sort(ranges_, {}, &Range::begin);
 }
 
-Strength PtxStrengths::At(CodeAddress address) const {
+std::optional<Strength> PtxStrengths::At(CodeAddress address) const {
   const auto after = std::ranges::upper_bound(ranges_, address, {}, &Range::begin);
-  if (after == ranges_.begin()) return Strength::kWeak;
+  if (after == ranges_.begin()) return std::nullopt;
   const Range& range = *std::prev(after);
   const bool inside = range.begin.section == address.section && address.offset < range.end;
-  return inside ? range.strength : Strength::kWeak;
+  return inside ? std::optional(range.strength) : std::nullopt;
 }
 
 }  // namespace warpsan

@@ -1,9 +1,10 @@
-// The strength of shared-memory loads and stores, which only the PTX still tells.
+// The strength of loads and stores, where only the PTX still tells it.
 
 #ifndef WARPSAN_HOST_CUBIN_ELF_PTX_STRENGTHS_H_
 #define WARPSAN_HOST_CUBIN_ELF_PTX_STRENGTHS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -13,9 +14,9 @@
 
 namespace warpsan {
 
-// The strength of the first load or store on a line of PTX that has one and may address shared
-// memory.
-Strength StrengthOfPtx(std::string_view line);
+// That of the first load or store on a line of PTX which is strong and may address shared memory or
+// the system, or which is weak and has a cache hint that compiles to a strong one.
+std::optional<Strength> StrengthOfPtx(std::string_view line);
 
 class PtxStrengths {
  public:
@@ -24,8 +25,8 @@ class PtxStrengths {
 
   bool has_ptx() const { return has_ptx_; }
 
-  // That of the PTX line which the instruction came from; kWeak without line information.
-  Strength At(CodeAddress address) const;
+  // That of the PTX line which the instruction came from; nothing without line information.
+  std::optional<Strength> At(CodeAddress address) const;
 
  private:
   struct Range {
@@ -33,7 +34,7 @@ class PtxStrengths {
     uint32_t end;
     Strength strength;
   };
-  std::vector<Range> ranges_;  // Ascending; only the strong ones.
+  std::vector<Range> ranges_;  // Ascending.
   bool has_ptx_ = false;
 };
 

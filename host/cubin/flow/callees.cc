@@ -23,7 +23,7 @@ bool StoresOrWaits(const MachineInstruction& instruction) {
   if (access != AccessKind::kNone) return access != AccessKind::kLoad;
   const Opcode opcode = instruction.opcode();
   return opcode == kBar || opcode == kUcgabar || opcode == kLdgsts || instruction.UsesMbarrier() ||
-         instruction.WritesSurface();
+         (instruction.UsesSurface() && opcode != kSuld);
 }
 
 Callees::Callees(const Cubin& cubin, const CubinFunction& caller, const ControlFlow& flow)

@@ -13,6 +13,7 @@
 #include "host/cubin/infer/group_waits.h"
 #include "host/cubin/infer/loop_idioms.h"
 #include "host/cubin/infer/mbarriers.h"
+#include "host/cubin/infer/poll_delays.h"
 #include "host/cubin/infer/signal_roles.h"
 #include "host/cubin/infer/speculated_loads.h"
 #include "host/cubin/infer/sync_instructions.h"
@@ -20,6 +21,14 @@
 
 namespace warpsan {
 namespace {
+
+std::set<int> RelocatedIn(const Cubin& cubin, const CubinFunction& function) {
+  const ElfFile& elf = cubin.elf();
+  std::set<int> indices;
+  for (const ElfRelocation& relocation : elf.RelocationsOf(elf.sections()[function.section]))
+    indices.insert(static_cast<int>(relocation.offset / kInstructionBytes));
+  return indices;
+}
 
 using enum Opcode;
 
@@ -46,7 +55,6 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   const MachineInstruction& instruction = code[index];
   features.async_mma |= instruction.IsWgmma();
   features.tensor_copy |= instruction.IsTensorCopy();
-  features.surface_write |= instruction.WritesSurface();
   features.unknown_instructions |= instruction.IsUnknown();
   switch (instruction.opcode()) {
     case kMembar:
@@ -93,13 +101,17 @@ void NoteInstruction(DataFlow& flow, int index, CodeFeatures& features) {
   }
 }
 
-// Machine code has no strong shared loads and stores, and spells system scope as it does volatile.
+// Machine code has no strong shared loads and stores, spells system scope as it does volatile, and
+// a hint such as that of __ldcg as it does a relaxed access.
 Strength StrengthOf(const MachineInstruction& instruction, const PtxStrengths& ptx,
                     CodeAddress address) {
-  if (instruction.opcode() == kLds || instruction.opcode() == kSts) return ptx.At(address);
+  if (instruction.access() != AccessKind::kLoad && instruction.access() != AccessKind::kStore)
+    return instruction.strength();
+  const std::optional<Strength> told = ptx.At(address);
+  if (instruction.space() == AddressSpace::kShared) return told.value_or(Strength::kWeak);
   const Strength encoded = instruction.strength();
-  const bool is_atomic = encoded == Strength::kVolatile && ptx.At(address) == Strength::kDevice;
-  return is_atomic ? Strength::kDevice : encoded;
+  const bool is_atomic = encoded == Strength::kVolatile && told == Strength::kDevice;
+  return is_atomic || told == Strength::kWeak ? *told : encoded;
 }
 
 // Where lanes may have diverged, WARPSYNC.COLLECTIVE and ENDCOLLECTIVE enclose one instruction. For
@@ -177,6 +189,68 @@ void AddUsers(DataFlow& flow, const Mbarriers& mbarriers, int index, FunctionSca
   scan.instructions[index].users = scan.users.size() - 1;
 }
 
+void NoteUnseen(const MachineInstruction& instruction, CodeFeatures& features) {
+  features.unseen_textures |= instruction.FetchesTexture();
+  features.unseen_surfaces |= instruction.UsesSurface();
+  features.unseen_constants |= instruction.ReadsConstantVariable();
+}
+
+FunctionScan Scan(const Cubin& cubin, const CubinFunction& function, bool has_beacons,
+                  bool finds_users) {
+  FunctionScan scan;
+  scan.instructions.resize(function.code.size() / kInstructionBytes);
+  const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
+  const int size = static_cast<int>(instructions.size());
+  std::vector<int> entries = EntriesOf(function);
+  for (const int entry : entries) {
+    if (entry < size) instructions[entry].roles.function_entry = true;
+  }
+  if (!IsKnownArchitecture(cubin.architecture())) {
+    scan.features.unknown_architecture = true;
+    return scan;
+  }
+
+  const std::vector<MachineInstruction> code = Decode(function.code, cubin.architecture());
+  const ControlFlow control(code, std::move(entries));
+  DataFlow flow(control);
+  for (int i = 0; i < size; ++i) {
+    InstructionTraits& traits = instructions[i].traits;
+    traits.strength =
+        StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
+    traits.hides_value = code[i].opcode() == kStsm && !has_beacons;
+    instructions[i].is_read_only = code[i].IsReadOnlyLoad() || code[i].FetchesTexture();
+    if (!has_beacons) NoteUnseen(code[i], scan.features);
+    if (code[i].IsPartialCopy()) instructions[i].used_bytes = 1;
+    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, instructions);
+    NoteInstruction(flow, i, scan.features);
+  }
+  SortDistinct(scan.features.barrier_thread_counts);
+  for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
+
+  const Mbarriers mbarriers(function, code, has_beacons);
+  scan.features.mbarrier = mbarriers.used();
+  scan.features.hidden_mbarriers = mbarriers.hidden();
+  scan.features.lacks_beacons =
+      !has_beacons && (mbarriers.used() || scan.features.tensor_copy || scan.features.async_mma);
+
+  Callees callees(cubin, function, control);
+  MarkCompareAndSwapLoops(flow, callees, instructions);
+  MarkPolls(flow, callees, instructions);
+  AssignRoles(flow, instructions);
+  MarkGroupWaits(function, control, instructions);
+  scan.polls = FindRepeatedPolls(control, instructions);
+  scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions, scan.checkpoints);
+  if (has_beacons)
+    AddDelaysAfterPolls(control, instructions, RelocatedIn(cubin, function), scan.checkpoints);
+  if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
+  NoteRoles(code, instructions, scan.features);
+  for (int i = 0; i < size && finds_users; ++i) {
+    if (code[i].access() != AccessKind::kNone || mbarriers.GuardedInitAt(i))
+      AddUsers(flow, mbarriers, i, scan);
+  }
+  return scan;
+}
+
 }  // namespace
 
 void CodeFeatures::Merge(const CodeFeatures& other) {
@@ -199,7 +273,9 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
                                    &CodeFeatures::tensor_memory,
                                    &CodeFeatures::bulk_fill,
                                    &CodeFeatures::launch_control,
-                                   &CodeFeatures::surface_write,
+                                   &CodeFeatures::unseen_textures,
+                                   &CodeFeatures::unseen_surfaces,
+                                   &CodeFeatures::unseen_constants,
                                    &CodeFeatures::unknown_instructions,
                                    &CodeFeatures::device_heap,
                                    &CodeFeatures::device_launch,
@@ -213,54 +289,12 @@ void CodeFeatures::Merge(const CodeFeatures& other) {
 }
 
 FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function, bool has_beacons) {
-  FunctionScan scan;
-  scan.instructions.resize(function.code.size() / kInstructionBytes);
-  const absl::Span<Instruction> instructions = absl::MakeSpan(scan.instructions);
-  const int size = static_cast<int>(instructions.size());
-  std::vector<int> entries = EntriesOf(function);
-  for (const int entry : entries) {
-    if (entry < size) instructions[entry].roles.function_entry = true;
-  }
-  if (!IsKnownArchitecture(cubin.architecture())) {
-    scan.features.unknown_architecture = true;
-    return scan;
-  }
+  return Scan(cubin, function, has_beacons, /*finds_users=*/true);
+}
 
-  const std::vector<MachineInstruction> code = Decode(function.code, cubin.architecture());
-  const ControlFlow control(code, std::move(entries));
-  DataFlow flow(control);
-  for (int i = 0; i < size; ++i) {
-    InstructionTraits& traits = instructions[i].traits;
-    traits.strength =
-        StrengthOf(code[i], cubin.ptx_strengths(), {function.section, i * kInstructionBytes});
-    traits.hides_value = code[i].opcode() == kStsm;
-    if (code[i].IsPartialCopy()) instructions[i].used_bytes = 1;
-    if (code[i].opcode() == kEndCollective) MarkGathering(code, i, instructions);
-    NoteInstruction(flow, i, scan.features);
-  }
-  SortDistinct(scan.features.barrier_thread_counts);
-  for (const ElfSymbol* callee : function.callees) NoteCallee(callee->name, scan.features);
-
-  const Mbarriers mbarriers(function, code, has_beacons);
-  scan.features.mbarrier = mbarriers.used();
-  scan.features.hidden_mbarriers = mbarriers.hidden();
-  scan.features.lacks_beacons =
-      !has_beacons && (mbarriers.used() || scan.features.tensor_copy || scan.features.async_mma);
-
-  Callees callees(cubin, function, control);
-  MarkCompareAndSwapLoops(flow, callees, instructions);
-  MarkPolls(flow, callees, instructions);
-  AssignRoles(flow, instructions);
-  MarkGroupWaits(function, control, instructions);
-  scan.polls = FindRepeatedPolls(control, instructions);
-  scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions);
-  if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
-  NoteRoles(code, instructions, scan.features);
-  for (int i = 0; i < size; ++i) {
-    if (code[i].access() != AccessKind::kNone || mbarriers.GuardedInitAt(i))
-      AddUsers(flow, mbarriers, i, scan);
-  }
-  return scan;
+FunctionScan ScanSynchronization(const Cubin& cubin, const CubinFunction& function,
+                                 bool has_beacons) {
+  return Scan(cubin, function, has_beacons, /*finds_users=*/false);
 }
 
 }  // namespace warpsan

@@ -38,7 +38,10 @@ struct CodeFeatures {
   bool tensor_memory = false;   // tcgen05.
   bool bulk_fill = false;       // st.bulk.
   bool launch_control = false;  // clusterlaunchcontrol.try_cancel.
-  bool surface_write = false;
+  // It has textures or surfaces, or reads __constant__ variables, and no beacons tell where.
+  bool unseen_textures = false;
+  bool unseen_surfaces = false;
+  bool unseen_constants = false;
   bool unknown_instructions = false;
   bool device_heap = false;    // Calls malloc or free.
   bool device_launch = false;  // Dynamic parallelism.
@@ -58,11 +61,19 @@ struct FunctionScan {
   std::vector<RepeatedPoll> polls;
   std::vector<int> droppable_loads;  // Ascending indices. See LoadUse::may_be_dropped.
   CodeFeatures features;
+
+  // The ascending indices of the instructions that take a beacon only to tell that they run: fences
+  // of which the other records would not tell, and delays that follow a poll.
+  std::vector<int> checkpoints;
 };
 
 // Covers the function's own section. For a kernel's features, merge those of Cubin::Reachable.
 FunctionScan ScanFunction(const Cubin& cubin, const CubinFunction& function,
                           bool has_beacons = false);
+
+// The same without `users` and `droppable_loads`, which take most of the time.
+FunctionScan ScanSynchronization(const Cubin& cubin, const CubinFunction& function,
+                                 bool has_beacons);
 
 }  // namespace warpsan
 

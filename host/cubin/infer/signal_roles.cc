@@ -29,6 +29,20 @@ void MarkBroadcast(DataFlow& flow, int shuffle, absl::Span<Instruction> instruct
   }
 }
 
+Purpose PurposeOf(const ControlFlow& control, int index, InstructionTraits traits) {
+  const MachineInstruction& instruction = control.code()[index];
+  if (traits.polled || traits.in_cas_loop) return Purpose::kWait;
+  if (traits.strength == Strength::kVolatile) return Purpose::kData;
+  const Loop* loop = control.LoopAround(index);
+  // An atomic in a function of its own, as under -G, is in no loop of that.
+  if (loop == nullptr) return instruction.SwapsValue() ? Purpose::kWait : Purpose::kTicket;
+  const bool does_more = std::ranges::any_of(*loop, [&](int other) {
+    const MachineInstruction& access = control.code()[other];
+    return access.access() != AccessKind::kNone && access.opcode() != instruction.opcode();
+  });
+  return instruction.SwapsValue() || !does_more ? Purpose::kWait : Purpose::kCount;
+}
+
 }  // namespace
 
 void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
@@ -39,8 +53,10 @@ void AssignRoles(DataFlow& flow, absl::Span<Instruction> instructions) {
     instruction.roles.only_arrives =
         flow.control().code()[i].opcode() == kBar && flow.control().code()[i].IsBarrierArrive();
     if (access == AccessKind::kNone || instruction.traits.strength == Strength::kWeak) continue;
-    instruction.roles = {.signals = access != AccessKind::kLoad,
-                         .observes = !flow.operands(i).writes.empty()};
+    instruction.roles.signals = access != AccessKind::kLoad;
+    instruction.roles.observes = !flow.operands(i).writes.empty();
+    if (instruction.roles.observes)
+      instruction.roles.purpose = PurposeOf(flow.control(), i, instruction.traits);
     if (access != AccessKind::kAtomic) continue;
     if (const Runners runners = RunnersOf(flow, i); runners.is_elected) {
       instruction.roles.for_warp = true;

@@ -3,14 +3,6 @@
 #include <optional>
 
 namespace warpsan {
-namespace {
-
-bool IsDeviceFence(const MachineInstruction& instruction) {
-  return instruction.opcode() == Opcode::kMembar &&
-         instruction.fence_scope() == FenceScope::kDevice;
-}
-
-}  // namespace
 
 TriggerReleases::TriggerReleases(const Cubin& cubin, const CubinFunction& kernel) {
   constexpr auto kSearch = KernelFlow::Search::kIntoCallees;
@@ -18,7 +10,8 @@ TriggerReleases::TriggerReleases(const Cubin& cubin, const CubinFunction& kernel
   if (!flow.complete()) return;
   numbers_ = flow.numbers();
   const NodeSet own_triggers = flow.WithOpcode(Opcode::kPreexit);
-  const NodeSet fences = flow.WithCalls(flow.Where(IsDeviceFence));
+  const NodeSet fences =
+      flow.WithCalls(flow.Where([](const MachineInstruction& one) { return one.IsDeviceFence(); }));
   triggers_ = flow.WithCalls(own_triggers);
   before_trigger_ = flow.LeadingTo(own_triggers, kSearch);
   after_trigger_ = flow.After(triggers_);
@@ -26,7 +19,7 @@ TriggerReleases::TriggerReleases(const Cubin& cubin, const CubinFunction& kernel
   // A thread that leaves the trigger to others needs a fence of its own, or a barrier before
   // theirs.
   const NodeSet passes_on = flow.WithCalls(flow.Where([](const MachineInstruction& instruction) {
-    return (IsDeviceFence(instruction) || instruction.opcode() == Opcode::kBar) &&
+    return (instruction.IsDeviceFence() || instruction.opcode() == Opcode::kBar) &&
            !instruction.guarded();
   }));
   leaves_unfenced_ = flow.LeadingTo(flow.WithOpcode(Opcode::kExit), kSearch, passes_on);

@@ -11,6 +11,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "host/cubin/flow/conditions.h"
+#include "host/cubin/flow/thread_sets.h"
 #include "host/cubin/infer/group_waits.h"
 #include "host/cubin/infer/sync_instructions.h"
 
@@ -144,9 +145,35 @@ class Walker {
       return true;
     };
     // A call leaves its lanes at the entry, before that has run.
-    if (instructions_[step].roles.function_entry) mark_ahead(step);
-    if (!done || !Walk(step, false, mark_ahead)) unbounded_ |= bit;
+    if (instructions_[step].roles.function_entry || IsObserved(step)) mark_ahead(step);
+    if (!done || (!IsObserved(step) && !Walk(step, false, mark_ahead))) unbounded_ |= bit;
   }
+
+  // Whether a lane can get from a record before the step to one after it without running it.
+  bool MayBeSkipped(int step) {
+    absl::flat_hash_set<int> after;
+    std::vector<int> before;
+    Walk(step, true, [&](int index) {
+      after.insert(index);
+      return true;
+    });
+    Walk(step, false, [&](int index) {
+      if (MayRecord(index) || control_.IsEntry(index)) before.push_back(index);
+      return true;
+    });
+    bool is_skipped = false;
+    for (const int start : before) {
+      const auto visit = [&](int index) {
+        is_skipped |= index != step && after.contains(index) && MayRecord(index);
+        return !is_skipped;
+      };
+      Walk(start, true, visit, true, step);
+    }
+    return is_skipped;
+  }
+
+  // The step has a beacon, which records before it runs.
+  void Observe(int step) { observed_.insert(step); }
 
   // For a step that an instruction takes before its own work, and whatever its guard.
   void MarkBefore(int index, StepMask bit) {
@@ -183,10 +210,19 @@ class Walker {
  private:
   using Known = std::optional<Literal>;
 
+  bool IsObserved(int index) const { return observed_.contains(index); }
+
+  // An exit is left out, as nothing after it could depend on a fence.
+  bool MayRecord(int index) const {
+    const MachineInstruction& instruction = control_.code()[index];
+    return instruction.access() != AccessKind::kNone || IsBarrierWait(instruction) ||
+           RecordsIfRun(index) || instruction.IsCall() || instruction.opcode() == kRet;
+  }
+
   // Of an instruction that is no plain access.
   bool RecordsIfRun(int index) const {
     const MachineInstruction& instruction = control_.code()[index];
-    return AlwaysRecords(instruction) || mbarriers_.IsSeenArrival(index) ||
+    return AlwaysRecords(instruction) || IsObserved(index) || mbarriers_.IsSeenArrival(index) ||
            (mbarriers_.has_beacons() && instruction.IsTensorCopy());
   }
 
@@ -215,9 +251,10 @@ class Walker {
     }
   }
 
-  // Goes past an instruction only if `visit` returns true. False if it was cut short.
+  // Goes past an instruction only if `visit` returns true. False if it was cut short. No path runs
+  // the instruction `avoided`.
   template <typename Visit>
-  bool Walk(int step, bool forward, Visit visit, bool has_guard = true) {
+  bool Walk(int step, bool forward, Visit visit, bool has_guard = true, int avoided = -1) {
     absl::flat_hash_set<std::tuple<int, int, int>> seen;
     std::vector<std::pair<int, Known>> pending;
     const auto go_on = [&](int index, const Known& known) {
@@ -239,6 +276,11 @@ class Walker {
       pending.pop_back();
       if (!forward) Forget(known, index);
       const MachineInstruction& instruction = control_.code()[index];
+      if (index == avoided) {
+        const Known guard = GuardOf(instruction);
+        if (guard && known != guard) go_on(index, !*guard);
+        continue;
+      }
       const bool is_skipped = known && GuardOf(instruction) == !*known &&
                               (instruction.access() != AccessKind::kNone || RecordsIfRun(index));
       if ((!is_skipped && !visit(index)) || IsSureToRecord(index, known)) continue;
@@ -253,6 +295,7 @@ class Walker {
   const Mbarriers& mbarriers_;
   absl::Span<const RepeatedPoll> polls_;
   absl::Span<Instruction> instructions_;
+  absl::flat_hash_set<int> observed_;
   size_t visits_left_;
   StepMask unbounded_ = 0;
 };
@@ -261,7 +304,8 @@ class Walker {
 
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
                                                 absl::Span<const RepeatedPoll> polls,
-                                                absl::Span<Instruction> instructions) {
+                                                absl::Span<Instruction> instructions,
+                                                std::vector<int>& checkpoints) {
   Walker walker(flow, mbarriers, polls, instructions);
   std::vector<FoundStep> found;
   for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
@@ -269,6 +313,16 @@ std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers&
     if (!effects.any()) continue;
     if (effects.commits != 0 && walker.MayRepeat(i)) effects.commits = Effects::kManyCommits;
     const Runners runners = RunnersOf(flow, i);
+    if ((effects.has_fence() || effects.proxy_fence) && walker.MayBeSkipped(i)) {
+      if (mbarriers.has_beacons()) {
+        walker.Observe(i);
+        checkpoints.push_back(i);
+      } else {
+        // A test of threadIdx.x or blockIdx.x is taken to be all that decides.
+        effects.is_doubtful =
+            effects.has_fence() && IsAll(runners.threads) && runners.blocks.is_all();
+      }
+    }
     found.push_back({i, {effects, runners.threads, runners.blocks}});
   }
   const std::vector<int> waits = FindScoreboardWaits(flow.control());

@@ -17,9 +17,13 @@ namespace warpsan {
 
 // Sets the masks of each instruction's `steps`, and returns the step of each bit. The instructions
 // have their traits and roles.
+//
+// Of some fences the records around them do not tell whether they ran. With beacons, those have a
+// record of their own, and are added to `checkpoints`. Otherwise their steps are doubtful.
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
                                                 absl::Span<const RepeatedPoll> polls,
-                                                absl::Span<Instruction> instructions);
+                                                absl::Span<Instruction> instructions,
+                                                std::vector<int>& checkpoints);
 
 }  // namespace warpsan
 

@@ -10,12 +10,14 @@
 #include "shadow/trace/batch.h"
 #include "shadow/trace/code_map.h"
 #include "shadow/trace/sites.h"
+#include "shadow/witness/crowd_log.h"
 
 namespace warpsan {
 
 // Valid only if some launch of the batch follows signals.
 struct SignalTables {
   SyncLog log;
+  CrowdLog crowds;
   ReleaseCache releases;
   SignalGate gate;
 };

@@ -39,17 +39,19 @@ class SignalEvents {
 
   // `lanes` have seen what was signalled on their channels up to `time`.
   WARPSAN_HD void Observe(LaneMask lanes, const PerLane<Channel>& channels,
-                          const PerLane<Site>& sites, Time time, bool polled = false,
-                          LaneMask of_data = 0) {
+                          const PerLane<Site>& sites, const PerLane<Purpose>& purposes, Time time,
+                          bool polled = false) {
     const PerLane<LaneMask> groups = ByChannel(lanes, channels);
     const LaneMask leaders = Leaders(lanes, groups);
     Log(leaders, [&](int lane) {
-      return Event(SyncKind::kObserve, groups[lane], time, channels[lane], sites[lane]);
+      SyncEvent event = Event(SyncKind::kObserve, groups[lane], time, channels[lane], sites[lane]);
+      event.purpose = purposes[lane];
+      return event;
     });
     PerLane<uint32_t> bits;
     const LaneMask global = LanesWhere(lanes, [&](int lane) {
       own_.seen[lane] = {channels[lane], time, false};
-      if (!HasLane(of_data, lane)) own_.awaited[lane] = own_.seen[lane];
+      if (purposes[lane] != Purpose::kData) own_.awaited[lane] = own_.seen[lane];
       bits[lane] = BlockSignals::FilterBit(channels[lane]);
       return channels[lane].is_global();
     });
@@ -75,20 +77,22 @@ class SignalEvents {
       event.effects = effects;
       return event;
     });
-    if (effects.acquire) Acquire(lanes, time);
+    if (effects.acquire && !effects.is_doubtful) Acquire(lanes, time);
     if (!effects.block_release && !effects.device_release) return;
-    ForLanes(lanes, [&](int lane) {
-      own_.fenced_own[lane] = time + 1;
-      own_.fenced_warp[lane] = block_.clock.synced(warp_);
-      own_.fenced_block[lane] = block_.clock.epoch_start();
-      own_.fenced_for_device[lane] = effects.device_release;
-    });
     block_.clock.Tick(time + 1);
     // A release of only the block's own shared memory to the cluster compiles as a proxy fence
     // does.
     if (place_ != nullptr && (effects.device_release || effects.proxy_fence)) {
       PipelineClocks(place_->InWarp(warp_)).Fence(ClockRow::kReleased, lanes, time + 1);
     }
+    // Only the host's search takes a path through it.
+    if (effects.is_doubtful) return;
+    ForLanes(lanes, [&](int lane) {
+      own_.fenced_own[lane] = time + 1;
+      own_.fenced_warp[lane] = block_.clock.synced(warp_);
+      own_.fenced_block[lane] = block_.clock.epoch_start();
+      own_.fenced_for_device[lane] = effects.device_release;
+    });
     if (!effects.device_release) return;
     Once([&] {
       signals_.fenced_in_epoch = true;
@@ -147,17 +151,24 @@ class SignalEvents {
     }
     PerLane<Channel> channels;
     ForLanes(lanes, [&](int lane) { channels[lane] = Channel::Barrier(0, index); });
-    Observe(lanes, channels, {}, time);
+    Observe(lanes, channels, {}, {}, time);
   }
 
   WARPSAN_HD void Signal(LaneMask lanes, const PerLane<Channel>& channels,
                          const PerLane<Site>& sites, Time time) {
     const PerLane<LaneMask> groups = ByChannel(lanes, channels);
     const LaneMask leaders = Leaders(lanes, groups);
+    // The note is of the lanes that execute it, which may do so for others.
+    const LaneMask repeating = signals_.warps[warp_].repeating;
+    const LaneMask stale = WholeGroups(leaders, groups, repeating);
+    if (repeating != 0) Once([&] { signals_.warps[warp_].repeating &= ~lanes; });
     Log(leaders, [&](int lane) {
-      return Event(SyncKind::kSignal, groups[lane], time, channels[lane], sites[lane]);
+      SyncEvent event = Event(SyncKind::kSignal, groups[lane], time, channels[lane], sites[lane]);
+      event.is_stale = HasLane(stale, lane);
+      return event;
     });
-    ForLanes(leaders, [&](int lane) { CacheRelease(lane, groups[lane], channels[lane], time); });
+    ForLanes(leaders & ~stale,
+             [&](int lane) { CacheRelease(lane, groups[lane], channels[lane], time); });
   }
 
   // `barriers` has a bit for each that `lanes` may have arrived at. An arrival needs no fence.

@@ -304,17 +304,17 @@ class SignalTracker {
     if (open == 0) return;
     PerLane<Channel> channels;
     PerLane<Site> sites;
-    PerLane<bool> polled;
-    const LaneMask of_data = LanesWhere(open, [&](int lane) {
+    PerLane<Purpose> purposes;
+    const LaneMask polled = LanesWhere(open, [&](int lane) {
       const WarpSignals& own = LanesOf(warp);
-      const InstructionTraits traits = view_.code.instructions[own.open_code[lane]].traits;
+      const Instruction& instruction = view_.code.instructions[own.open_code[lane]];
       channels[lane] = own.open[lane];
       sites[lane] = own.open_site[lane];
-      polled[lane] = traits.polled || traits.in_cas_loop;
-      return traits.strength == Strength::kVolatile && !traits.polled;
+      purposes[lane] = instruction.roles.purpose;
+      return instruction.traits.polled || instruction.traits.in_cas_loop;
     });
-    const bool polls = place_ != nullptr && LanesWhere(open, [&](int l) { return polled[l]; }) != 0;
-    Events(warp).Observe(open, channels, sites, time_ - 1, polls, of_data);
+    Events(warp).Observe(open, channels, sites, purposes, time_ - 1,
+                         place_ != nullptr && polled != 0);
   }
 
   // Logs the open reads of `lanes` and their steps up to `next`. If they are to stay where

@@ -7,8 +7,9 @@
 #include <cstdint>
 
 #include "shadow/order/channel.h"
-#include "shadow/simt/atomics.h"
 #include "shadow/simt/lanes.h"
+#include "shadow/simt/shared_log.h"
+#include "shadow/trace/instruction.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
 #include "shadow/trace/time.h"
@@ -40,27 +41,16 @@ struct alignas(16) SyncEvent {
     // ended by then.
     Time completed_until;
   };
-  Effects effects;  // Of a fence.
+  union {
+    Effects effects = {};  // Of a fence.
+    Purpose purpose;       // Of an observation of memory.
+    bool is_stale;         // Of a signal: it stores what was there.
+  };
   View view;
 };
 static_assert(sizeof(SyncEvent) == 48);
 
-// A ring that all workers append to, and that overwrites its oldest events.
-struct SyncLog {
-  // Appends make(lane) for each of `lanes`. Collective.
-  template <typename Make>
-  WARPSAN_HD void Append(LaneMask lanes, Make make) const {
-    const auto count = static_cast<AtomicWord>(CountLanes(lanes));
-    const AtomicWord first = OnceForAll([&] { return AtomicAdd(length, count); });
-    ForLanes(lanes, [&](int lane) {
-      events[(first + CountLanes(lanes & LanesBelow(lane))) & (capacity - 1)] = make(lane);
-    });
-  }
-
-  SyncEvent* events;
-  AtomicWord* length;  // Of all that were ever appended.
-  uint32_t capacity;   // A power of two.
-};
+using SyncLog = SharedLog<SyncEvent>;
 
 }  // namespace warpsan
 

@@ -1,8 +1,7 @@
-#include "host/beacons/subjects.h"
-
-#include <algorithm>
 #include <cstdint>
+#include <optional>
 
+#include "host/beacons/subjects.h"
 #include "shadow/trace/async_operands.h"
 #include "shadow/trace/record.h"
 
@@ -11,31 +10,15 @@ namespace {
 
 using enum Opcode;
 
-constexpr uint32_t kUniformZero = 63;
-
-OperandSource Constant(uint64_t value) {
-  return {OperandSource::Kind::kConstant, static_cast<uint32_t>(value)};
-}
-
-OperandSource RegisterIn(const MachineInstruction& instruction, int field) {
-  return {OperandSource::Kind::kRegister, static_cast<uint32_t>(instruction.Field(field, 8))};
-}
-
-// The register that is so many after the one which the field names.
-OperandSource UniformIn(const MachineInstruction& instruction, int field, int after = 0) {
-  const auto first = static_cast<uint32_t>(instruction.Field(field, 6));
-  return {OperandSource::Kind::kUniformRegister, std::min<uint32_t>(first + after, kUniformZero)};
-}
-
 // Of the usual form, [register + uniform register + offset].
 Subject OnMbarrier(const MachineInstruction& instruction, Operation operation,
                    MbarrierAction action, OperandSource value) {
   Subject subject = {.description = {operation, 0, static_cast<uint16_t>(action)},
-                     .operand_count = kAddressOffset + 1};
-  subject.operands[kLaneAddress] = RegisterIn(instruction, kSourceA);
+                     .operand_count = kValue + 1};
+  subject.operands[kLaneAddress] = OperandSource::RegisterIn(instruction, kSourceA);
   subject.operands[kValue] = value;
-  subject.operands[kUniformAddress] = UniformIn(instruction, kSourceC);
-  subject.operands[kAddressOffset] = Constant(instruction.SignedField(40, 24));
+  subject.operands[kUniformAddress] = OperandSource::UniformIn(instruction, kSourceC);
+  subject.operands[kAddressOffset] = OperandSource::Constant(instruction.SignedField(40, 24));
   return subject;
 }
 
@@ -49,16 +32,16 @@ std::optional<Subject> ReadUpdate(const MachineInstruction& update) {
                                   (update.Bit(kOptsOut) ? BeaconSubject::kDrops : 0);
     return subject;
   };
-  const OperandSource given = RegisterIn(update, kSourceB);
+  const OperandSource given = OperandSource::RegisterIn(update, kSourceB);
   switch (update.mbarrier_update()) {
     case MbarrierUpdate::kArriveExpect:
       return as(MbarrierAction::kArriveAndExpect, given);
     case MbarrierUpdate::kArrive:
-      return as(MbarrierAction::kArrive, Constant(1));
+      return as(MbarrierAction::kArrive, OperandSource::Constant(1));
     case MbarrierUpdate::kArriveMany:
       return as(MbarrierAction::kArrive, given);
     case MbarrierUpdate::kExpectOne:
-      return as(MbarrierAction::kExpect, Constant(1));
+      return as(MbarrierAction::kExpect, OperandSource::Constant(1));
     case MbarrierUpdate::kExpect:
       return as(MbarrierAction::kExpect, given);
     case MbarrierUpdate::kComplete:
@@ -70,8 +53,8 @@ std::optional<Subject> ReadUpdate(const MachineInstruction& update) {
 
 // SYNCS.PHASECHK
 Subject ReadWait(const MachineInstruction& wait) {
-  Subject subject =
-      OnMbarrier(wait, Operation::kMbarrierWait, MbarrierAction::kWait, RegisterIn(wait, kSourceB));
+  Subject subject = OnMbarrier(wait, Operation::kMbarrierWait, MbarrierAction::kWait,
+                               OperandSource::RegisterIn(wait, kSourceB));
   subject.success = wait.Field(kFirstPredicateResult, 3);
   return subject;
 }
@@ -79,11 +62,11 @@ Subject ReadWait(const MachineInstruction& wait) {
 // SYNCS.EXCH, whose operands are all uniform.
 std::optional<Subject> ReadInit(const MachineInstruction& init) {
   if (init.form() != 2 || init.Field(72, 2) != 1) return std::nullopt;
-  Subject subject =
-      OnMbarrier(init, Operation::kMbarrierSet, MbarrierAction::kInit, UniformIn(init, kSourceB));
-  subject.operands[kLaneAddress] = Constant(0);
-  subject.operands[kUniformAddress] = UniformIn(init, kSourceA);
-  subject.operands[kUpperValue] = UniformIn(init, kSourceB, 1);
+  Subject subject = OnMbarrier(init, Operation::kMbarrierSet, MbarrierAction::kInit,
+                               OperandSource::UniformIn(init, kSourceB));
+  subject.operands[kLaneAddress] = OperandSource::Constant(0);
+  subject.operands[kUniformAddress] = OperandSource::UniformIn(init, kSourceA);
+  subject.operands[kUpperValue] = OperandSource::UniformIn(init, kSourceB, 1);
   subject.operand_count = kUpperValue + 1;
   return subject;
 }
@@ -91,7 +74,8 @@ std::optional<Subject> ReadInit(const MachineInstruction& init) {
 // SYNCS.CCTL.IV
 std::optional<Subject> ReadInvalidation(const MachineInstruction& instruction) {
   if (instruction.Field(72, 2) != 0) return std::nullopt;
-  return OnMbarrier(instruction, Operation::kMbarrierSet, MbarrierAction::kUntold, Constant(0));
+  return OnMbarrier(instruction, Operation::kMbarrierSet, MbarrierAction::kUntold,
+                    OperandSource::Constant(0));
 }
 
 // ARRIVES.LDGSTSBAR either arrives, or makes up for the one byte that an update before it expects.
@@ -100,7 +84,7 @@ std::optional<Subject> ReadArrivalOnCopies(const MachineInstruction& arrival) {
   if (counter != 1 && counter != 2) return std::nullopt;
   return OnMbarrier(arrival, Operation::kMbarrierArriveOnCopies,
                     counter == 1 ? MbarrierAction::kArrive : MbarrierAction::kComplete,
-                    Constant(1));
+                    OperandSource::Constant(1));
 }
 
 // Its one field for operands names four uniform registers: A's descriptor, then B's.
@@ -116,7 +100,8 @@ Subject ReadMma(const MachineInstruction& mma) {
   Subject subject = {.description = {Operation::kMma, static_cast<uint8_t>(form),
                                      static_cast<uint16_t>(only_commits ? 0 : mma.RowsOfB())},
                      .operand_count = kDescriptorOfB + 2};
-  for (int i = 0; i < subject.operand_count; ++i) subject.operands[i] = UniformIn(mma, field, i);
+  for (int i = 0; i < subject.operand_count; ++i)
+    subject.operands[i] = OperandSource::UniformIn(mma, field, i);
   return subject;
 }
 
@@ -130,20 +115,21 @@ std::optional<Subject> ReadTensorCopy(const MachineInstruction& copy, Operation 
                       (loads && copy.Bit(75) ? BeaconSubject::kMulticast : 0);
   Subject subject = {.description = {operation, static_cast<uint8_t>(details), rank},
                      .operand_count = kOffsetsAndRanks + 1};
-  subject.operands[kMapAddress] = UniformIn(copy, kSourceA);
-  subject.operands[kMapAddress + 1] = UniformIn(copy, kSourceA, 1);
+  subject.operands[kMapAddress] = OperandSource::UniformIn(copy, kSourceA);
+  subject.operands[kMapAddress + 1] = OperandSource::UniformIn(copy, kSourceA, 1);
   int next = 0;
-  subject.operands[kSharedAddress] = UniformIn(copy, kSourceB, next++);
-  if (loads) subject.operands[kMbarrierAddress] = UniformIn(copy, kSourceB, next++);
+  subject.operands[kSharedAddress] = OperandSource::UniformIn(copy, kSourceB, next++);
+  if (loads) subject.operands[kMbarrierAddress] = OperandSource::UniformIn(copy, kSourceB, next++);
   for (int i = 0; i < rank; ++i)
-    subject.operands[kFirstCoordinate + i] = UniformIn(copy, kSourceB, next++);
-  if (loads && copy.form() == 1) subject.operands[kOffsetsAndRanks] = UniformIn(copy, kSourceC);
+    subject.operands[kFirstCoordinate + i] = OperandSource::UniformIn(copy, kSourceB, next++);
+  if (loads && copy.form() == 1)
+    subject.operands[kOffsetsAndRanks] = OperandSource::UniformIn(copy, kSourceC);
   return subject;
 }
 
 }  // namespace
 
-bool NeedsBeacon(const MachineInstruction& instruction) {
+bool IsPartOfPipeline(const MachineInstruction& instruction) {
   // A wait whose result is dropped may have failed, and so orders nothing.
   if (instruction.IsMbarrierWait())
     return instruction.Field(kFirstPredicateResult, 3) != kTruePredicate;
@@ -151,7 +137,7 @@ bool NeedsBeacon(const MachineInstruction& instruction) {
          instruction.IsWarpgroupWait();
 }
 
-std::optional<Subject> ReadSubject(const MachineInstruction& instruction) {
+std::optional<Subject> ReadPipelineSubject(const MachineInstruction& instruction) {
   if (instruction.IsWgmma()) return ReadMma(instruction);
   switch (instruction.opcode()) {
     case kWarpgroup:

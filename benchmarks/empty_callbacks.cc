@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "host/inject/patch_points.h"
+#include "host/inject/code/patch_points.h"
 
 #define CHECK_SANITIZER(call) CheckSanitizer((call), #call)
 

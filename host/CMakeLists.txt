@@ -82,21 +82,23 @@ target_link_libraries(warpsan PRIVATE
 
 # The parts of the injected library that can be tested without a GPU.
 add_library(warpsan_driver STATIC
-  inject/array_table.cc inject/call_hooks.cc inject/cuda_api.cc inject/executable_graph.cc
-  inject/fork_guard.cc inject/graph_shape.cc inject/image_extent.cc inject/skipped_calls.cc
-  inject/transfers.cc)
+  inject/code/image_extent.cc inject/driver/call_hooks.cc inject/driver/cuda_api.cc
+  inject/driver/fork_guard.cc inject/launches/executable_graph.cc inject/launches/graph_shape.cc
+  inject/streams/array_table.cc inject/streams/skipped_calls.cc inject/streams/transfers.cc)
 target_link_libraries(warpsan_driver PUBLIC deps::sanitizer ${CMAKE_DL_LIBS})
 set_target_properties(warpsan_driver PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # It shares a process with the application, so it links none of our libraries' dependencies and
 # exports one symbol.
 add_library(warpsan_inject MODULE
-  inject/collector_link.cc inject/empty_launch.cc inject/graph_hooks.cc inject/host_memory.cc
-  inject/host_memory_hooks.cc inject/host_sides.cc inject/image_hooks.cc inject/injection.cc
-  inject/kernel_faults.cc inject/launch_filter.cc inject/launch_steering.cc inject/mapped_ring.cc
-  inject/memory_events.cc inject/memory_room.cc inject/order_hooks.cc inject/patch_switch.cc
-  inject/patcher.cc inject/step_log.cc inject/stream_gates.cc inject/stream_table.cc
-  inject/texture_hooks.cc inject/tracker.cc inject/transfer_hooks.cc)
+  inject/code/image_hooks.cc inject/code/launch_filter.cc inject/code/patch_switch.cc
+  inject/code/patcher.cc inject/holds/host_sides.cc inject/holds/stream_gates.cc
+  inject/injection.cc inject/launches/empty_launch.cc inject/launches/graph_hooks.cc
+  inject/launches/launch_steering.cc inject/launches/texture_hooks.cc inject/launches/tracker.cc
+  inject/link/collector_link.cc inject/link/kernel_faults.cc inject/link/mapped_ring.cc
+  inject/link/memory_room.cc inject/link/step_log.cc inject/pinned/host_memory.cc
+  inject/pinned/host_memory_hooks.cc inject/streams/memory_events.cc inject/streams/order_hooks.cc
+  inject/streams/stream_table.cc inject/streams/transfer_hooks.cc)
 target_link_libraries(warpsan_inject PRIVATE
   warpsan_driver warpsan_patches warpsan_protocol warpsan_stack_capture warpsan_steered_patches
   warpsan_watch)

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <string>
 
-#include "host/inject/fork_guard.h"
+#include "host/inject/driver/fork_guard.h"
 #include "tests/support/process.h"
 
 namespace warpsan {

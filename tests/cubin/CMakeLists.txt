@@ -108,7 +108,7 @@ set_target_properties(test_listing PROPERTIES WARPSAN_UNSANITIZED ON)
 
 warpsan_add_test(cubin_test
   SOURCES
-    ${PROJECT_SOURCE_DIR}/host/inject/image_extent.cc
+    ${PROJECT_SOURCE_DIR}/host/inject/code/image_extent.cc
     beacons_test.cc
     cubin_test.cc
     dependency_waits_test.cc

@@ -16,7 +16,7 @@
 #include "device/beacon_frame.h"
 #include "host/beacons/original_image.h"
 #include "host/beacons/planting.h"
-#include "host/inject/image_extent.h"
+#include "host/inject/code/image_extent.h"
 #include "tests/cubin/fixture.h"
 #include "tests/cubin/listing.h"
 #include "tests/support/mutate.h"

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "host/inject/host_party.h"
+#include "host/inject/holds/host_party.h"
 #include "host/report/provocation_text.h"
 #include "host/steering/provocation.h"
 

@@ -7,7 +7,7 @@
 #include <deque>
 #include <vector>
 
-#include "host/inject/graph_shape.h"
+#include "host/inject/launches/graph_shape.h"
 
 namespace warpsan {
 

@@ -9,7 +9,7 @@
 #include <set>
 #include <string>
 
-#include "host/inject/executable_graph.h"
+#include "host/inject/launches/executable_graph.h"
 #include "tests/order/fake_graph.h"
 
 namespace warpsan {

@@ -1,6 +1,6 @@
 // Calls of the driver that warpsan does not follow, some of them newer than its headers.
 
-#include "host/inject/skipped_calls.h"
+#include "host/inject/streams/skipped_calls.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "host/inject/transfers.h"
+#include "host/inject/streams/transfers.h"
 
 #include <gtest/gtest.h>
 

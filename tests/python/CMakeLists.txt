@@ -1,7 +1,7 @@
 # Real interpreters and a real pytest, under a real warpsan, on a stand-in for the driver.
 add_library(python_fake_driver SHARED
-  fake_driver.cc ../../host/inject/collector_link.cc ../../host/inject/host_memory.cc
-  ../../host/inject/step_log.cc)
+  fake_driver.cc ../../host/inject/link/collector_link.cc ../../host/inject/pinned/host_memory.cc
+  ../../host/inject/link/step_log.cc)
 target_link_libraries(python_fake_driver PRIVATE
   warpsan_protocol warpsan_stack_capture warpsan_watch)
 set_target_properties(python_fake_driver PROPERTIES

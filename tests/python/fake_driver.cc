@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "host/inject/host_memory.h"
-#include "host/inject/step_log.h"
+#include "host/inject/pinned/host_memory.h"
+#include "host/inject/link/step_log.h"
 
 namespace warpsan {
 namespace {

@@ -26,11 +26,12 @@ TEST_P(GpuUserProgram, FailsOnlyForABugOfItsOwn) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuUserProgram,
-                         testing::Values("transformers_step", "generate", "vision_step", "compiled",
-                                         "compiled_with_graphs", "linalg", "distributed",
-                                         "flax_step", "data_loader", "racy_pinned_refill",
-                                         "racy_early_read", "racy_record_stream", "racy_product",
-                                         "racy_convolution", "racy_overlap", "racy_index_put"),
+                         testing::Values("transformers_step", "generate", "vision_step",
+                                         "weight_gradient", "compiled", "compiled_with_graphs",
+                                         "linalg", "distributed", "flax_step", "data_loader",
+                                         "racy_pinned_refill", "racy_early_read",
+                                         "racy_record_stream", "racy_product", "racy_convolution",
+                                         "racy_overlap", "racy_index_put"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

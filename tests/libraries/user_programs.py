@@ -50,6 +50,12 @@ def vision_step():
         optimizer.zero_grad()
 
 
+# At this size cuDNN splits the sum over blocks, and adds the parts in a second kernel.
+def weight_gradient():
+    layer = torch.nn.Conv2d(64, 64, 3, padding=1, bias=False).cuda().bfloat16()
+    layer(torch.randn(8, 64, 56, 56).cuda().bfloat16()).square().sum().backward()
+
+
 def small_model():
     layers = torch.nn.Linear(256, 256), torch.nn.GELU(), torch.nn.Dropout(0.1)
     return torch.nn.Sequential(*layers).cuda()

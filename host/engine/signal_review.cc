@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "shadow/order/signals/sync_log.h"
 #include "shadow/rule/hazard.h"
@@ -15,6 +14,9 @@ namespace {
 // What a record infers has the time before its own, and time 0 stands for never.
 constexpr Time kFirstTime{2};
 constexpr Time kLastTime = kEndOfTime - 1;
+
+// Few enough that their memory is used again.
+constexpr uint64_t kEventsPerRead = 1 << 16;
 
 }  // namespace
 
@@ -102,19 +104,22 @@ absl::Status SignalReview::ReadSyncLog() {
   for (const auto& [tag, launch] : started_) first = std::min(first, launch.sync_log.unread());
   // A launch that ended earlier in the batch has no marks for what was written after it.
   first = std::max(first, OldestKept(lengths_.sync));
-  WARPSAN_ASSIGN_OR_RETURN(const std::vector<SyncEvent> events,
-                           workspace_.ReadSyncLog(first, lengths_.sync));
-
-  absl::flat_hash_map<uint32_t, std::vector<SyncEvent>> by_launch;
-  for (const SyncEvent& event : events) by_launch[uint32_t{event.launch}].push_back(event);
   for (auto& [tag, launch] : started_) {
     if (launch.judge == nullptr) {
       launch.judge =
           std::make_unique<SignalJudge>(workspace_.log_capacity(), launch.cluster, limits_);
     }
     launch.judge->graph().NoteLoss(launch.sync_log.lost_until());
-    launch.judge->graph().Add(std::move(by_launch[tag]));
     launch.sync_log.NoteRead(lengths_.sync);
+  }
+  for (; first < lengths_.sync; first += kEventsPerRead) {
+    WARPSAN_ASSIGN_OR_RETURN(
+        const std::vector<SyncEvent> events,
+        workspace_.ReadSyncLog(first, std::min<uint64_t>(first + kEventsPerRead, lengths_.sync)));
+    for (const SyncEvent& event : events) {
+      const auto launch = started_.find(event.launch);
+      if (launch != started_.end()) launch->second.judge->graph().Add(event);
+    }
   }
   return absl::OkStatus();
 }

@@ -1,4 +1,5 @@
-// One launch's events from the SyncLog, indexed for a search.
+// One launch's events from the SyncLog. A search meets few of its blocks and channels, so each list
+// of events is made when it is first asked for.
 
 #ifndef WARPSAN_HOST_ENGINE_SYNC_GRAPH_H_
 #define WARPSAN_HOST_ENGINE_SYNC_GRAPH_H_
@@ -40,7 +41,7 @@ class SyncGraph {
   const ClusterShape& cluster() const { return cluster_; }
 
   // Ends the life of all Events that were handed out.
-  void Add(std::vector<SyncEvent> events);
+  void Add(const SyncEvent& event);
 
   // Events from before `time` may be missing.
   void NoteLoss(Time time);
@@ -57,18 +58,23 @@ class SyncGraph {
 
   // These know only channels in global memory.
   Events SignalsOnGranule(Channel channel) const;
-  Events all_signals() const { return all_signals_.events; }
+  Events all_signals() const;
   bool IsSignalled(Channel channel) const;
   bool IsObserved(Channel channel) const;
 
  private:
+  // Leads from a key to the events that may have it, the latest first.
+  struct Chains {
+    std::vector<uint32_t> heads;    // By a hash of the key: an event's index plus 1, or 0.
+    std::vector<uint32_t> earlier;  // The same, by index.
+  };
+
   struct List {
-    // Returns whether it is the first event to be out of order.
-    bool Append(const SyncEvent& event);
-    void Sort();  // After that.
+    // Puts in order what has been appended since it had so many.
+    void SortFrom(size_t old_size);
 
     std::vector<const SyncEvent*> events;
-    uint32_t sorted = 0;
+    size_t covered = 0;  // How many of the graph's events it has been made from.
   };
 
   struct Granule {
@@ -77,18 +83,26 @@ class SyncGraph {
     uint16_t observed_bytes = 0;
   };
 
+  struct Index {
+    Chains by_block, by_granule;
+    absl::flat_hash_map<uint32_t, List> blocks;
+    absl::flat_hash_map<uint64_t, Granule> granules;
+    List all_signals;
+    absl::flat_hash_map<std::pair<uint64_t, uint32_t>, uint16_t> awaited_bytes;  // By KeyOf.
+    size_t awaited_covered = 0;
+  };
+
+  // Calls visit(event) for the events with that key that `list` does not cover yet.
+  template <auto kKeyOf, typename Visitor>
+  void Extend(List& list, Chains& chains, uint64_t key, Visitor visit) const;
+  const Granule& GranuleOf(Channel channel) const;
   std::pair<uint64_t, uint32_t> KeyOf(Channel channel, uint32_t block) const;
-  void Index(size_t first);
-  void ForgetOldest(size_t count);
 
   size_t capacity_;
   ClusterShape cluster_;
   Time complete_from_ = kNever;
   std::deque<SyncEvent> events_;
-  absl::flat_hash_map<uint32_t, List> blocks_;
-  absl::flat_hash_map<uint64_t, Granule> granules_;
-  absl::flat_hash_map<std::pair<uint64_t, uint32_t>, uint16_t> awaited_bytes_;  // By KeyOf.
-  List all_signals_;
+  mutable Index index_;
 };
 
 }  // namespace warpsan

@@ -15,6 +15,12 @@ DEFAULT = (
     "cublas_fp32",
     "convolution_backward",
     "attention",
+    "causal_attention",
+    "efficient_attention",
+    "causal_efficient_attention",
+    "cudnn_attention",
+    "causal_cudnn_attention",
+    "causal_math_attention",
     "triton_matmul",
     "training_step",
 )

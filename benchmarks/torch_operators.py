@@ -1,5 +1,7 @@
 """Workloads of one operator or one layer, on PyTorch and Triton."""
 
+from functools import partial
+
 import torch
 import triton
 import triton.language as tl
@@ -53,17 +55,31 @@ def convolution_backward() -> Workload:
     return Workload(run, close_to(expected))
 
 
-def attention() -> Workload:
+def attention(
+    backend: SDPBackend = SDPBackend.FLASH_ATTENTION, causal: bool = False
+) -> Workload:
     inputs = torch.randn(3, 2, 8, 512, 64).half()
     with gpu_turn():
         query, key, value = inputs.cuda()
 
     def run() -> torch.Tensor:
-        with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-            return functional.scaled_dot_product_attention(query, key, value)
+        with sdpa_kernel(backend):
+            return functional.scaled_dot_product_attention(
+                query, key, value, is_causal=causal
+            )
 
-    expected = functional.scaled_dot_product_attention(*inputs.float())
+    expected = functional.scaled_dot_product_attention(
+        *inputs.float(), is_causal=causal
+    )
     return Workload(run, close_to(expected))
+
+
+causal_attention = partial(attention, causal=True)
+efficient_attention = partial(attention, SDPBackend.EFFICIENT_ATTENTION)
+causal_efficient_attention = partial(efficient_attention, causal=True)
+cudnn_attention = partial(attention, SDPBackend.CUDNN_ATTENTION)
+causal_cudnn_attention = partial(cudnn_attention, causal=True)
+causal_math_attention = partial(attention, SDPBackend.MATH, causal=True)
 
 
 @triton.jit

@@ -22,6 +22,7 @@
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/launch.h"
+#include "shadow/trace/optimizations.h"
 #include "shadow/trace/plan.h"
 #include "shadow/trace/record.h"
 #include "shadow/witness/witness.h"
@@ -127,7 +128,10 @@ class AccessCheck {
 
     uint32_t steps = 0;
     PeerFinder finder(order_, access_, lane);
-    return ForEachWitness<Shadow>(pool_, at, [&](Node node, const Witness& witness) {
+    // With nothing to race with, the walk only has to find the thread's last turn.
+    const bool is_short = Shadow::kShared && at.snapshot.IsHarmlessTo(access_.type) &&
+                          launch_.plan.Uses(Optimization::kShortWalks);
+    const bool ended = ForEachWitness<Shadow>(pool_, at, [&](Node node, const Witness& witness) {
       if (++steps % kStepsBetweenChecks == 0 && !Shadow::IsUnchanged(line, at.snapshot)) {
         return false;
       }
@@ -137,6 +141,7 @@ class AccessCheck {
             !access_.type.has_value() || access_.StoresTheSame<Shadow>(pool_, lane, witness, peers);
         at.coverage.Add(order_, access_, lane, witness,
                         {node, peers, finder.Superseded(witness, peers), same_value});
+        if (is_short && at.coverage.has_met_own_turn()) return false;
       }
 
       if (kHasCrowds && CrowdLog::Concerns(at.snapshot, access_.type))
@@ -147,6 +152,7 @@ class AccessCheck {
       hazards_full_[lane] |= reported == Reported::kNoRoom;
       return reported != Reported::kLineChanged;
     });
+    return ended || is_short;
   }
 
   WARPSAN_HD RaceReport<kVariant, Shadow> ReportOf(int lane, bool counts) const {

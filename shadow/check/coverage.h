@@ -114,6 +114,7 @@ class Coverage {
         AddWithinBlock(order.clock(), order.protocols(), access, witness, unordered);
       const bool same_thread = witness.warp == access.warp && HasLane(peer.lanes, lane);
       if (same_thread && peer.same_value && witness.time >= order.clock().now()) covered_ = true;
+      has_met_own_turn_ |= same_thread && peer.same_value && HasLane(peer.superseded, lane);
     }
     if (peer.superseded != 0) AddSuperseded(peer, witness.time);
   }
@@ -124,6 +125,9 @@ class Coverage {
   WARPSAN_HD bool is_crowded_out() const {
     return !has_cover() && (crowd_.is_full() || has_crowd_of_warps_);
   }
+
+  // Whether it has met an access of its own thread that it replaces.
+  WARPSAN_HD bool has_met_own_turn() const { return has_met_own_turn_; }
 
   // Whether its witness replaces any: all that it supersedes, but for spared().
   WARPSAN_HD bool replaces() const { return replaces_; }
@@ -171,6 +175,7 @@ class Coverage {
   Node spared_{};
   Time spared_time_{};
   bool has_crowd_of_warps_ = false;
+  bool has_met_own_turn_ = false;
   bool covered_ = false;
   bool replaces_ = false;
 };

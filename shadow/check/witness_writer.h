@@ -90,7 +90,10 @@ class WitnessWriter {
     if (fresh != 0) LinkFreshNodes(fresh);
     if ((listed_ & lanes) != 0) WriteValueLists(listed_ & lanes);
     ForLanes(leaders, [&](int lane) {
-      if (!Shadow::kShared && !access_.type.is_load()) visits_[lane].line->written = true;
+      ShadowLine& line = *visits_[lane].line;
+      if (!access_.type.is_load()) line.written = true;
+      if (Shadow::kShared && access_.type.traits.strength != Strength::kDevice)
+        line.is_mixed = true;
       *pool_.At<Witness>(nodes_[lane]) = {
           .next = next_[lane],
           .lanes = members_[lane],

@@ -22,12 +22,18 @@
 namespace warpsan {
 
 struct alignas(16) ShadowLine {
+  // Shared memory: whether MayConflict is false of all its witnesses and that type.
+  WARPSAN_HD bool IsHarmlessTo(AccessType type) const {
+    return (type.is_load() && !written) || (type.traits.strength == Strength::kDevice && !is_mixed);
+  }
+
   // Global memory: a sequence lock, odd while held. Shared memory: the epoch that the lists belong
   // to, so that a barrier empties all lines at once.
   uint32_t version;
   Node wide;
   Node granules;           // A GranuleLists, or 0.
-  bool written;            // Global memory: it has had a witness that is no load.
+  bool written : 1;        // It has had a witness that is no load.
+  bool is_mixed : 1;       // Shared memory: it has had one that is not atomic with every thread.
   bool crowd_writes;       // Global memory: the CrowdLog has an access that is no load.
   uint16_t crowded_since;  // Global memory: unless 0, when the CrowdLog got its first access.
 };

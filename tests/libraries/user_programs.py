@@ -181,6 +181,7 @@ CORRECT = (
     transformers_step,
     generate,
     vision_step,
+    weight_gradient,
     compiled,
     compiled_with_graphs,
     linalg,

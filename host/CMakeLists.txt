@@ -51,7 +51,7 @@ warpsan_host_library(order
 warpsan_host_library(check
   SOURCES call_path.cc code_catalog.cc conflict_report.cc context_check.cc launch_gaps.cc
           launch_protocols.cc module.cc process_check.cc stack_catalog.cc
-  LIBRARIES warpsan_cubin warpsan_order warpsan_symbolizer)
+  LIBRARIES warpsan_beacons warpsan_order warpsan_symbolizer)
 warpsan_host_library(recording
   SOURCES cbor_shape.cc entry_codec.cc record_codec.cc recording_file.cc replay.cc
   LIBRARIES deps::zstd nlohmann_json::nlohmann_json warpsan_check)

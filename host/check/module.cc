@@ -18,6 +18,14 @@ const FunctionScan& Module::Scan(const CubinFunction& function) {
   return entry->second;
 }
 
+absl::StatusOr<std::vector<MovedAccess>> Module::MovedAccessesOf(const CubinFunction& function) {
+  if (has_beacons_ && !moved_.contains(&function)) {
+    WARPSAN_ASSIGN_OR_RETURN(Detours detours, AddDetours(*cubin_, function));
+    moved_[&function] = std::move(detours.moved_accesses);
+  }
+  return moved_[&function];
+}
+
 absl::StatusOr<KernelCode> Module::FindKernel(const std::string& name) {
   const CubinFunction* kernel = cubin_->Find(name);
   if (kernel == nullptr)

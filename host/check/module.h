@@ -11,6 +11,7 @@
 
 #include "absl/container/node_hash_map.h"
 #include "host/base/status.h"
+#include "host/beacons/detours.h"
 #include "host/cubin/elf/cubin.h"
 #include "host/cubin/elf/line_table.h"
 #include "host/cubin/infer/code_scan.h"
@@ -38,6 +39,8 @@ class Module {
   bool has_beacons() const { return has_beacons_; }
   size_t image_bytes() const { return cubin_->image().size(); }
   const FunctionScan& Scan(const CubinFunction& function);
+  // The accesses of the function that now run in a detour.
+  absl::StatusOr<std::vector<MovedAccess>> MovedAccessesOf(const CubinFunction& function);
   absl::StatusOr<KernelCode> FindKernel(const std::string& name);
 
   // Whether the instruction surely runs before its kernel's dependency wait, if there is one.
@@ -69,6 +72,7 @@ class Module {
   bool has_beacons_;
   LineTable lines_;
   absl::node_hash_map<const CubinFunction*, FunctionScan> scans_;
+  absl::node_hash_map<const CubinFunction*, std::vector<MovedAccess>> moved_;
   absl::node_hash_map<const CubinFunction*, DependencyWaits> waits_;
   absl::node_hash_map<const CubinFunction*, TriggerReleases> releases_;
   absl::node_hash_map<const CubinFunction*, NodeSet> after_last_fence_;

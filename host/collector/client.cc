@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/base/text.h"
-#include "host/beacons/detours.h"
 #include "host/beacons/planting.h"
 #include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
@@ -313,10 +312,8 @@ absl::StatusOr<KernelLoaded> Client::ReadKernel(const protocol::Message& message
     std::memcpy(&pc, &message.tail[i * sizeof(pc)], sizeof(pc));
     if (pc == 0) continue;
     kernel.functions.push_back({code.functions.at(i)->name, pc});
-    if (module->has_beacons()) {
-      WARPSAN_ASSIGN_OR_RETURN(Detours detours, AddDetours(module->cubin(), *code.functions[i]));
-      kernel.functions.back().moved_accesses = std::move(detours.moved_accesses);
-    }
+    WARPSAN_ASSIGN_OR_RETURN(kernel.functions.back().moved_accesses,
+                             module->MovedAccessesOf(*code.functions[i]));
     if (services_.steered.steering().exists()) {
       WARPSAN_RETURN_IF_ERROR(context->ring->AnnouncePoints(
           CompactPc(pc), code.functions[i]->code.size() / kInstructionBytes,

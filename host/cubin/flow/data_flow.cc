@@ -1,6 +1,7 @@
 #include "host/cubin/flow/data_flow.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpsan {
 namespace {
@@ -59,6 +60,7 @@ DataFlow::DataFlow(const ControlFlow& flow)
     : flow_(flow),
       operands_(flow.code().size()),
       visited_by_(flow.code().size()),
+      marked_by_(flow.code().size()),
       steps_left_(kBaseSteps + kStepsPerInstruction * flow.code().size()) {}
 
 const Operands& DataFlow::operands(int index) {
@@ -101,6 +103,9 @@ Writers DataFlow::WritersOf(Place place, int reader, const Loop* loop) {
   if (const std::optional<int> writer = WriterUnderSameGuard(place, reader)) {
     if (loop == nullptr || Contains(*loop, *writer)) return {{*writer}};
   }
+  if (loop != nullptr && std::exchange(marked_loop_, loop) != loop) {
+    for (const int index : *loop) marked_by_[index] = loop;
+  }
   Writers writers;
   ++query_;
   std::vector<int> pending = {reader};
@@ -112,7 +117,7 @@ Writers DataFlow::WritersOf(Place place, int reader, const Loop* loop) {
     for (const int index : before) {
       if (visited_by_[index] == query_) continue;
       visited_by_[index] = query_;
-      if (loop != nullptr && !Contains(*loop, index)) {
+      if (loop != nullptr && marked_by_[index] != loop) {
         writers.outside = true;
         continue;
       }

@@ -62,6 +62,8 @@ class DataFlow {
   const ControlFlow& flow_;
   std::vector<std::optional<Operands>> operands_;
   std::vector<int> visited_by_;
+  std::vector<const Loop*> marked_by_;  // The instructions of `marked_loop_` have that.
+  const Loop* marked_loop_ = nullptr;
   int query_ = 0;
   size_t steps_left_;
 };

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "host/cubin/flow/conditions.h"
 #include "host/cubin/flow/thread_sets.h"
@@ -226,7 +227,14 @@ class Walker {
            (mbarriers_.has_beacons() && instruction.IsTensorCopy());
   }
 
-  bool IsSureToRecord(int index, const Known& known) const {
+  // Many walks end at one access.
+  bool MayUseStack(int access) {
+    const auto [entry, is_new] = may_use_stack_.try_emplace(access);
+    if (is_new) entry->second = MayPointIntoStack(flow_, access);
+    return entry->second;
+  }
+
+  bool IsSureToRecord(int index, const Known& known) {
     const MachineInstruction& instruction = control_.code()[index];
     const auto* poll = std::ranges::lower_bound(polls_, index, {}, &RepeatedPoll::index);
     if (poll != polls_.end() && poll->index == index && poll->has_copies) return false;
@@ -238,7 +246,7 @@ class Walker {
       // there, and a walk past one would let a fence count on both of its sides.
       return instruction.space() != AddressSpace::kGeneric ||
              instruction.access() >= AccessKind::kAtomic ||
-             (instruction.strength() != Strength::kWeak && !MayPointIntoStack(flow_, index));
+             (instruction.strength() != Strength::kWeak && !MayUseStack(index));
     }
     return IsBarrierWait(instruction) || RecordsIfRun(index) ||
            (control_.IsRealCall(index) && instruction.Field(kPredicateSource, 4) == 7);
@@ -296,6 +304,7 @@ class Walker {
   absl::Span<const RepeatedPoll> polls_;
   absl::Span<Instruction> instructions_;
   absl::flat_hash_set<int> observed_;
+  absl::flat_hash_map<int, bool> may_use_stack_;
   size_t visits_left_;
   StepMask unbounded_ = 0;
 };

@@ -17,6 +17,7 @@
 #include "host/engine/workspace.h"
 #include "shadow/trace/cluster_shape.h"
 #include "shadow/trace/launch.h"
+#include "shadow/trace/optimizations.h"
 #include "shadow/trace/time.h"
 
 namespace warpsan {
@@ -25,7 +26,10 @@ namespace warpsan {
 class SignalReview {
  public:
   SignalReview(Workspace& workspace, const SearchLimits& limits)
-      : workspace_(workspace), limits_(limits) {}
+      : workspace_(workspace), limits_(limits) {
+    if (!workspace.optimizations().Has(Optimization::kRaceSampling))
+      limits_.steps_per_count = limits_.steps_per_pair;
+  }
 
   void StartBatch(std::span<LaunchState> launches, uint32_t claimed);
 

@@ -26,6 +26,15 @@ KINDS_IN_ORDER = {
     "scope-too-narrow",
 }
 
+# One side of these is no access.
+KINDS_OF_LIFETIMES = {
+    "exit-during-copy",
+    "peer-exited",
+    "peer-not-started",
+    "unordered-allocation",
+    "unordered-free",
+}
+
 
 def run(*command: str | Path) -> str:
     return subprocess.run(
@@ -47,11 +56,15 @@ def right_alone(cases: list[str]) -> list[str]:
 def group_of(race: dict[str, Any]) -> str:
     threads = race["threads"]
     if race["kind"] in KINDS_IN_ORDER:
-        return "Kept in order, with no fence"
+        return "Accesses in order, with no fence"
+    if race["kind"] in KINDS_OF_LIFETIMES:
+        return "An allocation, a free, a start or an exit"
     if threads is None:
         return "Two operations"
     if threads["relation"] in ("same-instruction", "same-warp"):
         return "One warp"
+    if race["kind"] in ("missing-wait", "wrong-parity"):
+        return "An asynchronous operation and another warp"
     return "Two warps of a launch"
 
 
@@ -78,7 +91,7 @@ def main() -> None:
         cases = right_alone(cases)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         results = Counter(pool.map(provoke, cases))
-    print("| The accesses are in | Cases |", " | ".join(OUTCOMES), "|")
+    print("| The race is of | Cases |", " | ".join(OUTCOMES), "|")
     print("|---" + "|---:" * (1 + len(OUTCOMES)) + "|")
     for group in sorted({group for group, _ in results}):
         total = sum(count for key, count in results.items() if key[0] == group)

@@ -38,6 +38,8 @@ struct Hold {
   uint32_t bytes = 0;         // Of the values that are noted: 1, 2, 4 or 8. They are aligned.
   bool is_shared = false;
   bool is_within_launch = false;
+  // The other side may yet come though no warp makes a record: it may sleep, or be unissued.
+  bool outwaits_quiet = false;
   uint32_t owner = 0;  // The block whose shared memory it is.
   int first = 0;       // The side that is to go first.
   Side sides[2];

@@ -70,13 +70,12 @@ class Steerer {
     __device__ __forceinline__ static void Settle() {
       for (int tick = 0; tick < 8; ++tick) AwaitTick();
     }
-    // Another operation may have yet to be issued, so a quiet GPU says nothing of it.
     template <typename Condition>
     __device__ __forceinline__ bool WaitUntil(Condition condition) const {
       constexpr uint32_t kSecond = 1000 * kTicksInMillisecond;
-      const Patience patience = steerer.hold().is_within_launch
-                                    ? Patience{kSecond / 64, kSecond / 4, kSecond}
-                                    : Patience{kSecond / 2, kSecond / 2, 4 * kSecond};
+      const Patience patience = steerer.hold().outwaits_quiet
+                                    ? Patience{kSecond / 2, kSecond / 2, 4 * kSecond}
+                                    : Patience{kSecond / 64, kSecond / 4, kSecond};
       return steerer.Wait(patience, steerer.table().holds, condition);
     }
 

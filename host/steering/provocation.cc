@@ -43,6 +43,7 @@ Hold HoldOf(const Report& race) {
       .bytes = BytesOfValue(race),
       .is_shared = memory.kind == MemoryKind::kShared,
       .is_within_launch = !race.is_between_operations(),
+      .outwaits_quiet = race.is_between_operations(),
       .owner = LinearIndex(memory.block, race.launch.grid)};
   hold.address = memory.address & ~uint64_t{hold.bytes - 1};
   for (int side = 0; side < 2; ++side) {
@@ -185,6 +186,11 @@ absl::StatusOr<Provocation> Provoke(
   if (orders[0].empty() &&
       steering.hold.is_within_launch == (result.outcome == Outcome::kNotReached)) {
     Loosen(race, steering);
+    WARPSAN_RETURN_IF_ERROR(try_order(0));
+  }
+  if (orders[0].empty() && result.outcome == Outcome::kNeverMet && !steering.hold.outwaits_quiet &&
+      race.relation != Relation::kSameWarp) {
+    steering.hold.outwaits_quiet = true;
     WARPSAN_RETURN_IF_ERROR(try_order(0));
   }
   if (!orders[0].empty()) WARPSAN_RETURN_IF_ERROR(try_order(1));

@@ -21,7 +21,7 @@ struct HeldRun {
 // Fails for a report that no run can have written.
 absl::Status CheckProvokable(const Report& race);
 
-// It runs the command up to five times.
+// It runs the command up to six times.
 absl::StatusOr<Provocation> Provoke(
     const Report& race, const std::function<absl::StatusOr<HeldRun>(const Steering&)>& run);
 

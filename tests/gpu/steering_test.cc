@@ -27,23 +27,32 @@ INSTANTIATE_TEST_SUITE_P(, GpuHiddenRace,
                                          "lock_released_by_one"),
                          [](const auto& test) { return test.param; });
 
-using GpuSchedules = GpuTest;
+// Each test takes the pair of seeds that starts at its parameter.
+class GpuSchedules : public GpuTest, public testing::WithParamInterface<std::string> {
+ protected:
+  static CheckedRun CheckFixed(const std::string& program) {
+    return Check({"--schedule", GetParam(), "--schedules", "2", Built(program), "all", "fixed"});
+  }
+};
 
-TEST_F(GpuSchedules, LeaveEveryFixedCaseSilentAndRight) {
-  const CheckedRun run =
-      Check({"--schedules", "8", Built("tests/bin/cases_optimized"), "all", "fixed"});
+TEST_P(GpuSchedules, LeaveEveryFixedCaseSilentAndRight) {
+  const CheckedRun run = CheckFixed("tests/bin/cases_optimized");
   EXPECT_EQ(run.status, 0) << run.err;
 }
 
 // docs/limits.md explains the one race.
-TEST_F(GpuSchedules, LeaveTheLibrariesSilentAndRight) {
-  const CheckedRun run = Check({"--schedules", "8", Built("tests/bin/libraries"), "all", "fixed"});
+TEST_P(GpuSchedules, LeaveTheLibrariesSilentAndRight) {
+  const CheckedRun run = CheckFixed("tests/bin/libraries");
+  ASSERT_NE(run.status, Process::kTimedOut) << run.err;
   EXPECT_EQ(run.json["program_status"], 0) << run.err;
   EXPECT_THAT(run.Races(), testing::Each(testing::StartsWith(
                                "error missing-dependency-wait global agent_merge_sort.cuh")))
       << run.err;
   EXPECT_THAT(run.Gaps(), testing::IsEmpty()) << run.err;
 }
+
+INSTANTIATE_TEST_SUITE_P(, GpuSchedules, testing::Values("1", "3", "5", "7"),
+                         [](const auto& test) { return test.param; });
 
 // Checks a case's racy form, and provokes its first race.
 CheckedRun ProvokeCase(const std::string& name) {
@@ -76,6 +85,11 @@ TEST_F(GpuProvoke, HoldsACopyThatComesBeforeTheFirstLaunch) {
   const CheckedRun run = ProvokeCase("copy_device_to_device");
   EXPECT_EQ(run.status, 66) << run.err;
   EXPECT_THAT(run.err, testing::HasSubstr("the result is wrong"));
+}
+
+TEST_F(GpuProvoke, WaitsForAThreadThatSleeps) {
+  const CheckedRun run = ProvokeCase("plain_read_of_progress");
+  EXPECT_EQ(run.status, 66) << run.err;
 }
 
 TEST_F(GpuProvoke, SaysThatAMissingFenceProvesNothing) {

@@ -156,5 +156,15 @@ TEST(Provoke, TriesAnyWarpsIfThoseOfTheReportDoNotCome) {
             Outcome::kNotReached);
 }
 
+TEST(Provoke, WaitsLongerForASideThatCameTooLate) {
+  const auto one_sleeps = [](const Steering& steering) {
+    HeldRun run = RunThatMeets(steering, 1, 2);
+    if (steering.hold.outwaits_quiet) return run;
+    for (Meeting::Side& side : run.meeting.sides) side.state = Meeting::kAway;
+    return run;
+  };
+  EXPECT_EQ(Provoke(WriteAgainstRead(), one_sleeps)->outcome, Outcome::kDiffered);
+}
+
 }  // namespace
 }  // namespace warpsan

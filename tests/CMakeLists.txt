@@ -54,10 +54,10 @@ warpsan_add_test(engine_test
           engine/insertion_signals_test.cc engine/insertion_test.cc engine/long_launches_test.cc
           engine/long_program_test.cc engine/marking_test.cc engine/muting_test.cc
           engine/oracle_agreement_test.cc engine/pipeline_agreement_test.cc engine/pipeline_test.cc
-          engine/pool_test.cc engine/protocol_test.cc engine/sieve_copies_test.cc
-          engine/sieve_products_test.cc engine/sieve_test.cc engine/signal_agreement_test.cc
-          engine/sites_test.cc engine/stage_agreement_test.cc engine/switches_test.cc
-          engine/tile_shape_test.cc engine/value_hash_test.cc
+          engine/pool_test.cc engine/protocol_test.cc engine/short_walks_test.cc
+          engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
+          engine/signal_agreement_test.cc engine/sites_test.cc engine/stage_agreement_test.cc
+          engine/switches_test.cc engine/tile_shape_test.cc engine/value_hash_test.cc
   LIBRARIES test_engines)
 
 # Their files bring different enumerators into scope.

@@ -19,7 +19,7 @@
 
 namespace warpsan {
 
-// The races of a kernel that hangs, or that nobody waits for, come out after this long.
+// The races of a kernel that hangs, or that nobody waits for, come out after about this long.
 inline constexpr auto kLongestSilence = std::chrono::seconds(1);
 
 class ContextSet {

@@ -62,11 +62,6 @@ void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& haz
   uint64_t steps_in_searches = 0;
   for (const Hazard& suspect : suspects) {
     if (IsKnownRace(suspect)) continue;
-    const auto counting = spent_on_count_.find(HazardTable::KeyOf(suspect));
-    if (counting != spent_on_count_.end() && counting->second > limits_.steps_per_count) {
-      spent_on_pair_[suspect.sites()] += kStepsToStart;
-      continue;
-    }
     if (suspect.second.block != block || steps_in_searches > kStepsKept) {
       block = suspect.second.block;
       searches_.clear();
@@ -80,8 +75,6 @@ void SignalJudge::Try(std::span<Hazard> suspects, std::vector<JudgedHazard>& haz
     if (!hazard.has_value() && !spent_on_pair_.contains(suspect.sites())) continue;
     spent_on_pair_[suspect.sites()] += kStepsToStart + spent;
     if (!hazard.has_value()) continue;
-    if (hazard->kind == suspect.kind && IsError(suspect.kind))
-      spent_on_count_[HazardTable::KeyOf(suspect)] += spent;
     const auto [place, is_new] = places.try_emplace(HazardTable::KeyOf(*hazard), hazards.size());
     if (is_new) {
       hazards.push_back(*hazard);

@@ -50,8 +50,6 @@ struct SearchLimits {
   uint64_t more_steps_per_suspect = 256;
   // Once a pair of sites has a verdict, this much more is spent on looking for a worse one.
   uint64_t steps_per_pair = 1 << 20;
-  // Once a suspect is an error with no path at all, others like it can only add to its count.
-  uint64_t steps_per_count = 1 << 12;
 };
 
 class SignalJudge {
@@ -99,9 +97,8 @@ class SignalJudge {
   SearchLimits limits_;
   uint64_t steps_left_;
   uint64_t diagnosis_steps_left_ = limits_.steps_per_launch;
-  absl::node_hash_map<Past, PathSearch> searches_;          // Of one block, during one Try.
-  absl::flat_hash_map<uint64_t, uint64_t> spent_on_pair_;   // Since its first verdict.
-  absl::flat_hash_map<uint64_t, uint64_t> spent_on_count_;  // By HazardTable::KeyOf.
+  absl::node_hash_map<Past, PathSearch> searches_;         // Of one block, during one Try.
+  absl::flat_hash_map<uint64_t, uint64_t> spent_on_pair_;  // Since its first verdict.
   absl::flat_hash_map<uint64_t, int> diagnoses_of_pair_;
 };
 

@@ -17,7 +17,6 @@
 #include "host/engine/workspace.h"
 #include "shadow/trace/cluster_shape.h"
 #include "shadow/trace/launch.h"
-#include "shadow/trace/optimizations.h"
 #include "shadow/trace/time.h"
 
 namespace warpsan {
@@ -26,10 +25,7 @@ namespace warpsan {
 class SignalReview {
  public:
   SignalReview(Workspace& workspace, const SearchLimits& limits)
-      : workspace_(workspace), limits_(limits) {
-    if (!workspace.optimizations().Has(Optimization::kRaceSampling))
-      limits_.steps_per_count = limits_.steps_per_pair;
-  }
+      : workspace_(workspace), limits_(limits) {}
 
   void StartBatch(std::span<LaunchState> launches, uint32_t claimed);
 

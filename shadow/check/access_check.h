@@ -128,8 +128,10 @@ class AccessCheck {
 
     uint32_t steps = 0;
     PeerFinder finder(order_, access_, lane);
-    // With nothing to race with, the walk only has to find the thread's last turn.
-    const bool is_short = Shadow::kShared && at.snapshot.IsHarmlessTo(access_.type) &&
+    // With nothing to race with, the walk only has to find the thread's last turn. A store also
+    // has to find the latest with another value.
+    const bool is_short = Shadow::kShared && !access_.type.has_value() &&
+                          at.snapshot.IsHarmlessTo(access_.type) &&
                           launch_.plan.Uses(Optimization::kShortWalks);
     const bool ended = ForEachWitness<Shadow>(pool_, at, [&](Node node, const Witness& witness) {
       if (++steps % kStepsBetweenChecks == 0 && !Shadow::IsUnchanged(line, at.snapshot)) {

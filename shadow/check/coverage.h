@@ -114,7 +114,7 @@ class Coverage {
         AddWithinBlock(order.clock(), order.protocols(), access, witness, unordered);
       const bool same_thread = witness.warp == access.warp && HasLane(peer.lanes, lane);
       if (same_thread && peer.same_value && witness.time >= order.clock().now()) covered_ = true;
-      has_met_own_turn_ |= same_thread && peer.same_value && HasLane(peer.superseded, lane);
+      has_met_own_turn_ |= same_thread && HasLane(peer.superseded, lane);
     }
     if (peer.superseded != 0) AddSuperseded(peer, witness.time);
   }

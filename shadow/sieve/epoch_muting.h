@@ -3,8 +3,7 @@
 // and fill the SyncLog.
 //
 // A barrier orders all that a signal from an earlier epoch could. So those of an epoch matter only
-// if it observes one, and has some access that they could order: one of global memory that the
-// sieve has not proved harmless, or that is part of a protocol and so leads out of the block.
+// if it observes one, and has some access that they could order and the sieve has not cleared.
 
 #ifndef WARPSAN_SHADOW_SIEVE_EPOCH_MUTING_H_
 #define WARPSAN_SHADOW_SIEVE_EPOCH_MUTING_H_

@@ -70,7 +70,7 @@ class SharedSieve {
   // What a scan finds, above the uses of shared memory.
   enum Content : uint32_t {
     kOpaque = 4,
-    kGlobal = 8,      // An access of global memory that is not proved harmless, or not inert.
+    kGlobal = 8,
     kActive = 16,     // An access of shared memory that is not inert.
     kFirstSize = 32,  // And a bit for each larger size of those.
   };
@@ -128,8 +128,7 @@ class SharedSieve {
         }
         if (summary.is_async()) async_sizes_[lane] |= kFirstSize << summary.size_log;
         if (summary.kind == RecordSummary::Kind::kOpaque) seen[lane] |= kOpaque;
-        if (summary.kind == RecordSummary::Kind::kGlobal && !(summary.proved && summary.inert))
-          seen[lane] |= kGlobal;
+        if (summary.kind == RecordSummary::Kind::kGlobal) seen[lane] |= kGlobal;
       });
       epoch.end += CountLanes(held);
     }

@@ -22,7 +22,6 @@ enum class Optimization : uint8_t {
   kIdleSkipping,       // BlockAnalysis::ApplyIdle
   kPollSkipping,       // SignalTracker::IsSpinning, and device/poll_table.h
   kReleaseCache,       // order/signals/release_cache.h
-  kRaceSampling,       // SearchLimits::steps_per_count
   kShortWalks,         // AccessCheck::Walk
   kTileMemo,           // Tile::follows_threads_until
   kLineSkipping,       // SpanCheck::IsCovered

@@ -49,32 +49,16 @@ TEST(Muting, LeavesACounterThatLacksOnlyAFence) {
   EXPECT_THAT(KindsOf(Handover({})), ElementsAre(kMissingRelease));
 }
 
-// The write is harmless within its batch, and its path to the later read leads through the counter.
-TEST(Muting, LeavesACounterBeforeASignalToAnotherBlock) {
-  constexpr uint64_t kFlag = 1 << 20;
-  const Drains drains = {.capacity = 1 << 8};
-  Grid grid(2, Grid::kWithFences);
-  grid.Access(0, 0, Grid::kWrite, 0).Access(0, 0, Grid::kCount, 0);
-  grid.Access(0, 1, Grid::kTakeTicket, 0).Access(0, 1, Grid::kSignal, kFlag).Both(0, kExit);
-  for (uint32_t i = 0; i < drains.capacity; ++i) grid.Both(1, kBarrier);
-  grid.Access(1, 0, Grid::kObserve, kFlag).Access(1, 0, Grid::kRead, 0);
-  Program program = grid.Both(1, kExit).FenceFlags().program();
-  program.instructions[Grid::kCount].before = {.block_release = true};
-  const EngineRun run = RunInBatches(program, drains);
-  EXPECT_TRUE(run.complete(program));
-  EXPECT_THAT(run.verdicts(), IsEmpty());
-}
-
 // Data goes from block 0 to block 2 by way of block 1, so it takes the log to see that it is
 // ordered. Meanwhile block 3 uses `counter` often enough to overwrite the log.
-Program RelayBeside(Grid::Instruction counter, Grid::Instruction of_global_memory) {
+Program RelayBeside(Grid::Instruction counter, bool with_global_access) {
   constexpr uint64_t kFirstFlag = 1 << 20;
   constexpr uint64_t kSecondFlag = 2 << 20;
   Grid grid(4, Grid::kWithFences);
   grid.Access(0, 0, Grid::kWrite, 0).Access(0, 0, Grid::kSignal, kFirstFlag).Both(0, kExit);
   grid.Access(1, 0, Grid::kObserve, kFirstFlag).Access(1, 0, Grid::kSignal, kSecondFlag);
   grid.Both(1, kExit);
-  grid.Access(3, 0, of_global_memory, 1 << 10);
+  if (with_global_access) grid.Access(3, 0, Grid::kReadWide, 1 << 10);
   for (uint32_t i = 0; i < 2 * kLogCapacity / kLanes; ++i) grid.Access(3, i % 2, counter, i);
   grid.Both(3, kExit);
   grid.Access(2, 0, Grid::kObserve, kSecondFlag).Access(2, 0, Grid::kRead, 0);
@@ -82,9 +66,9 @@ Program RelayBeside(Grid::Instruction counter, Grid::Instruction of_global_memor
 }
 
 TEST(Muting, KeepsOutOfTheLogTheCountersThatCanOrderNothing) {
-  EXPECT_THAT(KindsOf(RelayBeside(Grid::kCount, Grid::kSignal)), IsEmpty());
-  EXPECT_THAT(KindsOf(RelayBeside(Grid::kTakeTicket, Grid::kReadWide)), IsEmpty());
-  EXPECT_THAT(KindsOf(RelayBeside(Grid::kTakeTicket, Grid::kSignal)), ElementsAre(kUndecided));
+  EXPECT_THAT(KindsOf(RelayBeside(Grid::kCount, true)), IsEmpty());
+  EXPECT_THAT(KindsOf(RelayBeside(Grid::kTakeTicket, false)), IsEmpty());
+  EXPECT_THAT(KindsOf(RelayBeside(Grid::kTakeTicket, true)), ElementsAre(kUndecided));
 }
 
 }  // namespace

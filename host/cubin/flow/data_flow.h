@@ -31,7 +31,8 @@ class DataFlow {
   const ControlFlow& control() const { return flow_; }
   const Operands& operands(int index);
 
-  // The instructions whose result `reader` may find in `place`. Searches only `loop`, if given.
+  // The instructions whose result `reader` may find in `place`. Searches only `loop`, if given,
+  // which is one of the ControlFlow's own.
   Writers WritersOf(Place place, int reader, const Loop* loop = nullptr);
 
   // The one instruction whose result `reader` is sure to find there.

@@ -71,7 +71,7 @@ class HeldRuns {
     }
     // A fault of the program, once the accesses have met, is a result.
     const Meeting meeting = steered_.FindMeeting();
-    const bool has_met = meeting.sides[0].state == Meeting::kGone;
+    const bool has_met = meeting.sides[steering.hold.first].state == Meeting::kGone;
     const std::vector<std::string>& failures = findings_.failures();
     if (!runs_.may_go_on() || (!has_met && failures.size() > earlier_failures))
       return absl::AbortedError(failures.back());

@@ -82,9 +82,10 @@ bool CanHold(const Report& race) {
          std::ranges::none_of(race.accesses, has_no_place);
 }
 
-bool HaveMet(const HeldRun& run) {
-  return std::ranges::all_of(
-      run.meeting.sides, [](const Meeting::Side& side) { return side.state == Meeting::kGone; });
+// The first access may end the kernel while the other still waits.
+bool HaveMet(const HeldRun& run, int first) {
+  return run.meeting.sides[first].state == Meeting::kGone &&
+         run.meeting.sides[1 - first].state != Meeting::kAway;
 }
 
 bool HaveBothCome(const HeldRun& run) {
@@ -179,7 +180,7 @@ absl::StatusOr<Provocation> Provoke(
     steering.hold.first = first;
     WARPSAN_ASSIGN_OR_RETURN(HeldRun held, run(steering));
     if (HaveBothCome(held)) result.outcome = Outcome::kNeverMet;
-    if (HaveMet(held)) orders.at(first).push_back(std::move(held));
+    if (HaveMet(held, first)) orders.at(first).push_back(std::move(held));
     return absl::OkStatus();
   };
   WARPSAN_RETURN_IF_ERROR(try_order(0));

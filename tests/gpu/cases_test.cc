@@ -70,6 +70,13 @@ std::vector<std::string> Unmatched(const std::multiset<std::string>& races,
   return unmatched;
 }
 
+std::vector<std::string> Without(const std::multiset<std::string>& races,
+                                 const std::multiset<std::string>& others) {
+  std::vector<std::string> rest;
+  std::ranges::set_difference(races, others, std::back_inserter(rest));
+  return rest;
+}
+
 // A build of the cases, and a size of the buffer.
 class GpuCasesTogether : public GpuTest,
                          public testing::WithParamInterface<std::tuple<std::string, std::string>> {
@@ -89,7 +96,8 @@ TEST_P(GpuCasesTogether, GiveTheSameReportsInOneProcess) {
     EXPECT_THAT(Unmatched(expected, racy.Races()), testing::IsEmpty());
     EXPECT_THAT(Unmatched(racy.Races(), expected), testing::IsEmpty());
   } else {
-    EXPECT_THAT(racy.Races(), testing::UnorderedElementsAreArray(expected));
+    EXPECT_THAT(Without(expected, racy.Races()), testing::IsEmpty());
+    EXPECT_THAT(Without(racy.Races(), expected), testing::IsEmpty());
   }
   const CheckedRun fixed = Check({"--buffer-size", buffer, program, "all", "fixed"});
   EXPECT_EQ(fixed.status, 0) << fixed.err;

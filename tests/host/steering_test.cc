@@ -156,6 +156,17 @@ TEST(Provoke, TriesAnyWarpsIfThoseOfTheReportDoNotCome) {
             Outcome::kNotReached);
 }
 
+TEST(Provoke, TakesAFaultOfTheFirstAccessForAResult) {
+  const auto early_read_faults = [](const Steering& steering) {
+    HeldRun run = RunThatMeets(steering, 1, 1);
+    if (steering.hold.first == 0) return run;
+    run.meeting.sides[0] = {1, 1, Meeting::kWaiting};
+    run.status = 1;
+    return run;
+  };
+  EXPECT_EQ(Provoke(WriteAgainstRead(), early_read_faults)->outcome, Outcome::kDiffered);
+}
+
 TEST(Provoke, WaitsLongerForASideThatCameTooLate) {
   const auto one_sleeps = [](const Steering& steering) {
     HeldRun run = RunThatMeets(steering, 1, 2);

@@ -13,7 +13,9 @@ __global__ void Follow(int* progress, int* out) {
   volatile int* strong = progress;
   if (blockIdx.x == 0) {
     Signal(progress);
-    __nanosleep(100'000);
+    // A poll that saw the next store would be ordered after it. One nap may pass in a turn of
+    // another context.
+    for (int nap = 0; nap < 32; ++nap) __nanosleep(100'000);
     *strong = 2;  // [A]
     return;
   }

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "host/inject/pinned/host_memory.h"
 #include "host/inject/link/step_log.h"
+#include "host/inject/pinned/host_memory.h"
 
 namespace warpsan {
 namespace {

@@ -11,9 +11,9 @@
 #include <unordered_map>
 
 #include "host/base/posix.h"
+#include "host/inject/code/image_extent.h"
 #include "host/inject/driver/call_hooks.h"
 #include "host/inject/link/collector_link.h"
-#include "host/inject/code/image_extent.h"
 
 namespace warpsan {
 

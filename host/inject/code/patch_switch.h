@@ -15,10 +15,10 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "host/inject/driver/call_hooks.h"
-#include "host/inject/link/collector_link.h"
 #include "host/inject/code/launch_filter.h"
 #include "host/inject/code/patcher.h"
+#include "host/inject/driver/call_hooks.h"
+#include "host/inject/link/collector_link.h"
 
 namespace warpsan {
 

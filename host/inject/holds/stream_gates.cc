@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-#include "host/inject/holds/host_party.h"
 #include "host/inject/driver/quiet_thread.h"
 #include "host/inject/driver/relaxed_capture.h"
+#include "host/inject/holds/host_party.h"
 
 namespace warpsan {
 namespace {

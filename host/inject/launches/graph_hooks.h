@@ -9,10 +9,10 @@
 
 #include "host/inject/driver/call_hooks.h"
 #include "host/inject/launches/executable_graph.h"
-#include "host/inject/streams/order_hooks.h"
-#include "host/inject/link/step_log.h"
-#include "host/inject/streams/stream_table.h"
 #include "host/inject/launches/tracker.h"
+#include "host/inject/link/step_log.h"
+#include "host/inject/streams/order_hooks.h"
+#include "host/inject/streams/stream_table.h"
 
 namespace warpsan {
 

@@ -5,9 +5,9 @@
 #define WARPSAN_HOST_INJECT_LAUNCHES_TEXTURE_HOOKS_H_
 
 #include "host/inject/driver/call_hooks.h"
+#include "host/inject/launches/tracker.h"
 #include "host/inject/link/step_log.h"
 #include "host/inject/streams/stream_table.h"
-#include "host/inject/launches/tracker.h"
 
 namespace warpsan {
 

@@ -12,12 +12,12 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/inject/code/patch_switch.h"
 #include "host/inject/driver/call_hooks.h"
-#include "host/inject/link/collector_link.h"
 #include "host/inject/driver/cuda_api.h"
 #include "host/inject/launches/launch_steering.h"
+#include "host/inject/link/collector_link.h"
 #include "host/inject/link/mapped_ring.h"
-#include "host/inject/code/patch_switch.h"
 #include "host/inject/link/step_log.h"
 #include "host/inject/streams/stream_table.h"
 

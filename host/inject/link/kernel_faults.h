@@ -4,8 +4,8 @@
 #ifndef WARPSAN_HOST_INJECT_LINK_KERNEL_FAULTS_H_
 #define WARPSAN_HOST_INJECT_LINK_KERNEL_FAULTS_H_
 
-#include "host/inject/link/collector_link.h"
 #include "host/inject/driver/cuda_api.h"
+#include "host/inject/link/collector_link.h"
 
 namespace warpsan {
 

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "host/base/posix.h"
-#include "host/inject/link/collector_link.h"
 #include "host/inject/driver/cuda_api.h"
+#include "host/inject/link/collector_link.h"
 #include "shadow/trace/ring.h"
 
 namespace warpsan {

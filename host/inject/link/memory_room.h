@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "host/inject/driver/call_hooks.h"
-#include "host/inject/link/collector_link.h"
 #include "host/inject/driver/cuda_api.h"
+#include "host/inject/link/collector_link.h"
 
 namespace warpsan {
 

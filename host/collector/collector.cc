@@ -19,6 +19,9 @@ using Clock = std::chrono::steady_clock;
 constexpr timespec kBusyWait = {.tv_nsec = 100'000};
 constexpr timespec kIdleWait = {.tv_nsec = 10'000'000};
 
+// The races of a kernel that hangs, or that nobody waits for, come out after about this long.
+constexpr auto kLongestSilence = std::chrono::seconds(1);
+
 // A process that outlives the command may be about to use CUDA, or may be a daemon that never ends.
 constexpr auto kLongestWaitForSurvivors = std::chrono::seconds(2);
 

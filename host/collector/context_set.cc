@@ -9,8 +9,6 @@
 namespace warpsan {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // Each open launch costs memory and a place in every pass.
 constexpr size_t kLaunchesBetweenDrains = 4096;
 
@@ -42,9 +40,7 @@ bool ContextSet::has_open_launches() const {
 void ContextSet::DrainRings(bool all) {
   ForEachBusyContext([&](uint64_t id, Context& context) -> absl::StatusOr<uint64_t> {
     const bool crowded = feed_.check().OpenLaunches(id) > context.drain_at_launches;
-    // A drain takes as long as its slowest block, however few records it has.
-    const bool is_due = all && Clock::now() - context.last_drain > kLongestSilence / 2;
-    if (is_due || crowded) return Drain(id, context, Occasion::kAny);
+    if (all || crowded) return Drain(id, context, Occasion::kAny);
     if (!feed_.check().WantsEarlyDrain(id) && !context.ring->is_full()) return 0;
     return Drain(id, context, Occasion::kFullRing);
   });
@@ -92,7 +88,6 @@ absl::StatusOr<uint32_t> ContextSet::Drain(uint64_t id, Context& context, Occasi
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Analysis analysis, feed_.Consume(id, *context.ring, batch));
   progress_.AddRecords(analysis.records);
-  context.last_drain = Clock::now();
   context.is_idle &= analysis.records == 0;
   context.ring->ClearFull();
   context.drain_at_launches = feed_.check().OpenLaunches(id) + kLaunchesBetweenDrains;
@@ -103,14 +98,15 @@ absl::StatusOr<uint64_t> ContextSet::Flush(uint64_t id, Context& context) {
   WARPSAN_RETURN_IF_ERROR(context.gpu->MakeCurrent());
   WARPSAN_ASSIGN_OR_RETURN(const Batch wanted, context.ring->Pending());
   uint64_t records = 0;
-  Clock::time_point last_progress = Clock::now();
+  std::chrono::steady_clock::time_point last_progress = std::chrono::steady_clock::now();
   while (records < wanted.claimed) {
     WARPSAN_ASSIGN_OR_RETURN(const uint32_t taken, Drain(id, context, Occasion::kAny));
     records += taken;
     const uint32_t hole = context.ring->tail().record;
     if (taken != 0) {
-      last_progress = Clock::now();
-    } else if (context.dead_hole == hole || Clock::now() - last_progress > kLongestWaitForHole) {
+      last_progress = std::chrono::steady_clock::now();
+    } else if (context.dead_hole == hole ||
+               std::chrono::steady_clock::now() - last_progress > kLongestWaitForHole) {
       context.dead_hole = hole;
       break;
     } else {

@@ -3,7 +3,6 @@
 #ifndef WARPSAN_HOST_COLLECTOR_CONTEXT_SET_H_
 #define WARPSAN_HOST_COLLECTOR_CONTEXT_SET_H_
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -19,9 +18,6 @@
 
 namespace warpsan {
 
-// The races of a kernel that hangs, or that nobody waits for, come out after about this long.
-inline constexpr auto kLongestSilence = std::chrono::seconds(1);
-
 class ContextSet {
  public:
   struct Context {
@@ -29,7 +25,6 @@ class ContextSet {
     std::unique_ptr<DeviceRing> ring;
     std::optional<uint32_t> dead_hole;  // A record that a flush has waited for in vain.
     size_t drain_at_launches = 0;
-    std::chrono::steady_clock::time_point last_drain = {};  // When it ended.
     bool is_idle = false;  // Nothing has been analysed since the last GiveBackMemory.
   };
 
@@ -44,7 +39,7 @@ class ContextSet {
 
   bool has_open_launches() const;
 
-  // Drains the rings that need it; with `all`, also each that has had no drain lately.
+  // Drains the rings that need it; with `all`, every ring.
   void DrainRings(bool all);
 
   // Analyses what warps have claimed by now, and returns the number of records.

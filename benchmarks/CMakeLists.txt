@@ -56,8 +56,8 @@ warpsan_needs_gpu(empty_callbacks empty_patches)
 
 set(scripts common.sh filters frameworks.py huge memory provoke.py run scaling sizes startup
   switches verdicts)
-set(modules llama.py switches_main.py switches_measure.py switches_process.py switches_tables.py
-  torch_models.py torch_operators.py torch_workload.py)
+set(modules llama.py pytest_suite.py switches_main.py switches_measure.py switches_process.py
+  switches_tables.py torch_models.py torch_operators.py torch_workload.py)
 foreach(script ${scripts} ${modules})
   configure_file(${script} ${output}/${script} COPYONLY)
 endforeach()

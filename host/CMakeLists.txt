@@ -61,8 +61,8 @@ warpsan_host_library(inspect
   LIBRARIES warpsan_beacons warpsan_recording)
 warpsan_host_library(steering SOURCES provocation.cc steered_run.cc LIBRARIES warpsan_check)
 warpsan_host_library(collector
-  SOURCES client.cc collector.cc command.cc context_set.cc descendants.cc gpu_set.cc
-          process_feed.cc rendezvous.cc selection.cc
+  SOURCES beacon_cache.cc client.cc collector.cc command.cc context_set.cc descendants.cc
+          gpu_set.cc process_feed.cc rendezvous.cc selection.cc
   LIBRARIES deps::re2 deps::spdlog Threads::Threads warpsan_beacons warpsan_gpu warpsan_protocol
             warpsan_recording warpsan_stack_capture warpsan_steering)
 

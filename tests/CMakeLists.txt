@@ -58,6 +58,7 @@ warpsan_add_test(engine_test
           engine/sieve_copies_test.cc engine/sieve_products_test.cc engine/sieve_test.cc
           engine/signal_agreement_test.cc engine/sites_test.cc engine/stage_agreement_test.cc
           engine/switches_test.cc engine/tile_shape_test.cc engine/value_hash_test.cc
+          engine/word_lists_test.cc
   LIBRARIES test_engines)
 
 # Their files bring different enumerators into scope.

@@ -11,7 +11,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "host/base/text.h"
-#include "host/beacons/planting.h"
 #include "host/check/launch_gaps.h"
 #include "host/gpu/gpu_processor.h"
 #include "host/stacks/stack_table.h"
@@ -35,20 +34,14 @@ absl::Status AnnouncePolls(const FunctionScan& scan, uint32_t pc, DeviceRing& ri
   return ring.AnnouncePolls(pc, scan.instructions.size(), polls);
 }
 
-// Empty if the image stays as it is. A kernel that then lacks its beacons says so in its gaps.
-std::string WithBeacons(std::string_view image) {
-  absl::StatusOr<std::optional<std::string>> planted = PlantBeacons(image);
-  if (planted.ok()) return std::move(*planted).value_or("");
-  spdlog::debug("an image gets no beacons: {}", planted.status().ToString());
-  return "";
-}
-
 }  // namespace
 
 Client::Client(protocol::Channel channel, uint64_t source, int root_process,
-               const CollectorServices& services, std::function<void()> give_back_memory)
+               const CollectorServices& services, BeaconCache& beacons,
+               std::function<void()> give_back_memory)
     : channel_(std::move(channel)),
       services_(services),
+      beacons_(beacons),
       give_back_memory_(std::move(give_back_memory)),
       is_root_(PeerOf(fd()).pid == root_process),
       contexts_(feed_, services.progress, [this] { ReadMessages(); }),
@@ -128,7 +121,7 @@ void Client::Handle(protocol::Message message) {
 void Client::AnswerDeferred(const protocol::Message& request) {
   if (request.type == protocol::Type::kHello) return Greet(request);
   if (request.type == protocol::Type::kPlantBeacons) {
-    channel_.Send(Reply{.ok = true}, WithBeacons(request.tail));
+    channel_.Send(Reply{.ok = true}, beacons_.WithBeacons(request.tail));
     return;
   }
   if (request.type == protocol::Type::kQueryModule) return QueryModule(request);

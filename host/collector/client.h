@@ -10,6 +10,7 @@
 #include <string>
 
 #include "host/base/posix.h"
+#include "host/collector/beacon_cache.h"
 #include "host/collector/context_set.h"
 #include "host/collector/gpu_set.h"
 #include "host/collector/process_feed.h"
@@ -38,7 +39,8 @@ class Client {
  public:
   // `give_back_memory` calls GiveBackMemory on every client.
   Client(protocol::Channel channel, uint64_t source, int root_process,
-         const CollectorServices& services, std::function<void()> give_back_memory);
+         const CollectorServices& services, BeaconCache& beacons,
+         std::function<void()> give_back_memory);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -74,6 +76,7 @@ class Client {
 
   protocol::Channel channel_;
   CollectorServices services_;
+  BeaconCache& beacons_;
   std::function<void()> give_back_memory_;
   bool is_root_;
   bool greeted_ = false;

@@ -15,10 +15,10 @@ namespace warpsan {
 
 // As --disable takes them, in the order of Optimization.
 inline constexpr const char* kOptimizationNames[] = {
-    "shared-sieve",  "global-sieve",  "group-sieve",    "muting",
-    "insertion",     "deferral",      "block-retiring", "idle-skipping",
-    "poll-skipping", "release-cache", "short-walks",    "tile-memo",
-    "line-skipping", "read-marks",    "early-drain",    "footprint-skipping"};
+    "shared-sieve", "global-sieve",   "group-sieve",       "muting",        "insertion",
+    "deferral",     "block-retiring", "idle-skipping",     "poll-skipping", "release-cache",
+    "short-walks",  "word-lists",     "tile-memo",         "line-skipping", "read-marks",
+    "early-drain",  "beacon-cache",   "footprint-skipping"};
 static_assert(sizeof(kOptimizationNames) / sizeof(const char*) ==
               static_cast<uint32_t>(Optimization::kFootprintSkipping) + 1);
 

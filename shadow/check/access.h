@@ -20,6 +20,14 @@ namespace warpsan {
 struct Access {
   WARPSAN_HD int OffsetOf(int lane) const { return static_cast<int>(addresses[lane] % kLineBytes); }
   WARPSAN_HD uint32_t GranuleOf(int lane) const { return OffsetOf(lane) / kGranuleBytes; }
+  WARPSAN_HD uint32_t WordOf(int lane) const { return OffsetOf(lane) / WordLists::kWordBytes; }
+  WARPSAN_HD bool fits_in_word() const { return type.size() <= WordLists::kWordBytes; }
+
+  // One bit for each word of its line that `lane` overlaps.
+  WARPSAN_HD uint32_t WordsOf(int lane) const {
+    const uint32_t count = fits_in_word() ? 1 : type.size() / WordLists::kWordBytes;
+    return ((1U << count) - 1) << WordOf(lane);
+  }
 
   // One bit for each byte of its granule that `lane` really uses.
   WARPSAN_HD uint32_t BytesOf(int lane) const {

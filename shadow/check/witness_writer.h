@@ -12,6 +12,7 @@
 #include "shadow/simt/atomics.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
+#include "shadow/trace/optimizations.h"
 #include "shadow/trace/plan.h"
 #include "shadow/trace/record.h"
 #include "shadow/witness/witness.h"
@@ -23,19 +24,22 @@ struct LineVisit {
   ShadowLine* line;
   ShadowLine snapshot;
   Node granule_head;
+  uint32_t words;  // One bit for each of the line's WordLists that it has to walk.
   bool saw_empty_witness;
   bool meets_crowd;  // It may race with an access in the CrowdLog.
   Coverage coverage;
 };
 
-// Calls visit(node, witness) along the two lists of a lane, until it returns false. Returns whether
-// it came to the end.
+// Calls visit(node, witness) along the lists of a lane, until it returns false. Returns whether it
+// came to the end.
 template <typename Shadow, typename Visitor>
 WARPSAN_HD bool ForEachWitness(const Pool& pool, const LineVisit& at, Visitor visit) {
   Node node = at.snapshot.wide;
   Node other_list = at.granule_head;
-  for (;;) {
+  for (uint32_t words = Shadow::kShared ? at.words : 0;;) {
     if (node == 0) {
+      for (; other_list == 0 && words != 0; words = WithoutFirstLane(words))
+        other_list = pool.At<WordLists>(at.snapshot.granules)->heads[FirstLane(words)];
       if (other_list == 0) return true;
       node = other_list;
       other_list = kNoNode;
@@ -77,7 +81,11 @@ class WitnessWriter {
   }
 
   // Takes the memory that Write may need, which must not fail while lines are locked.
-  WARPSAN_HD bool Reserve() {
+  WARPSAN_HD bool Reserve(const Plan& plan) {
+    if (Shadow::kShared && access_.fits_in_word() && plan.Uses(Optimization::kWordLists) &&
+        !AddWordLists()) {
+      return false;
+    }
     const int tables = CountLanes(LackingGranules(leaders_ & ~wide_));
     return shadow_.arena().Reserve(CountLanes(leaders_) + tables +
                                    kNodesPerValueList * CountLanes(leaders_ & listed_));
@@ -148,6 +156,33 @@ class WitnessWriter {
         same_line_);
   }
 
+  // To the snapshots only. Taking a line's lock stores them.
+  WARPSAN_HD bool AddWordLists() {
+    for (LaneMask rest = LackingGranules(leaders_ & ~wide_); rest != 0;
+         rest = WithoutFirstLane(rest)) {
+      const Node lists = shadow_.arena().TakeZeroed(sizeof(WordLists));
+      if (lists == 0) return false;
+      ForLanes(ValueOfLane(same_line_, FirstLane(rest)), [&](int lane) {
+        visits_[lane].snapshot.granules = lists;
+        visits_[lane].snapshot.has_words = true;
+      });
+    }
+    return true;
+  }
+
+  // These three are for a lane that is in no strided run.
+  WARPSAN_HD bool GoesByWord(int lane) const {
+    return Shadow::kShared && visits_[lane].snapshot.has_words && access_.fits_in_word();
+  }
+  WARPSAN_HD Node& ListOf(int lane) const {
+    auto* lists = pool_.At<WordLists>(visits_[lane].snapshot.granules);
+    return GoesByWord(lane) ? lists->heads[access_.WordOf(lane)]
+                            : lists->granules.heads[access_.GranuleOf(lane)];
+  }
+  WARPSAN_HD Node HeadOf(int lane) const {
+    return GoesByWord(lane) ? ListOf(lane) : visits_[lane].granule_head;
+  }
+
   // Empties what `lanes` replace. Returns the leaders that then found an empty node on their list.
   WARPSAN_HD LaneMask ReuseNodes(LaneMask lanes) {
     const LaneMask hopeful = LanesWhere(lanes, [&](int lane) {
@@ -158,7 +193,7 @@ class WitnessWriter {
     return LanesWhere(leaders_ & lanes, [&](int lane) {
       if ((members_[lane] & hopeful) == 0) return false;
       const LineVisit& at = visits_[lane];
-      for (Node node = HasLane(wide_, lane) ? at.snapshot.wide : at.granule_head; node != 0;) {
+      for (Node node = HasLane(wide_, lane) ? at.snapshot.wide : HeadOf(lane); node != 0;) {
         Witness* slot = pool_.At<Witness>(node);
         const Witness old = shadow_.Load(slot);
         if (old.lanes == 0 &&
@@ -208,17 +243,16 @@ class WitnessWriter {
     const LaneMask narrow = fresh & ~wide_;
     if (narrow == 0) return;
     AddGranuleLists(narrow);
-    // New nodes of one granule form a chain in lane order, in front of the old ones.
-    const PerLane<LaneMask> same_granule = GroupBy(narrow, [&](int lane) {
-      return FirstLane(same_line_[lane]) * kLanes + access_.GranuleOf(lane);
+    // New nodes of one list form a chain in lane order, in front of the old ones.
+    const PerLane<LaneMask> same_list = GroupBy(narrow, [&](int lane) {
+      return FirstLane(same_line_[lane]) * kLanes +
+             (GoesByWord(lane) ? access_.WordOf(lane) : access_.GranuleOf(lane));
     });
     ForLanes(narrow, [&](int lane) {
-      const LineVisit& at = visits_[lane];
-      const LaneMask later = same_granule[lane] & ~LanesBelow(lane) & ~LaneBit(lane);
-      next_[lane] = later != 0 ? node_of(FirstLane(later)) : at.granule_head;
-      if (FirstLane(same_granule[lane]) != lane) return;
-      pool_.At<GranuleLists>(at.snapshot.granules)->heads[access_.GranuleOf(lane)] = nodes_[lane];
+      const LaneMask later = same_list[lane] & ~LanesBelow(lane) & ~LaneBit(lane);
+      next_[lane] = later != 0 ? node_of(FirstLane(later)) : HeadOf(lane);
     });
+    ForLanes(Leaders(narrow, same_list), [&](int lane) { ListOf(lane) = nodes_[lane]; });
   }
 
   WARPSAN_HD void AddGranuleLists(LaneMask narrow) {

@@ -23,10 +23,12 @@ enum class Optimization : uint8_t {
   kPollSkipping,       // SignalTracker::IsSpinning, and device/poll_table.h
   kReleaseCache,       // order/signals/release_cache.h
   kShortWalks,         // AccessCheck::Walk
+  kWordLists,          // WordLists in witness/witness.h
   kTileMemo,           // Tile::follows_threads_until
   kLineSkipping,       // SpanCheck::IsCovered
   kReadMarks,          // witness/read_marks.h
   kEarlyDrain,         // host/engine/long_launches.h
+  kBeaconCache,        // host/collector/beacon_cache.h
   kFootprintSkipping,  // ProgramOrder::NeedsFootprint
 };
 

@@ -5,7 +5,8 @@
 // constant stride, as in a coalesced access, and is then on the line's own list. Otherwise its
 // lanes share one address, and it is on the list of that 16-byte granule. No access spans two
 // granules, so a lane has two lists to look at, and a line pays for granules only once it is used
-// that finely.
+// that finely. In shared memory, a line whose first such access is no wider than a word also gets a
+// list for each word, which takes the witnesses that fit in it.
 
 #ifndef WARPSAN_SHADOW_WITNESS_WITNESS_H_
 #define WARPSAN_SHADOW_WITNESS_WITNESS_H_
@@ -34,6 +35,7 @@ struct alignas(16) ShadowLine {
   Node granules;           // A GranuleLists, or 0.
   bool written : 1;        // It has had a witness that is no load.
   bool is_mixed : 1;       // Shared memory: it has had one that is not atomic with every thread.
+  bool has_words : 1;      // Shared memory: its GranuleLists are the start of a WordLists.
   bool crowd_writes;       // Global memory: the CrowdLog has an access that is no load.
   uint16_t crowded_since;  // Global memory: unless 0, when the CrowdLog got its first access.
 };
@@ -45,6 +47,14 @@ struct alignas(16) GranuleLists {
   Node heads[kGranulesPerLine];
 };
 static_assert(sizeof(GranuleLists) == kNodeBytes);
+
+struct WordLists {
+  static constexpr uint32_t kWordBytes = 4;
+  static constexpr uint32_t kWords = kLineBytes / kWordBytes;
+
+  GranuleLists granules;
+  Node heads[kWords];
+};
 
 inline constexpr uint32_t kNodesPerValueList = sizeof(ValueHashes) / kNodeBytes;
 
@@ -98,8 +108,9 @@ static_assert(sizeof(Witness) == kNodeBytes);
 template <typename Visitor>
 WARPSAN_HD void ForEachWitnessOfLine(const Pool& pool, const ShadowLine& line, Visitor visit) {
   const uint32_t granules = line.granules != 0 ? kGranulesPerLine : 0;
-  for (uint32_t list = 0; list <= granules; ++list) {
-    Node node = list == granules ? line.wide : pool.At<GranuleLists>(line.granules)->heads[list];
+  const uint32_t narrow = granules + (line.has_words ? WordLists::kWords : 0);
+  for (uint32_t list = 0; list <= narrow; ++list) {
+    Node node = list == narrow ? line.wide : pool.At<Node>(line.granules)[list];
     for (Witness witness{}; node != 0; node = witness.next) {
       witness = *pool.At<Witness>(node);
       if (witness.lanes != 0) visit(witness);

@@ -108,7 +108,9 @@ set_target_properties(test_listing PROPERTIES WARPSAN_UNSANITIZED ON)
 
 warpsan_add_test(cubin_test
   SOURCES
+    ${PROJECT_SOURCE_DIR}/host/collector/beacon_cache.cc
     ${PROJECT_SOURCE_DIR}/host/inject/code/image_extent.cc
+    beacon_cache_test.cc
     beacons_test.cc
     cubin_test.cc
     dependency_waits_test.cc
@@ -121,7 +123,7 @@ warpsan_add_test(cubin_test
     pipelines_test.cc
     signals_test.cc
     traits_test.cc
-  LIBRARIES test_listing test_support warpsan_base warpsan_beacons warpsan_cubin)
+  LIBRARIES deps::spdlog test_listing test_support warpsan_base warpsan_beacons warpsan_cubin)
 target_compile_definitions(cubin_test PRIVATE
   WARPSAN_CUBIN_DIRECTORY="${fixture_directory}"
   WARPSAN_FIXTURE_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

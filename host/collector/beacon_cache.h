@@ -26,6 +26,7 @@ class BeaconCache {
   size_t size() const { return images_.size(); }
 
  private:
+  // It stands for the image. Most get no beacons, and keeping those would fill the cache.
   using SizeAndHash = std::pair<size_t, size_t>;
 
   absl::flat_hash_map<SizeAndHash, std::string> images_;

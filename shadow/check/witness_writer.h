@@ -24,7 +24,7 @@ struct LineVisit {
   ShadowLine* line;
   ShadowLine snapshot;
   Node granule_head;
-  uint32_t words;  // One bit for each of the line's WordLists that it has to walk.
+  uint32_t words;  // One bit for each word whose list it has to walk.
   bool saw_empty_witness;
   bool meets_crowd;  // It may race with an access in the CrowdLog.
   Coverage coverage;
@@ -156,7 +156,7 @@ class WitnessWriter {
         same_line_);
   }
 
-  // To the snapshots only. Taking a line's lock stores them.
+  // Changes only the snapshots, which SharedShadow::TryLock then stores in their lines.
   WARPSAN_HD bool AddWordLists() {
     for (LaneMask rest = LackingGranules(leaders_ & ~wide_); rest != 0;
          rest = WithoutFirstLane(rest)) {
@@ -170,14 +170,15 @@ class WitnessWriter {
     return true;
   }
 
-  // These three are for a lane that is in no strided run.
+  // For a lane in no strided run: which list takes its witness, and that list's first node. In
+  // global memory, that has to be the one which the walk saw.
   WARPSAN_HD bool GoesByWord(int lane) const {
     return Shadow::kShared && visits_[lane].snapshot.has_words && access_.fits_in_word();
   }
   WARPSAN_HD Node& ListOf(int lane) const {
-    auto* lists = pool_.At<WordLists>(visits_[lane].snapshot.granules);
-    return GoesByWord(lane) ? lists->heads[access_.WordOf(lane)]
-                            : lists->granules.heads[access_.GranuleOf(lane)];
+    const Node lists = visits_[lane].snapshot.granules;
+    return GoesByWord(lane) ? pool_.At<WordLists>(lists)->heads[access_.WordOf(lane)]
+                            : pool_.At<GranuleLists>(lists)->heads[access_.GranuleOf(lane)];
   }
   WARPSAN_HD Node HeadOf(int lane) const {
     return GoesByWord(lane) ? ListOf(lane) : visits_[lane].granule_head;

@@ -144,7 +144,8 @@ struct Pool {
     return cached > kInstalling ? cached : LoadFresh(slot);
   }
 
-  struct alignas(16) Part {
+  // Zero stores these over objects of every type.
+  struct alignas(16) [[gnu::may_alias]] Part {
     uint64_t low, high;
   };
 

@@ -4,13 +4,13 @@
 // A witness stands for lanes of one warp at one site. It is wide if they step through the line at a
 // constant stride, as in a coalesced access, and is then on the line's own list. Otherwise its
 // lanes share one address, and it is on the list of that 16-byte granule. No access spans two
-// granules, so a lane has two lists to look at, and a line pays for granules only once it is used
-// that finely. In shared memory, a line whose first such access is no wider than a word also gets a
-// list for each word, which takes the witnesses that fit in it.
+// granules, so a lane looks at one such list, and a line pays for granules only once it is used
+// that finely. A line of shared memory may split them further, into WordLists.
 
 #ifndef WARPSAN_SHADOW_WITNESS_WITNESS_H_
 #define WARPSAN_SHADOW_WITNESS_WITNESS_H_
 
+#include <cstddef>
 #include <cstdint>
 
 #include "shadow/rule/access_type.h"
@@ -48,6 +48,8 @@ struct alignas(16) GranuleLists {
 };
 static_assert(sizeof(GranuleLists) == kNodeBytes);
 
+// A line of shared memory has these if its first witness that is not wide fits in a word. Every
+// such witness is then on its word's list, and a lane also looks at the lists of its words.
 struct WordLists {
   static constexpr uint32_t kWordBytes = 4;
   static constexpr uint32_t kWords = kLineBytes / kWordBytes;
@@ -55,6 +57,7 @@ struct WordLists {
   GranuleLists granules;
   Node heads[kWords];
 };
+static_assert(offsetof(WordLists, heads) == sizeof(GranuleLists), "all heads form one array");
 
 inline constexpr uint32_t kNodesPerValueList = sizeof(ValueHashes) / kNodeBytes;
 

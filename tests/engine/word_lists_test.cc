@@ -1,4 +1,4 @@
-// A line of shared memory keeps narrow and wide witnesses on different lists.
+// A line of shared memory keeps the witnesses of words and of vectors on different lists.
 
 #include <gtest/gtest.h>
 
@@ -20,7 +20,7 @@ size_t RacesWith(uint64_t word, bool load_comes_first) {
   use_word(Grid::kWriteShared, word);
   use_word(Grid::kReadShared, word);
   if (!load_comes_first) grid.Access(0, 1, Grid::kReadWide, 0).OnlyLanes(1);
-  // So that the sieve leaves the epoch to the workers.
+  // This race, which is not counted, makes the sieve leave the epoch to the workers.
   grid.Access(0, 1, Grid::kReadShared, 31).OnlyLanes(1);
 
   Program program = grid.Both(0, Operation::kExit).program();
@@ -33,7 +33,7 @@ size_t RacesWith(uint64_t word, bool load_comes_first) {
   return run.verdicts().size() - 1;
 }
 
-TEST(WordLists, AWideLoadMeetsAStoreToEachOfItsWordsAndNoOther) {
+TEST(WordLists, AVectorLoadMeetsAStoreToEachOfItsWordsAndNoOther) {
   for (const bool load_comes_first : {false, true}) {
     for (uint64_t word = 0; word < 8; ++word) {
       EXPECT_EQ(RacesWith(word, load_comes_first), word < 4 ? 1 : 0) << word;

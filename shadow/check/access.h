@@ -23,12 +23,6 @@ struct Access {
   WARPSAN_HD uint32_t WordOf(int lane) const { return OffsetOf(lane) / WordLists::kWordBytes; }
   WARPSAN_HD bool fits_in_word() const { return type.size() <= WordLists::kWordBytes; }
 
-  // One bit for each word of its line that `lane` overlaps.
-  WARPSAN_HD uint32_t WordsOf(int lane) const {
-    const uint32_t count = fits_in_word() ? 1 : type.size() / WordLists::kWordBytes;
-    return ((1U << count) - 1) << WordOf(lane);
-  }
-
   // One bit for each byte of its granule that `lane` really uses.
   WARPSAN_HD uint32_t BytesOf(int lane) const {
     return uint32_t{used_bytes} << addresses[lane] % kGranuleBytes;

@@ -124,7 +124,11 @@ class AccessCheck {
     if (at.snapshot.granules != 0) {
       const Node* heads = pool_.At<GranuleLists>(at.snapshot.granules)->heads;
       at.granule_head = Shadow::Checked(pool_, Shadow::Load(heads + access_.GranuleOf(lane)));
-      if (Shadow::kShared && at.snapshot.has_words) at.words = access_.WordsOf(lane);
+      if (Shadow::kShared && at.snapshot.has_words) {
+        const bool keeps_to_own = launch_.plan.Uses(Optimization::kWordLists);
+        at.words = WordLists::Around(access_.OffsetOf(lane),
+                                     keeps_to_own ? access_.type.size() : kGranuleBytes);
+      }
     }
 
     uint32_t steps = 0;
@@ -180,7 +184,7 @@ class AccessCheck {
   // Adds the witnesses of the `lanes` whose line can be locked, and takes those out of `lanes`.
   WARPSAN_HD bool Write(LaneMask& lanes) {
     WitnessWriter writer(pool_, shadow_, order_, access_, visits_, lanes, same_line_);
-    if (!writer.Reserve(launch_.plan)) return false;
+    if (!writer.Reserve()) return false;
     const LaneMask holders = LanesWhere(Leaders(lanes, same_line_), [&](int lane) {
       return shadow_.TryLock(visits_[lane].line, visits_[lane].snapshot);
     });

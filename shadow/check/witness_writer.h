@@ -12,7 +12,6 @@
 #include "shadow/simt/atomics.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
-#include "shadow/trace/optimizations.h"
 #include "shadow/trace/plan.h"
 #include "shadow/trace/record.h"
 #include "shadow/witness/witness.h"
@@ -81,11 +80,8 @@ class WitnessWriter {
   }
 
   // Takes the memory that Write may need, which must not fail while lines are locked.
-  WARPSAN_HD bool Reserve(const Plan& plan) {
-    if (Shadow::kShared && access_.fits_in_word() && plan.Uses(Optimization::kWordLists) &&
-        !AddWordLists()) {
-      return false;
-    }
+  WARPSAN_HD bool Reserve() {
+    if (Shadow::kShared && access_.fits_in_word() && !AddWordLists()) return false;
     const int tables = CountLanes(LackingGranules(leaders_ & ~wide_));
     return shadow_.arena().Reserve(CountLanes(leaders_) + tables +
                                    kNodesPerValueList * CountLanes(leaders_ & listed_));

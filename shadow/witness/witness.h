@@ -54,6 +54,12 @@ struct WordLists {
   static constexpr uint32_t kWordBytes = 4;
   static constexpr uint32_t kWords = kLineBytes / kWordBytes;
 
+  // One bit for each word that overlaps the aligned `size` bytes around `offset` in the line.
+  WARPSAN_HD static uint32_t Around(uint32_t offset, uint32_t size) {
+    const uint32_t count = (size + kWordBytes - 1) / kWordBytes;
+    return ((1U << count) - 1) << (offset & ~(size - 1)) / kWordBytes;
+  }
+
   GranuleLists granules;
   Node heads[kWords];
 };

@@ -121,6 +121,7 @@ warpsan_add_test(cubin_test
     line_table_test.cc
     nvdisasm_test.cc
     pipelines_test.cc
+    poll_delays_test.cc
     signals_test.cc
     traits_test.cc
   LIBRARIES deps::spdlog test_listing test_support warpsan_base warpsan_beacons warpsan_cubin)

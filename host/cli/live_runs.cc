@@ -30,6 +30,9 @@ LiveRuns::LiveRuns(const RunOptions& options, RecordingWriter* recording, bool r
       recording_(recording),
       switches_(options.developer),
       gpus_(options.memory),
+      beacons_(switches_.get().optimizations.Has(Optimization::kBeaconCache)
+                   ? BeaconCache::kDefaultBytes
+                   : 0),
       progress_(options.report.progress) {
   if (repeats) input_.emplace();
 }
@@ -58,7 +61,7 @@ absl::StatusOr<int> LiveRuns::Run(Findings& findings, Printer& printer, SteeredR
 
   const Collected collected = Collect(command, *rendezvous_,
                                       {gpus_, findings, printer, progress_, options_.selection,
-                                       switches_.get(), recording_, steered});
+                                       switches_.get(), recording_, steered, beacons_});
   ProgressLine::Hide();
   is_stuck_ = collected.is_stuck;
   may_go_on_ = !command.state().interrupted.has_value();

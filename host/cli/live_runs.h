@@ -41,6 +41,7 @@ class LiveRuns {
   std::unique_ptr<Rendezvous> rendezvous_;
   const CommandSwitches switches_;
   GpuSet gpus_;
+  BeaconCache beacons_;
   ProgressLine progress_;
   bool may_go_on_ = true;
   bool is_stuck_ = false;

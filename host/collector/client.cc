@@ -37,11 +37,9 @@ absl::Status AnnouncePolls(const FunctionScan& scan, uint32_t pc, DeviceRing& ri
 }  // namespace
 
 Client::Client(protocol::Channel channel, uint64_t source, int root_process,
-               const CollectorServices& services, BeaconCache& beacons,
-               std::function<void()> give_back_memory)
+               const CollectorServices& services, std::function<void()> give_back_memory)
     : channel_(std::move(channel)),
       services_(services),
-      beacons_(beacons),
       give_back_memory_(std::move(give_back_memory)),
       is_root_(PeerOf(fd()).pid == root_process),
       contexts_(feed_, services.progress, [this] { ReadMessages(); }),
@@ -121,7 +119,7 @@ void Client::Handle(protocol::Message message) {
 void Client::AnswerDeferred(const protocol::Message& request) {
   if (request.type == protocol::Type::kHello) return Greet(request);
   if (request.type == protocol::Type::kPlantBeacons) {
-    channel_.Send(Reply{.ok = true}, beacons_.WithBeacons(request.tail));
+    channel_.Send(Reply{.ok = true}, services_.beacons.WithBeacons(request.tail));
     return;
   }
   if (request.type == protocol::Type::kQueryModule) return QueryModule(request);

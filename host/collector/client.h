@@ -33,14 +33,14 @@ struct CollectorServices {
   Switches switches;
   RecordingWriter* recording;  // May be null.
   SteeredRun& steered;
+  BeaconCache& beacons;
 };
 
 class Client {
  public:
   // `give_back_memory` calls GiveBackMemory on every client.
   Client(protocol::Channel channel, uint64_t source, int root_process,
-         const CollectorServices& services, BeaconCache& beacons,
-         std::function<void()> give_back_memory);
+         const CollectorServices& services, std::function<void()> give_back_memory);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
 
@@ -76,7 +76,6 @@ class Client {
 
   protocol::Channel channel_;
   CollectorServices services_;
-  BeaconCache& beacons_;
   std::function<void()> give_back_memory_;
   bool is_root_;
   bool greeted_ = false;

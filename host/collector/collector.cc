@@ -41,8 +41,6 @@ void WaitForWork(const Rendezvous& rendezvous, const std::list<Client>& clients)
 // Returns the command's state as it last saw it.
 Command::State Serve(const Command& command, Rendezvous& rendezvous,
                      const CollectorServices& services) {
-  const bool caches = services.switches.optimizations.Has(Optimization::kBeaconCache);
-  BeaconCache beacons(caches ? BeaconCache::kDefaultBytes : 0);
   std::list<Client> clients;
   const auto give_back_memory = [&] {
     for (Client& client : clients) client.GiveBackMemory();
@@ -58,7 +56,7 @@ Command::State Serve(const Command& command, Rendezvous& rendezvous,
     state = command.state();
     // After the status, so that a process that connected before the command ended is not missed.
     while (std::optional<protocol::Channel> channel = rendezvous.Accept()) {
-      clients.emplace_back(*std::move(channel), ++sources, command.pid(), services, beacons,
+      clients.emplace_back(*std::move(channel), ++sources, command.pid(), services,
                            give_back_memory);
     }
 

@@ -10,6 +10,7 @@
 #include "shadow/rule/hazard.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
+#include "shadow/trace/line_runs.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
 #include "shadow/trace/time.h"
@@ -20,8 +21,8 @@ namespace warpsan {
 struct Access {
   WARPSAN_HD int OffsetOf(int lane) const { return static_cast<int>(addresses[lane] % kLineBytes); }
   WARPSAN_HD uint32_t GranuleOf(int lane) const { return OffsetOf(lane) / kGranuleBytes; }
-  WARPSAN_HD uint32_t WordOf(int lane) const { return OffsetOf(lane) / WordLists::kWordBytes; }
-  WARPSAN_HD bool fits_in_word() const { return type.size() <= WordLists::kWordBytes; }
+  WARPSAN_HD uint32_t WordOf(int lane) const { return OffsetOf(lane) / kWordBytes; }
+  WARPSAN_HD bool fits_in_word() const { return type.size() <= kWordBytes; }
 
   // One bit for each byte of its granule that `lane` really uses.
   WARPSAN_HD uint32_t BytesOf(int lane) const {

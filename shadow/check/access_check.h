@@ -22,6 +22,7 @@
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
 #include "shadow/trace/launch.h"
+#include "shadow/trace/line_runs.h"
 #include "shadow/trace/optimizations.h"
 #include "shadow/trace/plan.h"
 #include "shadow/trace/record.h"
@@ -126,8 +127,8 @@ class AccessCheck {
       at.granule_head = Shadow::Checked(pool_, Shadow::Load(heads + access_.GranuleOf(lane)));
       if (Shadow::kShared && at.snapshot.has_words) {
         const bool keeps_to_own = launch_.plan.Uses(Optimization::kWordLists);
-        at.words = WordLists::Around(access_.OffsetOf(lane),
-                                     keeps_to_own ? access_.type.size() : kGranuleBytes);
+        const uint32_t size = keeps_to_own ? access_.type.size() : kGranuleBytes;
+        at.words = WordsAt(access_.OffsetOf(lane) & ~(size - 1), size);
       }
     }
 

@@ -133,8 +133,8 @@ class WitnessInserter {
   WARPSAN_HD bool MeetsEarlierAccess(const LineRun& run) const {
     const ShadowLine line = GlobalShadow::PeekLine(pool_, launch_, run.line);
     if (own_.type.is_load() && !line.written) return false;
-    const int start = FirstLane(run.words) * static_cast<int>(LineRun::kWordBytes);
-    const int end = (LastLane(run.words) + 1) * static_cast<int>(LineRun::kWordBytes);
+    const int start = FirstLane(run.words) * static_cast<int>(kWordBytes);
+    const int end = (LastLane(run.words) + 1) * static_cast<int>(kWordBytes);
     const auto meets = [&](Node node) {
       for (Witness other{}; node != 0; node = other.next) {
         other = *pool_.At<Witness>(node);

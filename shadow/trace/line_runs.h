@@ -11,9 +11,15 @@
 
 namespace warpsan {
 
-struct LineRun {
-  static constexpr uint32_t kWordBytes = kLineBytes / 32;
+inline constexpr uint32_t kWordsPerLine = 32;
+inline constexpr uint32_t kWordBytes = kLineBytes / kWordsPerLine;
 
+// One bit for each word of a line that `size` bytes at `offset` overlap, if they are aligned.
+WARPSAN_HD uint32_t WordsAt(uint32_t offset, uint32_t size) {
+  return ((1U << (size + kWordBytes - 1) / kWordBytes) - 1) << offset / kWordBytes;
+}
+
+struct LineRun {
   uint64_t line;
   LaneMask lanes;
   uint32_t words;
@@ -25,7 +31,6 @@ struct LineRun {
 
 // The run that starts at the first of `lanes`, which are all of the record's from there on.
 WARPSAN_HD LineRun FirstRunOf(const RingView& ring, const Record& record, LaneMask lanes) {
-  constexpr uint32_t kWordBytes = LineRun::kWordBytes;
   const uint32_t size = record.size();
   int lane = FirstLane(lanes);
   uint64_t address = ring.AddressOf(record, lane);
@@ -46,8 +51,7 @@ WARPSAN_HD LineRun FirstRunOf(const RingView& ring, const Record& record, LaneMa
   }
   while (address / kLineBytes == run.line) {
     offset = static_cast<uint32_t>(address % kLineBytes);
-    const uint32_t words = AllBytes((size + kWordBytes - 1) / kWordBytes) * 1U
-                           << offset / kWordBytes;
+    const uint32_t words = WordsAt(offset, size);
     run.lanes |= LaneBit(lane);
     run.is_dense &= static_cast<int>(offset - lane * size) == run.origin;
     run.repeats_word |= (run.words & words) != 0;

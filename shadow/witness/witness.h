@@ -16,6 +16,7 @@
 #include "shadow/rule/access_type.h"
 #include "shadow/simt/lanes.h"
 #include "shadow/simt/pool.h"
+#include "shadow/trace/line_runs.h"
 #include "shadow/trace/record.h"
 #include "shadow/trace/sites.h"
 #include "shadow/trace/time.h"
@@ -51,17 +52,8 @@ static_assert(sizeof(GranuleLists) == kNodeBytes);
 // A line of shared memory has these if its first witness that is not wide fits in a word. Every
 // such witness is then on its word's list, and a lane also looks at the lists of its words.
 struct WordLists {
-  static constexpr uint32_t kWordBytes = 4;
-  static constexpr uint32_t kWords = kLineBytes / kWordBytes;
-
-  // One bit for each word that overlaps the aligned `size` bytes around `offset` in the line.
-  WARPSAN_HD static uint32_t Around(uint32_t offset, uint32_t size) {
-    const uint32_t count = (size + kWordBytes - 1) / kWordBytes;
-    return ((1U << count) - 1) << (offset & ~(size - 1)) / kWordBytes;
-  }
-
   GranuleLists granules;
-  Node heads[kWords];
+  Node heads[kWordsPerLine];
 };
 static_assert(offsetof(WordLists, heads) == sizeof(GranuleLists), "all heads form one array");
 
@@ -117,7 +109,7 @@ static_assert(sizeof(Witness) == kNodeBytes);
 template <typename Visitor>
 WARPSAN_HD void ForEachWitnessOfLine(const Pool& pool, const ShadowLine& line, Visitor visit) {
   const uint32_t granules = line.granules != 0 ? kGranulesPerLine : 0;
-  const uint32_t narrow = granules + (line.has_words ? WordLists::kWords : 0);
+  const uint32_t narrow = granules + (line.has_words ? kWordsPerLine : 0);
   for (uint32_t list = 0; list <= narrow; ++list) {
     Node node = list == narrow ? line.wide : pool.At<Node>(line.granules)[list];
     for (Witness witness{}; node != 0; node = witness.next) {

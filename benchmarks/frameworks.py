@@ -25,6 +25,7 @@ DEFAULT = (
     "training_step",
 )
 MODELS = ("llama_step", "resnet_step", "generation")
+PIPELINES = ("large_cublas", "huge_cublas", "convolution_backward")
 # These run once, with no warm-up.
 HUGE = ("huge_cublas", "huge_triton")
 
@@ -62,13 +63,23 @@ def main() -> None:
         action="store_true",
         help="warm the models up with a tiny input, and repeat no run that is slow",
     )
-    add("--list", action="store_true", help="print those that run by default")
-    add("--list-models", action="store_true", help="print the whole models")
+    for option, names, text in (
+        ("--list", DEFAULT, "those that run by default"),
+        ("--list-models", MODELS, "the whole models"),
+        ("--list-pipelines", PIPELINES, "the large kernels with tensor-map copies"),
+    ):
+        add(
+            option,
+            dest="listed",
+            action="store_const",
+            const=names,
+            help=f"print {text}",
+        )
     options = parser.parse_args()
     if unknown := set(options.names) - {*DEFAULT, *MODELS, *HUGE}:
         parser.error(f"no workload {', '.join(sorted(unknown))}")
-    if options.list or options.list_models:
-        print("\n".join(DEFAULT if options.list else MODELS))
+    if options.listed:
+        print("\n".join(options.listed))
     else:
         time_workloads(options.names or list(DEFAULT), options.runs, options.brief)
 

@@ -74,6 +74,8 @@ struct Roles {
   bool function_entry : 1 = false;
   // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
   bool gathers_lanes : 1 = false;
+  // A call or a return that follows a wait, and so is not part of one of its turns.
+  bool ends_reads : 1 = false;
   // What a wait for groups waits for. All three have one callback.
   bool awaits_copies : 1 = false;
   bool awaits_bulk_reads : 1 = false;

@@ -1,9 +1,10 @@
-// Every way from a poll into a long loop gets a record, whatever the compiler put between them.
+// Every way from a strong read into a delay gets a record, whatever the compiler put between them.
 
 #include "host/cubin/infer/poll_delays.h"
 
 #include <gmock/gmock.h>
 
+#include <set>
 #include <vector>
 
 #include "host/beacons/assembler.h"
@@ -15,6 +16,9 @@ using testing::ElementsAre;
 
 // As on sm_90.
 constexpr InstructionBits kPoll = {0x0000000604027981, 0x000ea2000c1f5900};
+constexpr InstructionBits kAtomic = {0x00000005020279a8, 0x004ea200081ee1c4};
+constexpr InstructionBits kCall = {0x0000000006007343, 0x000fea0003c00000};
+constexpr InstructionBits kReturn = {0x0000000014007950, 0x000fec0003e00000};
 constexpr InstructionBits kPlainLoad = {0x0000000604047981, 0x000ea2000c1e1900};
 constexpr InstructionBits kShift = {0x0000000300007219, 0x000fe400000006ff};
 constexpr InstructionBits kUniformMove = {0x000000c800047882, 0x000fca0000000000};
@@ -23,19 +27,37 @@ constexpr InstructionBits kNothing = {0x0000000000007918, 0x000fc00000000000};
 
 InstructionBits Guarded(InstructionBits instruction) { return instruction.Set(kGuard, 4, 0); }
 
-// The poll's loop is at 0 and 1, these two follow, and a loop that sleeps is from 4 to 6.
-std::vector<int> PlacesWith(InstructionBits first, InstructionBits second) {
-  const std::vector<InstructionBits> bits = {
-      kPoll,  Guarded(Branch(1, 0)), first,     second, kShift,
-      kSleep, Guarded(Branch(6, 4)), kPlainLoad};
+struct Ends {
+  std::vector<int> places;
+  std::vector<int> calls;  // Those with the role, and such returns.
+};
+
+// Every kPoll and kAtomic is a strong read that waits.
+Ends EndsIn(const std::vector<InstructionBits>& bits, bool is_kernel = true,
+            bool has_beacons = true) {
   const std::vector<MachineInstruction> code =
       Decode({reinterpret_cast<const uint8_t*>(bits.data()), bits.size() * kInstructionBytes}, 90);
   std::vector<Instruction> instructions(code.size());
-  instructions[0].traits.polled = true;
-  instructions[0].roles.observes = true;
-  std::vector<int> places;
-  AddDelaysAfterPolls(ControlFlow(code, {0}), instructions, {}, places);
-  return places;
+  for (size_t i = 0; i < code.size(); ++i) {
+    instructions[i].roles.observes =
+        code[i].access() != AccessKind::kNone && code[i].strength() != Strength::kWeak;
+    instructions[i].roles.purpose = Purpose::kWait;
+  }
+  const std::set<int> places = EndReadsBeforeDelays(
+      ControlFlow(code, {0}), is_kernel, [&](int) { return has_beacons; },
+      absl::MakeSpan(instructions));
+  Ends ends = {.places = {places.begin(), places.end()}};
+  for (int i = 0; i < std::ssize(code); ++i) {
+    if (instructions[i].roles.ends_reads) ends.calls.push_back(i);
+  }
+  return ends;
+}
+
+// The poll's loop is at 0 and 1, these two follow, and a loop that sleeps is from 4 to 6.
+std::vector<int> PlacesWith(InstructionBits first, InstructionBits second) {
+  return EndsIn({kPoll, Guarded(Branch(1, 0)), first, second, kShift, kSleep, Guarded(Branch(6, 4)),
+                 kPlainLoad})
+      .places;
 }
 
 TEST(PollDelays, TheRecordComesBeforeTheLoopIfItCan) {
@@ -55,6 +77,40 @@ TEST(PollDelays, APlaceThatCanBeSkippedIsNotTheOnlyOne) {
 
 TEST(PollDelays, AnAccessNeedsNoHelp) {
   EXPECT_THAT(PlacesWith(kPlainLoad, kShift), ElementsAre());
+}
+
+TEST(PollDelays, ASleepThatCanBeSkippedDoesNotServeItsLoop) {
+  EXPECT_THAT(
+      EndsIn({kPoll, Guarded(Branch(1, 0)), Guarded(kSleep), kShift, Guarded(Branch(4, 2))}).places,
+      ElementsAre(2, 3));
+}
+
+TEST(PollDelays, AnyStrongReadCounts) {
+  EXPECT_THAT(EndsIn({kAtomic, kSleep, Guarded(Branch(2, 0)), kShift, kSleep}).places,
+              ElementsAre(4));
+  EXPECT_THAT(EndsIn({kAtomic, kShift, kSleep}).places, ElementsAre(2));
+}
+
+TEST(PollDelays, AReadThatItsCallerMayRepeatIsLeftOpen) {
+  const Ends ends = EndsIn({kAtomic, Guarded(kSleep), kReturn}, /*is_kernel=*/false);
+  EXPECT_THAT(ends.places, ElementsAre());
+  EXPECT_THAT(ends.calls, ElementsAre());
+}
+
+TEST(PollDelays, ALockAroundAWaitDoesNotSpareItsDelay) {
+  EXPECT_THAT(EndsIn({kAtomic, kPoll, kSleep, Guarded(Branch(3, 1)), kSleep, kPlainLoad,
+                      Guarded(Branch(6, 0))})
+                  .places,
+              ElementsAre(4));
+}
+
+TEST(PollDelays, CallsAndReturnsAfterAWaitEndItWithNoBeacon) {
+  for (const bool has_beacons : {false, true}) {
+    const Ends ends = EndsIn({kPoll, kCall, Guarded(Branch(2, 0)), Guarded(kCall), kReturn},
+                             /*is_kernel=*/false, has_beacons);
+    EXPECT_THAT(ends.places, ElementsAre());
+    EXPECT_THAT(ends.calls, ElementsAre(3, 4));
+  }
 }
 
 }  // namespace

@@ -62,6 +62,10 @@ TEST_F(GpuFault, ALongLoopOfOneThreadIsChecked) { ExpectRacesAndACleanFix("one_t
 
 TEST_F(GpuFault, EveryThreadMayPollAFlagOfItsOwn) { ExpectRacesAndACleanFix("neighbour_flags"); }
 
+TEST_F(GpuFault, AWaitSeesNoSignalThatComesDuringALaterDelay) {
+  ExpectRacesAndACleanFix("delay_after_wait");
+}
+
 TEST_F(GpuFault, APollThatRepeatsLeavesNoMoreRecords) {
   ExpectRacesAndACleanFix("long_poll");
   const Finished run = RunProgram({"env", "WARPSAN_LOG=debug", Built("bin/warpsan"),

@@ -240,8 +240,12 @@ FunctionScan Scan(const Cubin& cubin, const CubinFunction& function, bool has_be
   MarkGroupWaits(function, control, instructions);
   scan.polls = FindRepeatedPolls(control, instructions);
   scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions, scan.checkpoints);
-  if (has_beacons)
-    AddDelaysAfterPolls(control, instructions, RelocatedIn(cubin, function), scan.checkpoints);
+  const std::set<int> relocated = RelocatedIn(cubin, function);
+  std::set<int> checkpoints = EndReadsBeforeDelays(
+      control, function.is_kernel, [&](int i) { return has_beacons && !relocated.contains(i); },
+      instructions);
+  checkpoints.insert(scan.checkpoints.begin(), scan.checkpoints.end());
+  scan.checkpoints.assign(checkpoints.begin(), checkpoints.end());
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
   for (int i = 0; i < size && finds_users; ++i) {

@@ -63,7 +63,7 @@ struct FunctionScan {
   CodeFeatures features;
 
   // The ascending indices of the instructions that take a beacon only to tell that they run: fences
-  // of which the other records would not tell, and delays that follow a poll.
+  // of which the other records would not tell, and delays that follow a strong read.
   std::vector<int> checkpoints;
 };
 

@@ -13,13 +13,21 @@ namespace {
 
 class DelayFinder {
  public:
-  DelayFinder(const ControlFlow& control, absl::Span<const Instruction> instructions,
-              const std::set<int>& relocated)
-      : control_(control), relocated_(relocated) {
+  DelayFinder(const ControlFlow& control, bool is_kernel,
+              absl::FunctionRef<bool(int)> may_take_beacon, absl::Span<Instruction> instructions)
+      : control_(control), may_take_beacon_(may_take_beacon), instructions_(instructions) {
+    bool has_caller = !is_kernel;
+    std::set<const Loop*> waits;
     for (int i = 0; i < std::ssize(instructions); ++i) {
-      if (!instructions[i].traits.polled || !instructions[i].roles.observes) continue;
-      polls_.push_back(i);
-      if (const Loop* loop = control.LoopAround(i)) in_polls_.insert(loop->begin(), loop->end());
+      has_caller |= i != 0 && control.IsEntry(i);
+      const Loop* loop = control.LoopAround(i);
+      // A read with no loop around it may be one turn of its caller's.
+      if (!instructions[i].roles.observes || (loop == nullptr && has_caller)) continue;
+      reads_.push_back(i);
+      if (loop != nullptr && instructions[i].roles.purpose == Purpose::kWait) waits.insert(loop);
+    }
+    for (const Loop* loop : waits) {
+      if (!WorksBetweenWaits(*loop)) in_waits_.insert(loop->begin(), loop->end());
     }
   }
 
@@ -39,30 +47,46 @@ class DelayFinder {
   }
 
  private:
+  const MachineInstruction& At(int index) const { return control_.code()[index]; }
+
+  // Such a loop has a lock or a flag of its own, but does not spin on it.
+  bool WorksBetweenWaits(const Loop& loop) const {
+    const auto works = [&](int i) { return Records(i) && !instructions_[i].roles.observes; };
+    const auto waits_further_in = [&](int i) {
+      return instructions_[i].roles.observes && control_.LoopAround(i) != &loop;
+    };
+    return std::ranges::any_of(loop, works) && std::ranges::any_of(loop, waits_further_in);
+  }
+
   bool Records(int index) const {
-    const MachineInstruction& instruction = control_.code()[index];
-    return instruction.access() != AccessKind::kNone || instruction.opcode() == Opcode::kBar ||
-           instruction.UsesMbarrier() || places_.contains(index);
+    if (places_.contains(index)) return !At(index).guarded();
+    if (instructions_[index].roles.ends_reads) return !At(index).IsConditional();
+    return At(index).access() != AccessKind::kNone || At(index).opcode() == Opcode::kBar ||
+           At(index).UsesMbarrier();
+  }
+
+  bool LeavesFunction(int index) const {
+    return control_.IsRealCall(index) || At(index).opcode() == Opcode::kRet;
   }
 
   bool MayTakeLong(int index) const {
+    if (At(index).opcode() == Opcode::kNanosleep) return !places_.contains(index);
     const Loop* loop = control_.LoopAround(index);
-    return control_.code()[index].opcode() == Opcode::kNanosleep || control_.IsRealCall(index) ||
-           (loop != nullptr && std::ranges::none_of(*loop, [&](int i) { return Records(i); }));
+    return loop != nullptr && std::ranges::none_of(*loop, [&](int i) { return Records(i); });
   }
 
   // Arithmetic that surely runs, or a sleep.
-  bool IsMovable(int index) const {
-    const MachineInstruction& instruction = control_.code()[index];
-    const auto ordinary = static_cast<Opcode>(instruction.Field(0, 9) & ~kUniformDatapath);
-    return !relocated_.contains(index) && ((ordinary <= Opcode::kImad && !instruction.guarded()) ||
-                                           instruction.opcode() == Opcode::kNanosleep);
+  bool CanBePlace(int index) const {
+    const auto ordinary = static_cast<Opcode>(At(index).Field(0, 9) & ~kUniformDatapath);
+    return may_take_beacon_(index) && !places_.contains(index) &&
+           ((ordinary <= Opcode::kImad && !At(index).guarded()) ||
+            At(index).opcode() == Opcode::kNanosleep);
   }
 
-  // Those that a lane can come to from a poll with no record. `reached` gets what lies on the way,
-  // outside the polls' loops.
-  std::vector<int> FindDelays(std::set<int>& reached) const {
-    std::vector<int> pending = polls_;
+  // Those that a lane can come to from a read with no record. `reached` gets what lies on the way,
+  // outside the loops that wait. The calls and returns there get their role.
+  std::vector<int> FindDelays(std::set<int>& reached) {
+    std::vector<int> pending = reads_;
     std::set<int> seen;
     std::vector<int> delays;
     while (!pending.empty()) {
@@ -70,12 +94,11 @@ class DelayFinder {
       pending.pop_back();
       for (const int next : control_.successors(from)) {
         if (!seen.insert(next).second) continue;
-        // A sleep that does not run leaves no record.
-        if (Records(next) && !(places_.contains(next) && control_.code()[next].guarded())) continue;
-        const bool is_outside = !in_polls_.contains(next);
+        const bool is_outside = !in_waits_.contains(next);
+        if (is_outside && LeavesFunction(next)) instructions_[next].roles.ends_reads = true;
+        if (Records(next)) continue;
         if (is_outside) reached.insert(next);
-        const bool is_delay = is_outside && !places_.contains(next) && MayTakeLong(next);
-        (is_delay ? delays : pending).push_back(next);
+        (is_outside && MayTakeLong(next) ? delays : pending).push_back(next);
       }
     }
     return delays;
@@ -86,7 +109,7 @@ class DelayFinder {
     const Loop* loop = control_.LoopAround(delay);
     const bool starts_loop = loop != nullptr && loop->front() == delay;
     for (int i = starts_loop ? delay - 1 : delay; reached.contains(i); --i) {
-      if (IsMovable(i) && !places_.contains(i)) return i;
+      if (CanBePlace(i)) return i;
     }
     return std::nullopt;
   }
@@ -96,24 +119,24 @@ class DelayFinder {
     const Loop* loop = control_.LoopAround(delay);
     if (loop == nullptr) return std::nullopt;
     const auto place =
-        std::ranges::find_if(*loop, [&](int i) { return i >= delay && IsMovable(i); });
+        std::ranges::find_if(*loop, [&](int i) { return i >= delay && CanBePlace(i); });
     return place != loop->end() ? std::optional(*place) : std::nullopt;
   }
 
   const ControlFlow& control_;
-  const std::set<int>& relocated_;
-  std::vector<int> polls_;
-  std::set<int> in_polls_;
+  absl::FunctionRef<bool(int)> may_take_beacon_;
+  absl::Span<Instruction> instructions_;
+  std::vector<int> reads_;
+  std::set<int> in_waits_;
   std::set<int> places_;
 };
 
 }  // namespace
 
-void AddDelaysAfterPolls(const ControlFlow& control, absl::Span<const Instruction> instructions,
-                         const std::set<int>& relocated, std::vector<int>& checkpoints) {
-  std::set<int> all = DelayFinder(control, instructions, relocated).Run();
-  all.insert(checkpoints.begin(), checkpoints.end());
-  checkpoints.assign(all.begin(), all.end());
+std::set<int> EndReadsBeforeDelays(const ControlFlow& control, bool is_kernel,
+                                   absl::FunctionRef<bool(int)> may_take_beacon,
+                                   absl::Span<Instruction> instructions) {
+  return DelayFinder(control, is_kernel, may_take_beacon, instructions).Run();
 }
 
 }  // namespace warpsan

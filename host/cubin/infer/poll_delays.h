@@ -1,22 +1,24 @@
-// A poll counts as having seen every signal up to its lane's next record. Where the lane may sleep
-// or compute for long before that, it needs a record first.
+// A poll, like any strong read, counts as having seen every signal up to its lane's next record.
+// Where the lane may sleep or compute for long before that, the read has to be ended first.
 
 #ifndef WARPSAN_HOST_CUBIN_INFER_POLL_DELAYS_H_
 #define WARPSAN_HOST_CUBIN_INFER_POLL_DELAYS_H_
 
 #include <set>
-#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "host/cubin/flow/control_flow.h"
 #include "shadow/trace/instruction.h"
 
 namespace warpsan {
 
-// Adds an instruction that can be moved for each such place, and keeps the indices ascending. The
-// instructions have their traits and roles. The loader writes into those that are `relocated`.
-void AddDelaysAfterPolls(const ControlFlow& control, absl::Span<const Instruction> instructions,
-                         const std::set<int>& relocated, std::vector<int>& checkpoints);
+// Gives the role `ends_reads` to the calls and returns that follow such a read. Returns the
+// instructions that need a record of their own, of those that `may_take_beacon`. The instructions
+// have their other roles. `is_kernel` says that nothing calls the first function of the code.
+std::set<int> EndReadsBeforeDelays(const ControlFlow& control, bool is_kernel,
+                                   absl::FunctionRef<bool(int)> may_take_beacon,
+                                   absl::Span<Instruction> instructions);
 
 }  // namespace warpsan
 

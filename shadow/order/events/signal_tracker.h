@@ -79,15 +79,17 @@ class SignalTracker {
   }
 
   // Instead of Reach, for a call or a return. Under -G a poll has both in each turn, so they end an
-  // open read only if a step follows it.
+  // open read only if that is their role, or if a step follows it.
   WARPSAN_HD void ReachCall() {
-    const LaneMask stepping = LanesWhere(
-        record_.lanes, [&](int lane) { return EffectsBetween(warp_, lane, code_, false).any(); });
-    if (stepping != 0) CatchUp(warp_, stepping, code_, false);
+    const bool ends_reads = code_ != kAnyCode && view_.code.instructions[code_].roles.ends_reads;
+    const LaneMask ending = LanesWhere(record_.lanes, [&](int lane) {
+      return ends_reads || EffectsBetween(warp_, lane, code_, false).any();
+    });
+    if (ending != 0) CatchUp(warp_, ending, code_, false);
     Once([&] {
       BlockSignals::Warp& warp = signals_.warps[warp_];
-      warp.open &= ~stepping;
-      warp.spinning &= ~stepping;
+      warp.open &= ~ending;
+      warp.spinning &= ~ending;
       warp.announced = 0;
     });
     MoveTo(record_.lanes, [&](int) { return code_; });

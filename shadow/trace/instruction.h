@@ -74,7 +74,7 @@ struct Roles {
   bool function_entry : 1 = false;
   // Gathers lanes for a shuffle or a vote. It has the callback of a __syncwarp, and orders nothing.
   bool gathers_lanes : 1 = false;
-  // A call or a return that follows a wait, and so is not part of one of its turns.
+  // A call or a return that follows a strong read, and is not part of a turn of a poll.
   bool ends_reads : 1 = false;
   // What a wait for groups waits for. All three have one callback.
   bool awaits_copies : 1 = false;

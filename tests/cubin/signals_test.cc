@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+#include <vector>
+
 #include "shadow/simt/lanes.h"
 #include "tests/cubin/fixture.h"
 
@@ -54,6 +57,17 @@ TEST_P(SignalsTest, AConditionOnTheIndexRulesOthersOut) {
 TEST_P(SignalsTest, LanesThatSkipAnAccessSkipItsFence) {
   EXPECT_EQ(Between("fence_with_store", 0, 1), kThreadfence);
   EXPECT_EQ(Between("fence_with_store", 0, 2), Effects{});
+}
+
+// Lanes that skip the fence record at the sleep too, so that record does not tell that it ran.
+TEST_P(SignalsTest, AFenceThatMayBeSkippedBeforeADelayHasABeacon) {
+  const CubinFunction& kernel = Function("sleeps_after_fence");
+  const std::vector<MachineInstruction> code = Decode(kernel.code, cubin().architecture());
+  std::set<Opcode> recorded;
+  for (const int index : ScanFunction(cubin(), kernel, /*has_beacons=*/true).checkpoints)
+    recorded.insert(code[index].opcode());
+  EXPECT_TRUE(recorded.contains(Opcode::kNanosleep));
+  EXPECT_TRUE(recorded.contains(Opcode::kMembar));
 }
 
 TEST_P(SignalsTest, AnAtomicHasItsRoles) {

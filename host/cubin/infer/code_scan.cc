@@ -239,13 +239,11 @@ FunctionScan Scan(const Cubin& cubin, const CubinFunction& function, bool has_be
   AssignRoles(flow, instructions);
   MarkGroupWaits(function, control, instructions);
   scan.polls = FindRepeatedPolls(control, instructions);
-  scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions, scan.checkpoints);
   const std::set<int> relocated = RelocatedIn(cubin, function);
-  std::set<int> checkpoints = EndReadsBeforeDelays(
+  scan.checkpoints = EndReadsBeforeDelays(
       control, function.is_kernel, [&](int i) { return has_beacons && !relocated.contains(i); },
       instructions);
-  checkpoints.insert(scan.checkpoints.begin(), scan.checkpoints.end());
-  scan.checkpoints.assign(checkpoints.begin(), checkpoints.end());
+  scan.steps = FindUnrecordedSteps(flow, mbarriers, scan.polls, instructions, scan.checkpoints);
   if (!cubin.ptx_strengths().has_ptx()) GuessSharedFlags(code, scan.steps, instructions);
   NoteRoles(code, instructions, scan.features);
   for (int i = 0; i < size && finds_users; ++i) {

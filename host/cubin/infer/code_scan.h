@@ -4,6 +4,7 @@
 #define WARPSAN_HOST_CUBIN_INFER_CODE_SCAN_H_
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "host/cubin/elf/cubin.h"
@@ -62,9 +63,9 @@ struct FunctionScan {
   std::vector<int> droppable_loads;  // Ascending indices. See LoadUse::may_be_dropped.
   CodeFeatures features;
 
-  // The ascending indices of the instructions that take a beacon only to tell that they run: fences
-  // of which the other records would not tell, and delays that follow a strong read.
-  std::vector<int> checkpoints;
+  // The indices of the instructions that take a beacon only to tell that they run: fences of which
+  // the other records would not tell, and delays that follow a strong read.
+  std::set<int> checkpoints;
 };
 
 // Covers the function's own section. For a kernel's features, merge those of Cubin::Reachable.

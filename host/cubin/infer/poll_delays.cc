@@ -24,8 +24,9 @@ class DelayFinder {
       // A read with no loop around it may be one turn of its caller's.
       if (!instructions[i].roles.observes || (loop == nullptr && has_caller)) continue;
       reads_.push_back(i);
-      if (loop != nullptr && instructions[i].roles.purpose == Purpose::kWait) waits.insert(loop);
+      if (loop != nullptr) waits.insert(loop);
     }
+    // A record in each turn of a poll would keep the turns from being skipped.
     for (const Loop* loop : waits) {
       if (!WorksBetweenWaits(*loop)) in_waits_.insert(loop->begin(), loop->end());
     }
@@ -37,9 +38,9 @@ class DelayFinder {
     do {
       before = places_.size();
       std::set<int> reached;
-      for (const int delay : FindDelays(reached)) {
+      for (const Delay delay : FindDelays(reached)) {
         std::optional<int> place = PlaceBefore(delay, reached);
-        if (!place) place = PlaceInLoopOf(delay);
+        if (!place) place = PlaceInLoopOf(delay.index);
         if (place) places_.insert(*place);
       }
     } while (places_.size() != before);
@@ -47,6 +48,11 @@ class DelayFinder {
   }
 
  private:
+  struct Delay {
+    int from;  // The instruction that leads to it.
+    int index;
+  };
+
   const MachineInstruction& At(int index) const { return control_.code()[index]; }
 
   // Such a loop has a lock or a flag of its own, but does not spin on it.
@@ -85,10 +91,10 @@ class DelayFinder {
 
   // Those that a lane can come to from a read with no record. `reached` gets what lies on the way,
   // outside the loops that wait. The calls and returns there get their role.
-  std::vector<int> FindDelays(std::set<int>& reached) {
+  std::vector<Delay> FindDelays(std::set<int>& reached) {
     std::vector<int> pending = reads_;
     std::set<int> seen;
-    std::vector<int> delays;
+    std::vector<Delay> delays;
     while (!pending.empty()) {
       const int from = pending.back();
       pending.pop_back();
@@ -98,17 +104,21 @@ class DelayFinder {
         if (is_outside && LeavesFunction(next)) instructions_[next].roles.ends_reads = true;
         if (Records(next)) continue;
         if (is_outside) reached.insert(next);
-        (is_outside && MayTakeLong(next) ? delays : pending).push_back(next);
+        if (is_outside && MayTakeLong(next)) {
+          delays.push_back({from, next});
+        } else {
+          pending.push_back(next);
+        }
       }
     }
     return delays;
   }
 
   // The nearest, from `delay` back, that is outside its loop.
-  std::optional<int> PlaceBefore(int delay, const std::set<int>& reached) const {
-    const Loop* loop = control_.LoopAround(delay);
-    const bool starts_loop = loop != nullptr && loop->front() == delay;
-    for (int i = starts_loop ? delay - 1 : delay; reached.contains(i); --i) {
+  std::optional<int> PlaceBefore(Delay delay, const std::set<int>& reached) const {
+    const Loop* loop = control_.LoopAround(delay.index);
+    const bool enters_loop = loop != nullptr && !Contains(*loop, delay.from);
+    for (int i = enters_loop ? delay.from : delay.index; reached.contains(i); --i) {
       if (CanBePlace(i)) return i;
     }
     return std::nullopt;

@@ -124,11 +124,12 @@ std::vector<int> AssignBits(const std::vector<FoundStep>& found) {
 class Walker {
  public:
   Walker(DataFlow& flow, const Mbarriers& mbarriers, absl::Span<const RepeatedPoll> polls,
-         absl::Span<Instruction> instructions)
+         const std::set<int>& checkpoints, absl::Span<Instruction> instructions)
       : flow_(flow),
         control_(flow.control()),
         mbarriers_(mbarriers),
         polls_(polls),
+        checkpoints_(checkpoints),
         instructions_(instructions),
         visits_left_(kBaseVisits + kVisitsPerInstruction * instructions.size()) {}
 
@@ -217,7 +218,8 @@ class Walker {
   bool MayRecord(int index) const {
     const MachineInstruction& instruction = control_.code()[index];
     return instruction.access() != AccessKind::kNone || IsBarrierWait(instruction) ||
-           RecordsIfRun(index) || instruction.IsCall() || instruction.opcode() == kRet;
+           RecordsIfRun(index) || checkpoints_.contains(index) || instruction.IsCall() ||
+           instruction.opcode() == kRet;
   }
 
   // Of an instruction that is no plain access.
@@ -302,6 +304,7 @@ class Walker {
   const ControlFlow& control_;
   const Mbarriers& mbarriers_;
   absl::Span<const RepeatedPoll> polls_;
+  const std::set<int>& checkpoints_;
   absl::Span<Instruction> instructions_;
   absl::flat_hash_set<int> observed_;
   absl::flat_hash_map<int, bool> may_use_stack_;
@@ -314,8 +317,8 @@ class Walker {
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
                                                 absl::Span<const RepeatedPoll> polls,
                                                 absl::Span<Instruction> instructions,
-                                                std::vector<int>& checkpoints) {
-  Walker walker(flow, mbarriers, polls, instructions);
+                                                std::set<int>& checkpoints) {
+  Walker walker(flow, mbarriers, polls, checkpoints, instructions);
   std::vector<FoundStep> found;
   for (int i = 0; std::cmp_less(i, instructions.size()); ++i) {
     Effects effects = EffectsOf(flow, i);
@@ -325,7 +328,7 @@ std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers&
     if ((effects.has_fence() || effects.proxy_fence) && walker.MayBeSkipped(i)) {
       if (mbarriers.has_beacons()) {
         walker.Observe(i);
-        checkpoints.push_back(i);
+        checkpoints.insert(i);
       } else {
         // A test of threadIdx.x or blockIdx.x is taken to be all that decides.
         effects.is_doubtful =

@@ -4,6 +4,7 @@
 #ifndef WARPSAN_HOST_CUBIN_INFER_UNRECORDED_STEPS_H_
 #define WARPSAN_HOST_CUBIN_INFER_UNRECORDED_STEPS_H_
 
+#include <set>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -16,14 +17,14 @@
 namespace warpsan {
 
 // Sets the masks of each instruction's `steps`, and returns the step of each bit. The instructions
-// have their traits and roles.
+// have their traits and roles, and `checkpoints` has those that precede a delay.
 //
 // Of some fences the records around them do not tell whether they ran. With beacons, those have a
 // record of their own, and are added to `checkpoints`. Otherwise their steps are doubtful.
 std::vector<UnrecordedStep> FindUnrecordedSteps(DataFlow& flow, const Mbarriers& mbarriers,
                                                 absl::Span<const RepeatedPoll> polls,
                                                 absl::Span<Instruction> instructions,
-                                                std::vector<int>& checkpoints);
+                                                std::set<int>& checkpoints);
 
 }  // namespace warpsan
 

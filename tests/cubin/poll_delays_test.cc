@@ -103,6 +103,13 @@ TEST(PollDelays, AReadThatItsCallerMayRepeatIsLeftOpen) {
   EXPECT_THAT(ends.calls, ElementsAre());
 }
 
+TEST(PollDelays, AWaitMayReturnFromItsPeeledTurnOrFromItsLoop) {
+  EXPECT_THAT(EndsIn({kPoll, Guarded(kReturn), kSleep, kPoll, Guarded(kReturn), Branch(5, 2)},
+                     /*is_kernel=*/false)
+                  .calls,
+              ElementsAre(1, 4));
+}
+
 TEST(PollDelays, ALockAroundAWaitDoesNotSpareItsDelay) {
   EXPECT_THAT(EndsIn({kAtomicAdd, kPoll, kSleep, Guarded(Branch(3, 1)), kSleep, kPlainLoad,
                       Guarded(Branch(6, 0))})

@@ -11,20 +11,34 @@
 namespace warpsan {
 namespace {
 
+// A called function that repeats none of its strong reads may be one turn of its caller's poll.
+std::vector<int> ReadsToEnd(const ControlFlow& control, bool is_kernel,
+                            absl::Span<const Instruction> instructions) {
+  std::vector<int> reads;
+  for (int entry = 0, end = 0; entry < std::ssize(instructions); entry = end) {
+    std::vector<int> own;
+    do {
+      if (instructions[end].roles.observes) own.push_back(end);
+      ++end;
+    } while (end < std::ssize(instructions) && !control.IsEntry(end));
+    const auto repeats = [&](int read) { return control.LoopAround(read) != nullptr; };
+    if ((is_kernel && entry == 0) || std::ranges::any_of(own, repeats))
+      reads.insert(reads.end(), own.begin(), own.end());
+  }
+  return reads;
+}
+
 class DelayFinder {
  public:
   DelayFinder(const ControlFlow& control, bool is_kernel,
               absl::FunctionRef<bool(int)> may_take_beacon, absl::Span<Instruction> instructions)
-      : control_(control), may_take_beacon_(may_take_beacon), instructions_(instructions) {
-    bool has_caller = !is_kernel;
+      : control_(control),
+        may_take_beacon_(may_take_beacon),
+        instructions_(instructions),
+        reads_(ReadsToEnd(control, is_kernel, instructions)) {
     std::set<const Loop*> waits;
-    for (int i = 0; i < std::ssize(instructions); ++i) {
-      has_caller |= i != 0 && control.IsEntry(i);
-      const Loop* loop = control.LoopAround(i);
-      // A read with no loop around it may be one turn of its caller's.
-      if (!instructions[i].roles.observes || (loop == nullptr && has_caller)) continue;
-      reads_.push_back(i);
-      if (loop != nullptr) waits.insert(loop);
+    for (const int read : reads_) {
+      if (const Loop* loop = control.LoopAround(read)) waits.insert(loop);
     }
     // A record in each turn of a poll would keep the turns from being skipped.
     for (const Loop* loop : waits) {
@@ -71,10 +85,6 @@ class DelayFinder {
            At(index).UsesMbarrier();
   }
 
-  bool LeavesFunction(int index) const {
-    return control_.IsRealCall(index) || At(index).opcode() == Opcode::kRet;
-  }
-
   bool MayTakeLong(int index) const {
     if (At(index).opcode() == Opcode::kNanosleep) return !places_.contains(index);
     const Loop* loop = control_.LoopAround(index);
@@ -90,7 +100,7 @@ class DelayFinder {
   }
 
   // Those that a lane can come to from a read with no record. `reached` gets what lies on the way,
-  // outside the loops that wait. The calls and returns there get their role.
+  // outside the loops that wait. The calls there, and all returns, get their role.
   std::vector<Delay> FindDelays(std::set<int>& reached) {
     std::vector<int> pending = reads_;
     std::set<int> seen;
@@ -101,7 +111,8 @@ class DelayFinder {
       for (const int next : control_.successors(from)) {
         if (!seen.insert(next).second) continue;
         const bool is_outside = !in_waits_.contains(next);
-        if (is_outside && LeavesFunction(next)) instructions_[next].roles.ends_reads = true;
+        if (At(next).opcode() == Opcode::kRet || (is_outside && control_.IsRealCall(next)))
+          instructions_[next].roles.ends_reads = true;
         if (Records(next)) continue;
         if (is_outside) reached.insert(next);
         if (is_outside && MayTakeLong(next)) {

@@ -70,7 +70,7 @@ TEST(PollDelays, OtherwiseItIsInTheLoop) {
 }
 
 TEST(PollDelays, APlaceThatCanBeSkippedIsNotTheOnlyOne) {
-  EXPECT_THAT(PlacesWith(Guarded(Branch(2, 4)), kShift), testing::Contains(4));
+  EXPECT_THAT(PlacesWith(Guarded(Branch(2, 4)), kShift), ElementsAre(4));
   EXPECT_THAT(PlacesWith(Guarded(kSleep), kShift), ElementsAre(2, 3));
 }
 
